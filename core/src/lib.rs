@@ -1,0 +1,16 @@
+//! Vehicle physics for games that gives the same bits on every machine.
+#![no_std]
+#![cfg_attr(not(test), deny(clippy::float_arithmetic))]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+#[cfg(target_endian = "big")]
+compile_error!("checksums hash the state's bytes as they lie in memory, so big-endian targets are not supported");
+
+mod invalid;
+
+pub mod math;
+
+pub use invalid::Invalid;
