@@ -11,6 +11,8 @@ compile_error!("checksums hash the state's bytes as they lie in memory, so big-e
 
 mod invalid;
 
+#[cfg(feature = "import")]
+pub mod import;
 pub mod math;
 
 pub use invalid::Invalid;
