@@ -14,5 +14,6 @@ mod invalid;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod math;
+pub mod world;
 
 pub use invalid::Invalid;

@@ -1,0 +1,3 @@
+//! The world: definitions, state and the tick.
+
+pub mod race;

@@ -1,0 +1,21 @@
+//! Race rules: checkpoints, laps, track limits, standings and the end of a race.
+//!
+//! [`Rules`] and [`Course`] are definitions. The state is one [`Racer`] for each car slot and one [`Lap`] for each
+//! completed lap; a world without a course has neither.
+
+mod course;
+mod event;
+mod layout;
+mod marshal;
+mod racer;
+mod rules;
+
+#[cfg(test)]
+mod tests;
+
+pub use course::{Checkpoint, Course, RoadSection};
+pub use event::RaceEvent;
+pub(crate) use layout::Layout;
+pub(crate) use marshal::Marshal;
+pub use racer::{Lap, Racer, Status};
+pub use rules::Rules;
