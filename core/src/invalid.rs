@@ -2,6 +2,7 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt::Display;
 
 /// A definition, command or state that cannot be simulated.
@@ -56,10 +57,18 @@ impl Invalid {
     }
 
     /// Checks every entry of the list at `path`, and names the first that fails.
-    pub(crate) fn each<T>(path: &str, list: &[T], mut check: impl FnMut(&T) -> Result<(), Self>) -> Result<(), Self> {
-        list.iter()
-            .enumerate()
-            .try_for_each(|(index, entry)| check(entry).map_err(|error| error.within(format_args!("{path}[{index}]"))))
+    pub(crate) fn each<T>(path: &str, list: &[T], check: impl FnMut(&T) -> Result<(), Self>) -> Result<(), Self> {
+        Self::collect(path, list, check).map(drop)
+    }
+
+    /// Converts every entry of the list at `path`, and names the first that fails.
+    pub(crate) fn collect<T, U>(
+        path: &str,
+        list: &[T],
+        mut convert: impl FnMut(&T) -> Result<U, Self>,
+    ) -> Result<Vec<U>, Self> {
+        let named = |(index, entry)| convert(entry).map_err(|error| error.within(format_args!("{path}[{index}]")));
+        list.iter().enumerate().map(named).collect()
     }
 }
 

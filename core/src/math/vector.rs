@@ -7,7 +7,7 @@ use core::ops::{Add, AddAssign, Div, Index, Mul, Neg, Sub, SubAssign};
 use serde::{Deserialize, Serialize};
 
 /// A point or direction. Axes are right-handed with +Y up; a car faces +Z, so +X is its left. Files write `[x, y, z]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[serde(from = "[Fx; 3]", into = "[Fx; 3]")]
 #[repr(C)]
 pub struct Vec3 {

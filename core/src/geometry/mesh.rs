@@ -1,0 +1,114 @@
+//! Triangle meshes, and what is baked from them.
+
+use super::triangle::{Paint, RealEdges, bounds_of, normal_of};
+use super::{Tree, Triangle};
+use crate::Invalid;
+use crate::math::{PackedVec3, Pose, Vec3};
+use alloc::vec::Vec;
+use alloc::{format, vec};
+use serde::{Deserialize, Serialize};
+
+/// Of the triangles that share one edge, only so many are compared with each other.
+const MOST_ON_AN_EDGE: usize = 8;
+
+/// Fixed triangles in the world's own coordinates, solid from both sides and wound either way.
+///
+/// Triangles are neighbours when they share two vertex indices, and only neighbours are known to join smoothly: so
+/// weld the vertices, and put tiles that touch into one mesh.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// In m.
+    pub vertices: Vec<Vec3>,
+    /// Indices into `vertices`. A triangle without area is ignored.
+    pub triangles: Vec<[u32; 3]>,
+    /// The surface of each triangle.
+    pub surfaces: Vec<u8>,
+}
+
+impl Mesh {
+    /// A mesh that is all of one surface.
+    pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, surface: u8) -> Self {
+        Self { vertices, surfaces: vec![surface; triangles.len()], triangles }
+    }
+
+    pub(super) fn validate(&self, check_surface: impl Fn(u8) -> Result<(), Invalid>) -> Result<(), Invalid> {
+        Invalid::each("vertices", &self.vertices, |vertex| vertex.validate("", Pose::RANGE, "m"))?;
+        let count = self.vertices.len();
+        Invalid::each("triangles", &self.triangles, |corners| {
+            match corners.iter().find(|&&at| at as usize >= count) {
+                Some(missing) => Err(Invalid::new("", format!("uses vertex {missing}, but there are only {count}"))),
+                None => Ok(()),
+            }
+        })?;
+        Invalid::unless(self.surfaces.len() == self.triangles.len(), "surfaces", "must have one entry a triangle")?;
+        Invalid::each("surfaces", &self.surfaces, |&surface| check_surface(surface))
+    }
+
+    #[inline]
+    fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        let [a, b, c] = self.triangles[triangle as usize];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
+    }
+}
+
+/// What is baked from a [`Mesh`] on loading.
+#[derive(Clone, Debug)]
+pub(super) struct MeshIndex {
+    pub(super) tree: Tree,
+    /// Zero for a triangle without area.
+    normals: Vec<PackedVec3<30>>,
+    real_edges: Vec<RealEdges>,
+}
+
+impl MeshIndex {
+    pub(super) fn new(mesh: &Mesh) -> Self {
+        let count = mesh.triangles.len();
+        let normal = |triangle| PackedVec3::new(normal_of(&mesh.corners(triangle)).unwrap_or_default());
+        let normals: Vec<_> = (0..count as u32).map(normal).collect();
+        let has_area = |triangle: u32| normals[triangle as usize] != PackedVec3::default();
+        let tree = Tree::new(count, |triangle| has_area(triangle).then(|| bounds_of(&mesh.corners(triangle))));
+        let real_edges = find_real_edges(mesh, &normals);
+        Self { tree, normals, real_edges }
+    }
+
+    #[inline]
+    pub(super) fn triangle(&self, mesh: &Mesh, triangle: u32) -> Triangle {
+        let (corners, index) = (mesh.corners(triangle), triangle as usize);
+        Triangle {
+            bounds: bounds_of(&corners),
+            corners,
+            normal: self.normals[index].get(),
+            real_edges: self.real_edges[index],
+            paint: Paint::Plain(mesh.surfaces[index]),
+        }
+    }
+}
+
+fn find_real_edges(mesh: &Mesh, normals: &[PackedVec3<30>]) -> Vec<RealEdges> {
+    // Sorting each edge by its two vertices brings neighbours together. The last number is 3 · triangle + edge.
+    let mut edges: Vec<[u32; 3]> = Vec::with_capacity(3 * normals.len());
+    for (triangle, corners) in (0..).zip(&mesh.triangles) {
+        if normals[triangle as usize] != PackedVec3::default() {
+            edges.extend((0..3).map(|edge| {
+                let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
+                [from.min(to), from.max(to), 3 * triangle + edge as u32]
+            }));
+        }
+    }
+    edges.sort_unstable_by_key(|&[low, high, edge]| (u64::from(low) << 32 | u64::from(high), edge));
+
+    let mut real_edges = vec![RealEdges::ALL; normals.len()];
+    for shared in edges.chunk_by(|a, b| a[..2] == b[..2]) {
+        let sides = || shared.iter().take(MOST_ON_AN_EDGE).map(|edge| (edge[2] / 3, edge[2] as usize % 3));
+        for (triangle, edge) in sides() {
+            let (corners, normal) = (mesh.corners(triangle), normals[triangle as usize].get());
+            for (other, other_edge) in sides().filter(|side| side.0 != triangle) {
+                let far_corner = mesh.corners(other)[(other_edge + 2) % 3];
+                real_edges[triangle as usize].join(&corners, normal, edge, far_corner, normals[other as usize].get());
+            }
+        }
+    }
+    real_edges
+}

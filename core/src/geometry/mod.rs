@@ -1,0 +1,29 @@
+//! Shapes, and the fixed level that cars drive on.
+
+mod bounds;
+mod figure;
+mod hull;
+mod level;
+mod mesh;
+mod ray;
+mod scenery;
+mod shape;
+mod terrain;
+mod tree;
+mod triangle;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use bounds::Bounds;
+pub(crate) use figure::{Crease, Figure, Polygon, closest_on_segments};
+pub use level::{Level, Plane, Solid};
+pub use mesh::Mesh;
+pub use ray::Ray;
+pub(crate) use ray::Strike;
+pub(crate) use scenery::{LevelIndex, Nearby, Scenery};
+pub(crate) use shape::Convex;
+pub use shape::{Part, Shape};
+pub use terrain::{Grid, Terrain};
+pub(crate) use tree::{Seed, Tree};
+pub(crate) use triangle::{Paint, RealEdges, Triangle};

@@ -1,0 +1,108 @@
+//! A bounding-volume tree. The order of its results is unspecified, so callers sort them.
+
+use super::Bounds;
+use alloc::vec::Vec;
+
+/// Items in a leaf. Fewer make the tree larger for no gain.
+const LEAF_SIZE: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    bounds: Bounds,
+    /// The node to go to when this one is missed. It is the very next one for a leaf.
+    after: u32,
+    /// Where the items below it end in `order`.
+    end: u32,
+}
+
+/// Nodes lie in the order of a depth-first walk, so walking needs no stack.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+    order: Vec<u32>,
+}
+
+/// An item's middle and number, while the tree is built.
+pub(crate) type Seed = ([i32; 3], u32);
+
+impl Tree {
+    /// An empty tree with the memory for so many items.
+    pub(crate) fn with_capacity(items: usize) -> Self {
+        Self { nodes: Vec::with_capacity(2 * items.div_ceil(LEAF_SIZE)), order: Vec::with_capacity(items) }
+    }
+
+    /// A tree over the items whose bounds are not `None`.
+    pub(crate) fn new(count: usize, bounds: impl Fn(u32) -> Option<Bounds>) -> Self {
+        let mut tree = Self::default();
+        tree.rebuild(count, bounds, &mut Vec::new());
+        tree
+    }
+
+    /// As [`Tree::new`], in the memory that it and `seeds` already have.
+    pub(crate) fn rebuild(&mut self, count: usize, bounds: impl Fn(u32) -> Option<Bounds>, seeds: &mut Vec<Seed>) {
+        seeds.clear();
+        seeds.extend((0..count as u32).filter_map(|item| Some((bounds(item)?.middle(), item))));
+        self.nodes.clear();
+        self.order.clear();
+        self.order.reserve(seeds.len());
+        self.nodes.reserve(2 * seeds.len().div_ceil(LEAF_SIZE));
+        if !seeds.is_empty() {
+            self.grow(seeds, &|item| bounds(item).unwrap_or(Bounds::EMPTY));
+        }
+    }
+
+    fn grow(&mut self, seeds: &mut [Seed], bounds_of: &impl Fn(u32) -> Bounds) -> Bounds {
+        let index = self.nodes.len();
+        self.nodes.push(Node { bounds: Bounds::EMPTY, after: 0, end: 0 });
+        let bounds = if seeds.len() <= LEAF_SIZE {
+            self.order.extend(seeds.iter().map(|seed| seed.1));
+            seeds.iter().fold(Bounds::EMPTY, |all, seed| all.union(bounds_of(seed.1)))
+        } else {
+            // Halve along the widest axis, at a multiple of the leaf size so that leaves come out full.
+            let (axis, half) = (widest_axis(seeds), (seeds.len() / 2).next_multiple_of(LEAF_SIZE));
+            seeds.select_nth_unstable_by_key(half, |seed| seed.0[axis]);
+            let (first, second) = seeds.split_at_mut(half);
+            self.grow(first, bounds_of).union(self.grow(second, bounds_of))
+        };
+        self.nodes[index] = Node { bounds, after: self.nodes.len() as u32, end: self.order.len() as u32 };
+        bounds
+    }
+
+    /// Visits the items of every leaf that `meets` accepts, with all the nodes above it. Both share `context`.
+    #[inline]
+    pub(crate) fn walk<C>(
+        &self,
+        context: &mut C,
+        meets: impl Fn(&C, &Bounds) -> bool,
+        mut visit: impl FnMut(&mut C, u32),
+    ) {
+        let (mut index, mut start) = (0, 0);
+        while let Some(node) = self.nodes.get(index) {
+            let entered = meets(context, &node.bounds);
+            if entered && node.after as usize != index + 1 {
+                index += 1;
+                continue;
+            }
+            if entered {
+                self.order[start..node.end as usize].iter().for_each(|&item| visit(context, item));
+            }
+            (index, start) = (node.after as usize, node.end as usize);
+        }
+    }
+
+    /// Visits every item that overlaps `bounds`, and some that do not.
+    #[inline]
+    pub(crate) fn near(&self, bounds: &Bounds, mut visit: impl FnMut(u32)) {
+        self.walk(&mut (), |(), node| node.overlaps(bounds), |(), item| visit(item));
+    }
+}
+
+fn widest_axis(seeds: &[Seed]) -> usize {
+    let (mut low, mut high) = ([i32::MAX; 3], [i32::MIN; 3]);
+    for (middle, _) in seeds {
+        for axis in 0..3 {
+            (low[axis], high[axis]) = (low[axis].min(middle[axis]), high[axis].max(middle[axis]));
+        }
+    }
+    (0..3).max_by_key(|&axis| high[axis].abs_diff(low[axis])).unwrap_or(0)
+}

@@ -1,0 +1,98 @@
+//! One triangle of a mesh or terrain, as queries see it.
+
+use super::Bounds;
+use crate::fx;
+use crate::math::{Fx, Vec3, Wide};
+
+/// Neighbours that meet at less than 5° count as one smooth surface.
+const FLAT_COSINE: Fx = fx!(0.996194698);
+
+/// Which edges stick out, seen from the front (bits 0 to 2) and from the back (bits 3 to 5). Edge `i` runs from corner
+/// `i` to the next. Only these may push a body sideways; any other is a join that a body should slide across.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RealEdges(u8);
+
+impl RealEdges {
+    /// A triangle with no neighbours.
+    pub(super) const ALL: Self = Self(0b111_111);
+
+    /// Takes account of a neighbour across `edge`, given its normal and its corner that is not on that edge.
+    pub(super) fn join(&mut self, corners: &[Vec3; 3], normal: Vec3, edge: usize, far_corner: Vec3, far_normal: Vec3) {
+        let (along, to_far) = (corners[(edge + 1) % 3] - corners[edge], far_corner - corners[edge]);
+        let carries_on = along.cross(normal).wide_dot(to_far) > Wide::ZERO;
+        let hidden = if normal.dot(far_normal).abs() <= FLAT_COSINE {
+            if normal.dot(to_far).is_positive() { 0b000_001 } else { 0b001_000 }
+        } else if carries_on {
+            0b001_001
+        } else {
+            0
+        };
+        self.0 &= !(hidden << edge);
+    }
+
+    /// Whether `edge` sticks out on the given side.
+    pub(crate) fn has(self, edge: usize, front: bool) -> bool {
+        self.0 >> (edge + if front { 0 } else { 3 }) & 1 != 0
+    }
+
+    /// Whether the surface carries on smoothly across all three edges.
+    pub(crate) fn is_smooth(self) -> bool {
+        self.0 == 0
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Triangle {
+    pub(crate) bounds: Bounds,
+    /// Anticlockwise about the normal.
+    pub(crate) corners: [Vec3; 3],
+    pub(crate) normal: Vec3,
+    pub(crate) real_edges: RealEdges,
+    pub(crate) paint: Paint,
+}
+
+/// Where a triangle's surface comes from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Paint {
+    Plain(u8),
+    /// From the painted layers of the terrain with this index, point by point.
+    Terrain(u16),
+}
+
+pub(super) fn bounds_of(&[a, b, c]: &[Vec3; 3]) -> Bounds {
+    Bounds::between(a.min(b).min(c), a.max(b).max(c))
+}
+
+pub(super) fn normal_of([a, b, c]: &[Vec3; 3]) -> Option<Vec3> {
+    (*b - *a).unit_cross(*c - *a)
+}
+
+impl Triangle {
+    /// Whether the line of any real edge passes within `distance` of `point`.
+    pub(crate) fn has_real_edge_near(&self, point: Vec3, distance: Fx) -> bool {
+        (0..3).filter(|&edge| self.real_edges.has(edge, true) || self.real_edges.has(edge, false)).any(|edge| {
+            // The distance within the triangle's plane, times the edge's length, which `span` is at least.
+            let along = self.corners[(edge + 1) % 3] - self.corners[edge];
+            let (off, span) = (along.cross(self.normal).wide_dot(point - self.corners[edge]), along.abs());
+            let reach = distance.wide(span.x + span.y + span.z);
+            off < reach && Wide::ZERO - off < reach
+        })
+    }
+
+    /// Whether it covers `point`, seen along the world's `axis`. Exact, so no point falls between two neighbours.
+    #[inline]
+    pub(crate) fn covers(&self, point: Vec3, axis: usize) -> bool {
+        let flat = |corner: &Vec3| match axis {
+            0 => (corner.y - point.y, corner.z - point.z),
+            1 => (corner.z - point.z, corner.x - point.x),
+            _ => (corner.x - point.x, corner.y - point.y),
+        };
+        let [a, b, c] = [flat(&self.corners[0]), flat(&self.corners[1]), flat(&self.corners[2])];
+        let flipped = self.normal[axis].is_negative();
+        let inside = |from: (Fx, Fx), to: (Fx, Fx)| {
+            let (from, to) = if flipped { (to, from) } else { (from, to) };
+            from.0.wide(to.1) >= from.1.wide(to.0)
+        };
+        inside(a, b) && inside(b, c) && inside(c, a)
+    }
+}
