@@ -1,0 +1,103 @@
+//! What is baked for each kind of body.
+
+use crate::geometry::{Convex, Part};
+use crate::invalid::check_ranges;
+use crate::math::{Fx, Vec3};
+use crate::{Invalid, fx};
+use alloc::vec::Vec;
+
+/// How a body behaves where it touches another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Material {
+    pub(crate) friction: Fx,
+    pub(crate) restitution: Fx,
+    /// What a wheel finds on it.
+    pub(crate) surface: u8,
+    pub(crate) layers: u16,
+    pub(crate) mask: u16,
+}
+
+impl Material {
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        self.layers & other.mask != 0 && other.layers & self.mask != 0
+    }
+}
+
+/// A body's shape and mass, about its centre of mass.
+#[derive(Clone, Debug)]
+pub(crate) struct BodyModel {
+    pub(crate) parts: Vec<Convex>,
+    pub(crate) material: Material,
+    /// In kg; zero for a platform, which nothing can move.
+    pub(crate) mass: Fx,
+    /// Mass over the moment of inertia about each axis, in 1/m². Per unit of mass, a lorry's keeps as many digits as
+    /// a kart's.
+    pub(crate) inverse_inertia: Vec3,
+    /// The centre of mass, seen from the origin of the definition.
+    pub(crate) mass_centre: Vec3,
+    /// The middle of a box around the parts, and around a car's wheels.
+    pub(crate) middle: Vec3,
+    /// Half the size of that box.
+    pub(crate) half_size: Vec3,
+}
+
+impl BodyModel {
+    const MAX_PARTS: usize = 64;
+    /// How far a moving body may reach from its origin, in m.
+    const MAX_REACH: Fx = fx!(500);
+    /// The least square of a radius of gyration, in m². Smaller bodies turn as if they were this large.
+    const LEAST_GYRATION: Fx = fx!(0.0004);
+
+    /// A body of even density. `mass_centre` is found from the parts unless it is given.
+    pub(crate) fn new(
+        parts: &[Part],
+        mass: Fx,
+        mass_centre: Option<Vec3>,
+        material: Material,
+    ) -> Result<Self, Invalid> {
+        check_ranges!(material; friction: 0, 4, ""; restitution: 0, 1, "";);
+        Invalid::range("parts.len", parts.len(), 1, Self::MAX_PARTS, "")?;
+        let mut parts = Invalid::collect("parts", parts, |part| {
+            let convex = Convex::new(part)?;
+            let near = (convex.centre.abs() + convex.reach()).largest() <= Self::MAX_REACH;
+            Invalid::unless(
+                near,
+                "",
+                "reaches over 500 m from the body's origin; make it smaller or part of the level",
+            )?;
+            Ok(convex)
+        })?;
+
+        let volumes: Vec<Fx> = parts.iter().map(|part| (part.mass_spread().0 / 64).max(Fx::EPSILON)).collect();
+        let total: Fx = volumes.iter().copied().sum();
+        let mean = |parts: &[Convex], of: &dyn Fn(&Convex) -> Vec3| -> Vec3 {
+            parts.iter().zip(&volumes).map(|(part, &volume)| of(part) * (volume / total)).sum()
+        };
+        let mass_centre = mass_centre.unwrap_or_else(|| mean(&parts, &|part| part.centre));
+        parts.iter_mut().for_each(|part| part.centre -= mass_centre);
+        let spread = mean(&parts, &|part| part.mass_spread().1 + part.centre.scale(part.centre));
+
+        let (middle, half_size) = (parts[0].centre, Vec3::ZERO);
+        let mut model =
+            Self { parts: Vec::new(), material, mass, inverse_inertia: Vec3::ZERO, mass_centre, middle, half_size };
+        model.set_gyration(Vec3::new(spread.y + spread.z, spread.x + spread.z, spread.x + spread.y));
+        parts.iter().for_each(|part| model.enclose(part.centre, part.reach()));
+        Ok(Self { parts, ..model })
+    }
+
+    /// Sets the moments of inertia over the mass, in m².
+    pub(crate) fn set_gyration(&mut self, gyration: Vec3) {
+        self.inverse_inertia = gyration.map(|square| square.max(Self::LEAST_GYRATION).recip());
+    }
+
+    /// Grows the box around the body to hold another.
+    pub(crate) fn enclose(&mut self, centre: Vec3, half_size: Vec3) {
+        let low = (self.middle - self.half_size).min(centre - half_size);
+        let high = (self.middle + self.half_size).max(centre + half_size);
+        (self.middle, self.half_size) = ((low + high).map(Fx::half), (high - low).map(Fx::half));
+    }
+
+    pub(crate) fn is_platform(&self) -> bool {
+        self.mass.is_zero()
+    }
+}

@@ -1,0 +1,17 @@
+//! Finding where bodies touch, or will within the tick.
+
+mod broad;
+mod clip;
+mod manifold;
+mod narrow;
+mod scene;
+mod trigger;
+mod wheel;
+
+pub(crate) use broad::BroadPhase;
+pub(crate) use manifold::{ContactState, Manifold, ManifoldBuilder};
+pub(crate) use narrow::Narrow;
+pub(crate) use scene::{Placement, Scene};
+pub use trigger::Trigger;
+pub(crate) use trigger::{Overlap, Triggers};
+pub(crate) use wheel::{Footing, WheelProbe, WheelQuery};

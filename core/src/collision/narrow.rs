@@ -1,0 +1,276 @@
+//! The narrow phase: where two convex figures touch, or first will as one moves in a straight line.
+//!
+//! Along any axis the gap between them changes evenly, so the axes that can separate them also give the moment at
+//! which the last gap closes. Contact points are found there and carry the gap that they have now. The solver lets
+//! that gap close and no more, so nothing tunnels, and a near miss makes no contact.
+
+use super::clip::clip;
+use crate::fx;
+use crate::geometry::{Crease, Figure, Polygon, RealEdges, closest_on_segments};
+use crate::math::{Fx, Vec3, Wide};
+use alloc::vec::Vec;
+
+/// A body may sink this far, in m, into something that it would otherwise hit edge-on. So it slides over the join
+/// between two boxes instead of striking the hidden side of the second.
+const GRAZE: Fx = fx!(0.015);
+/// By how much, in m, a later axis must beat an earlier one. Faces come first, and give steadier contacts than edges.
+const PREFERENCE: Fx = fx!(0.0005);
+
+/// One point of contact, in the frame in which the second figure stands still.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch {
+    /// From the second figure toward the first.
+    pub(super) normal: Vec3,
+    pub(super) point: Vec3,
+    /// How far the first figure has moved when they touch.
+    pub(super) advance: Vec3,
+    /// The gap now; negative if they overlap.
+    pub(super) gap: Fx,
+}
+
+/// How the first figure moves against the second in this tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sweep {
+    pub(super) travel: Vec3,
+    pub(super) margin: Fx,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Axis {
+    /// From the second figure toward the first.
+    normal: Vec3,
+    gap: Fx,
+    /// How much the gap grows over the tick.
+    change: Fx,
+    /// The point of a round figure's core that this axis runs through, unless it is a face's normal.
+    core: Option<Vec3>,
+}
+
+impl Axis {
+    fn gap_at(&self, time: Fx) -> Fx {
+        self.gap + self.change * time
+    }
+
+    fn least_gap(&self) -> Fx {
+        self.gap + self.change.min(Fx::ZERO)
+    }
+}
+
+/// Buffers for the narrow phase.
+#[derive(Clone, Debug)]
+pub(crate) struct Narrow {
+    axes: Vec<Axis>,
+    creases: [Vec<Crease>; 2],
+    faces: [Polygon; 2],
+    spare: Vec<Vec3>,
+    /// What the last call found.
+    pub(super) touches: Vec<Touch>,
+}
+
+impl Default for Narrow {
+    fn default() -> Self {
+        let face = || Polygon { normal: Vec3::Y, corners: Vec::with_capacity(64) };
+        Self {
+            axes: Vec::with_capacity(128),
+            creases: [Vec::with_capacity(96), Vec::with_capacity(96)],
+            faces: [face(), face()],
+            spare: Vec::with_capacity(64),
+            touches: Vec::with_capacity(64),
+        }
+    }
+}
+
+impl Narrow {
+    /// Finds where a figure touches the solid side of the plane `normal · p = height`.
+    pub(super) fn against_plane(&mut self, figure: &Figure<'_>, normal: Vec3, height: Fx, sweep: Sweep) {
+        self.touches.clear();
+        let reach = sweep.margin - normal.dot(sweep.travel).min(Fx::ZERO);
+        if figure.span(normal).0 - height <= reach {
+            figure.face_toward(-normal, &mut self.faces[0]);
+            let touch = |&point: &Vec3| Touch { normal, point, advance: Vec3::ZERO, gap: normal.dot(point) - height };
+            self.touches.extend(self.faces[0].corners.iter().map(touch).filter(|touch| touch.gap <= reach));
+        }
+    }
+
+    /// Whether two figures overlap at any moment of the tick.
+    pub(super) fn overlap(&mut self, a: &Figure<'_>, b: &Figure<'_>, travel: Vec3) -> bool {
+        if matches!(b, Figure::Round { .. }) && !matches!(a, Figure::Round { .. }) {
+            return self.overlap(b, a, -travel);
+        }
+        self.first_touch(a, b, Sweep { travel, margin: fx!(0.000001) }).is_some()
+    }
+
+    /// Finds where two figures touch. `real_edges` is given if the second is a triangle of the level.
+    pub(super) fn collide(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep, real_edges: Option<RealEdges>) {
+        if matches!(b, Figure::Round { .. }) && !matches!(a, Figure::Round { .. }) {
+            self.collide(b, a, Sweep { travel: -sweep.travel, ..sweep }, None);
+            for Touch { normal, point, advance, .. } in &mut self.touches {
+                (*normal, *point, *advance) = (-*normal, *point - *advance, -*advance);
+            }
+            return;
+        }
+        self.touches.clear();
+        let Some((time, nearest)) = self.first_touch(a, b, sweep) else { return };
+        let mut axis = self.best(Axis::least_gap);
+        if axis.least_gap() < -GRAZE || axis.least_gap() < nearest.least_gap() + PREFERENCE {
+            axis = nearest;
+        }
+        if real_edges.is_some_and(|edges| !may_push(b, edges, axis.normal, matches!(a, Figure::Round { .. }))) {
+            // The triangle's own normal, either way round, is the first pair of axes.
+            let [front, back] = [self.axes[0], self.axes[1]];
+            axis = if front.gap >= back.gap { front } else { back };
+            // Far deeper means that the body reaches round the triangle, and a neighbour has the true contact.
+            if axis.gap_at(time) < nearest.gap_at(time) - fx!(0.1) {
+                return;
+            }
+        }
+        self.find_points(a, b, axis, time, sweep, axis.normal == nearest.normal);
+    }
+
+    /// The share of the tick after which the figures are nearest to touching, and the axis of the widest gap then.
+    fn first_touch(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep) -> Option<(Fx, Axis)> {
+        self.axes.clear();
+        for (figure, face) in [b, a].into_iter().flat_map(|figure| (0..figure.axis_count()).map(move |at| (figure, at)))
+        {
+            self.try_axis(a, b, figure.face_normal(face), None, sweep)?;
+        }
+        if let Figure::Round { ends, .. } = *a {
+            // The nearest features change as it moves, so look again from where the first look says it touches.
+            self.try_core_axes(a, b, ends, Vec3::ZERO, sweep)?;
+            let time = self.last_closing();
+            if time.is_positive() {
+                self.try_core_axes(a, b, ends, sweep.travel * time, sweep)?;
+            }
+        } else {
+            self.try_edge_axes(a, b, sweep)?;
+        }
+        let time = self.last_closing();
+        Some((time, self.best(|axis| axis.gap_at(time)))).filter(|(_, axis)| axis.gap_at(time) <= sweep.margin)
+    }
+
+    /// Notes an axis both ways round, or returns `None` if it keeps the figures apart for the whole tick.
+    #[inline]
+    fn try_axis(
+        &mut self,
+        a: &Figure<'_>,
+        b: &Figure<'_>,
+        normal: Vec3,
+        core: Option<Vec3>,
+        sweep: Sweep,
+    ) -> Option<()> {
+        let (span_a, span_b, change) = (a.span(normal), b.span(normal), normal.dot(sweep.travel));
+        let front = Axis { normal, gap: span_a.0 - span_b.1, change, core };
+        let back = Axis { normal: -normal, gap: span_b.0 - span_a.1, change: -change, core };
+        (front.least_gap().max(back.least_gap()) <= sweep.margin).then(|| self.axes.extend([front, back]))
+    }
+
+    fn try_edge_axes(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep) -> Option<()> {
+        a.creases(&mut self.creases[0]);
+        b.creases(&mut self.creases[1]);
+        // An edge is outermost along the cross product only if the other edge runs between its faces' normals.
+        let admits = |edge: &Crease, other: &Crease| {
+            let side = |normal: Vec3| normal.wide_dot(other.along) > Wide::ZERO;
+            edge.between.is_none_or(|[first, second]| side(first) != side(second))
+        };
+        for first in 0..self.creases[0].len() {
+            for second in 0..self.creases[1].len() {
+                let (first, second) = (&self.creases[0][first], &self.creases[1][second]);
+                if admits(first, second)
+                    && admits(second, first)
+                    && let Some(normal) = first.along.cross(second.along).normalized()
+                {
+                    self.try_axis(a, b, normal, None, sweep)?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn try_core_axes(
+        &mut self,
+        a: &Figure<'_>,
+        b: &Figure<'_>,
+        ends: [Vec3; 2],
+        advance: Vec3,
+        sweep: Sweep,
+    ) -> Option<()> {
+        let mut outcome = Some(());
+        b.for_each_edge(|edge| {
+            let [core, other] = closest_on_segments(ends.map(|end| end + advance), edge);
+            let crossing = || (ends[1] - ends[0]).unit_cross(edge[1] - edge[0]);
+            let normal = (core - other).normalized().or_else(crossing).unwrap_or(Vec3::Y);
+            outcome = outcome.and_then(|()| self.try_axis(a, b, normal, Some(core - advance), sweep));
+        });
+        outcome
+    }
+
+    fn last_closing(&self) -> Fx {
+        let closing = self.axes.iter().filter(|axis| axis.gap.is_positive() && axis.change.is_negative());
+        closing.map(|axis| axis.gap.div_within(-axis.change, Fx::ONE)).max().unwrap_or_default()
+    }
+
+    fn best(&self, merit: impl Fn(&Axis) -> Fx) -> Axis {
+        let mut best = (&self.axes[0], merit(&self.axes[0]));
+        for axis in &self.axes[1..] {
+            if merit(axis) > best.1 + PREFERENCE {
+                best = (axis, merit(axis));
+            }
+        }
+        *best.0
+    }
+
+    /// Cuts the two faces that meet along `axis` to each other. If they are `certain` to touch, at least one point results.
+    fn find_points(&mut self, a: &Figure<'_>, b: &Figure<'_>, axis: Axis, time: Fx, sweep: Sweep, certain: bool) {
+        let (normal, advance) = (axis.normal, sweep.travel * time);
+        let touch = |point: Vec3, gap: Fx| Touch { normal, point, advance, gap };
+        let round = if let Figure::Round { radius, .. } = a { Some(*radius) } else { None };
+        if let (Some(core), Some(radius)) = (axis.core, round) {
+            return self.touches.push(touch(core + advance - normal * radius, axis.gap));
+        }
+        let [face_a, face_b] = &mut self.faces;
+        a.face_toward(-normal, face_a);
+        b.face_toward(normal, face_b);
+        face_a.corners.iter_mut().for_each(|corner| *corner += advance);
+        let deepest = face_a.corners.iter().copied().min_by_key(|corner| corner.wide_dot(normal));
+
+        // The face that is more square to the axis is the mould, and what is left of the other gives the points.
+        let (square_a, square_b) = (-face_a.normal.dot(normal), face_b.normal.dot(normal));
+        let (mould, cast, direction, square) = if round.is_none() && square_a > square_b + fx!(0.001) {
+            (face_a, face_b, -normal, square_a)
+        } else {
+            (face_b, face_a, normal, square_b)
+        };
+        clip(&mut cast.corners, mould, direction, &mut self.spare);
+        let Some(&on_mould) = mould.corners.first() else { return };
+        let (slant, reach) = (square.max(fx!(0.1)).recip(), sweep.margin - axis.change.min(Fx::ZERO));
+        for &point in &cast.corners {
+            let gap = (mould.normal.dot(point - on_mould) * slant - axis.change * time).max(axis.gap);
+            self.touches.extend((gap <= reach).then(|| touch(point, gap)));
+        }
+        if self.touches.is_empty() && certain && (round.is_some() || axis.gap < -GRAZE) {
+            self.touches.extend(deepest.map(|point| touch(point, axis.gap)));
+        }
+    }
+}
+
+/// Whether a triangle of the level may push along `normal`: by its face, or by an edge or corner that sticks out.
+fn may_push(triangle: &Figure<'_>, real_edges: RealEdges, normal: Vec3, round: bool) -> bool {
+    let Figure::Triangle { corners, normal: face } = triangle else { return true };
+    let rise = normal.dot(*face);
+    // A ball can rest on a join that is too gentle to be a real edge, and be over neither face.
+    if rise.abs() > if round { fx!(0.995) } else { fx!(0.999999) } {
+        return true;
+    }
+    let tip = (0..3).max_by_key(|&corner| corners[corner].wide_dot(normal)).unwrap_or(0);
+    let real = |edge: usize| match rise.abs() < fx!(0.01) {
+        true => real_edges.has(edge, true) || real_edges.has(edge, false),
+        false => real_edges.has(edge, rise.is_positive()),
+    };
+    let sideways = (normal - *face * rise).normalized().unwrap_or_default();
+    let faces_out = |edge: usize| {
+        let outward = (corners[(edge + 1) % 3] - corners[edge]).unit_cross(*face);
+        outward.is_some_and(|outward| outward.dot(sideways) > fx!(0.9))
+    };
+    let edges = [tip, (tip + 2) % 3];
+    edges.into_iter().all(real) || edges.into_iter().any(|edge| real(edge) && faces_out(edge))
+}

@@ -1,0 +1,69 @@
+//! Where every body is and where it is going, worked out once a tick.
+
+use crate::body::{BodyKind, BodyModel, BodyState, GRAVITY, Ghost};
+use crate::fx;
+use crate::geometry::{Bounds, Scenery};
+use crate::math::{Basis, Fx, Vec3};
+
+/// One body at the start of a tick.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placement {
+    pub(crate) basis: Basis,
+    /// How far its present velocity carries it in the tick.
+    pub(crate) travel: Vec3,
+    /// How near something must come to its straight path to count, since it also falls and turns.
+    pub(crate) margin: Fx,
+    /// Around all that it may touch in the tick.
+    pub(crate) bounds: Bounds,
+}
+
+impl Placement {
+    pub(crate) const NOWHERE: Self =
+        Self { basis: Basis::IDENTITY, travel: Vec3::ZERO, margin: Fx::ZERO, bounds: Bounds::EMPTY };
+
+    /// Keeps a resting contact alive while the bodies are a hair apart, in m.
+    const LEAST_MARGIN: Fx = fx!(0.015);
+    /// A wider margin, in m, would make contacts with things that a spinning body never meets.
+    const MOST_SWING: Fx = fx!(0.5);
+
+    #[inline]
+    pub(crate) fn new(body: &BodyState, model: &BodyModel, tick: Fx) -> Self {
+        let basis = body.pose.rotation.basis();
+        let (travel, spin, arm) = (body.velocity * tick, body.spin.abs(), model.middle.abs() + model.half_size);
+        let swing = spin.dot(Vec3::new(arm.y.max(arm.z), arm.x.max(arm.z), arm.x.max(arm.y))) * tick;
+        let margin = Self::LEAST_MARGIN + GRAVITY * tick * tick + swing.min(Self::MOST_SWING);
+        let (centre, reach) = (body.pose.position + basis.to_world(model.middle), basis.reach(model.half_size));
+        Self { basis, travel, margin, bounds: Bounds::swept(centre, reach + Vec3::splat(margin), travel) }
+    }
+}
+
+/// All that a query may meet.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub(crate) scenery: Scenery<'a>,
+    pub(crate) models: &'a [BodyModel],
+    pub(crate) bodies: &'a [BodyState],
+    pub(crate) placements: &'a [Placement],
+    /// Whether the rules let cars touch each other.
+    pub(crate) cars_touch: bool,
+}
+
+impl<'a> Scene<'a> {
+    #[inline]
+    pub(crate) fn body(&self, slot: u16) -> (&'a BodyState, &'a BodyModel, &'a Placement) {
+        let body = &self.bodies[usize::from(slot)];
+        (body, &self.models[usize::from(body.model)], &self.placements[usize::from(slot)])
+    }
+
+    /// Whether layers, ghosts and the rules let two bodies touch.
+    pub(crate) fn may_touch(&self, a: u16, b: u16) -> bool {
+        let ((a, model_a, _), (b, model_b, _)) = (self.body(a), self.body(b));
+        let apart = if a.is(BodyKind::Car) && b.is(BodyKind::Car) {
+            !self.cars_touch || a.ghost != Ghost::NO || b.ghost != Ghost::NO
+        } else {
+            // Debris starts out inside the car that it came off.
+            a.car_generation != 0 && (a.car, a.car_generation) == (b.car, b.car_generation)
+        };
+        !apart && model_a.material.meets(&model_b.material) && !(model_a.is_platform() && model_b.is_platform())
+    }
+}

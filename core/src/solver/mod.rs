@@ -1,0 +1,17 @@
+//! The substepped solver.
+//!
+//! Each substep integrates velocities, warm-starts, solves with soft constraints, integrates positions, and relaxes
+//! with rigid ones; restitution comes last. Jacobians are built once a tick, so a substep rotates nothing.
+
+mod contact;
+mod joint;
+mod motion;
+mod row;
+mod substep;
+
+pub(crate) use contact::Contact;
+pub(crate) use joint::{Joint, JointState};
+pub use joint::{JointKind, JointSpawn};
+pub(crate) use motion::Motion;
+pub(crate) use row::Pair;
+pub(crate) use substep::{Group, Substep, Wheels};

@@ -1,0 +1,84 @@
+//! The loop over substeps.
+
+use super::row::Softness;
+use super::{Contact, Joint, Motion};
+use crate::fx;
+use crate::math::Fx;
+
+/// How a tick is divided.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Substep {
+    pub(crate) count: u32,
+    /// The length of one, in s.
+    pub(crate) seconds: Fx,
+    /// How many there are in a second.
+    pub(crate) rate: Fx,
+    /// Between two bodies that move, and against one that cannot.
+    pub(super) contact: [Softness; 2],
+    pub(super) joint: Softness,
+}
+
+impl Substep {
+    /// Substeps in a second, at least, for a car that only its wheels connect to the level.
+    pub(crate) const ROLLING_RATE: u16 = 120;
+    /// Substeps in a second, at least, for bodies that touch or are joined.
+    pub(crate) const TOUCHING_RATE: u16 = 240;
+
+    pub(crate) fn new(tick_rate: u16, least_rate: u16) -> Self {
+        let count = least_rate.div_ceil(tick_rate);
+        let rate = Fx::from_int(i32::from(count * tick_rate));
+        let seconds = rate.recip();
+        // 30 Hz is an eighth of the rate, beyond which stacks jitter; heavy damping keeps them from bouncing.
+        let contact = [fx!(30), fx!(60)].map(|hertz| Softness::new(hertz, fx!(10), seconds));
+        Self { count: count.into(), seconds, rate, contact, joint: Softness::new(fx!(60), fx!(2), seconds) }
+    }
+}
+
+/// What a pass over the constraints is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pass {
+    /// Before positions move: it also pushes out what overlaps.
+    Solve,
+    /// After positions have moved: it takes back the speed that pushing out gave.
+    Relax,
+    /// As `Relax`, but it cannot look ahead, since the next tick finds its own contacts.
+    Last,
+}
+
+/// The wheels of a group's cars, which the solver knows nothing else about.
+pub(crate) trait Wheels {
+    fn warm_start(&mut self, motions: &mut [Motion], substep: &Substep);
+    fn solve(&mut self, motions: &mut [Motion], substep: &Substep);
+}
+
+/// Bodies that are solved together.
+pub(crate) struct Group<'a, W> {
+    pub(crate) bodies: &'a [u16],
+    pub(crate) contacts: &'a mut [Contact],
+    pub(crate) joints: &'a mut [Joint],
+    pub(crate) wheels: W,
+}
+
+impl<W: Wheels> Group<'_, W> {
+    /// Carries the group through one tick.
+    #[inline]
+    pub(crate) fn solve(mut self, motions: &mut [Motion], substep: &Substep) {
+        for index in 1..=substep.count {
+            self.bodies.iter().for_each(|&body| motions[usize::from(body)].accelerate(substep.seconds));
+            self.wheels.warm_start(motions, substep);
+            self.joints.iter().for_each(|joint| joint.warm_start(motions));
+            self.contacts.iter().for_each(|contact| contact.warm_start(motions));
+            self.wheels.solve(motions, substep);
+            self.pass(motions, substep, Pass::Solve);
+            self.bodies.iter().for_each(|&body| motions[usize::from(body)].advance(substep.seconds));
+            self.pass(motions, substep, if index == substep.count { Pass::Last } else { Pass::Relax });
+        }
+        self.contacts.iter_mut().for_each(|contact| contact.bounce(motions));
+    }
+
+    #[inline]
+    fn pass(&mut self, motions: &mut [Motion], substep: &Substep, pass: Pass) {
+        self.joints.iter_mut().for_each(|joint| joint.solve(motions, substep, pass));
+        self.contacts.iter_mut().for_each(|contact| contact.solve(motions, substep, pass));
+    }
+}
