@@ -1,0 +1,12 @@
+//! What crashes do to a car: dents, panels, wheels and lamps.
+
+mod dent;
+mod impact;
+mod report;
+mod state;
+
+pub use dent::Dent;
+pub use report::{Damage, Fixing, PanelDamage, WheelDamage};
+
+pub(crate) use impact::{Harm, Impact};
+pub(crate) use state::DamageState;

@@ -1,0 +1,96 @@
+//! Drift assistance: loosens the tyres on throttle, and makes the slide one that can be held.
+
+use crate::definition::definition;
+use crate::math::{Fx, Vec3};
+use crate::vehicle::steering::beyond;
+use crate::vehicle::{Components, Vehicle};
+use crate::{Invalid, fx};
+
+/// The throttle and the steering, of their full travel, that start a drift.
+const TRIGGER: Fx = fx!(0.3);
+/// A slide of this angle, in radians, keeps a drift going without steering into it.
+const SLIDING: Fx = fx!(0.17);
+/// How fast yaw beyond the cap is removed, in 1/s.
+const CAP_RATE: Fx = fx!(10);
+/// The yaw acceleration for each radian of slide beyond the greatest angle, in 1/s².
+const ANGLE_STIFFNESS: Fx = fx!(25);
+
+definition! {
+    /// How a preset helps a car to drift. A drift starts on throttle with steering, or on the handbrake.
+    pub struct DriftDef {
+        /// Below this speed there is no help.
+        least_speed: Fx = fx!(6) => [3, 100, "m/s"],
+        /// Nor above this one.
+        most_speed: Fx = fx!(60) => [3, 400, "m/s"],
+        /// The yaw acceleration at full steer.
+        yaw: Fx = fx!(1.5) => [0, 20, "rad/s²"],
+        /// The share of that which needs throttle.
+        throttle_share: Fx = fx!(0.5) => [0, 1, ""],
+        /// The push along the car at full throttle, in a full slide.
+        forward_push: Fx = fx!(1) => [0, 30, "m/s²"],
+        /// The push toward the inside of the turn, in a full slide.
+        sideways_push: Fx = fx!(1.5) => [0, 30, "m/s²"],
+        /// The share of their sideways grip that the front tyres lose.
+        front_grip_loss: Fx = fx!(0.1) => [0, 0.9, ""],
+        /// The share of their grip that the other tyres lose.
+        rear_grip_loss: Fx = fx!(0.4) => [0, 0.9, ""],
+        /// How fast the grip goes.
+        onset: Fx = fx!(3) => [0.1, 50, "1/s"],
+        /// How fast it comes back.
+        recovery: Fx = fx!(1.5) => [0.1, 50, "1/s"],
+        /// The fastest that it lets the car yaw.
+        yaw_rate_cap: Fx = fx!(1.3) => [0.1, 10, "rad/s"],
+        /// The slide beyond which the nose is turned back.
+        angle_deg: Fx = fx!(35) => [5, 90, "°"],
+        /// What steering against the slide adds to `yaw`, as a share of it.
+        counter_steer_boost: Fx = fx!(0.5) => [0, 5, ""],
+        /// The share of the speed that the sliding tyres scrub off which is given back on throttle.
+        keep_momentum: Fx = fx!(0.5) => [0, 1, ""],
+    }
+}
+
+impl DriftDef {
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.check_ranges()?;
+        Invalid::unless(self.least_speed < self.most_speed, "most_speed", "must be above least_speed")
+    }
+}
+
+impl Vehicle<'_> {
+    pub(super) fn drift(&mut self) {
+        let Some(def) = self.setup.preset.def.drift.as_ref().filter(|_| self.on(Components::DRIFT)) else {
+            return self.state.drift.set(Fx::ZERO);
+        };
+        let (steer, throttle, slide) = (self.controls.steer, self.controls.throttle, self.slide);
+        let (heading, speed) = Vec3 { y: Fx::ZERO, ..self.velocity }.direction_and_length().unwrap_or_default();
+        let in_range = (def.least_speed..def.most_speed).contains(&speed) && self.velocity.z.is_positive();
+        let asked =
+            throttle > TRIGGER && (steer.abs() > TRIGGER || slide.abs() > SLIDING) || self.controls.handbrake > TRIGGER;
+        let (target, rate) = if in_range && asked { (Fx::ONE, def.onset) } else { (Fx::ZERO, def.recovery) };
+        let depth = self.state.drift.get().approach(target, rate * self.clock.seconds);
+        self.state.drift.set(depth);
+        if depth.is_zero() {
+            return;
+        }
+        for (index, wheel) in self.wheel_rigs.iter_mut().enumerate() {
+            let front = self.setup.model.axles[index / 2].is_front;
+            let losses = if front { [Fx::ZERO, def.front_grip_loss] } else { [def.rear_grip_loss; 2] };
+            wheel.demand.grip = [0, 1].map(|axis| wheel.demand.grip[axis] * (Fx::ONE - losses[axis] * depth));
+        }
+
+        let countering = (steer * slide).is_negative() && slide.abs() > SLIDING;
+        let boost = if countering { Fx::ONE + def.counter_steer_boost } else { Fx::ONE };
+        let steered = -steer * def.yaw * boost * Fx::ONE.lerp(throttle, def.throttle_share);
+        let too_far = beyond(slide, def.angle_deg.to_radians());
+        let yaw = steered + too_far * ANGLE_STIFFNESS - beyond(self.spin.y, def.yaw_rate_cap) * CAP_RATE;
+
+        let sliding = slide.abs().ramp(Fx::ZERO, SLIDING * 2);
+        let side_force: Fx = self.wheels.iter().map(|wheel| wheel.forces[2].get()).sum();
+        let scrubbed = (-side_force * heading.x).max(Fx::ZERO);
+        let inward = Vec3::Y.cross(heading) * (def.sideways_push * sliding).times_sign_of(-slide);
+        let push =
+            (Vec3::Z * (def.forward_push * sliding) + heading * (scrubbed * def.keep_momentum)) * throttle + inward;
+        let share = depth * self.grounded;
+        self.help(Components::DRIFT, push * share, Vec3::Y * (yaw * share));
+    }
+}

@@ -1,0 +1,79 @@
+//! The aids. They edit the wheels' demands, or push the body, and each reports when it acts.
+
+mod abs;
+mod drift;
+mod esp;
+mod helpers;
+mod tcs;
+
+pub use abs::AbsDef;
+pub use drift::DriftDef;
+pub use esp::EspDef;
+pub use helpers::HelpersDef;
+pub use tcs::TcsDef;
+
+use super::{Components, Vehicle};
+use crate::body::GRAVITY;
+use crate::definition::definition;
+use crate::fx;
+use crate::math::Fx;
+
+definition! {
+    /// How strongly a preset uses each aid: 0 leaves it off, and 1 is as the car defines it. An aid that is switched on
+    /// over a preset that leaves it off has strength 1.
+    pub struct AidStrengths {
+        /// Divides the slip that ABS allows.
+        abs: Fx = fx!(0) => [0, 4, ""],
+        /// Divides the slip that TCS allows.
+        tcs: Fx = fx!(0) => [0, 4, ""],
+        /// Divides the slack of ESP, and multiplies its response.
+        esp: Fx = fx!(0) => [0, 4, ""],
+        /// Multiplies the steering helper's rate.
+        steering_helper: Fx = fx!(0) => [0, 4, ""],
+        /// Multiplies the traction helper's rate.
+        traction_helper: Fx = fx!(0) => [0, 4, ""],
+        /// Multiplies the angular drag's rate.
+        angular_drag: Fx = fx!(0) => [0, 4, ""],
+    }
+}
+
+impl AidStrengths {
+    pub(super) fn enabled(&self) -> Components {
+        Components::ABS.when(self.abs.is_positive())
+            | Components::TCS.when(self.tcs.is_positive())
+            | Components::ESP.when(self.esp.is_positive())
+            | Components::STEERING_HELPER.when(self.steering_helper.is_positive())
+            | Components::TRACTION_HELPER.when(self.traction_helper.is_positive())
+            | Components::ANGULAR_DRAG.when(self.angular_drag.is_positive())
+    }
+}
+
+impl Vehicle<'_> {
+    pub(crate) fn aids(&mut self) {
+        self.abs();
+        self.tcs();
+        if self.setup.running.has_yaw_aid() {
+            let wanted = self.wanted_yaw_rate();
+            self.esp(wanted);
+            self.helpers(wanted);
+        }
+        self.drift();
+    }
+
+    /// An aid's strength if it runs, given what the preset sets.
+    #[inline]
+    fn strength(&self, aid: Components, preset: Fx) -> Option<Fx> {
+        self.on(aid).then(|| if preset.is_zero() { Fx::ONE } else { preset.max(fx!(0.05)) })
+    }
+
+    /// The yaw rate that the steering asks for, as far as the grip under the wheels allows.
+    fn wanted_yaw_rate(&self) -> Fx {
+        let surfaces = self.wheels.iter().filter_map(|wheel| wheel.surface());
+        let surface_grip =
+            surfaces.map(|surface| self.catalogue.surfaces[usize::from(surface)].sideways_grip).sum::<Fx>();
+        let load = self.wheels.iter().map(|wheel| wheel.load.get()).sum::<Fx>().clamp(GRAVITY, GRAVITY * 5);
+        let grip = surface_grip / self.wheels.len() as i32 * self.setup.tyre(0).peak_grip[1] * self.setup.fitted.grip;
+        let speed = self.velocity.z;
+        (speed * self.asked_angle * self.setup.model.turn).limit(grip * load * speed.abs().max(Fx::ONE).recip())
+    }
+}

@@ -1,0 +1,137 @@
+//! A car's whole definition.
+
+use super::*;
+use crate::definition::definition;
+use crate::solver::Substep;
+use crate::{Invalid, fx};
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+definition! {
+    /// Everything about one kind of car or trailer. Its fields are the keys of a car file.
+    pub struct CarDef {
+        /// What people call it. Not part of the content hash.
+        name: String = String::new(),
+        /// Mass and shape.
+        chassis: ChassisDef = ChassisDef::default(),
+        /// Drag and downforce.
+        aero: AeroDef = AeroDef::default(),
+        /// The steering gear.
+        steering: SteeringDef = SteeringDef::default(),
+        /// The tyres.
+        tyre: TyreDef = TyreDef::default(),
+        /// Two to four axles, from the front; a trailer may have one.
+        axle: Vec<AxleDef> = vec![
+            AxleDef { offset: fx!(1.25), steer: fx!(1), anti_roll: fx!(20000), ..AxleDef::default() },
+            AxleDef { offset: fx!(-1.4), brake_torque: fx!(900), handbrake_torque: fx!(2000), ..AxleDef::default() },
+        ],
+        /// The engine.
+        engine: EngineDef = EngineDef::default(),
+        /// A turbocharger.
+        turbo: Option<TurboDef> = None,
+        /// The clutch.
+        clutch: ClutchDef = ClutchDef::default(),
+        /// The gearbox.
+        gearbox: GearboxDef = GearboxDef::default(),
+        /// One for each driven axle. With none, there is no engine either.
+        differential: Vec<DifferentialDef> = vec![DifferentialDef::default()],
+        /// A speed limiter.
+        limiter: Option<LimiterDef> = None,
+        /// Nitrous injection.
+        nitrous: Option<NitrousDef> = None,
+        /// A fuel tank. Without one, the engine never runs dry.
+        fuel: Option<FuelDef> = None,
+        /// How ABS acts when it is on.
+        abs: AbsDef = AbsDef::default(),
+        /// How TCS acts when it is on.
+        tcs: TcsDef = TcsDef::default(),
+        /// How ESP acts when it is on.
+        esp: EspDef = EspDef::default(),
+        /// How the three helpers act when they are on.
+        helpers: HelpersDef = HelpersDef::default(),
+        /// What can be fitted.
+        upgrades: UpgradeDef = UpgradeDef::default(),
+        /// A ball to tow with.
+        hitch: Option<HitchDef> = None,
+        /// A point to be towed by.
+        coupling: Option<CouplingDef> = None,
+        /// Up to 16 lamps.
+        light: Vec<LightDef> = Vec::new(),
+        /// Up to 16 panels.
+        panel: Vec<PanelDef> = Vec::new(),
+        /// How easily it is damaged.
+        damage: DamageDef = DamageDef::default(),
+        /// Components that are on under every preset.
+        enable: Components = Components::NONE,
+        /// Components that are off under every preset.
+        disable: Components = Components::NONE,
+    }
+}
+
+impl CarDef {
+    /// Whether it has an engine, which takes a driven axle.
+    #[inline]
+    pub fn is_powered(&self) -> bool {
+        !self.differential.is_empty()
+    }
+
+    /// Checks that it can be simulated at a tick rate, and would not drive badly for a reason that can be told from here.
+    pub fn validate(&self, tick_rate: u16) -> Result<(), Invalid> {
+        Invalid::range("tick_rate", tick_rate, 30, 240, "ticks a second")?;
+        CarModel::new(self, tick_rate, &[], &mut Vec::new()).map(drop)
+    }
+
+    /// Checks all that does not need baking.
+    pub(super) fn check(&self, tick_rate: u16) -> Result<(), Invalid> {
+        fn optional<T>(part: &Option<T>, check: impl Fn(&T) -> Result<(), Invalid>) -> Result<(), Invalid> {
+            part.as_ref().map_or(Ok(()), check)
+        }
+        let within = |table: &str, outcome: Result<(), Invalid>| outcome.map_err(|error| error.within(table));
+        self.check_ranges()?;
+        within("chassis", self.chassis.validate())?;
+        within("aero", self.aero.check_ranges())?;
+        within("steering", self.steering.check_ranges())?;
+        within("tyre", self.tyre.validate())?;
+        self.check_axles(tick_rate)?;
+        if self.is_powered() {
+            within("engine", self.engine.validate(self.chassis.mass))?;
+            within("clutch", self.clutch.check_ranges())?;
+            within("gearbox", self.gearbox.validate(&self.engine))?;
+            drivetrain::validate_differentials(&self.differential, self.axle.len(), &self.gearbox)?;
+        }
+        within("turbo", optional(&self.turbo, TurboDef::check_ranges))?;
+        within("limiter", optional(&self.limiter, LimiterDef::validate))?;
+        within("nitrous", optional(&self.nitrous, NitrousDef::check_ranges))?;
+        within("fuel", optional(&self.fuel, FuelDef::check_ranges))?;
+        within("abs", self.abs.check_ranges())?;
+        within("tcs", self.tcs.check_ranges())?;
+        within("esp", self.esp.check_ranges())?;
+        within("helpers", self.helpers.check_ranges())?;
+        within("upgrades", self.upgrades.validate())?;
+        within("hitch", optional(&self.hitch, HitchDef::validate))?;
+        within("coupling", optional(&self.coupling, |coupling| coupling.validate(self.axle[0].offset)))?;
+        within("damage", self.damage.validate())?;
+        Invalid::count("light", self.light.len(), LightDef::MAX_COUNT)?;
+        Invalid::count("panel", self.panel.len(), PanelDef::MAX_COUNT)?;
+        Invalid::each("light", &self.light, LightDef::validate)?;
+        Invalid::each("panel", &self.panel, PanelDef::validate)
+    }
+
+    fn check_axles(&self, tick_rate: u16) -> Result<(), Invalid> {
+        let count = self.axle.len();
+        let enough = count >= if self.coupling.is_some() { 1 } else { 2 };
+        let problem = format!("has {count} entries; a car needs 2 to 4, and a trailer with a [coupling] 1 to 4");
+        Invalid::unless(enough && count <= MAX_AXLES, "axle", &problem)?;
+        let (rate, mut ahead) = (Substep::new(tick_rate, Substep::ROLLING_RATE).rate, None);
+        Invalid::each("axle", &self.axle, |axle| {
+            axle.validate(&self.chassis, count, rate)?;
+            let in_order = ahead.replace(axle.offset).is_none_or(|ahead| ahead - axle.offset >= fx!(0.2));
+            Invalid::unless(
+                in_order,
+                "offset",
+                "must be at least 0.2 m behind the axle before it; list axles from the front",
+            )
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! The engine, clutch and differentials within one substep.
+//!
+//! Each wheel says how it would answer a torque impulse τ, with its tyre and brake: `spin + mobility · τ`. The clutch is
+//! then one equation, solved exactly, however heavy the engine is against the wheels in a low gear:
+//!
+//! `engine − j · engine_mobility = Σ leverage · (spin + mobility · leverage · efficiency · j)`
+
+use super::DifferentialKind;
+use super::engine::FASTEST;
+use crate::math::Fx;
+use crate::vehicle::{Components, MAX_AXLES};
+
+/// One wheel as the drivetrain sees it. Impulses are in N·m·s per kg of car.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Shaft {
+    /// Its spin at the start of the substep, in rad/s.
+    pub(crate) spin_before: Fx,
+    /// Its spin at the end, if it gets no drive.
+    pub(crate) spin: Fx,
+    /// The spin that a unit impulse adds; 0 while its brake holds it.
+    pub(crate) mobility: Fx,
+    /// The spin at which it would not slip, and how far from that its surface's slip threshold lies.
+    pub(crate) rolling_spin: Fx,
+    pub(crate) slip_allowance: Fx,
+    /// The drive that it gets.
+    pub(crate) impulse: Fx,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct DrivenAxle {
+    pub(super) left_wheel: usize,
+    pub(super) kind: DifferentialKind,
+    /// The engine's speed for each rad/s of this axle, and so this axle's torque for each unit of the engine's.
+    pub(super) leverage: Fx,
+    pub(super) lock: Fx,
+    pub(super) preload: Fx,
+}
+
+/// What the drivetrain's stages set for one tick. Speeds are in rad/s, and the engine's torques in rad/s².
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Drive {
+    pub(crate) engine_speed: Fx,
+    pub(super) throttle: Fx,
+    pub(super) firing: Fx,
+    /// With the throttle shut.
+    pub(super) braking: Fx,
+    /// The most that the governor adds to hold idle; 0 if the engine is dead.
+    pub(super) idling: Fx,
+    pub(super) idle_speed: Fx,
+    pub(super) top_speed: Fx,
+    pub(super) engine_mobility: Fx,
+    /// The most torque that the clutch passes.
+    pub(super) capacity: Fx,
+    /// An automatic clutch never drags the engine below this speed.
+    pub(super) bite: Option<Fx>,
+    /// 0 in neutral and during a shift.
+    pub(super) ratio: Fx,
+    pub(super) efficiency: Fx,
+    /// The share of the surface's slip threshold that TCS allows.
+    pub(crate) slip_share: Option<Fx>,
+    pub(super) axles: [DrivenAxle; MAX_AXLES],
+    pub(super) count: usize,
+}
+
+/// An axle's mean spin and its answer to the axle's whole impulse. `moved` goes from the left wheel to the right; with
+/// `None`, as much as keeps them turning alike.
+#[inline]
+fn carrier(left: &Shaft, right: &Shaft, moved: Option<Fx>) -> (Fx, Fx) {
+    let both = left.mobility + right.mobility;
+    match moved {
+        None if both.is_positive() => {
+            let share = left.mobility / both;
+            (left.spin.lerp(right.spin, share), right.mobility * share)
+        }
+        moved => {
+            let shift = (right.mobility - left.mobility) * moved.unwrap_or_default();
+            ((left.spin + right.spin + shift).half(), both.half().half())
+        }
+    }
+}
+
+/// What the clutch did.
+struct Clutched {
+    /// The impulse that reaches the gearbox's output side, before its ratio.
+    delivered: Fx,
+    engine_speed: Fx,
+    cut: bool,
+}
+
+impl Drive {
+    /// Eases the throttle to a share of itself, for an aid.
+    pub(crate) fn ease(&mut self, share: Fx) {
+        self.firing *= share;
+        self.throttle *= share;
+    }
+
+    pub(crate) fn is_powered(&self) -> bool {
+        self.count > 0
+    }
+
+    /// Whether a wheel is driven.
+    #[inline]
+    pub(crate) fn drives(&self, wheel: usize) -> bool {
+        self.axles[..self.count].iter().any(|axle| axle.left_wheel == wheel & !1)
+    }
+
+    /// Steps the engine, and writes each driven wheel's impulse. Returns the aids that stepped in.
+    #[inline]
+    pub(crate) fn solve(&mut self, shafts: &mut [Shaft], seconds: Fx) -> Components {
+        if self.count == 0 {
+            return Components::NONE;
+        }
+        let (axles, fired) = (&self.axles[..self.count], self.firing * seconds);
+        let free = (self.engine_speed + fired - self.braking * (Fx::ONE - self.throttle) * seconds).max(Fx::ZERO);
+
+        // First as if every limited differential held; then again, with those that cannot slipping.
+        let tied = |axle: &DrivenAxle| matches!(axle.kind, DifferentialKind::Locked | DifferentialKind::Limited);
+        let mut moved = self.axles.each_ref().map(|axle| (!tied(axle)).then_some(Fx::ZERO));
+        let mut clutched = self.clutch(shafts, &moved, free, seconds);
+        let mut slips = false;
+        for (axle, moved) in axles.iter().zip(&mut moved).filter(|(axle, _)| axle.kind == DifferentialKind::Limited) {
+            let impulse = clutched.delivered * axle.leverage;
+            let (needed, most) =
+                (equaliser(axle, shafts, impulse), (axle.preload * seconds + axle.lock * impulse.abs()).half());
+            if needed.abs() > most {
+                (*moved, slips) = (Some(needed.limit(most)), true);
+            }
+        }
+        if slips {
+            clutched = self.clutch(shafts, &moved, free, seconds);
+        }
+        for (axle, moved) in axles.iter().zip(moved) {
+            let impulse = clutched.delivered * axle.leverage;
+            let moved = match axle.kind {
+                DifferentialKind::Direct if self.capacity.is_positive() => self.decoupler(axle, shafts, impulse),
+                _ => moved.unwrap_or_else(|| equaliser(axle, shafts, impulse)),
+            };
+            shafts[axle.left_wheel].impulse = impulse.half() - moved;
+            shafts[axle.left_wheel + 1].impulse = impulse.half() + moved;
+        }
+
+        // The rev limiter takes back only what firing gave, and the governor adds only what the engine has.
+        let speed = clutched.engine_speed;
+        let speed = speed.min(self.top_speed.max(speed - fired));
+        self.engine_speed = speed.max(self.idle_speed.min(speed + self.idling * seconds)).clamp(Fx::ZERO, FASTEST);
+        Components::TCS.when(clutched.cut)
+    }
+
+    #[inline]
+    fn clutch(&self, shafts: &[Shaft], moved: &[Option<Fx>], free: Fx, seconds: Fx) -> Clutched {
+        if self.ratio.is_zero() || self.capacity.is_zero() {
+            return Clutched { delivered: Fx::ZERO, engine_speed: free, cut: false };
+        }
+        // The wheels, as the engine feels them.
+        let (mut speed, mut mobility, mut rolling, mut allowance) = (Fx::ZERO, Fx::ZERO, Fx::ZERO, Fx::ZERO);
+        for (axle, &moved) in self.axles[..self.count].iter().zip(moved) {
+            let (left, right) = (&shafts[axle.left_wheel], &shafts[axle.left_wheel + 1]);
+            let (spin, answer) = carrier(left, right, moved);
+            speed += spin * axle.leverage;
+            mobility += answer * axle.leverage.squared();
+            rolling += (left.rolling_spin + right.rolling_spin).half() * axle.leverage;
+            allowance += (left.slip_allowance + right.slip_allowance).half() * axle.leverage.abs();
+        }
+        let efficiency = if free > speed { self.efficiency } else { Fx::ONE };
+        let mobility = mobility * efficiency;
+        let mut impulse = ((free - speed) / (self.engine_mobility + mobility)).limit(self.capacity * seconds);
+        let mut engine_speed = free - impulse * self.engine_mobility;
+        if let Some(bite) = self.bite.filter(|&bite| impulse.is_positive() && engine_speed < bite) {
+            engine_speed = bite.min(free);
+            impulse = (free - engine_speed) / self.engine_mobility;
+        }
+
+        // TCS cuts the torque, so the engine loses what the wheels no longer gain.
+        let allowed = self.slip_share.map(|share| rolling.max(Fx::ZERO) + allowance * share);
+        let reached = speed + mobility * impulse;
+        let cut = impulse.is_positive() && mobility.is_positive() && allowed.is_some_and(|allowed| reached > allowed);
+        if let Some(allowed) = allowed.filter(|_| cut) {
+            impulse = (allowed - speed).max(Fx::ZERO).div_within(mobility, impulse);
+            let slowed = engine_speed - (reached - speed - mobility * impulse);
+            engine_speed = slowed.max(self.bite.unwrap_or_default().min(engine_speed));
+        }
+        Clutched { delivered: impulse * efficiency, engine_speed, cut }
+    }
+
+    /// The impulse between a direct axle's wheels that gives each its own half of the engine's inertia.
+    fn decoupler(&self, axle: &DrivenAxle, shafts: &[Shaft], impulse: Fx) -> Fx {
+        let (left, right) = (&shafts[axle.left_wheel], &shafts[axle.left_wheel + 1]);
+        let parting = difference(left, right, impulse) - (left.spin_before - right.spin_before);
+        let give = self.engine_mobility.div_within(axle.leverage.half().squared(), crate::fx!(100000000));
+        parting / (give + left.mobility + right.mobility)
+    }
+}
+
+/// How much faster the left wheel would turn than the right, if they shared `impulse` evenly.
+#[inline]
+fn difference(left: &Shaft, right: &Shaft, impulse: Fx) -> Fx {
+    left.spin - right.spin + (left.mobility - right.mobility) * impulse.half()
+}
+
+/// The impulse from an axle's left wheel to its right that makes them turn alike.
+#[inline]
+fn equaliser(axle: &DrivenAxle, shafts: &[Shaft], impulse: Fx) -> Fx {
+    let (left, right) = (&shafts[axle.left_wheel], &shafts[axle.left_wheel + 1]);
+    let both = left.mobility + right.mobility;
+    if both.is_positive() { difference(left, right, impulse).div_within(both, crate::fx!(100)) } else { Fx::ZERO }
+}

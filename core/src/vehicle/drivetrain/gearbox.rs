@@ -1,0 +1,204 @@
+//! The gearbox: which gear is in, and when an automatic changes it.
+
+use super::engine::FASTEST;
+use super::{EngineDef, PER_RPM};
+use crate::definition::definition;
+use crate::math::Fx;
+use crate::vehicle::{CarState, Components, Gear, Notice, Setup, Vehicle};
+use crate::{Invalid, fx};
+use alloc::vec;
+use alloc::vec::Vec;
+use serde::{Deserialize, Serialize};
+
+/// Reverse goes in only below this forward speed, in m/s.
+const REVERSE_SPEED: Fx = fx!(2);
+/// How long an automatic stays in a gear at least, in s, unless the engine runs out of range.
+const HOLD_TIME: Fx = fx!(1);
+/// How fast the demand follows the pedals up and down, in 1/s. Slowly down, so that a lift brings no upshift.
+const DEMAND_RATES: [Fx; 2] = [fx!(3), fx!(0.5)];
+/// With no demand and with full demand: the share of the upshift speed at which it shifts up, and the share that the
+/// gear below must be under for it to shift down. The gap is wider than the extra throttle that a higher gear needs, so
+/// that holding a speed never hunts.
+const UP_AT: [Fx; 2] = [fx!(0.45), fx!(1)];
+const DOWN_AT: [Fx; 2] = [fx!(0.28), fx!(0.8)];
+
+/// How gears are chosen. In every mode the driver can ask for any gear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum GearboxMode {
+    /// Only by the driver.
+    Manual,
+    /// By itself; and the brake, pressed anew at a standstill, reverses.
+    Automatic,
+    /// By itself in D; the direction only by the selector.
+    Dnrp,
+}
+
+definition! {
+    /// A stepped gearbox. During a shift no torque passes, and the engine is brought to the new gear's speed.
+    pub struct GearboxDef {
+        /// How gears are chosen.
+        mode: GearboxMode = GearboxMode::Dnrp,
+        /// 1 to 24 forward ratios, each from 0.1 to 30 and lower than the last.
+        ratios: Vec<Fx> = vec![fx!(3.4), fx!(2.1), fx!(1.45), fx!(1.1), fx!(0.85)],
+        /// The reverse ratio, as a positive number.
+        reverse: Fx = fx!(3.2) => [0.1, 30, ""],
+        /// The share of the engine's torque that reaches the wheels.
+        efficiency: Fx = fx!(0.9) => [0.1, 1, ""],
+        /// How long a shift takes.
+        shift_time: Fx = fx!(0.25) => [0, 5, "s"],
+        /// Where it shifts up at full throttle; by default at 95% of the rev limit.
+        upshift_rpm: Option<Fx> = None => [200, 25000, "rpm"],
+        /// Where it shifts down whatever the throttle; by default at 1.2 times idle.
+        downshift_rpm: Option<Fx> = None => [100, 25000, "rpm"],
+    }
+}
+
+impl GearboxDef {
+    /// The most forward gears.
+    pub const MAX_GEARS: usize = 24;
+
+    pub(crate) fn validate(&self, engine: &EngineDef) -> Result<(), Invalid> {
+        self.check_ranges()?;
+        Invalid::unless(!self.ratios.is_empty(), "ratios", "is empty; give at least one gear")?;
+        Invalid::count("ratios", self.ratios.len(), Self::MAX_GEARS)?;
+        let mut last = None;
+        Invalid::each("ratios", &self.ratios, |&ratio| {
+            Invalid::range("", ratio, fx!(0.1), fx!(30), "")?;
+            let in_order = last.replace(ratio).is_none_or(|last| ratio < last);
+            Invalid::unless(in_order, "", "is not lower than the ratio before it; list them from first gear up")
+        })?;
+        let [down, up] = self.shift_points(engine);
+        Invalid::range(
+            "upshift_rpm",
+            up,
+            engine.idle_rpm,
+            engine.max_rpm - Fx::ONE,
+            "rpm, between idle and the rev limit",
+        )?;
+        Invalid::unless(down < up, "downshift_rpm", "must be below upshift_rpm")
+    }
+
+    fn shift_points(&self, engine: &EngineDef) -> [Fx; 2] {
+        [
+            self.downshift_rpm.unwrap_or(engine.idle_rpm * fx!(1.2)),
+            self.upshift_rpm.unwrap_or(engine.max_rpm * fx!(0.95)),
+        ]
+    }
+}
+
+impl Setup<'_> {
+    fn top_gear(&self) -> i8 {
+        self.def.gearbox.ratios.len() as i8
+    }
+
+    /// The ratio of a gear; negative in reverse.
+    fn ratio(&self, gear: i8) -> Fx {
+        let gearbox = &self.def.gearbox;
+        match gear {
+            ..0 => -gearbox.reverse,
+            0 => Fx::ZERO,
+            _ if gear == self.top_gear() && self.fitted.top_speed > Fx::ONE => {
+                gearbox.ratios[gear as usize - 1] / self.fitted.top_speed
+            }
+            _ => gearbox.ratios[gear as usize - 1],
+        }
+    }
+
+    /// The gearbox's output rpm at a road speed, were no wheel slipping.
+    fn output_rpm(&self, speed: Fx) -> Fx {
+        speed * self.model.drivetrain.rpm_per_speed * self.fitted.wheels.radius.recip()
+    }
+
+    /// The gear that an automatic takes next, from `gear`, at an output rpm and a demand from 0 to 1.
+    fn automatic_gear(&self, mut gear: i8, output: Fx, demand: Fx, held: bool) -> i8 {
+        let (engine, preset) = (&self.def.engine, &self.preset.def);
+        let [lowest, own] = self.def.gearbox.shift_points(engine);
+        let by_preset = preset.upshift_rpm.or(preset.upshift.map(|share| share * engine.max_rpm));
+        let highest = by_preset.map_or(own, |rpm| rpm.clamp(lowest * fx!(1.2), engine.max_rpm * fx!(0.99)));
+        let [up_at, down_at] = [UP_AT, DOWN_AT].map(|[calm, eager]| highest * calm.lerp(eager, demand));
+        let rpm = |gear: i8| output * self.ratio(gear);
+        let start = gear;
+        while gear < self.top_gear()
+            && (rpm(gear) > highest || !held && rpm(gear) > up_at && rpm(gear + 1) > lowest * fx!(1.15))
+        {
+            gear += 1;
+        }
+        while (2..=start).contains(&gear)
+            && (!held && rpm(gear - 1) < down_at || rpm(gear) < lowest && rpm(gear - 1) < highest * fx!(0.9))
+        {
+            gear -= 1;
+        }
+        gear
+    }
+
+    /// Puts a new or moved car in a gear that suits a speed, with its engine running.
+    pub(crate) fn start_rolling(&self, car: &mut CarState, speed: Fx) {
+        if !self.def.is_powered() {
+            return;
+        }
+        let (output, demand, gearbox) = (self.output_rpm(speed), fx!(0.4), &mut car.gearbox);
+        gearbox.gear = if speed.is_negative() { -1 } else { self.automatic_gear(1, output, demand, false) };
+        gearbox.selector = if speed.is_negative() { Gear::Reverse } else { Gear::Drive }.code();
+        (gearbox.shift_ticks, gearbox.hold_ticks, gearbox.pedals_swapped) = (0, 0, 0);
+        gearbox.demand.set(demand);
+        car.engine.speed =
+            (output * self.ratio(gearbox.gear)).clamp(self.def.engine.idle_rpm, self.def.engine.max_rpm) * PER_RPM;
+        (car.engine.running, car.engine.starter_ticks) = (1, 0);
+    }
+}
+
+impl Vehicle<'_> {
+    pub(crate) fn gearbox(&mut self) {
+        if !self.setup.def.is_powered() {
+            return;
+        }
+        let (def, output) = (&self.setup.def.gearbox, self.setup.output_rpm(self.velocity.z));
+        let state = &mut self.state.gearbox;
+        state.shift_ticks = state.shift_ticks.saturating_sub(1);
+        state.hold_ticks = state.hold_ticks.saturating_sub(1);
+        let (demand, pedal) = (state.demand.get(), self.controls.throttle.max(self.controls.brake * fx!(0.8)));
+        state.demand.set(demand.approach(pedal, DEMAND_RATES[usize::from(pedal < demand)] * self.clock.seconds));
+
+        if self.on(Components::GEARBOX) {
+            self.select();
+            let gear = self.wanted_gear(output);
+            let state = &mut self.state.gearbox;
+            if gear != state.gear {
+                let time = self.setup.preset.def.shift_time.unwrap_or(def.shift_time);
+                state.shift_ticks = if gear == 0 { 0 } else { self.clock.ticks(time) };
+                (state.gear, state.hold_ticks) = (gear, self.clock.ticks(time + HOLD_TIME));
+                (self.notices)(Notice::GearChanged(gear));
+            }
+        }
+
+        let (state, drive) = (&self.state.gearbox, &mut self.rig.drive);
+        let ratio = self.setup.ratio(state.gear);
+        (drive.ratio, drive.efficiency) = (if state.is_shifting() { Fx::ZERO } else { ratio }, def.efficiency);
+        if state.is_shifting() && drive.idling.is_positive() {
+            let matched = (output * ratio * PER_RPM).clamp(drive.idle_speed, drive.top_speed);
+            drive.engine_speed =
+                (drive.engine_speed + (matched - drive.engine_speed) / i32::from(state.shift_ticks)).min(FASTEST);
+        }
+    }
+
+    fn wanted_gear(&self, output: Fx) -> i8 {
+        let state = &self.state.gearbox;
+        let demand = state.demand.get();
+        match state.selector() {
+            Gear::Park | Gear::Neutral => 0,
+            Gear::Reverse => -i8::from(state.gear < 0 || self.velocity.z < REVERSE_SPEED),
+            Gear::Number(number) => number.min(self.setup.top_gear() as u8) as i8,
+            Gear::Drive if state.gear <= 0 => self.setup.automatic_gear(1, output, demand, false),
+            Gear::Drive if self.setup.def.gearbox.mode == GearboxMode::Manual || state.is_shifting() => state.gear,
+            Gear::Drive => {
+                // The road speed decides, so that spinning or locked wheels bring no shift; but a little slip counts, or
+                // the engine would reach its limiter first.
+                let engine = self.state.engine.speed * super::RPM * self.setup.ratio(state.gear).recip();
+                let output = engine.clamp(output, output * fx!(1.1));
+                self.setup.automatic_gear(state.gear, output, demand, state.hold_ticks > 0)
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The speed limiter.
+
+use crate::definition::definition;
+use crate::math::Fx;
+use crate::vehicle::{Components, Vehicle};
+use crate::{Invalid, fx};
+use alloc::vec::Vec;
+
+definition! {
+    /// Cuts fuel above a road speed.
+    pub struct LimiterDef {
+        /// The speed at which fuel is cut in any gear.
+        top_speed: Fx = fx!(69.4) => [0.5, 400, "m/s"],
+        /// Lower speeds for the first gears, from first, in m/s.
+        by_gear: Vec<Fx> = Vec::new(),
+        /// A lower speed for reverse.
+        reverse: Option<Fx> = None => [0.5, 400, "m/s"],
+        /// How far below the limit fuel returns. Without this gap the cut would flicker every tick.
+        release_gap: Fx = fx!(0.2) => [0, 10, "m/s"],
+    }
+}
+
+impl LimiterDef {
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.check_ranges()?;
+        Invalid::count("by_gear", self.by_gear.len(), super::GearboxDef::MAX_GEARS)?;
+        Invalid::each("by_gear", &self.by_gear, |&speed| Invalid::range("", speed, Fx::HALF, fx!(400), "m/s"))
+    }
+
+    fn limit(&self, gear: i8) -> Fx {
+        let own = if gear < 0 { self.reverse } else { self.by_gear.get((gear as usize).wrapping_sub(1)).copied() };
+        own.map_or(self.top_speed, |own| own.min(self.top_speed))
+    }
+}
+
+impl Vehicle<'_> {
+    pub(crate) fn limiter(&mut self) {
+        let Some(def) = self.setup.def.limiter.as_ref().filter(|_| self.on(Components::LIMITER)) else { return };
+        let gap = if self.state.acting.contains(Components::LIMITER) { def.release_gap } else { Fx::ZERO };
+        if self.velocity.z.abs() > def.limit(self.state.gearbox.gear) * self.setup.fitted.top_speed - gap {
+            self.rig.acting |= Components::LIMITER;
+        }
+    }
+}

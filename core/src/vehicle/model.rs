@@ -1,0 +1,239 @@
+//! What is baked from cars and presets on loading, and how the two combine for one car.
+
+use super::axle::{AxleModel, rest_loads};
+use super::components::Overrides;
+use super::drivetrain::DrivetrainModel;
+use super::preset::PresetModel;
+use super::upgrades::Fitted;
+use super::wheel::TyreModel;
+use super::{Behavior, CarDef, CarState, Components, MAX_AXLES, Preset, Surface, Upgrades};
+use crate::body::{BodyModel, Layers, Material};
+use crate::geometry::{Part, Shape};
+use crate::math::{Fx, Pose, Vec3};
+use crate::{Invalid, fx};
+use alloc::vec::Vec;
+
+/// A validated car.
+#[derive(Clone, Debug)]
+pub(crate) struct CarModel {
+    pub(crate) def: CarDef,
+    /// The index of its chassis among the body models. Those of a wheel of each axle follow, then those of its panels.
+    pub(crate) body: u16,
+    pub(crate) axles: Vec<AxleModel>,
+    /// The offsets of the first and last axle.
+    pub(super) axle_span: [Fx; 2],
+    /// The offset of the line that it turns about at low speed.
+    pub(super) pivot: Fx,
+    /// The curvature of its path at low speed, for each radian of steering.
+    pub(super) turn: Fx,
+    pub(super) lock: Fx,
+    pub(super) inverse_mass: Fx,
+    pub(super) inverse_inertia: Vec3,
+    pub(super) drivetrain: DrivetrainModel,
+    /// Each axle's anti-roll rate under each preset.
+    bars: Vec<[Fx; MAX_AXLES]>,
+}
+
+impl CarModel {
+    /// Validates and bakes a car, and adds its bodies to `bodies`.
+    pub(super) fn new(
+        def: &CarDef,
+        tick_rate: u16,
+        presets: &[PresetModel],
+        bodies: &mut Vec<BodyModel>,
+    ) -> Result<Self, Invalid> {
+        def.check(tick_rate)?;
+        let loads = rest_loads(&def.axle, def.coupling.as_ref().map(|coupling| coupling.position.z))?;
+        let axle_span = [def.axle[0].offset, def.axle[def.axle.len() - 1].offset];
+        let mut chassis =
+            def.chassis.bake((axle_span[0] + axle_span[1]).half()).map_err(|error| error.within("chassis"))?;
+
+        let (pivot, turn) = turning_line(def);
+        let mut axles = Vec::new();
+        for (index, (axle, load)) in def.axle.iter().zip(loads).enumerate() {
+            let (mut model, arm) = (axle.bake(&def.chassis, &def.tyre, load), axle.offset - pivot);
+            model.is_front = index < def.axle.len() / 2;
+            model.ackermann = if arm.abs() > fx!(0.3) { def.steering.ackermann / arm } else { Fx::ZERO };
+            let radius = def.upgrades.wheels.iter().fold(Fx::ONE, |most, set| most.max(set.radius)) * axle.wheel_radius;
+            let travel = axle.bump.max(axle.droop) + def.upgrades.ride_height;
+            chassis
+                .enclose(Vec3 { x: Fx::ZERO, ..model.hub }, Vec3::new(model.hub.x + radius, radius + travel, radius));
+            axles.push(model);
+        }
+        let bars = |preset: &PresetModel| {
+            let mut rates = [Fx::ZERO; MAX_AXLES];
+            for ((rate, axle), model) in rates.iter_mut().zip(&def.axle).zip(&axles) {
+                // Past a few times its springs, a bar would only lift the inner wheel of a light car.
+                let least = axle.bar_rate(preset.def.least_anti_roll, def.chassis.mass).min(model.spring * 2);
+                *rate = model.anti_roll.max(least);
+            }
+            rates
+        };
+        let model = Self {
+            def: def.clone(),
+            body: bodies.len() as u16,
+            axle_span,
+            pivot,
+            turn,
+            lock: def.steering.lock_deg.to_radians(),
+            inverse_mass: def.chassis.mass.recip(),
+            inverse_inertia: chassis.inverse_inertia,
+            drivetrain: DrivetrainModel::new(def),
+            bars: presets.iter().map(bars).collect(),
+            axles,
+        };
+        bodies.push(chassis);
+        add_debris(def, bodies).map(|()| model)
+    }
+
+    /// The body model of a wheel that has come off.
+    pub(crate) fn wheel_body(&self, wheel: usize) -> u16 {
+        self.body + 1 + wheel as u16 / 2
+    }
+
+    /// The body model of a panel that has come off.
+    pub(crate) fn panel_body(&self, panel: usize) -> u16 {
+        self.wheel_body(2 * self.axles.len()) + panel as u16
+    }
+}
+
+/// The straight line that best fits each axle's share of the steering against its offset: where it is zero, and its slope.
+fn turning_line(def: &CarDef) -> (Fx, Fx) {
+    let count = def.axle.len() as i32;
+    let offset = def.axle.iter().map(|axle| axle.offset).sum::<Fx>() / count;
+    let steer = def.axle.iter().map(|axle| axle.steer).sum::<Fx>() / count;
+    let spread: Fx = def.axle.iter().map(|axle| (axle.offset - offset).squared()).sum();
+    let slope = def.axle.iter().map(|axle| (axle.offset - offset) * axle.steer).sum::<Fx>() / spread;
+    (offset - steer.div_within(slope, fx!(40)), slope)
+}
+
+fn add_debris(def: &CarDef, bodies: &mut Vec<BodyModel>) -> Result<(), Invalid> {
+    let mask = Layers::ALL & !Layers::DEBRIS;
+    let material = Material { friction: fx!(0.6), restitution: fx!(0.2), surface: 0, layers: Layers::DEBRIS, mask };
+    for axle in &def.axle {
+        // A drum of ten sides, which rolls for a while and then falls over.
+        let rim = |corner: i32| {
+            let (sine, cosine) = (Fx::TAU * (corner / 2) / 10).sin_cos();
+            Vec3::new(
+                axle.wheel_width.half() * (corner % 2 * 2 - 1),
+                sine * axle.wheel_radius,
+                cosine * axle.wheel_radius,
+            )
+        };
+        let part = Part::new(Shape::Hull { points: (0..20).map(rim).collect() }, Pose::IDENTITY);
+        let mass = (axle.wheel_inertia * 2 / axle.wheel_radius.squared()).clamp(fx!(0.1), def.chassis.mass / 10);
+        bodies.push(BodyModel::new(&[part], mass, None, material)?);
+    }
+    for panel in &def.panel {
+        bodies.push(BodyModel::new(&[Part::cuboid(panel.size, Vec3::ZERO)], panel.mass, None, material)?);
+    }
+    Ok(())
+}
+
+/// All the cars, presets and surfaces of a world, baked.
+#[derive(Clone, Debug)]
+pub(crate) struct Catalogue {
+    pub(crate) cars: Vec<CarModel>,
+    /// The content's, then one that changes nothing.
+    presets: Vec<PresetModel>,
+    pub(crate) surfaces: Vec<Surface>,
+    /// Whether any of the cars can be towed.
+    pub(crate) has_trailers: bool,
+}
+
+/// One car as its definition, preset, switches and upgrades make it now.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    pub(crate) def: &'a CarDef,
+    pub(crate) model: &'a CarModel,
+    pub(crate) preset: &'a PresetModel,
+    pub(crate) preset_index: usize,
+    /// The switches that are on, whatever their groups are.
+    pub(crate) switches: Components,
+    /// The components that run.
+    pub(crate) running: Components,
+    pub(crate) fitted: Fitted,
+}
+
+impl Catalogue {
+    pub(crate) fn new(
+        (cars, presets, surfaces): (&[CarDef], &[Preset], &[Surface]),
+        tick_rate: u16,
+        bodies: &mut Vec<BodyModel>,
+    ) -> Result<Self, Invalid> {
+        Invalid::each("surfaces", surfaces, Surface::check_ranges)?;
+        Invalid::range("presets.len", presets.len(), 1, Preset::MAX_COUNT, "")?;
+        let mut presets = Invalid::collect("presets", presets, Preset::bake)?;
+        presets.push(Preset::default().bake()?);
+        let cars = Invalid::collect("cars", cars, |car| CarModel::new(car, tick_rate, &presets, bodies))?;
+        let has_trailers = cars.iter().any(|car| car.def.coupling.is_some());
+        Ok(Self { cars, presets, has_trailers, surfaces: surfaces.iter().map(Surface::simulated).collect() })
+    }
+
+    #[inline]
+    pub(crate) fn setup(&self, car: &CarState, world_preset: u8) -> Setup<'_> {
+        let preset_index = match Behavior::from_code(car.behavior) {
+            Behavior::World => world_preset.into(),
+            Behavior::Ignore => self.presets.len() - 1,
+            Behavior::Own(preset) => preset.into(),
+        };
+        let (model, preset) = (&self.cars[usize::from(car.model)], &self.presets[preset_index]);
+        let def = &model.def;
+        let by_definition =
+            Overrides { enabled: def.enable, disabled: def.disable }.over(Components::USUAL | preset.enables);
+        let switches = car.switches.over(by_definition);
+        let upgraded = car.upgrades != Upgrades::default() && switches.contains(Components::UPGRADES);
+        let fitted = if upgraded { def.upgrades.fit(&car.upgrades) } else { Fitted::NOTHING };
+        Setup { def, model, preset, preset_index, switches, running: switches.running(), fitted }
+    }
+
+    /// The tyre on one axle of a car under a preset.
+    #[inline]
+    pub(super) fn tyre<'a>(&'a self, axle: &'a AxleModel, preset: usize) -> &'a TyreModel {
+        self.presets[preset].tyre(axle)
+    }
+}
+
+impl PresetModel {
+    #[inline]
+    fn tyre<'a>(&'a self, axle: &'a AxleModel) -> &'a TyreModel {
+        self.tyres[usize::from(!axle.is_front)].as_ref().unwrap_or(&axle.tyre)
+    }
+}
+
+impl<'a> Setup<'a> {
+    #[inline]
+    pub(crate) fn tyre(&self, axle: usize) -> &'a TyreModel {
+        self.preset.tyre(&self.model.axles[axle])
+    }
+
+    #[inline]
+    pub(super) fn anti_roll(&self, axle: usize) -> Fx {
+        if self.running.contains(Components::ANTI_ROLL) { self.model.bars[self.preset_index][axle] } else { Fx::ZERO }
+    }
+
+    /// A wheel's hub at rest, from the centre of mass.
+    #[inline]
+    pub(crate) fn hub(&self, wheel: usize) -> Vec3 {
+        let hub = self.model.axles[wheel / 2].hub;
+        Vec3::new(if wheel % 2 == 0 { hub.x } else { -hub.x }, hub.y - self.fitted.lift, hub.z)
+    }
+
+    /// A wheel's radius.
+    #[inline]
+    pub(crate) fn radius(&self, wheel: usize, flat: bool) -> Fx {
+        let axle = &self.def.axle[wheel / 2];
+        let radius = axle.wheel_radius * self.fitted.wheels.radius;
+        if flat { radius * axle.flat_radius[wheel % 2] } else { radius }
+    }
+
+    /// A wheel's load at rest, in m/s².
+    pub(crate) fn rest_load(&self, wheel: usize) -> Fx {
+        self.model.axles[wheel / 2].rest_load
+    }
+
+    /// The height of the centre of mass above level ground at rest.
+    pub(crate) fn rest_height(&self) -> Fx {
+        self.radius(0, false) - self.hub(0).y
+    }
+}
