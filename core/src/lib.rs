@@ -9,11 +9,20 @@ extern crate std;
 #[cfg(target_endian = "big")]
 compile_error!("checksums hash the state's bytes as they lie in memory, so big-endian targets are not supported");
 
+mod definition;
 mod invalid;
 
+// Each module uses only those before it in this order:
+// math, geometry, body, collision, solver, vehicle, damage, world, replay, drivers, view, import.
+pub mod body;
+pub mod collision;
+pub mod damage;
+pub mod geometry;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod math;
+pub mod solver;
+pub mod vehicle;
 pub mod world;
 
 pub use invalid::Invalid;

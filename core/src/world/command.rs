@@ -1,0 +1,217 @@
+//! The ways to change a world besides driving in it.
+
+use crate::body::BodyId;
+use crate::damage::Damage;
+use crate::math::{Fx, Pose, Vec3};
+use crate::solver::JointSpawn;
+use crate::vehicle::{Behavior, CarId, Components, Switch, Upgrades};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use serde::{Deserialize, Serialize};
+
+/// How a world begins.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Start {
+    /// Seeds the world's random numbers.
+    pub seed: u64,
+    /// The index of the world's preset.
+    pub preset: u8,
+    /// Carried out in order before tick 0. The cars that they spawn take the slots from 0 up.
+    pub commands: Vec<Command>,
+}
+
+impl Start {
+    /// A start under a preset, with seed 0.
+    pub fn new(preset: u8, commands: impl IntoIterator<Item = Command>) -> Self {
+        Self { seed: 0, preset, commands: commands.into_iter().collect() }
+    }
+}
+
+/// A car to put into the lowest free slot: at rest height, wheels rolling, engine running, in a gear that suits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CarSpawn {
+    /// An index into the content's cars.
+    pub model: u16,
+    /// Where the ground would be under its centre of mass. It is never snapped to the ground.
+    pub pose: Pose,
+    /// Along its forward axis, in m/s; within ±300.
+    pub speed: Fx,
+    /// Which preset it follows.
+    pub behavior: Behavior,
+    /// Components that are on, whatever its preset says.
+    pub enable: Components,
+    /// Components that are off, whatever its preset says.
+    pub disable: Components,
+    /// The slot of a car to hitch it behind. That car's place and speed then decide its own.
+    pub towed_by: Option<u16>,
+    /// What is fitted to it.
+    pub upgrades: Upgrades,
+}
+
+impl CarSpawn {
+    /// A car that stands at a pose.
+    pub fn new(model: u16, pose: Pose) -> Self {
+        Self { model, pose, ..Self::default() }
+    }
+}
+
+/// A prop or platform to put into the lowest free slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PropSpawn {
+    /// An index into the content's props.
+    pub model: u16,
+    /// Of the origin that its parts are given about.
+    pub pose: Pose,
+    /// In m/s.
+    pub velocity: Vec3,
+    /// About the world's axes, in rad/s.
+    pub angular_velocity: Vec3,
+}
+
+impl PropSpawn {
+    /// A prop that lies still at a pose.
+    pub fn new(model: u16, pose: Pose) -> Self {
+        Self { model, pose, ..Self::default() }
+    }
+}
+
+/// A change to a world, carried out at the start of a step.
+///
+/// One that cannot be carried out changes nothing and gives [`EventKind::CommandRefused`](super::EventKind), on every
+/// peer alike. The rules bind drivers, not commands: who may send which is for the game to decide.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Command {
+    /// Adds a car.
+    SpawnCar(CarSpawn),
+    /// Removes a car, with its laps.
+    DespawnCar(CarId),
+    /// Adds a prop.
+    SpawnProp(PropSpawn),
+    /// Removes a prop or a piece of debris.
+    DespawnProp(BodyId),
+    /// Puts a car, and what it tows, somewhere else. It is a ghost until it is clear of other cars.
+    Teleport {
+        /// Which.
+        car: CarId,
+        /// As for a [`CarSpawn`].
+        pose: Pose,
+        /// As for a [`CarSpawn`].
+        speed: Fx,
+    },
+    /// Changes the world's preset.
+    SetWorldPreset(u8),
+    /// Changes which preset a car follows.
+    SetBehavior {
+        /// Which.
+        car: CarId,
+        /// To what.
+        behavior: Behavior,
+    },
+    /// Enables, disables or toggles some of a car's components.
+    Switch {
+        /// Which.
+        car: CarId,
+        /// Components and groups.
+        components: Components,
+        /// What to do with them.
+        switch: Switch,
+    },
+    /// Changes what is fitted to a car.
+    SetUpgrades {
+        /// Which.
+        car: CarId,
+        /// All that is to be fitted.
+        upgrades: Upgrades,
+    },
+    /// Swaps a car for an intact one of another model, without upgrades. It keeps its id, place, speed and laps.
+    ChangeCar {
+        /// Which.
+        car: CarId,
+        /// An index into the content's cars.
+        model: u16,
+    },
+    /// Adds fuel, as far as the tank holds it.
+    Refuel {
+        /// Which.
+        car: CarId,
+        /// How much; negative drains it.
+        litres: Fx,
+    },
+    /// Repairs a car at once.
+    Repair(CarId),
+    /// Takes a car out of the race for good. It stops, and other cars pass through it.
+    Retire(CarId),
+    /// Replaces a car's damage.
+    SetDamage {
+        /// Which.
+        car: CarId,
+        /// Damage of this kind of car.
+        damage: Box<Damage>,
+    },
+    /// Inflates a car's flat tyres, but for those that still stand on what flattened them.
+    Inflate(CarId),
+    /// Adds a joint.
+    Join(JointSpawn),
+    /// Removes the joints between a body and another, or the level.
+    Unjoin {
+        /// One body.
+        body: BodyId,
+        /// The other; `None` for the level.
+        other: Option<BodyId>,
+    },
+    /// Sets how a body moves: it steers a platform, or kicks anything else.
+    SetMotion {
+        /// Which.
+        body: BodyId,
+        /// In m/s.
+        velocity: Vec3,
+        /// About the world's axes, in rad/s.
+        angular_velocity: Vec3,
+    },
+}
+
+impl Command {
+    /// The existing car that it acts on, if it acts on one.
+    pub fn car(&self) -> Option<CarId> {
+        match *self {
+            Self::DespawnCar(car)
+            | Self::Repair(car)
+            | Self::Retire(car)
+            | Self::Inflate(car)
+            | Self::Teleport { car, .. }
+            | Self::SetBehavior { car, .. }
+            | Self::Switch { car, .. }
+            | Self::SetUpgrades { car, .. }
+            | Self::ChangeCar { car, .. }
+            | Self::Refuel { car, .. }
+            | Self::SetDamage { car, .. } => Some(car),
+            _ => None,
+        }
+    }
+}
+
+impl From<CarSpawn> for Command {
+    fn from(spawn: CarSpawn) -> Self {
+        Self::SpawnCar(spawn)
+    }
+}
+
+impl From<PropSpawn> for Command {
+    fn from(spawn: PropSpawn) -> Self {
+        Self::SpawnProp(spawn)
+    }
+}
+
+impl From<JointSpawn> for Command {
+    fn from(spawn: JointSpawn) -> Self {
+        Self::Join(spawn)
+    }
+}

@@ -1,0 +1,201 @@
+//! All that does not change while a world runs.
+
+use super::race::{Course, Layout, Marshal, Rules};
+use crate::Invalid;
+use crate::body::{BodyModel, PropDef};
+use crate::collision::{Trigger, Triggers};
+use crate::geometry::{Level, LevelIndex, Scenery};
+use crate::solver::Substep;
+use crate::vehicle::{CarDef, Catalogue, Clock, Preset, Surface};
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+use serde::{Deserialize, Serialize};
+
+/// Names the exact arithmetic of a tick. Any change that could alter a checksum gets a new revision.
+pub const PHYSICS_REVISION: u32 = 1;
+
+/// Everything that a world is made of, as plain data.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Content {
+    /// The [`PHYSICS_REVISION`] to simulate with.
+    pub physics: u32,
+    /// Ticks in a second, from 30 to 240.
+    pub tick_rate: u16,
+    /// What is allowed.
+    pub rules: Rules,
+    /// Up to 255 kinds of ground; the first is the default.
+    pub surfaces: Vec<Surface>,
+    /// All that never moves.
+    pub level: Level,
+    /// Up to 4,096 volumes that report bodies.
+    pub triggers: Vec<Trigger>,
+    /// 1 to 64 presets.
+    pub presets: Vec<Preset>,
+    /// Up to 1,024 kinds of car that can be spawned.
+    pub cars: Vec<CarDef>,
+    /// Up to 4,096 kinds of prop that can be spawned.
+    pub props: Vec<PropDef>,
+    /// What is raced on, if anything is.
+    pub course: Option<Course>,
+}
+
+impl Default for Content {
+    /// 60 ticks a second, the built-in surfaces and presets, and nothing else.
+    fn default() -> Self {
+        Self {
+            physics: PHYSICS_REVISION,
+            tick_rate: 60,
+            rules: Rules::default(),
+            surfaces: Surface::built_in(),
+            level: Level::default(),
+            triggers: Vec::new(),
+            presets: Preset::built_in(),
+            cars: Vec::new(),
+            props: Vec::new(),
+            course: None,
+        }
+    }
+}
+
+/// The BLAKE3 hash of all that the simulation reads of some [`Content`]: not its names, sounds or particles.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ContentHash(pub [u8; 32]);
+
+impl fmt::Display for ContentHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+impl fmt::Debug for ContentHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Feeds postcard's bytes to BLAKE3 in blocks, since it is slow on a few at a time.
+struct Hashing {
+    hasher: blake3::Hasher,
+    block: Vec<u8>,
+}
+
+impl postcard::ser_flavors::Flavor for Hashing {
+    type Output = ContentHash;
+
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.block.extend_from_slice(bytes);
+        if self.block.len() >= 1 << 16 {
+            self.hasher.update(&self.block);
+            self.block.clear();
+        }
+        Ok(())
+    }
+
+    fn finalize(mut self) -> postcard::Result<ContentHash> {
+        Ok(ContentHash(self.hasher.update(&self.block).finalize().into()))
+    }
+}
+
+impl Content {
+    fn has_spikes(&self) -> bool {
+        let Level { planes, solids, meshes, terrains } = &self.level;
+        let single = planes.iter().map(|plane| &plane.surface).chain(solids.iter().map(|solid| &solid.surface));
+        let lists = meshes.iter().map(|mesh| &mesh.surfaces).chain(terrains.iter().map(|terrain| &terrain.paint.cells));
+        let mut used = single.chain(self.props.iter().map(|prop| &prop.surface)).chain(lists.flatten()).chain([&0]);
+        used.any(|&surface| self.surfaces[usize::from(surface)].deflates)
+    }
+
+    fn hash(&self) -> Result<ContentHash, Invalid> {
+        let Self { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course } = self;
+        let surfaces: Vec<_> = surfaces.iter().map(Surface::simulated).collect();
+        let presets: Vec<_> = presets.iter().map(|preset| Preset { name: String::new(), ..preset.clone() }).collect();
+        let cars: Vec<_> = cars.iter().map(|car| CarDef { name: String::new(), ..car.clone() }).collect();
+        let props: Vec<_> = props.iter().map(|prop| PropDef { name: String::new(), ..prop.clone() }).collect();
+        let simulated = (physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course);
+        postcard::serialize_with_flavor(&simulated, Hashing { hasher: blake3::Hasher::new(), block: Vec::new() })
+            .map_err(|error| Invalid::new("content", format!("cannot be encoded: {error}")))
+    }
+}
+
+/// [`Content`] that has been validated and baked. Any number of worlds can share it.
+pub struct Definitions {
+    content: Content,
+    hash: ContentHash,
+    level: LevelIndex,
+    layout: Option<Layout>,
+    pub(super) triggers: Triggers,
+    pub(super) catalogue: Catalogue,
+    /// The props' first, in their order; then each car's.
+    pub(super) bodies: Vec<BodyModel>,
+    /// Whether anything can flatten a tyre. If not, wheels need not look for narrow strips of it.
+    pub(super) has_spikes: bool,
+    pub(super) clock: Clock,
+    /// For a car that rolls along alone, and for bodies that touch.
+    pub(super) substeps: [Substep; 2],
+}
+
+impl Definitions {
+    const MAX_CAR_MODELS: usize = 1024;
+    const MAX_PROP_MODELS: usize = 4096;
+
+    /// Validates and bakes content.
+    pub fn new(content: Content) -> Result<Arc<Self>, Invalid> {
+        let newer = format!("is revision {}, but this release has only {PHYSICS_REVISION}", content.physics);
+        Invalid::unless(content.physics == PHYSICS_REVISION, "physics", &newer)?;
+        Invalid::range("tick_rate", content.tick_rate, 30, 240, "ticks a second")?;
+        Invalid::count("cars", content.cars.len(), Self::MAX_CAR_MODELS)?;
+        Invalid::count("props", content.props.len(), Self::MAX_PROP_MODELS)?;
+        Invalid::range("surfaces.len", content.surfaces.len(), 1, Surface::MAX_COUNT, "")?;
+        content.rules.validate(content.cars.len(), content.presets.len()).map_err(|error| error.within("rules"))?;
+        content.course.as_ref().map_or(Ok(()), Course::validate).map_err(|error| error.within("course"))?;
+        let mut bodies = Invalid::collect("props", &content.props, |prop| prop.bake(content.surfaces.len()))?;
+        let lists = (&content.cars[..], &content.presets[..], &content.surfaces[..]);
+        Ok(Arc::new(Self {
+            catalogue: Catalogue::new(lists, content.tick_rate, &mut bodies)?,
+            triggers: Triggers::new(&content.triggers)?,
+            level: LevelIndex::new(&content.level, content.surfaces.len()).map_err(|error| error.within("level"))?,
+            layout: content.course.as_ref().map(Layout::new),
+            has_spikes: content.has_spikes(),
+            hash: content.hash()?,
+            clock: Clock::new(content.tick_rate),
+            substeps: [Substep::ROLLING_RATE, Substep::TOUCHING_RATE].map(|rate| Substep::new(content.tick_rate, rate)),
+            bodies,
+            content,
+        }))
+    }
+
+    /// What it was made from.
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    /// Names all that the simulation reads.
+    pub fn hash(&self) -> ContentHash {
+        self.hash
+    }
+
+    pub(super) fn scenery(&self) -> Scenery<'_> {
+        Scenery { level: &self.content.level, index: &self.level }
+    }
+
+    /// What judges the race at a tick, if there is a course.
+    pub(super) fn marshal(&self, tick: u32) -> Option<Marshal<'_>> {
+        let Content { rules, tick_rate, course, .. } = &self.content;
+        Some(Marshal { course: course.as_ref()?, layout: self.layout.as_ref()?, rules, tick_rate: *tick_rate, tick })
+    }
+}
+
+impl fmt::Debug for Definitions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Definitions").field("hash", &self.hash).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,64 @@
+//! The state by name, for finding where two worlds differ.
+
+use super::Snapshot;
+use super::race::{Lap, Racer};
+use super::state::Header;
+use crate::body::{BodyKind, BodyState};
+use crate::collision::{ContactState, Overlap};
+use crate::damage::DamageState;
+use crate::solver::JointState;
+use crate::vehicle::{CarState, WheelState};
+use alloc::vec::Vec;
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct CarFields<'a> {
+    #[serde(flatten)]
+    car: &'a CarState,
+    chassis: Option<&'a BodyState>,
+    wheels: &'a [WheelState],
+    damage: Option<&'a DamageState>,
+    race: Option<&'a Racer>,
+}
+
+#[derive(Serialize)]
+struct Fields<'a> {
+    #[serde(flatten)]
+    header: &'a Header,
+    cars: Vec<Option<CarFields<'a>>>,
+    /// Without the cars' own, which stand with them.
+    bodies: Vec<Option<&'a BodyState>>,
+    contacts: &'a [ContactState],
+    joints: &'a [JointState],
+    overlaps: &'a [Overlap],
+    laps: &'a [Lap],
+}
+
+impl Snapshot {
+    /// The state as nested, named fields, such as `cars[2].wheels[1].spin`. Readable formats get numbers in SI units.
+    /// The names are for people: they may change between releases.
+    pub fn fields(&self) -> impl Serialize + '_ {
+        let state = &self.state;
+        let super::State { header, bodies, cars, wheels, contacts, joints, overlaps, damage: _, racers, laps } = state;
+        let car = |(slot, car): (usize, &'_ CarState)| {
+            let next = cars[slot + 1..].iter().find(|next| next.exists());
+            let end = next.map_or(wheels.len(), |next| next.first_wheel.into());
+            car.exists().then(|| CarFields {
+                car: &cars[slot],
+                chassis: bodies.get(usize::from(car.body)),
+                wheels: &wheels[car.first_wheel.into()..end],
+                damage: state.damage_of(slot),
+                race: racers.get(slot),
+            })
+        };
+        Fields {
+            header,
+            cars: cars.iter().enumerate().map(car).collect(),
+            bodies: bodies.iter().map(|body| (body.exists() && !body.is(BodyKind::Car)).then_some(body)).collect(),
+            contacts,
+            joints,
+            overlaps,
+            laps,
+        }
+    }
+}

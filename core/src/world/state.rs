@@ -1,0 +1,99 @@
+//! All that one tick hands to the next: tables of plain rows.
+
+use super::race::{Lap, Racer};
+use crate::body::BodyState;
+use crate::collision::{ContactState, Overlap};
+use crate::damage::DamageState;
+use crate::math::Random;
+use crate::solver::JointState;
+use crate::vehicle::{CarState, WheelState};
+use alloc::vec::Vec;
+use bytemuck::{Pod, Zeroable, cast_slice};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(super) struct Header {
+    pub(super) random: Random,
+    pub(super) tick: u32,
+    /// The generations last given out.
+    pub(super) cars_spawned: u16,
+    pub(super) bodies_spawned: u16,
+    pub(super) preset: u64,
+}
+
+/// Declares the state. Saving, restoring and hashing all come from this one list, so no table can be forgotten. A
+/// table's number goes into the checksum and never changes; an empty table adds nothing, so a new one alters no old checksum.
+macro_rules! tables {
+    ($($(#[$doc:meta])* $number:literal $table:ident: $row:ty,)+) => {
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        pub(super) struct State {
+            pub(super) header: Header,
+            $($(#[$doc])* pub(super) $table: Vec<$row>,)+
+        }
+
+        impl State {
+            /// Becomes a copy of `source`, with as much room, so that it allocates only when that has.
+            pub(super) fn copy_from(&mut self, source: &Self) {
+                self.header = source.header;
+                $(
+                    self.$table.clear();
+                    self.$table.reserve_exact(source.$table.capacity());
+                    self.$table.extend_from_slice(&source.$table);
+                )+
+            }
+
+            fn tables(&self) -> [(u64, &[u8]); 1 + [$($number),+].len()] {
+                [(0, bytemuck::bytes_of(&self.header)), $(($number, cast_slice(&self.$table))),+]
+            }
+        }
+    };
+}
+
+tables! {
+    /// By slot, ending with the last that is in use.
+    1 bodies: BodyState,
+    /// By slot, ending with the last that is in use.
+    2 cars: CarState,
+    /// Each car's, in the order of the cars.
+    3 wheels: WheelState,
+    4 contacts: ContactState,
+    5 joints: JointState,
+    6 overlaps: Overlap,
+    7 damage: DamageState,
+    /// By car slot.
+    8 racers: Racer,
+    9 laps: Lap,
+}
+
+impl State {
+    /// The hash of each table's number and hash.
+    pub(super) fn checksum(&self) -> u64 {
+        let tables = self.tables();
+        let (mut hashes, mut count) = (tables.map(|_| [0; 2]), 0);
+        for (number, bytes) in tables.into_iter().filter(|table| !table.1.is_empty()) {
+            hashes[count] = [number, xxh3_64(bytes)];
+            count += 1;
+        }
+        xxh3_64(cast_slice(&hashes[..count]))
+    }
+
+    pub(super) fn byte_len(&self) -> usize {
+        self.tables().iter().map(|table| table.1.len()).sum()
+    }
+
+    pub(super) fn damage_of(&self, car: usize) -> Option<&DamageState> {
+        self.damage.binary_search_by_key(&(car as u16), |row| row.car).ok().map(|index| &self.damage[index])
+    }
+
+    /// Stores a car's damage. An intact car has no row.
+    pub(super) fn set_damage(&mut self, damage: DamageState) {
+        match (self.damage.binary_search_by_key(&damage.car, |row| row.car), damage.is_intact()) {
+            (Ok(index), true) => _ = self.damage.remove(index),
+            (Ok(index), false) => self.damage[index] = damage,
+            (Err(index), false) => self.damage.insert(index, damage),
+            (Err(_), true) => {}
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Checking state from outside, so that no tick can panic or overflow on it.
+
+use super::state::State;
+use super::{Definitions, World};
+use crate::Invalid;
+use crate::body::{BodyKind, BodyState, Ghost, LEVEL};
+use crate::vehicle::{Behavior, CarState};
+use bytemuck::Zeroable;
+
+impl State {
+    pub(super) fn validate(&self, definitions: &Definitions) -> Result<(), Invalid> {
+        Invalid::count("bodies", self.bodies.len(), World::MAX_BODIES)?;
+        Invalid::count("cars", self.cars.len(), World::MAX_CARS)?;
+        Invalid::count("joints", self.joints.len(), World::MAX_JOINTS)?;
+        Invalid::count("contacts", self.contacts.len(), World::MAX_CONTACTS)?;
+        Invalid::count("overlaps", self.overlaps.len(), World::MAX_CONTACTS)?;
+        Invalid::range("preset", self.header.preset, 0, definitions.content().presets.len() as u64 - 1, "")?;
+        Invalid::unless(self.bodies.last().is_none_or(BodyState::exists), "bodies", "ends in a free slot")?;
+        Invalid::unless(self.cars.last().is_none_or(CarState::exists), "cars", "ends in a free slot")?;
+
+        let (mut slots, mut wheels) = (0.., 0);
+        Invalid::each("cars", &self.cars, |car| {
+            self.validate_car(car, slots.next().unwrap_or(0), &mut wheels, definitions)
+        })?;
+        Invalid::unless(wheels == self.wheels.len(), "wheels", "are not as many as the cars have")?;
+        Invalid::each("wheels", &self.wheels, |wheel| wheel.validate(definitions.content().surfaces.len()))?;
+        let mut slots = 0..;
+        Invalid::each("bodies", &self.bodies, |body| self.validate_body(body, slots.next().unwrap_or(0), definitions))?;
+        self.validate_links(definitions)?;
+
+        let has_car = |slot: usize| self.cars.get(slot).is_some_and(CarState::exists);
+        Invalid::unless(self.damage.is_sorted_by(|a, b| a.car < b.car), "damage", "is out of order")?;
+        Invalid::each("damage", &self.damage, |row| {
+            Invalid::unless(has_car(row.car.into()), "car", "does not exist").and_then(|()| row.validate())
+        })?;
+        let entered = self.racers.iter().enumerate().all(|(slot, racer)| !racer.takes_part() || has_car(slot));
+        Invalid::unless(entered, "racers", "has a row for a car that does not exist")?;
+        match definitions.marshal(self.header.tick) {
+            Some(marshal) => marshal.validate(&self.racers, &self.laps),
+            None => Invalid::unless(self.racers.is_empty() && self.laps.is_empty(), "racers", "need a course"),
+        }
+    }
+
+    /// `wheels` counts the wheels of the cars before it.
+    fn validate_car(
+        &self,
+        car: &CarState,
+        slot: u16,
+        wheels: &mut usize,
+        definitions: &Definitions,
+    ) -> Result<(), Invalid> {
+        if !car.exists() {
+            return Invalid::unless(*car == CarState::zeroed(), "", "is free but not zero");
+        }
+        Invalid::unless(usize::from(car.model) < definitions.catalogue.cars.len(), "model", "is not in the catalogue")?;
+        definitions.check_behavior(Behavior::from_code(car.behavior))?;
+        let setup = definitions.catalogue.setup(car, self.header.preset as u8);
+        Invalid::unless(
+            usize::from(car.first_wheel) == *wheels,
+            "first_wheel",
+            "does not follow the last car's wheels",
+        )?;
+        *wheels = car.wheels(setup.model).end;
+        let is_its_chassis = |body: &BodyState| {
+            body.is(BodyKind::Car)
+                && (body.car, body.car_generation, body.model) == (slot, car.generation, setup.model.body)
+        };
+        Invalid::unless(
+            self.bodies.get(usize::from(car.body)).is_some_and(is_its_chassis),
+            "body",
+            "is not its chassis",
+        )?;
+        if let Some(tower) = car.towed_by.checked_sub(1) {
+            let tower = self.cars.get(usize::from(tower)).filter(|tower| tower.exists());
+            let joined = |tower: &CarState| {
+                self.joints.iter().any(|joint| joint.hitch != 0 && joint.bodies == [car.body, tower.body])
+            };
+            Invalid::unless(tower.is_some_and(joined), "towed_by", "is not hitched to it")?;
+        }
+        car.validate(&setup)
+    }
+
+    fn validate_body(&self, body: &BodyState, slot: u16, definitions: &Definitions) -> Result<(), Invalid> {
+        if !body.exists() {
+            return Invalid::unless(*body == BodyState::zeroed(), "", "is free but not zero");
+        }
+        let (model, props) = (usize::from(body.model), definitions.content().props.len());
+        let fits = match body.kind() {
+            Some(BodyKind::Car) => {
+                body.life == 0
+                    && self.cars.get(usize::from(body.car)).is_some_and(|car| car.exists() && car.body == slot)
+            }
+            Some(BodyKind::Prop) => model < props,
+            Some(_) => (props..definitions.bodies.len()).contains(&model),
+            None => false,
+        };
+        Invalid::unless(fits, "kind", "does not fit its model or its car")?;
+        Invalid::range("ghost", body.ghost, Ghost::NO, Ghost::RETIRED, "")?;
+        body.validate()
+    }
+
+    fn validate_links(&self, definitions: &Definitions) -> Result<(), Invalid> {
+        let exists = |slot: u16| self.bodies.get(usize::from(slot)).is_some_and(BodyState::exists);
+        let pair = |[a, b]: [u16; 2]| Invalid::unless(exists(a) && (b == LEVEL || exists(b)), "bodies", "do not exist");
+        Invalid::unless(self.contacts.is_sorted_by_key(|contact| contact.bodies), "contacts", "are out of order")?;
+        Invalid::each("contacts", &self.contacts, |contact| pair(contact.bodies))?;
+        Invalid::each("joints", &self.joints, |joint| {
+            pair(joint.bodies)?;
+            let moves = |slot: u16| {
+                slot != LEVEL && !definitions.bodies[usize::from(self.bodies[usize::from(slot)].model)].is_platform()
+            };
+            Invalid::unless(joint.bodies.into_iter().any(moves), "bodies", "cannot be moved")?;
+            joint.validate()
+        })?;
+        Invalid::unless(self.overlaps.is_sorted_by(|a, b| a < b), "overlaps", "are out of order")?;
+        Invalid::each("overlaps", &self.overlaps, |overlap| {
+            let known = exists(overlap.body) && usize::from(overlap.trigger) < definitions.content().triggers.len();
+            Invalid::unless(known, "", "names a body or trigger that does not exist")
+        })
+    }
+}
+
+impl Definitions {
+    pub(super) fn check_behavior(&self, behavior: Behavior) -> Result<(), Invalid> {
+        let Behavior::Own(preset) = behavior else { return Ok(()) };
+        Invalid::range("behavior", preset.into(), 0, self.content().presets.len() - 1, "")
+    }
+}
