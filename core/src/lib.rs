@@ -17,6 +17,7 @@ mod invalid;
 pub mod body;
 pub mod collision;
 pub mod damage;
+pub mod drivers;
 pub mod geometry;
 #[cfg(feature = "import")]
 pub mod import;

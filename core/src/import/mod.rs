@@ -8,5 +8,6 @@ mod file;
 mod spelling;
 
 pub mod text;
+pub mod track;
 
 pub use error::ImportError;

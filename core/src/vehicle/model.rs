@@ -23,9 +23,9 @@ pub(crate) struct CarModel {
     /// The offsets of the first and last axle.
     pub(super) axle_span: [Fx; 2],
     /// The offset of the line that it turns about at low speed.
-    pub(super) pivot: Fx,
+    pub(crate) pivot: Fx,
     /// The curvature of its path at low speed, for each radian of steering.
-    pub(super) turn: Fx,
+    pub(crate) turn: Fx,
     pub(super) lock: Fx,
     pub(super) inverse_mass: Fx,
     pub(super) inverse_inertia: Vec3,

@@ -78,7 +78,7 @@ impl World {
 }
 
 impl<'a> Car<'a> {
-    fn setup(&self) -> Setup<'a> {
+    pub(crate) fn setup(&self) -> Setup<'a> {
         self.world.definitions.catalogue.setup(self.state, self.world.preset())
     }
 

@@ -107,7 +107,7 @@ impl Setup<'_> {
     }
 
     /// The gearbox's output rpm at a road speed, were no wheel slipping.
-    fn output_rpm(&self, speed: Fx) -> Fx {
+    pub(crate) fn output_rpm(&self, speed: Fx) -> Fx {
         speed * self.model.drivetrain.rpm_per_speed * self.fitted.wheels.radius.recip()
     }
 

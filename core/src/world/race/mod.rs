@@ -7,6 +7,7 @@ mod course;
 mod event;
 mod layout;
 mod marshal;
+mod queries;
 mod racer;
 mod rules;
 

@@ -3,6 +3,7 @@
 use super::RaceEvent;
 use crate::invalid::check_ranges;
 use crate::math::Fx;
+use crate::vehicle::Upgrades;
 use crate::{Invalid, fx};
 use alloc::format;
 use alloc::vec::Vec;
@@ -27,8 +28,8 @@ pub struct Rules {
     pub track_limits: bool,
     /// The cars that a player may choose instead of the start's, as indices into the catalogue.
     pub cars: Vec<u16>,
-    /// The upgrade levels that a player may choose instead of the start's.
-    pub upgrades: Vec<u8>,
+    /// The sets of upgrades that a player may choose instead of the start's.
+    pub upgrades: Vec<Upgrades>,
     /// The presets that a player may choose instead of the start's, as indices into the content's presets.
     pub presets: Vec<u8>,
 }

@@ -1,0 +1,124 @@
+//! Turns a wish into steering, pedals and gears, without sliding.
+
+use super::ability::GRAVITY;
+use super::{Decision, Wish};
+use crate::fx;
+use crate::math::Fx;
+use crate::vehicle::{Components, Gear, GearboxMode, Input};
+
+/// The share of a yaw rate's error that is steered against at once.
+const YAW_GAIN: Fx = fx!(0.8);
+/// How fast it learns the car's understeer, and the most that it believes, in rad per m/s².
+const LEARNING: Fx = fx!(0.002);
+const MOST_UNDERSTEER: Fx = fx!(0.02);
+/// The fastest that it turns the road wheels, in rad/s.
+const STEERING_RATE: Fx = fx!(2.5);
+/// Steering and pedals move in steps of this many units, finer than matters and far cheaper to record.
+const STEER_STEP: i16 = 32;
+const PEDAL_STEP: u8 = 5;
+/// Throttle for each m/s² wanted, and the fastest that it is opened, per second.
+const THROTTLE_GAIN: Fx = fx!(0.35);
+const THROTTLE_RATE: Fx = fx!(3);
+/// The engine and the air slow the car by about this much, in m/s², so the brakes are for more.
+const COASTING: Fx = fx!(0.5);
+/// How fast a pedal is held back while tyres slide, and given back, per second.
+const CUTTING: Fx = fx!(5);
+const RESTORING: Fx = fx!(1);
+/// Drift assistance loosens the tyres when throttle and steering both pass a little more than this.
+const DRIFT_TRIGGER: Fx = fx!(0.28);
+/// A manual gearbox goes up at this share of the engine's top speed, and down if that would leave it below this.
+const UPSHIFT: Fx = fx!(0.93);
+const DOWNSHIFT: Fx = fx!(0.75);
+
+impl Decision<'_> {
+    pub(super) fn work_controls(&mut self, wish: &Wish) -> Input {
+        let steer = self.steering(wish);
+        let [mut throttle, brake] = self.pedals(wish);
+        if steer.abs() > DRIFT_TRIGGER && self.motion.speed > fx!(5) && self.car.is_enabled(Components::DRIFT) {
+            throttle = throttle.min(DRIFT_TRIGGER);
+        }
+        let [throttle, brake] = [throttle, brake].map(|pedal| Input::pedal_from(pedal) / PEDAL_STEP * PEDAL_STEP);
+        let steer = Input::steer_from(steer) / STEER_STEP * STEER_STEP;
+        Input { steer, throttle, brake, gear: self.gear().code(), ..Input::default() }
+    }
+
+    /// From −1 (full left) to 1.
+    fn steering(&mut self, wish: &Wish) -> Fx {
+        let (motion, ability) = (self.motion, &self.ability);
+        let (speed, wheelbase) = (motion.speed.max(fx!(3)), ability.wheelbase);
+        let most =
+            ability.cornering_limit.div_within(speed.squared(), Fx::ONE) + ability.friction * ability.downforce * 2;
+        let curvature = wish.curvature.limit(most * fx!(1.25));
+        let cornering = curvature * speed.squared();
+        let shortfall = curvature - motion.yaw_rate / speed;
+        let moving = motion.speed.ramp(fx!(3), fx!(10));
+
+        let understeer = self.memory.understeer.get().clamp(Fx::ZERO, MOST_UNDERSTEER);
+        let lesson = (shortfall * speed.squared()).limit(Fx::ONE) * (cornering / ability.cornering).limit(Fx::ONE);
+        self.memory.understeer.set(understeer + lesson * moving * LEARNING * self.seconds);
+
+        let mut angle = (wheelbase * curvature).atan2(Fx::ONE) + understeer * cornering;
+        angle += wheelbase * shortfall * YAW_GAIN * moving;
+        // Past their best slip angle the front tyres give less. In a slide this is what steers into it.
+        let (travel, slack) = (motion.drift_at(ability.front), ability.peak_slip[1] * fx!(1.2) + Fx::ONE - moving);
+        angle = angle.clamp(travel - slack, travel + slack);
+
+        let lock = self.car.steering_lock().max(fx!(0.01));
+        let before = Input::steer_value(self.memory.input.steer);
+        before.approach(-angle.div_within(lock, Fx::ONE), STEERING_RATE * self.seconds / lock)
+    }
+
+    /// The throttle and the brake, from 0 to 1.
+    fn pedals(&mut self, wish: &Wish) -> [Fx; 2] {
+        let (motion, ability) = (self.motion, &self.ability);
+        let rolling_back = motion.speed < fx!(-1);
+        if rolling_back || wish.arrived && motion.speed < Fx::ONE && wish.acceleration < fx!(0.2) {
+            return [Fx::ZERO, (ability.braking_limit / ability.brakes).max(fx!(0.3))];
+        }
+        let (mut spinning, mut locking) = (Fx::ZERO, Fx::ZERO);
+        for wheel in self.car.wheels().filter(|wheel| wheel.surface.is_some()) {
+            let slip = wheel.spin * wheel.radius - motion.speed;
+            (spinning, locking) = (spinning.max(slip), locking.max(-slip));
+        }
+        // In a bend the outer wheels go faster than the car, and the inner ones slower.
+        let allowed =
+            ability.peak_slip[0] * motion.speed.max(fx!(6)) * fx!(1.3) + motion.yaw_rate.abs() * ability.half_width;
+        let sliding = motion.drift_at(ability.rear).abs() / ability.peak_slip[1] * motion.speed.ramp(fx!(2), fx!(6));
+        let oversteer = sliding.ramp(fx!(0.55), fx!(1.1));
+
+        let hold_back = |cut: Fx, excess: Fx, most: Fx| {
+            let rate = if excess.is_positive() { CUTTING * excess.clamp(fx!(0.3), Fx::ONE) } else { -RESTORING };
+            (cut + rate * self.seconds).clamp(Fx::ZERO, most)
+        };
+        let throttle_cut = hold_back(self.memory.throttle_cut.get(), spinning / allowed - Fx::ONE, fx!(0.9));
+        let brake_cut = hold_back(self.memory.brake_cut.get(), locking / (allowed * fx!(1.5)) - Fx::ONE, fx!(0.6));
+        self.memory.throttle_cut.set(throttle_cut);
+        self.memory.brake_cut.set(brake_cut);
+
+        let push = wish.acceleration + GRAVITY * motion.climb;
+        let before = Input::pedal_value(self.memory.input.throttle);
+        let most = (Fx::ONE - throttle_cut).min(Fx::HALF + ability.pace.half()) * (Fx::ONE - oversteer);
+        let throttle = ((push + COASTING) * THROTTLE_GAIN).min(most).min(before + THROTTLE_RATE * self.seconds);
+
+        let cornering = (motion.yaw_rate * motion.speed / ability.cornering_limit).limit(Fx::ONE);
+        let spare = (Fx::ONE - cornering.squared()).max(fx!(0.25)) * (Fx::ONE - oversteer * fx!(0.7));
+        // Once it has spun there is nothing left to save.
+        let hardest = ability.braking_limit * if sliding > fx!(4) { Fx::ONE } else { spare * (Fx::ONE - brake_cut) };
+        let brake = (-push - COASTING).min(hardest) / ability.brakes;
+        [throttle.clamp_unit(), brake.clamp_unit()]
+    }
+
+    fn gear(&self) -> Gear {
+        let def = self.car.def();
+        if def.gearbox.mode != GearboxMode::Manual || !def.is_powered() {
+            return Gear::Drive;
+        }
+        // The engine's own speed misleads during a shift and in wheelspin, so it goes by the road's.
+        let (ratios, output) = (&def.gearbox.ratios, self.car.setup().output_rpm(self.motion.speed));
+        let revs = |gear: usize| output * ratios[gear - 1] / def.engine.max_rpm;
+        let gear = usize::try_from(self.car.gear()).unwrap_or(1).clamp(1, ratios.len());
+        let up = gear < ratios.len() && revs(gear) > UPSHIFT;
+        let down = gear > 1 && revs(gear - 1) < DOWNSHIFT;
+        Gear::Number((gear + usize::from(up) - usize::from(down)) as u8)
+    }
+}

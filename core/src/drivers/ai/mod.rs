@@ -1,0 +1,172 @@
+//! The computer's driver.
+//!
+//! About thirty times a second it finds its place on the route, picks a lane through the traffic, plans its speed and
+//! works the controls. It has only a player's controls, and no more grip or power than the car gives anyone.
+
+mod ability;
+mod chase;
+mod controls;
+mod motion;
+mod path;
+mod recovery;
+mod speed;
+mod traffic;
+
+use super::Route;
+use super::cruise::without_reversing;
+use super::memory::Memory;
+use crate::invalid::check_ranges;
+use crate::math::{Fx, Packed};
+use crate::vehicle::{Buttons, Input};
+use crate::world::race::Status;
+use crate::world::{Car, World};
+use crate::{Invalid, fx};
+use ability::Ability;
+use motion::Motion;
+use path::Place;
+use serde::{Deserialize, Serialize};
+
+/// Decisions a second, at least. Holding the controls in between saves work, and makes recordings small.
+const DECISION_RATE: u16 = 30;
+/// A chaser with a route keeps to it while its quarry is further away than this, in m.
+const IN_SIGHT: Fx = fx!(50);
+/// The share of its grip that a car uses once it has finished.
+const COOL_DOWN: Fx = fx!(0.8);
+
+/// How the computer drives a car. With neither a route nor a quarry it stands still.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Ai {
+    /// How hard it corners, brakes and accelerates, as a share of its best. From 0.1 to 1.
+    pub pace: Fx,
+    /// The slot of a car to chase.
+    pub chase: Option<u16>,
+    /// How far behind its quarry it stays, between bumpers, in m. From 0, which rams it, to 1,000.
+    pub gap: Fx,
+    /// Its own route, in place of the one that all share.
+    pub route: Option<Route>,
+}
+
+impl Default for Ai {
+    fn default() -> Self {
+        Self { pace: Fx::ONE, chase: None, gap: Fx::ZERO, route: None }
+    }
+}
+
+/// What the driver wants of the car.
+struct Wish {
+    /// Of its path, in 1/m, positive to the left.
+    curvature: Fx,
+    /// In m/s².
+    acceleration: Fx,
+    /// From the car's nose to where it should go, in rad, positive to the left.
+    bearing: Fx,
+    /// How far its nose and its tail are beyond the edge of the road and heading further out, in m.
+    overhang: [Fx; 2],
+    /// Whether it is where it should be, so that standing still is no trouble.
+    arrived: bool,
+}
+
+/// One decision: all that the driver knows, and its memory.
+struct Decision<'a> {
+    world: &'a World,
+    car: &'a Car<'a>,
+    motion: Motion,
+    ability: Ability,
+    /// Until the next decision, in s.
+    seconds: Fx,
+    memory: &'a mut Memory,
+}
+
+impl Ai {
+    /// Checks the ranges.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        check_ranges!(self; pace: 0.1, 1, ""; gap: 0, 1000, "m";);
+        Ok(())
+    }
+
+    pub(super) fn input(&self, world: &World, car: &Car<'_>, shared: Option<&Route>, memory: &mut Memory) -> Input {
+        let content = world.definitions().content();
+        let period = u32::from(content.tick_rate / DECISION_RATE).max(1);
+        // Cars take turns, which spreads the work over the ticks.
+        let due = (world.tick() % period + u32::from(car.id().slot)).is_multiple_of(period);
+        if !due && memory.input != Input::default() {
+            memory.input.buttons = Buttons::default();
+            return memory.input;
+        }
+        let status = car.racer().map(|racer| racer.status());
+        let route = self.route.as_ref().or(shared);
+        let quarry = self.chase.filter(|&slot| slot != car.id().slot).and_then(|slot| world.car(slot.into()));
+        if status == Some(Status::Retired) || route.is_none() && quarry.is_none() {
+            memory.input = Input::STOPPING;
+            return memory.input;
+        }
+        if world.tick() < content.rules.start_tick(content.tick_rate) {
+            return Input::default();
+        }
+
+        let (motion, seconds) = (Motion::of(car), Fx::ratio(period.into(), content.tick_rate.into()));
+        let pace =
+            self.pace.clamp(fx!(0.1), Fx::ONE) * if status == Some(Status::Finished) { COOL_DOWN } else { Fx::ONE };
+        let ability = Ability::of(world, car, pace, seconds, memory);
+        let mut decision = Decision { world, car, motion, ability, seconds, memory };
+        let in_sight = |quarry: &Car<'_>| (quarry.pose().position - motion.position).shorter_than(IN_SIGHT + self.gap);
+        let wish = match (route, quarry) {
+            (Some(route), quarry) if !quarry.as_ref().is_some_and(in_sight) => decision.follow(route),
+            (_, Some(quarry)) => decision.chase(&quarry, self.gap),
+            (_, None) => return Input::STOPPING,
+        };
+        let input = decision.recover(&wish).unwrap_or_else(|| decision.work_controls(&wish));
+        decision.memory.input = Input { buttons: decision.call_for_help(&wish), ..without_reversing(input, car) };
+        decision.memory.input
+    }
+}
+
+impl Decision<'_> {
+    fn follow(&mut self, route: &Route) -> Wish {
+        let place = self.locate(route);
+        let allowed = self.read_traffic(route, &place);
+        let course = self.hold_lane(route, &place);
+        let (planned, at_the_end) = self.plan_speed(route, &place, allowed.min(course.safe_speed));
+        let finished = self.car.finished() && !route.is_closed();
+        Wish { acceleration: planned, arrived: at_the_end || finished, ..course.wish }
+    }
+
+    /// Where the car is on the route. It searches only when it has lost its place.
+    fn locate(&mut self, route: &Route) -> Place {
+        /// This far outside the road, in m, the car is more likely on another part of the route.
+        const ASTRAY: Fx = fx!(15);
+        let position = self.motion.position;
+        let known = self.memory.point.checked_sub(1).map(|index| route.follow(index as usize, position));
+        let is_near = |index: usize| {
+            let point = &route.points()[index];
+            (position - point.centre).shorter_than(point.half_width + ASTRAY)
+        };
+        let index = match known {
+            // A search costs as much as a thousand decisions, so a car that is really far off makes few.
+            Some((index, steps)) if is_near(index) || !self.is_on_the_second() => {
+                self.memory.headway.set(self.memory.headway.get() + Fx::from_int(steps));
+                index
+            }
+            _ => {
+                let nearest = route.nearest(position, self.motion.forward);
+                // A car that stands apart from an open route joins it at its beginning.
+                let kept = known.map_or(0, |(index, _)| index);
+                route.follow(if is_near(nearest) || route.is_closed() { nearest } else { kept }, position).0
+            }
+        };
+        self.memory.point = index as u32 + 1;
+        let place = Place::at(route, index, position);
+        if known.is_none() {
+            self.memory.lane = Packed::new(place.nearest_lane(route));
+            self.memory.wanted_lane = self.memory.lane;
+        }
+        place
+    }
+
+    /// True for one decision a second.
+    fn is_on_the_second(&self) -> bool {
+        self.world.time() - Fx::from_int(self.world.time().floor()) < self.seconds
+    }
+}

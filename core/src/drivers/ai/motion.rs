@@ -1,0 +1,50 @@
+//! How a car moves, as seen from above.
+
+use crate::drivers::route::{leftward, level};
+use crate::math::{Fx, Vec3};
+use crate::world::Car;
+
+#[derive(Clone, Copy)]
+pub(super) struct Motion {
+    /// Of the centre of mass.
+    pub(super) position: Vec3,
+    pub(super) velocity: Vec3,
+    /// The level unit vector along its nose.
+    pub(super) forward: Vec3,
+    /// The sine of its pitch, and the cosine of its tilt from upright.
+    pub(super) climb: Fx,
+    pub(super) upright: Fx,
+    /// Along its own forward and left axes, in m/s.
+    pub(super) speed: Fx,
+    pub(super) sideways: Fx,
+    /// In rad/s, positive to the left.
+    pub(super) yaw_rate: Fx,
+}
+
+impl Motion {
+    pub(super) fn of(car: &Car<'_>) -> Self {
+        let (pose, velocity) = (car.pose(), car.velocity());
+        let axes = pose.rotation.basis();
+        Self {
+            position: pose.position,
+            velocity,
+            forward: level(axes.z).normalized().unwrap_or(Vec3::Z),
+            climb: axes.z.y,
+            upright: axes.y.y,
+            speed: velocity.dot(axes.z),
+            sideways: velocity.dot(axes.x),
+            yaw_rate: car.angular_velocity().dot(axes.y),
+        }
+    }
+
+    /// From its nose to a direction, in rad, positive to the left.
+    pub(super) fn bearing_of(&self, direction: Vec3) -> Fx {
+        direction.dot(leftward(self.forward)).atan2(direction.dot(self.forward))
+    }
+
+    /// From its nose to the way that the point `ahead` of its centre of mass moves, in rad, positive to the left.
+    /// It fades out toward a standstill, where it means nothing.
+    pub(super) fn drift_at(&self, ahead: Fx) -> Fx {
+        (self.sideways + self.yaw_rate * ahead).atan2(self.speed.abs().max(crate::fx!(2)))
+    }
+}

@@ -1,0 +1,166 @@
+//! Drivers: scripts and the AI.
+//!
+//! A driver reads the world and gives an ordinary [`Input`], so it is no part of the simulation, and a recording plays
+//! without it. It computes in fixed point and keeps its memory as plain bytes, so every peer of a match can run the
+//! same computer cars and roll them back beside the world.
+
+mod ai;
+mod cruise;
+mod memory;
+mod route;
+mod script;
+
+pub use ai::Ai;
+pub use route::{Route, Waypoint};
+#[cfg(feature = "import")]
+pub(crate) use route::{leftward, level, ribbon};
+pub use script::{GearName, Script, ScriptEntry};
+
+use crate::Invalid;
+use crate::vehicle::Input;
+use crate::world::World;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use memory::Memory;
+use serde::{Deserialize, Serialize};
+
+/// Changes whenever a driver may give other inputs for the same world. Peers compare it, and recordings note it.
+pub const REVISION: u32 = 1;
+
+/// The most car slots that have a driver.
+const MAX_SLOTS: usize = 256;
+
+/// Who works a car's controls.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Driver {
+    /// The game supplies the input.
+    #[default]
+    Player,
+    /// Controls set at given times.
+    Script(Script),
+    /// The computer.
+    Ai(Ai),
+}
+
+/// A driver for each car slot, with what each remembers from tick to tick.
+///
+/// To roll back, keep a clone beside each snapshot: `clone_from` copies only the memory, and allocates nothing.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Drivers {
+    #[serde(with = "shared")]
+    cast: Arc<Cast>,
+    /// By slot. Any bytes are safe here.
+    memory: Vec<Memory>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Cast {
+    drivers: Vec<Driver>,
+    route: Option<Route>,
+}
+
+impl Drivers {
+    /// The drivers of the first slots; all others are players'. An AI without a route of its own follows `route`.
+    pub fn new(mut drivers: Vec<Driver>, route: Option<Route>) -> Self {
+        drivers.truncate(MAX_SLOTS);
+        Self { memory: alloc::vec![Memory::default(); drivers.len()], cast: Arc::new(Cast { drivers, route }) }
+    }
+
+    /// The driver of a slot.
+    pub fn driver(&self, slot: usize) -> &Driver {
+        self.cast.drivers.get(slot).unwrap_or(&Driver::Player)
+    }
+
+    /// Whether the AI drives a slot.
+    pub fn is_ai(&self, slot: usize) -> bool {
+        matches!(self.driver(slot), Driver::Ai(_))
+    }
+
+    /// The route of every AI that has none of its own.
+    pub fn route(&self) -> Option<&Route> {
+        self.cast.route.as_ref()
+    }
+
+    /// Hands a slot to another driver, from the next call of [`Drivers::inputs`]. Slots past the 256th have no car.
+    pub fn assign(&mut self, slot: usize, driver: Driver) {
+        if slot >= MAX_SLOTS {
+            return;
+        }
+        let drivers = &mut Arc::make_mut(&mut self.cast).drivers;
+        drivers.resize(drivers.len().max(slot + 1), Driver::Player);
+        drivers[slot] = driver;
+        self.memory.resize(drivers.len(), Memory::default());
+        self.memory[slot] = Memory::default();
+    }
+
+    /// Overwrites the input of every car that is not a player's. Call it once before each step.
+    pub fn inputs(&mut self, world: &World, inputs: &mut [Input]) {
+        for (slot, input) in inputs.iter_mut().enumerate().take(self.memory.len()) {
+            *input = self.input(slot, world).unwrap_or(*input);
+        }
+    }
+
+    /// The same for one slot; `None` if it is a player's or has no car. No slot's input depends on another's driver.
+    pub fn input(&mut self, slot: usize, world: &World) -> Option<Input> {
+        let (car, memory) = (world.car(slot)?, self.memory.get_mut(slot)?);
+        let driver = self.cast.drivers.get(slot).filter(|driver| !matches!(driver, Driver::Player))?;
+        if memory.generation != car.id().generation {
+            *memory = Memory { generation: car.id().generation, ..Memory::default() };
+        }
+        match driver {
+            Driver::Player => None,
+            Driver::Script(script) => Some(script.input(world, &car, memory)),
+            Driver::Ai(ai) => Some(ai.input(world, &car, self.cast.route.as_ref(), memory)),
+        }
+    }
+
+    /// A hash of all that the drivers remember, for a match's desync check.
+    pub fn checksum(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(self.memory_bytes())
+    }
+
+    /// All that the drivers remember, for a peer who has the same drivers already.
+    pub fn memory_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.memory)
+    }
+
+    /// Takes over what [`Drivers::memory_bytes`] gave. Bytes of the wrong length change nothing.
+    pub fn set_memory_bytes(&mut self, bytes: &[u8]) -> Result<(), Invalid> {
+        let own: &mut [u8] = bytemuck::cast_slice_mut(&mut self.memory);
+        Invalid::unless(own.len() == bytes.len(), "memory", "is that of another number of drivers")?;
+        own.copy_from_slice(bytes);
+        Ok(())
+    }
+}
+
+impl Clone for Drivers {
+    fn clone(&self) -> Self {
+        Self { cast: self.cast.clone(), memory: self.memory.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if !Arc::ptr_eq(&self.cast, &source.cast) {
+            self.cast = source.cast.clone();
+        }
+        self.memory.clone_from(&source.memory);
+    }
+}
+
+/// Serde for the shared part, which validates it on the way in.
+mod shared {
+    use super::{Arc, Cast, Driver, Invalid, MAX_SLOTS};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    pub(super) fn serialize<S: Serializer>(cast: &Arc<Cast>, serializer: S) -> Result<S::Ok, S::Error> {
+        Cast::serialize(cast, serializer)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Cast>, D::Error> {
+        let cast = Cast::deserialize(deserializer)?;
+        Invalid::count("drivers", cast.drivers.len(), MAX_SLOTS).map_err(Error::custom)?;
+        let validate = |driver: &Driver| if let Driver::Ai(ai) = driver { ai.validate() } else { Ok(()) };
+        Invalid::each("drivers", &cast.drivers, validate).map_err(Error::custom)?;
+        Ok(Arc::new(cast))
+    }
+}
