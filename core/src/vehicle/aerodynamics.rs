@@ -39,7 +39,9 @@ impl Vehicle<'_> {
             [aero.downforce_area, fitted.spoiler.downforce_area].map(|area| (area * pressure).limit(MOST_DOWNFORCE));
         let [front, rear] = model.axle_span;
         let centre = aero.balance.map_or(Fx::ZERO, |balance| rear.lerp(front, balance));
-        self.rig.push -= velocity * drag + Vec3::new(Fx::ZERO, body + spoiler, Fx::ZERO);
+        // Downforce is at right angles to the air, not to the floor, so it does no work when the car pitches.
+        let climb = if (body + spoiler).is_zero() { Fx::ZERO } else { velocity.y.div_within(velocity.z, Fx::ONE) };
+        self.rig.push -= velocity * drag + Vec3::new(Fx::ZERO, Fx::ONE, -climb) * (body + spoiler);
         self.rig.twist.x += (body * centre + spoiler * rear) * model.inverse_inertia.x;
     }
 }

@@ -1,0 +1,3 @@
+//! Tests of whole worlds, one module a topic.
+
+mod handling;
