@@ -3,10 +3,21 @@
 use super::{ImportError, spelling};
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
 use std::vec::Vec;
 use std::{format, vec};
+
+/// The file that a path written in a file of `folder` means. Windows' separators are understood everywhere.
+pub(crate) fn beside(folder: &Path, written: &str) -> PathBuf {
+    let path = folder.join(written);
+    if written.contains('\\') && !path.exists() { folder.join(written.replace('\\', "/")) } else { path }
+}
+
+/// The ending of a file's name, in lower case.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
 
 /// Opens a regular file of at most `most_bytes`, and tells its size.
 pub(crate) fn open(path: &Path, most_bytes: u64) -> Result<(File, u64), ImportError> {

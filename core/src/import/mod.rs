@@ -3,11 +3,28 @@
 //! Files may hold floats. Each is converted as soon as it is read, and all that follows is computed in fixed point, so
 //! that the same files bake to the same bits on every machine.
 
+mod car;
+mod document;
 mod error;
 mod file;
+mod image;
+mod inheritance;
+mod inspect;
+mod layers;
+mod mesh;
+mod scenario;
+mod sources;
 mod spelling;
+mod starter;
 
+pub mod limits;
 pub mod text;
 pub mod track;
 
+pub use car::CarFile;
 pub use error::ImportError;
+pub use image::{load_heights, load_paint};
+pub use inspect::Inspection;
+pub use mesh::{CleanUp, MeshBuilder, Model, Placement, Selection, Up};
+pub use scenario::{Scenario, Schedule};
+pub use starter::write_starter;

@@ -3,6 +3,16 @@
 use std::format;
 use std::string::String;
 
+/// Whether two keys or names differ at most in letter case, in spaces around them and in how words are joined.
+pub(crate) fn same_word(one: &str, other: &str) -> bool {
+    one == other || plain(one).eq(plain(other))
+}
+
+/// What is left of a word without those differences.
+pub(crate) fn plain(word: &str) -> impl Iterator<Item = char> {
+    word.trim().chars().flat_map(char::to_lowercase).map(|c| if matches!(c, '-' | ' ') { '_' } else { c })
+}
+
 /// The known name that `word` is most likely a slip for.
 pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_COMPARED: usize = 100;
@@ -25,6 +35,17 @@ pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
 /// ``; did you mean `spring`?``, or nothing if no name is close.
 pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     closest(word, known).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
+/// A suggestion if a name is close, and otherwise the names to choose from.
+pub(crate) fn advice(word: &str, known: &[&str]) -> String {
+    const MOST_LISTED: usize = 40;
+    let suggestion = did_you_mean(word, known.iter().copied());
+    if !suggestion.is_empty() || known.is_empty() {
+        return suggestion;
+    }
+    let more = if known.len() > MOST_LISTED { ", …" } else { "" };
+    format!("; choose from {}{more}", known[..known.len().min(MOST_LISTED)].join(", "))
 }
 
 #[cfg(test)]

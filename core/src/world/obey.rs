@@ -11,7 +11,7 @@ use crate::solver::{JointSpawn, JointState};
 use crate::vehicle::Behavior;
 
 impl World {
-    pub(super) fn obey(&mut self, command: &Command) -> Result<(), Invalid> {
+    pub(crate) fn obey(&mut self, command: &Command) -> Result<(), Invalid> {
         let slot = command.car().map_or(0, |id| usize::from(id.slot));
         if let Some(id) = command.car() {
             Invalid::unless(self.car(slot).is_some_and(|car| car.id() == id), "car", "does not exist")?;

@@ -1,0 +1,130 @@
+//! Height maps and their paint, from PNG files.
+
+use super::{ImportError, file, limits};
+use crate::geometry::Grid;
+use png::{BitDepth, ColorType, Decoder, Transformations};
+use std::format;
+use std::io::BufReader;
+use std::path::Path;
+use std::vec::Vec;
+
+/// An uncompressed picture of the largest size, with 16 bits in each of four channels, and room for its metadata.
+const MOST_BYTES: u64 = 9 * (limits::IMAGE_SIDE as u64).pow(2);
+
+/// The heights in a grey PNG file of any depth: black is 0, white 65535. A picture in colour is an error.
+pub fn load_heights(path: &Path) -> Result<Grid<u16>, ImportError> {
+    let mut grey = true;
+    let heights = pixels(path, |[red, green, blue, _]| {
+        grey &= red == green && green == blue;
+        red
+    })?;
+    let cause = if !grey {
+        "is in colour; a height map must be grey"
+    } else if heights.columns < 2 || heights.rows < 2 {
+        "is too small; a height map needs at least 2 × 2 pixels"
+    } else {
+        return Ok(heights);
+    };
+    Err(ImportError::new(cause).in_file(path))
+}
+
+/// The surfaces that a PNG file paints: at each pixel, the layer of its strongest channel among R, G, B and A.
+///
+/// A picture without alpha has 0 there, the first of equal channels wins, and one past the `layers` gives `otherwise`.
+pub fn load_paint(path: &Path, layers: &[u8], otherwise: u8) -> Result<Grid<u8>, ImportError> {
+    pixels(path, |channels| {
+        let strongest = (0..4).rev().max_by_key(|&channel| channels[channel]).unwrap_or_default();
+        layers.get(strongest).copied().unwrap_or(otherwise)
+    })
+}
+
+/// Makes a cell of each pixel's red, green, blue and alpha, each from 0 to 65535.
+fn pixels<T>(path: &Path, mut cell: impl FnMut([u16; 4]) -> T) -> Result<Grid<T>, ImportError> {
+    let fail = |cause| ImportError::new(cause).in_file(path);
+    let broken = |error: png::DecodingError| fail(format!("is not a PNG file that can be read: {error}"));
+    let mut decoder = Decoder::new(BufReader::new(file::open(path, MOST_BYTES)?.0));
+    decoder.set_transformations(Transformations::EXPAND);
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let (columns, rows) = decoder.read_header_info().map_err(broken)?.size();
+    if columns.max(rows) > limits::IMAGE_SIDE {
+        return Err(fail(format!("has {columns} × {rows} pixels; the limit is {} a side", limits::IMAGE_SIDE)));
+    }
+    let mut reader = decoder.read_info().map_err(broken)?;
+    let (colour, depth) = reader.output_color_type();
+    let channel_bytes = if depth == BitDepth::Sixteen { 2 } else { 1 };
+    let mut cells = Vec::new();
+    let mut add = |bytes: &[u8]| {
+        cells.extend(bytes.chunks_exact(colour.samples() * channel_bytes).map(|pixel| {
+            // One byte is repeated, which takes 255 to 65535.
+            let at = |channel: usize| {
+                u16::from_be_bytes([pixel[channel * channel_bytes], pixel[(channel + 1) * channel_bytes - 1]])
+            };
+            cell(match colour {
+                ColorType::Grayscale | ColorType::Indexed => [at(0), at(0), at(0), 0],
+                ColorType::GrayscaleAlpha => [at(0), at(0), at(0), at(1)],
+                ColorType::Rgb => [at(0), at(1), at(2), 0],
+                ColorType::Rgba => [at(0), at(1), at(2), at(3)],
+            })
+        }));
+    };
+    if reader.info().interlaced {
+        let mut frame = std::vec![0; reader.output_buffer_size().unwrap_or_default()];
+        reader.next_frame(&mut frame).map_err(broken)?;
+        add(&frame);
+    } else {
+        while let Some(row) = reader.next_row().map_err(broken)? {
+            add(row.data());
+        }
+    }
+    Ok(Grid { columns, rows, cells })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use tempfile::NamedTempFile;
+
+    fn picture(side: u32, colour: ColorType, depth: BitDepth, pixels: &[u8]) -> NamedTempFile {
+        let file = NamedTempFile::new().unwrap();
+        let mut encoder = png::Encoder::new(file.as_file(), side, side);
+        encoder.set_color(colour);
+        encoder.set_depth(depth);
+        if colour == ColorType::Indexed {
+            encoder.set_palette(&[0, 0, 0, 51, 51, 51, 255, 255, 255][..]);
+        }
+        let mut writer = encoder.write_header().unwrap();
+        if !pixels.is_empty() {
+            writer.write_image_data(pixels).unwrap();
+        }
+        drop(writer);
+        file
+    }
+
+    #[test]
+    fn every_depth_and_colour_type_gives_the_same_heights() {
+        let pictures = [
+            picture(2, ColorType::Grayscale, BitDepth::Sixteen, &[0, 0, 51, 51, 255, 255, 0, 0]),
+            picture(2, ColorType::Grayscale, BitDepth::Eight, &[0, 51, 255, 0]),
+            picture(2, ColorType::Grayscale, BitDepth::Four, &[0x03, 0xf0]),
+            picture(2, ColorType::GrayscaleAlpha, BitDepth::Eight, &[0, 9, 51, 9, 255, 9, 0, 9]),
+            picture(2, ColorType::Rgb, BitDepth::Eight, &[0, 0, 0, 51, 51, 51, 255, 255, 255, 0, 0, 0]),
+            picture(2, ColorType::Indexed, BitDepth::Eight, &[0, 1, 2, 0]),
+        ];
+        pictures.iter().for_each(|file| assert_eq!(load_heights(file.path()).unwrap().cells, [0, 65535 / 5, 65535, 0]));
+    }
+
+    #[test]
+    fn the_strongest_channel_picks_the_layer() {
+        let pixels = [9, 9, 0, 0, 1, 9, 2, 3, 1, 2, 9, 3, 1, 2, 3, 9];
+        let file = picture(2, ColorType::Rgba, BitDepth::Eight, &pixels);
+        assert_eq!(load_paint(file.path(), &[4, 5, 6], 0).unwrap().cells, [4, 5, 6, 0]);
+        assert!(load_heights(file.path()).unwrap_err().cause.contains("must be grey"));
+    }
+
+    #[test]
+    fn an_oversized_picture_is_refused_from_its_header() {
+        let file = picture(100_000, ColorType::Grayscale, BitDepth::Sixteen, &[]);
+        assert!(load_heights(file.path()).unwrap_err().cause.contains("the limit is 8193"));
+    }
+}

@@ -1,0 +1,66 @@
+//! Files that start from a `base`.
+
+use super::document::{Entry, Node};
+use super::error::excerpt;
+use super::sources::Sources;
+use super::{ImportError, file, limits, spelling};
+use std::path::PathBuf;
+use std::string::String;
+use std::vec::Vec;
+
+/// A kind of definition that can be named, or read from a file.
+pub(super) struct Family<'a> {
+    /// What one is called in a message.
+    pub(super) kind: &'static str,
+    pub(super) names: Vec<String>,
+    /// The definition with one of those names, by its index; for `None`, the one that holds the defaults.
+    pub(super) member: &'a dyn Fn(Option<usize>) -> Node,
+}
+
+impl Family<'_> {
+    /// The index of the name that `entry` gives, or `None` if it gives a file.
+    pub(super) fn named(&self, entry: &Entry<'_>) -> Result<Option<usize>, ImportError> {
+        let word = entry.text()?;
+        let index = self.names.iter().position(|name| spelling::same_word(name, word));
+        if index.is_some() || word.contains(['.', '/', '\\']) || entry.file()?.is_file() {
+            return Ok(index);
+        }
+        let advice = spelling::advice(word, &self.names.iter().map(String::as_str).collect::<Vec<_>>());
+        Err(entry.error(format_args!(
+            "is `{}`, which is neither a {} nor a .toml file{advice}",
+            excerpt(word),
+            self.kind
+        )))
+    }
+
+    /// Lays `top` over its base, that over its own, and so on. Only `top` gives the name.
+    pub(super) fn complete(&self, mut top: Node, sources: &mut Sources) -> Result<Node, ImportError> {
+        let (mut base, mut below, mut seen) = (top.take("base"), Vec::new(), Vec::<PathBuf>::new());
+        let mut whole = loop {
+            let Some(named) = base else { break (self.member)(None) };
+            let entry = named.entry("base");
+            if let Some(index) = self.named(&entry)? {
+                break (self.member)(Some(index));
+            }
+            let mut layer = sources.read(&entry, Node::load)?;
+            let file = entry.file()?;
+            let identity = file.canonicalize().map_err(|error| file::unreadable(&file, &error))?;
+            if seen.contains(&identity) {
+                return Err(entry.error("leads back to this file; end the chain with a built-in name, or with no base"));
+            }
+            seen.push(identity);
+            if seen.len() > limits::BASE_DEPTH {
+                return Err(
+                    entry.error(format_args!("makes a chain of over {} files, which is the limit", limits::BASE_DEPTH))
+                );
+            }
+            base = layer.take("base");
+            below.push(layer);
+        };
+        for layer in below.into_iter().rev() {
+            whole = layer.over(whole);
+        }
+        whole.take("name");
+        Ok(top.over(whole))
+    }
+}

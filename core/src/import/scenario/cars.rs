@@ -1,0 +1,189 @@
+//! The cars, their drivers and shared settings, and the rules that say which may be chosen.
+
+use super::Reader;
+use crate::drivers::{Ai, Driver, Route, Script, Waypoint};
+use crate::import::document::{Entry, Table};
+use crate::import::sources::{POSE_KEYS, pose};
+use crate::import::{CarFile, ImportError, Model};
+use crate::math::{Fx, Pose};
+use crate::vehicle::{Behavior, CarDef, Components};
+use crate::world::race::Rules;
+use crate::world::{CarSpawn, Command};
+use std::collections::{BTreeMap, BTreeSet};
+use std::format;
+use std::path::PathBuf;
+use std::string::String;
+use std::sync::Arc;
+use std::vec::Vec;
+
+const KEYS: &[&str] =
+    &["model", "speed", "behavior", "settings", "enable", "disable", "upgrades", "towed_by", "driver", "script"];
+const AI_KEYS: &[&str] = &["pace", "chase", "chase_gap", "waypoints", "waypoints_closed"];
+/// The most kinds of car that the rules may list.
+const MOST_CHOICES: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct Garage {
+    /// What each name or file gave, so that it is read once.
+    known: BTreeMap<PathBuf, (u16, Option<Arc<Model>>)>,
+    /// By slot.
+    pub(super) bodies: Vec<Option<Arc<Model>>>,
+}
+
+/// Components that are forced on and off.
+#[derive(Clone, Copy, Default)]
+struct Switches {
+    enable: Components,
+    disable: Components,
+}
+
+impl Switches {
+    /// With a table's own laid over them.
+    fn under(self, table: &Table<'_>) -> Result<Self, ImportError> {
+        let (enable, disable) = (components(table, "enable")?, components(table, "disable")?);
+        if let Some(both) = enable.without(enable.without(disable)).members().next() {
+            return Err(table.required("disable")?.error(format_args!("has `{both}`, which `enable` has too")));
+        }
+        Ok(Self { enable: self.enable.without(disable) | enable, disable: self.disable.without(enable) | disable })
+    }
+}
+
+/// The components that a key lists.
+pub(super) fn components(table: &Table<'_>, key: &str) -> Result<Components, ImportError> {
+    table.key(key).map_or(Ok(Components::NONE), |list| crate::import::car::components(&list))
+}
+
+impl<'a> Reader<'a> {
+    /// The cars that the rules list come first in the content, so that its hash does not depend on a choice among them.
+    pub(super) fn rules(&mut self) -> Result<(), ImportError> {
+        let Some(entry) = self.only("rules")? else { return Ok(()) };
+        let mut rules: Rules = entry.get_but(&["cars", "presets"])?;
+        let [cars, presets] =
+            ["cars", "presets"].map(|key| entry.key(key).map(|list| list.items()).unwrap_or_default());
+        crate::Invalid::count("cars", cars.len(), MOST_CHOICES).map_err(|invalid| entry.invalid(&invalid))?;
+        rules.cars = cars.iter().map(|car| Ok(self.model(car)?.0)).collect::<Result<_, _>>()?;
+        rules.presets = presets.iter().map(|preset| self.preset(preset)).collect::<Result<_, _>>()?;
+        self.content.rules = rules;
+        self.blame.note("rules".into(), &entry);
+        Ok(())
+    }
+
+    /// The index of the car that an entry gives, and its body. Cars that differ only in name share an index.
+    pub(super) fn model(&mut self, entry: &Entry<'_>) -> Result<(u16, Option<Arc<Model>>), ImportError> {
+        let key = entry.file().ok();
+        if let Some(known) = key.as_ref().and_then(|key| self.cars.known.get(key)) {
+            return Ok(known.clone());
+        }
+        let CarFile { def, body, .. } = CarFile::of_entry(entry, self.content.tick_rate, &mut self.sources)?;
+        let cars = &mut self.content.cars;
+        let index = cars.iter().position(|other| *other == CarDef { name: other.name.clone(), ..def.clone() });
+        let index = index.unwrap_or_else(|| {
+            cars.push(def);
+            cars.len() - 1
+        });
+        let model = (index.try_into().unwrap_or(u16::MAX), body);
+        self.cars.known.extend(key.map(|key| (key, model.clone())));
+        Ok(model)
+    }
+
+    pub(super) fn cars(&mut self, entries: &[Entry<'a>]) -> Result<Vec<Driver>, ImportError> {
+        let (mut taken, mut names, mut shared) = (BTreeSet::new(), Vec::new(), Vec::new());
+        for entry in self.limited("settings", 256)? {
+            shared.push(Switches::default().under(&entry.table(&[&["name", "enable", "disable"]])?)?);
+            names.push(self.new_name(&entry, &mut taken)?);
+        }
+        let mut grid = self.grid.take().map(Vec::into_iter);
+        let mut drivers = Vec::new();
+        for (slot, entry) in entries.iter().enumerate() {
+            let table = entry.table(&[KEYS, POSE_KEYS, AI_KEYS])?;
+            let (model, body) = self.model(&table.required("model")?)?;
+            let settings = table.key("settings").map(|name| name.choice("name of [[settings]]", &names)).transpose()?;
+            let Switches { enable, disable } =
+                settings.map_or_else(Switches::default, |index| shared[index]).under(&table)?;
+            let towed_by = table.key("towed_by").map(|car| other_car(&car, slot, entries.len())).transpose()?;
+            let spawn = CarSpawn {
+                model,
+                pose: place(&table, grid.as_mut().filter(|_| towed_by.is_none()))?,
+                speed: table.or_default("speed")?,
+                behavior: table.key("behavior").map_or(Ok(Behavior::World), |behavior| self.behavior(&behavior))?,
+                enable,
+                disable,
+                towed_by,
+                upgrades: table.or_default("upgrades")?,
+            };
+            self.at_start(entry, Command::SpawnCar(spawn));
+            self.cars.bodies.push(body);
+            let powered = self.content.cars.get(usize::from(model)).is_some_and(CarDef::is_powered);
+            drivers.push(self.driver(&table, powered, slot, entries.len())?);
+        }
+        Ok(drivers)
+    }
+
+    fn driver(&mut self, table: &Table<'_>, powered: bool, slot: usize, cars: usize) -> Result<Driver, ImportError> {
+        const KINDS: [&str; 3] = ["ai", "script", "player"];
+        let (script, ai_key) = (table.key("script"), AI_KEYS.iter().find_map(|key| table.key(key)));
+        let kind = match table.key("driver") {
+            Some(driver) => KINDS[driver.choice("driver", &KINDS)?],
+            None if script.is_none() && powered && (self.route.is_some() || ai_key.is_some()) => "ai",
+            None => "script",
+        };
+        // Both are read whoever drives, so that a fault shows before the driver is changed.
+        let entries = Script::new(table.or_default("script")?, self.content.tick_rate)
+            .map_err(|invalid| table.invalid(&invalid))?;
+        let ai = ai(table, slot, cars)?;
+        let unused =
+            [script.filter(|script| kind != "script" && !script.items().is_empty()), ai_key.filter(|_| kind != "ai")];
+        let unused = unused
+            .into_iter()
+            .flatten()
+            .map(|key| key.error(format_args!("is not used, since the driver is `{kind}`")));
+        self.sources.warnings.extend(unused);
+        match kind {
+            "script" => Ok(Driver::Script(entries)),
+            "player" => Ok(Driver::Player),
+            _ if self.route.is_some() || ai.route.is_some() || ai.chase.is_some() => Ok(Driver::Ai(ai)),
+            _ => Err(table
+                .error("has nowhere to drive: the AI needs a [track], a [course], `waypoints` or a car to `chase`")),
+        }
+    }
+}
+
+fn ai(table: &Table<'_>, slot: usize, cars: usize) -> Result<Ai, ImportError> {
+    let renamed = |from: &str, to: &str, invalid: crate::Invalid| {
+        table.invalid(&crate::Invalid::new(invalid.path.replacen(from, to, 1), invalid.problem))
+    };
+    let closed = table.or_default("waypoints_closed")?;
+    let route = table.optional::<Vec<Waypoint>>("waypoints")?.map(|waypoints| Route::through(&waypoints, closed));
+    let ai = Ai {
+        pace: table.optional("pace")?.unwrap_or(Fx::ONE),
+        chase: table.key("chase").map(|car| other_car(&car, slot, cars)).transpose()?,
+        gap: table.or_default("chase_gap")?,
+        route: route.transpose().map_err(|invalid| renamed("waypoint", "waypoints", invalid))?,
+    };
+    ai.validate().map_err(|invalid| renamed("gap", "chase_gap", invalid))?;
+    Ok(ai)
+}
+
+/// A car's own pose, or else the next slot of the grid, turned if it gives an angle.
+fn place(table: &Table<'_>, grid: Option<&mut impl Iterator<Item = Pose>>) -> Result<Pose, ImportError> {
+    let own = pose(table)?;
+    let Some(grid) = grid.filter(|_| table.key("position").is_none()) else { return Ok(own) };
+    let slot = grid.next().ok_or_else(|| table.error("finds no room on the grid; give it a `position`"))?;
+    let turned = POSE_KEYS.iter().any(|key| table.key(key).is_some());
+    Ok(if turned { Pose { rotation: own.rotation, ..slot } } else { slot })
+}
+
+/// The slot of one of so many `cars`.
+pub(super) fn slot(entry: &Entry<'_>, cars: usize) -> Result<u16, ImportError> {
+    let wanted: String = match cars {
+        0 => "the number of a car, and there is none".into(),
+        _ => format!("the number of a car, from 0 to {}", cars - 1),
+    };
+    entry.get().ok().filter(|&slot: &u16| usize::from(slot) < cars).ok_or_else(|| entry.expected(wanted))
+}
+
+fn other_car(entry: &Entry<'_>, own: usize, cars: usize) -> Result<u16, ImportError> {
+    Some(slot(entry, cars)?)
+        .filter(|&slot| usize::from(slot) != own)
+        .ok_or_else(|| entry.expected("another car than itself"))
+}

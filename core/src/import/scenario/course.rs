@@ -1,0 +1,61 @@
+//! The race's course: a `[track]` from a survey, or a `[course]` placed by hand.
+
+use super::Reader;
+use crate::fx;
+use crate::import::ImportError;
+use crate::import::document::Entry;
+use crate::import::track::{CourseDef, Survey, Track, TrackDef};
+use crate::math::{Fx, Pose, Vec3};
+use crate::world::race::Checkpoint;
+use std::format;
+
+/// What `file` says to get the built-in circuit.
+const DEMO_CIRCUIT: &str = "demo";
+
+impl Reader<'_> {
+    pub(super) fn course(&mut self, cars: usize) -> Result<(), ImportError> {
+        match (self.only("track")?, self.only("course")?) {
+            (Some(_), Some(course)) => Err(course.error("cannot go with [track], which makes its own checkpoints")),
+            (Some(track), None) => self.track(&track, cars),
+            (None, Some(entry)) => {
+                let (course, route) = entry.get::<CourseDef>()?.build().map_err(|invalid| entry.invalid(&invalid))?;
+                if let Some(start_line) = course.as_ref().and_then(|course| course.checkpoints.first()) {
+                    self.grid = Some((0..cars as i32).map(|slot| behind(start_line, slot)).collect());
+                }
+                (self.content.course, self.route) = (course, Some(route));
+                Ok(())
+            }
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn track(&mut self, entry: &Entry<'_>, cars: usize) -> Result<(), ImportError> {
+        let mut def: TrackDef = entry.get_but(&["file"])?;
+        def.grid_slots = def.grid_slots.max(cars as u16);
+        for (key, name) in [("surface", &mut def.surface), ("verge_surface", &mut def.verge_surface)] {
+            if let Some(written) = entry.key(key) {
+                name.clone_from(&self.content.surfaces[usize::from(self.surface(&written)?)].name);
+            }
+        }
+        let file = entry
+            .key("file")
+            .ok_or_else(|| entry.error(format_args!("needs the key `file`: a CSV file, or \"{DEMO_CIRCUIT}\"")))?;
+        let survey = match file.text()? {
+            name if name.eq_ignore_ascii_case(DEMO_CIRCUIT) => Survey::demo(),
+            _ => self.sources.read(&file, |path, _| Survey::load(path))?,
+        };
+        let track = Track::build(&survey, &def, &self.content.surfaces).map_err(|invalid| entry.invalid(&invalid))?;
+        self.sources.warnings.extend(track.warnings.iter().map(|doubt| file.blame(format!("track.file: {doubt}"))));
+        self.content.level.meshes.push(track.mesh);
+        (self.content.course, self.route, self.grid) = (Some(track.course), Some(track.route), Some(track.grid));
+        Ok(())
+    }
+}
+
+/// A slot of a straight, staggered grid behind a gate.
+fn behind(gate: &Checkpoint, slot: i32) -> Pose {
+    /// From one slot to the next along the road, and the most that each stands off its middle, in m.
+    const SPACING: (Fx, Fx) = (fx!(6), fx!(2.2));
+    let side = SPACING.1.min(gate.width / 4) * (1 - slot % 2 * 2);
+    gate.pose.then(&Pose::at(Vec3::new(side, Fx::ZERO, -SPACING.0 * (slot + 1))))
+}

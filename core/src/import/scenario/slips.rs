@@ -1,0 +1,63 @@
+//! Warnings about scenarios that are valid, but unlikely to be what was meant.
+
+use crate::fx;
+use crate::geometry::Ray;
+use crate::import::document::{Entry, Table};
+use crate::import::{ImportError, Model, Placement, Up};
+use crate::math::{Fx, Pose, Vec3};
+use crate::world::{Car, World};
+use std::format;
+use std::string::String;
+use std::vec::Vec;
+
+/// A car that starts higher above the ground than this is reported, in m.
+const LONG_DROP: Fx = fx!(5);
+
+/// Giving `scale`, or `up = "y"`, says that the author has thought of it.
+pub(super) fn of_mesh(table: &Table<'_>, model: &Model, placement: &Placement) -> Vec<ImportError> {
+    let units = table.key("scale").is_none().then(|| model.doubt_about_units());
+    let up = (placement.up == Up::Z || table.key("up").is_none()).then(|| model.doubt_about_up(placement.up));
+    [units, up].into_iter().flatten().flatten().map(|doubt| table.error(doubt)).collect()
+}
+
+pub(super) fn of_start(world: &World, cars: &[Entry<'_>], root: &Entry<'_>) -> Vec<ImportError> {
+    if cars.is_empty() {
+        return [root.error("has no car; add a [[car]] with a `model`")].into();
+    }
+    let doubts = world.cars().zip(cars).flat_map(|(car, entry)| {
+        [ground(world, &car), neighbour(world, &car)].into_iter().flatten().map(|doubt| entry.error(doubt))
+    });
+    doubts.collect()
+}
+
+fn ground(world: &World, car: &Car<'_>) -> Option<String> {
+    let (centre, height) = (car.pose().position, car.def().chassis.mass_height);
+    let look = |from: Vec3, direction: Vec3| {
+        let hit = world.cast_ray_where(&Ray::new(from, direction, Pose::RANGE * 2), |body| body.id() != car.body());
+        hit.map(|hit| hit.distance)
+    };
+    if car.wheels().any(|wheel| wheel.surface.is_some()) && look(centre, -Vec3::Y).is_some() {
+        return None;
+    }
+    // From far above too, since a plane cannot be seen from below.
+    let sky = Vec3 { y: Pose::RANGE, ..centre };
+    match (look(centre, -Vec3::Y), look(sky, -Vec3::Y).map(|depth| sky.y - depth)) {
+        (Some(below), _) => {
+            (below - height > LONG_DROP).then(|| format!("starts {:.1} m above the ground", below - height))
+        }
+        (None, Some(top)) => {
+            Some(format!("has no ground under it, but some above it at y = {top:.2}; raise its `position`"))
+        }
+        (None, None) if car.wheels().any(|wheel| wheel.surface.is_some()) => None,
+        (None, None) => Some("has no ground under it, and will fall; move it, or add a [[plane]]".into()),
+    }
+}
+
+fn neighbour(world: &World, car: &Car<'_>) -> Option<String> {
+    let reach = car.def().chassis.size.map(Fx::half);
+    let within =
+        |other: &Car<'_>| (car.pose().to_local(other.pose().position).abs() - reach).max(Vec3::ZERO) == Vec3::ZERO;
+    let other =
+        world.cars().take(car.id().slot.into()).find(within).filter(|_| world.definitions().content().rules.contact)?;
+    Some(format!("starts inside car[{}]; give it a `position` of its own", other.id().slot))
+}
