@@ -22,6 +22,7 @@ pub mod geometry;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod math;
+pub mod replay;
 pub mod solver;
 pub mod vehicle;
 pub mod world;

@@ -7,6 +7,7 @@
 mod ai;
 mod cruise;
 mod memory;
+mod opponents;
 mod route;
 mod script;
 

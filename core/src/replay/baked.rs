@@ -1,0 +1,52 @@
+//! A rulebook frozen into a file, so that no later importer can change it.
+
+use super::chunks::{self, Position, Sealer};
+use super::header::{Preamble, StoredOrigin};
+use super::metered::{decode, encode, unpack};
+use super::rulebook::Lineup;
+use super::writer::pack_content;
+use super::{Fault, Header, Limits, Opponents, Origin, Rulebook};
+use alloc::vec::Vec;
+
+impl Rulebook {
+    /// The bytes of a file that holds all of it.
+    pub fn bake(&self) -> Vec<u8> {
+        let header = Header { drivers: self.lineup.revision, ..Header::default() };
+        let mut sealer = Sealer::new();
+        sealer.append(chunks::BAKED, &encode(&Preamble::new(&header, &self.definitions, 0)));
+        sealer.append(chunks::CONTENT, &pack_content(&self.definitions));
+        sealer.append(chunks::ORIGIN, &Origin::Start(self.start.clone()).pack());
+        sealer.append(chunks::OPPONENTS, &chunks::deflate(&encode(&self.lineup)));
+        sealer.append(chunks::SCHEDULE, &chunks::deflate(&encode(&self.schedule)));
+        sealer.bytes
+    }
+
+    /// Whether a file that begins with these bytes, nine or more, is baked content.
+    pub fn is_baked(beginning: &[u8]) -> bool {
+        beginning.strip_prefix(&chunks::MAGIC).is_some_and(|rest| rest.first() == Some(&chunks::BAKED))
+    }
+
+    /// Reads and validates what [`bake`](Self::bake) wrote with opponents of type `O`.
+    pub fn from_baked<O: Opponents>(mut bytes: &[u8], limits: &Limits) -> Result<Self, Fault> {
+        if !Self::is_baked(bytes) {
+            return Err(Fault::corrupt("it is not baked content"));
+        }
+        let mut position = Position::first(&mut bytes)?;
+        let mut next = |kind| position.expect(&mut bytes, &[kind], limits).map(|(_, payload)| payload);
+        let preamble = Preamble::decode(&next(chunks::BAKED)?, limits)?;
+        preamble.check_supported()?;
+        let definitions = preamble.definitions(chunks::inflate(&next(chunks::CONTENT)?, limits, "content")?, limits)?;
+        let StoredOrigin::Start(start) = unpack(&next(chunks::ORIGIN)?, limits, "start")? else {
+            return Err(Fault::corrupt("it has a saved state in place of a start"));
+        };
+        let lineup: Lineup = unpack(&next(chunks::OPPONENTS)?, limits, "drivers")?;
+        let schedule: Vec<_> = unpack(&next(chunks::SCHEDULE)?, limits, "schedule")?;
+        position.expect_end(&mut bytes)?;
+
+        Origin::Start(start.clone())
+            .world(definitions.clone())
+            .map_err(|why| Fault::corrupt(format_args!("its start is invalid: {why}")))?;
+        let opponents = (lineup.revision == O::REVISION).then(|| decode::<O>(&lineup.drivers, limits, "drivers"));
+        Ok(Self::assemble(definitions, start, lineup, opponents.transpose()?).with_schedule(schedule))
+    }
+}

@@ -1,0 +1,169 @@
+//! What a recording says before its first tick.
+
+use super::metered::{decode, encode};
+use super::{Fault, Limits, MatchId, chunks};
+use crate::Invalid;
+use crate::world::{
+    Command, Content, ContentHash, Definitions, PHYSICS_REVISION, Snapshot, SnapshotError, Start, World,
+};
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use serde::{Deserialize, Serialize};
+
+/// The version of the file format that this release writes.
+pub const FORMAT: u16 = 1;
+
+/// What the maker of a recording decides about it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Header {
+    /// Leaves the content out. The file is then tiny, and whoever reads it must have the same content.
+    #[serde(skip)]
+    pub thin: bool,
+    /// The revision of the computer's drivers, if any drove. A [`Rulebook`](super::Rulebook) with opponents needs it.
+    pub drivers: u32,
+    /// The match that was recorded, if it was one.
+    pub match_id: Option<MatchId>,
+    /// The game's own components that took part in the simulation.
+    pub components: Vec<Component>,
+}
+
+/// A game's own component, as a recording names it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Component {
+    /// Its name.
+    pub name: String,
+    /// Changes whenever it would simulate differently.
+    pub version: u32,
+}
+
+/// Where a recording begins.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "a recording has only one")]
+pub enum Origin {
+    /// At tick 0, with these spawns.
+    Start(Start),
+    /// In the middle of a run.
+    State(Snapshot),
+}
+
+/// An [`Origin`] as it is stored. A state cannot be validated until the definitions are known.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum StoredOrigin {
+    Start(Start),
+    State(Vec<u8>),
+}
+
+impl Origin {
+    /// The world before the first recorded tick. Whatever replays or verifies gets its world from here.
+    pub fn world(&self, definitions: Arc<Definitions>) -> Result<World, Invalid> {
+        match self {
+            Self::Start(start) => World::new(definitions, start),
+            Self::State(state) => {
+                World::from_snapshot(definitions, state).map_err(|error| Invalid::new("state:", error.to_string()))
+            }
+        }
+    }
+
+    /// The tick of that world.
+    pub fn tick(&self) -> u32 {
+        match self {
+            Self::Start(_) => 0,
+            Self::State(state) => state.tick(),
+        }
+    }
+
+    pub(super) fn pack(&self) -> Vec<u8> {
+        chunks::deflate(&encode(&match self {
+            Self::Start(start) => StoredOrigin::Start(start.clone()),
+            Self::State(state) => StoredOrigin::State(state.to_bytes()),
+        }))
+    }
+}
+
+impl StoredOrigin {
+    pub fn validate(&self, definitions: &Definitions) -> Result<Origin, Fault> {
+        match self {
+            Self::Start(start) => Ok(Origin::Start(start.clone())),
+            Self::State(bytes) => match Snapshot::from_bytes(bytes, definitions) {
+                Ok(state) => Ok(Origin::State(state)),
+                Err(newer @ SnapshotError::NewerFormat(_)) => Err(Fault::unsupported(newer)),
+                Err(error) => Err(Fault::corrupt(format_args!("its first state is invalid: {error}"))),
+            },
+        }
+    }
+}
+
+/// How many bodies these commands ask for.
+pub(super) fn spawns(commands: &[Command]) -> u64 {
+    commands.iter().filter(|command| matches!(command, Command::SpawnCar(_) | Command::SpawnProp(_))).count() as u64
+}
+
+/// The payload of the first chunk.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Preamble {
+    /// First in every format there will ever be, so that an old release can tell a new file from a damaged one.
+    pub format: u16,
+    pub physics: u32,
+    pub content: [u8; 32],
+    pub tick_rate: u16,
+    pub first_tick: u32,
+    pub header: Header,
+}
+
+impl Preamble {
+    pub fn new(header: &Header, definitions: &Definitions, first_tick: u32) -> Self {
+        let &Content { physics, tick_rate, .. } = definitions.content();
+        Self { format: FORMAT, physics, content: definitions.hash().0, tick_rate, first_tick, header: header.clone() }
+    }
+
+    pub fn decode(payload: &[u8], limits: &Limits) -> Result<Self, Fault> {
+        if let Ok(format) = postcard::from_bytes::<u16>(payload)
+            && format > FORMAT
+        {
+            return Err(Fault::unsupported(format_args!(
+                "it is in format {format}, and this release reads up to {FORMAT}; use a newer release"
+            )));
+        }
+        let preamble: Self = decode(payload, limits, "header")?;
+        if preamble.format == 0 || preamble.physics == 0 || !(30..=240).contains(&preamble.tick_rate) {
+            return Err(Fault::corrupt("its header is invalid"));
+        }
+        Ok(preamble)
+    }
+
+    /// Fails unless this program has all that it takes to simulate the file.
+    pub fn check_supported(&self) -> Result<(), Fault> {
+        if self.physics > PHYSICS_REVISION {
+            return Err(Fault::unsupported(format_args!(
+                "it needs physics revision {}, and this release has up to {PHYSICS_REVISION}; use a newer release",
+                self.physics
+            )));
+        }
+        match self.header.components.first() {
+            Some(Component { name, version }) => Err(Fault::unsupported(format_args!(
+                "it needs version {version} of the game's component {name:?}; use that game's own verifier"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Validates and bakes the decompressed payload of a content chunk.
+    pub fn definitions(&self, plain: Vec<u8>, limits: &Limits) -> Result<Arc<Definitions>, Fault> {
+        let content: Content = decode(&plain, limits, "content")?;
+        drop(plain);
+        let definitions = Definitions::new(content)
+            .map_err(|invalid| Fault::corrupt(format_args!("its content is invalid: {invalid}")))?;
+        if !self.names(&definitions) {
+            return Err(Fault::mismatch("the content that it carries is not the content that its header names"));
+        }
+        Ok(definitions)
+    }
+
+    pub fn names(&self, definitions: &Definitions) -> bool {
+        let content = definitions.content();
+        (ContentHash(self.content), self.physics, self.tick_rate)
+            == (definitions.hash(), content.physics, content.tick_rate)
+    }
+}

@@ -1,0 +1,17 @@
+//! What needs the standard library: files, threads and JSON.
+
+mod batch;
+mod diff;
+mod fields;
+mod input;
+mod library;
+mod output;
+mod telemetry;
+
+pub use batch::{find_recordings, verify_files};
+pub use diff::{Cause, Difference, diff};
+pub use fields::{Field, diff_states};
+pub use input::FileSource;
+pub use library::{ClipLibrary, LibraryError};
+pub use output::OutputFile;
+pub use telemetry::{Telemetry, write_events};

@@ -1,0 +1,143 @@
+//! A world's cars as CSV rows, and its events as JSON lines.
+
+use crate::math::{Fx, Vec3};
+use crate::vehicle::Input;
+use crate::world::{Car, Definitions, World};
+use std::format;
+use std::io::{self, Write};
+use std::string::String;
+use std::vec::Vec;
+
+const CAR_COLUMNS: &str = "tick,time,car,x,y,z,vx,vy,vz,heading_deg,pitch_deg,roll_deg,yaw_rate,speed,\
+                           throttle,brake,steer,handbrake,rpm,gear,damage";
+const WHEEL_COLUMNS: [&str; 4] = ["spin", "load", "surface", "travel"];
+
+/// Writes a CSV table with a row for each car at each tick. Numbers have six decimals.
+#[derive(Debug)]
+pub struct Telemetry<W> {
+    out: W,
+    /// Each surface's name as a cell.
+    surfaces: Vec<String>,
+    /// The most wheels that a car of the catalogue has.
+    wheels: usize,
+    rows: Vec<u8>,
+}
+
+impl<W: Write> Telemetry<W> {
+    /// Writes the header.
+    pub fn new(mut out: W, definitions: &Definitions) -> io::Result<Self> {
+        let content = definitions.content();
+        let wheels = content.cars.iter().map(|car| car.axle.len() * 2).fold(4, usize::max);
+        write!(out, "{CAR_COLUMNS}")?;
+        for wheel in 0..wheels {
+            WHEEL_COLUMNS.iter().try_for_each(|column| write!(out, ",w{wheel}_{column}"))?;
+        }
+        writeln!(out)?;
+        let surfaces = content.surfaces.iter().map(|surface| text_cell(&surface.name)).collect();
+        Ok(Self { out, surfaces, wheels, rows: Vec::new() })
+    }
+
+    /// Writes the rows of the world's present tick.
+    pub fn write(&mut self, world: &World) -> io::Result<()> {
+        self.rows.clear();
+        for car in world.cars() {
+            write!(self.rows, "{}", world.tick())?;
+            push_number(&mut self.rows, world.time());
+            self.push_car(&car)?;
+        }
+        self.out.write_all(&self.rows)
+    }
+
+    fn push_car(&mut self, car: &Car) -> io::Result<()> {
+        let (row, pose) = (&mut self.rows, car.pose());
+        let parts = |Vec3 { x, y, z }| [x, y, z];
+        let Input { throttle, brake, steer, handbrake, .. } = car.input();
+        let (steer, pedal) = (Input::steer_value(steer), Input::pedal_value);
+
+        write!(row, ",{}", car.id().slot)?;
+        let motion = [parts(pose.position), parts(car.velocity()), pose.rotation.to_angles().map(Fx::to_degrees)];
+        let rest = [car.yaw_rate(), car.speed(), pedal(throttle), pedal(brake), steer, pedal(handbrake), car.rpm()];
+        motion.into_iter().flatten().chain(rest).for_each(|number| push_number(row, number));
+        write!(row, ",{}", car.gear())?;
+        push_number(row, car.damage());
+        let mut wheels = car.wheels();
+        for _ in 0..self.wheels {
+            let Some(wheel) = wheels.next() else {
+                row.extend([b','; WHEEL_COLUMNS.len()]);
+                continue;
+            };
+            push_number(row, wheel.spin);
+            push_number(row, wheel.load);
+            row.push(b',');
+            let surface = wheel.surface.and_then(|surface| self.surfaces.get(usize::from(surface)));
+            row.extend_from_slice(surface.map_or(&[], String::as_bytes));
+            push_number(row, wheel.travel);
+        }
+        writeln!(row)
+    }
+
+    /// Gives the output back, to be flushed or committed.
+    pub fn into_inner(self) -> W {
+        self.out
+    }
+}
+
+/// Writes the events of the world's last step, a JSON line each.
+pub fn write_events(out: &mut impl Write, world: &World) -> io::Result<()> {
+    world.events().iter().try_for_each(|event| {
+        serde_json::to_writer(&mut *out, event)?;
+        writeln!(out)
+    })
+}
+
+/// Appends a comma and the number. Through `Display`, numbers would take ten times as long as the simulation.
+fn push_number(row: &mut Vec<u8>, number: Fx) {
+    let mut millionths = ((u128::from(number.to_bits().unsigned_abs()) * 1_000_000 + (1 << 31)) >> 32) as u64;
+    row.extend_from_slice(if number.is_negative() && millionths > 0 { b",-" } else { b"," });
+    let (mut digits, mut first) = ([b'.'; 20], 20);
+    while millionths > 0 || first > 12 {
+        first -= 1;
+        if first != 13 {
+            digits[first] = b'0' + (millionths % 10) as u8;
+            millionths /= 10;
+        }
+    }
+    row.extend_from_slice(&digits[first..]);
+}
+
+/// A name that stays one cell of text, also in a spreadsheet, which would run a formula.
+fn text_cell(name: &str) -> String {
+    let guard =
+        if name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']) { "'" } else { "" };
+    if name.contains([',', ';', '"', '\n', '\r', '\t']) {
+        format!("\"{guard}{}\"", name.replace('"', "\"\""))
+    } else {
+        format!("{guard}{name}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn numbers_are_right_to_six_decimals(bits in any::<i64>(), shift in 0..64) {
+            let (number, mut cell) = (Fx::from_bits(bits >> shift), Vec::new());
+            push_number(&mut cell, number);
+            let text = core::str::from_utf8(&cell[1..]).unwrap();
+            prop_assert_eq!(text.split_once('.').unwrap().1.len(), 6);
+            prop_assert_ne!(text, "-0.000000");
+            let exact = number.to_f64();
+            prop_assert!((text.parse::<f64>().unwrap() - exact).abs() <= 5.001e-7 + exact.abs() * 1e-15);
+        }
+    }
+
+    #[test]
+    fn a_name_can_neither_split_a_row_nor_run_as_a_formula() {
+        assert_eq!(text_cell("wet grass"), "wet grass");
+        assert_eq!(text_cell("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
+        assert_eq!(text_cell("=1+1"), "'=1+1");
+    }
+}

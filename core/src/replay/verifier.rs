@@ -1,0 +1,125 @@
+//! Decides whether a recording's inputs give its result.
+
+use super::{Fault, Limits, MatchReport, Origin, Reader, Report, Resimulation, Rulebook, Source};
+use crate::math::Fx;
+use crate::world::race::RaceEvent;
+use crate::world::{Definitions, EventKind};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+/// Verifies a recording on the content that it carries, within the default limits.
+pub fn verify(recording: &[u8]) -> Report {
+    Verifier::default().verify(recording)
+}
+
+/// Resimulates recordings. Keep one to a thread: it remembers the last content that it baked.
+#[derive(Clone, Default)]
+pub struct Verifier {
+    limits: Limits,
+    rulebook: Option<Arc<Rulebook>>,
+    /// The last content that a file carried, under the hash of its bytes.
+    baked: Option<(blake3::Hash, Arc<Definitions>)>,
+}
+
+impl Verifier {
+    /// A verifier that takes each recording's own content and start for granted.
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, ..Self::default() }
+    }
+
+    /// Lets the rulebook decide the content, the start and the commands instead, as a leaderboard must.
+    #[must_use]
+    pub fn against(self, rulebook: Rulebook) -> Self {
+        Self { rulebook: Some(Arc::new(rulebook)), ..self }
+    }
+
+    /// What it refuses to work on.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// The verdict on one recording.
+    pub fn verify(&mut self, recording: impl Source) -> Report {
+        self.verify_with_progress(recording, &mut |_, _| {})
+    }
+
+    /// As [`verify`](Self::verify), and calls `progress` now and then with the ticks done and the ticks in all.
+    pub fn verify_with_progress(&mut self, recording: impl Source, progress: &mut dyn FnMut(u32, u32)) -> Report {
+        let mut report = Report::blank();
+        match self.examine(recording, &mut report, progress) {
+            Ok(()) => report,
+            Err(fault) => report.failing(fault),
+        }
+    }
+
+    fn examine(
+        &mut self,
+        recording: impl Source,
+        report: &mut Report,
+        progress: &mut dyn FnMut(u32, u32),
+    ) -> Result<(), Fault> {
+        let mut reader = Reader::open(recording, &self.limits)?;
+        let definitions = self.definitions(&mut reader)?;
+        let origin = reader.origin(&definitions)?;
+        let mut referee = self.rulebook.as_ref().map(|book| book.admit(reader.summary(), &origin)).transpose()?;
+        let mut run = Resimulation::at_origin(reader, definitions, &origin)?;
+        let (first, last) = (run.summary().first_tick, run.summary().last_tick);
+        report.from_state = matches!(origin, Origin::State(_) if referee.is_none()).then_some(first);
+
+        report.ticks = first;
+        let mut laps = Vec::new();
+        let outcome = (first..last).try_for_each(|before| {
+            run.step_if(|world, tick| referee.as_mut().map_or(Ok(()), |referee| referee.allow(world, tick)))?;
+            run.departure().map_or(Ok(()), Err)?;
+            report.ticks = before + 1;
+            laps.extend(run.world().events().iter().filter_map(|event| match event.kind {
+                EventKind::Race(RaceEvent::Lap { car, lap, .. }) => Some((car, lap, event.tick)),
+                _ => None,
+            }));
+            if before % 1024 == 0 {
+                progress(before - first, last - first);
+            }
+            Ok(())
+        });
+        let summary = run.summary();
+        report.seconds = Fx::ratio((report.ticks - first).into(), summary.tick_rate.into());
+        outcome?;
+
+        summary.cut.clone().map_or(Ok(()), Err)?;
+        let truth = run.truth();
+        if let Some(claim) = &summary.ending {
+            claim.check(&truth, |slot, index| {
+                let completed = laps.iter().find(|&&(car, lap, _)| car == slot && usize::from(lap) == index + 1);
+                completed.map(|&(_, _, tick)| tick)
+            })?;
+        }
+        report.peers = MatchReport::check(summary, run.world())?;
+        report.checksum = Some(run.world().checksum());
+        report.content = Some(summary.content);
+        report.cars = truth.cars;
+        report.inputs = summary.inputs.clone();
+        report.commands = summary.commands;
+        Ok(())
+    }
+
+    fn definitions(&mut self, reader: &mut Reader<impl Source>) -> Result<Arc<Definitions>, Fault> {
+        reader.preamble.check_supported()?;
+        let official = self.rulebook.as_ref().map(|book| book.definitions().clone());
+        if official.as_ref().is_some_and(|official| !reader.preamble.names(official)) {
+            return Err(Fault::mismatch(
+                "it was made with other content: the level, a surface, a car or a rule differs",
+            ));
+        }
+        // Content that a file carries is checked even where it is not used, or a verified file might not play.
+        let Some(plain) = reader.plain_content()? else { return reader.definitions(official.as_ref()) };
+        let key = blake3::hash(&plain);
+        let known = self.baked.take().filter(|(known, baked)| *known == key && reader.preamble.names(baked));
+        let known = known.or_else(|| self.rulebook.as_ref().map(|book| book.content_key()).filter(|own| own.0 == key));
+        let carried = match known {
+            Some((_, definitions)) => definitions,
+            None => reader.preamble.definitions(plain, &self.limits)?,
+        };
+        self.baked = Some((key, carried.clone()));
+        Ok(official.unwrap_or(carried))
+    }
+}
