@@ -1,0 +1,47 @@
+//! The commands, one to a file. Each has its `Args`, whose doc comment is its help, and a `run`.
+
+use crate::Status;
+use crate::console::Console;
+use anyhow::Result;
+
+macro_rules! commands {
+    ($($name:ident $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub(crate) enum Command {
+            $($name($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(self, console: &Console) -> Result<Status> {
+                match self {
+                    $(Self::$name(args) => $module::run(args, console),)*
+                }
+            }
+        }
+    };
+}
+
+mod bake;
+mod check;
+mod completions;
+mod demo;
+mod diff;
+mod export;
+mod inspect;
+mod plot;
+mod run;
+mod verify;
+
+// In the order of `--help`.
+commands! {
+    Demo demo,
+    Run run,
+    Check check,
+    Verify verify,
+    Bake bake,
+    Inspect inspect,
+    Diff diff,
+    Export export,
+    Plot plot,
+    Completions completions,
+}

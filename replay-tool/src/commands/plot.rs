@@ -1,0 +1,88 @@
+//! `rewheel plot`.
+
+use crate::Status;
+use crate::console::{Console, counted, one_line};
+use crate::files::{ContentFlag, Output, Recordings, check_outputs, in_file};
+use crate::logs::Window;
+use crate::plot::{Picture, Trace};
+use anyhow::{Result, bail};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+/// Draw the driven lines, coloured by speed, with speed, pedals and the time gap
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  rewheel plot race.rwr --out race.png                  every car of one recording
+  rewheel plot best.rwr mine.rwr --out gap.svg          where one lap loses to another
+  rewheel plot race.rwr --car 2 --from 30 --to 45 --out corner.png")]
+pub(crate) struct Args {
+    /// The recordings. Gaps are measured to the first
+    #[arg(value_name = "F.rwr", required = true)]
+    recordings: Vec<PathBuf>,
+    /// The picture, a .png or .svg file
+    #[arg(long, value_name = "F.png")]
+    out: PathBuf,
+    /// A car to draw from each recording; may be repeated [default: all of one recording, the first of several]
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    car: Vec<usize>,
+    #[command(flatten)]
+    window: Window,
+    #[command(flatten)]
+    content: ContentFlag,
+}
+
+pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
+    let encode = match args.out.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "png" => Picture::to_png,
+        Some(extension) if extension == "svg" => |picture: &Picture| picture.to_svg().into_bytes(),
+        _ => bail!("{}: the picture's name must end in .png or .svg", args.out.display()),
+    };
+    let lines = args.recordings.len() * args.car.len().max(1);
+    if lines > Picture::MAX_TRACES {
+        bail!("that makes {lines} lines, and a picture has room for {}", Picture::MAX_TRACES);
+    }
+    let mut recordings = Recordings::new(&args.content, console)?;
+    check_outputs(&[&args.out], &[&args.recordings[..], &recordings.inputs].concat())?;
+
+    let (mut traces, mut status) = (Vec::new(), Status::Done);
+    for path in &args.recordings {
+        let mut run = recordings.open(path, console)?;
+        let ticks = args.window.ticks(run.summary())?;
+        let present = run.summary().inputs.len().max(run.world().car_slots());
+        let slots = match &args.car[..] {
+            [] if args.recordings.len() > 1 => vec![0],
+            [] => (0..present.clamp(1, Picture::MAX_TRACES)).collect(),
+            chosen => chosen.to_vec(),
+        };
+        if args.car.is_empty() && args.recordings.len() == 1 && present > slots.len() {
+            console.warn(format_args!("only the first {} of {present} cars are drawn; --car chooses", slots.len()));
+        }
+        let bar = console.progress("resimulating", (*ticks.end()).into());
+        let progress = |tick: u32| bar.set_position(tick.into());
+        let found = Trace::collect(&mut run, &name_of(path, &args.recordings), &slots, ticks, progress);
+        let found = found.map_err(in_file(path))?;
+        drop(bar);
+        let missing = slots.iter().find(|&&slot| found.iter().all(|trace| trace.slot() != slot));
+        if let Some(slot) = missing.filter(|_| found.is_empty() || !args.car.is_empty()) {
+            bail!("{} has no car {slot} to draw", one_line(path.display()));
+        }
+        if let Some(fault) = run.departure() {
+            console.warn(format_args!("{}; the picture shows what the inputs give here", in_file(path)(fault)));
+            status = Status::Negative;
+        }
+        traces.extend(found);
+    }
+    Output::create(&args.out, console)?.finish(&encode(&Picture::of(&traces)))?;
+    let file = args.out.to_string_lossy();
+    console.report(&json!({ "file": file, "cars": traces.len() }), || {
+        format!("Drew {} to {file}", counted(traces.len(), "car"))
+    })?;
+    Ok(status)
+}
+
+/// The file's name, or its whole path if another of `all` has that name too.
+fn name_of(path: &Path, all: &[PathBuf]) -> String {
+    let is_unique = all.iter().all(|other| other == path || other.file_name() != path.file_name());
+    one_line(path.file_name().filter(|_| is_unique).unwrap_or(path.as_os_str()).display())
+}

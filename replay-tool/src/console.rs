@@ -1,0 +1,108 @@
+//! Results to stdout; progress, warnings and errors to stderr.
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The program's standard streams. Text from files passes through here, so it cannot steer a terminal.
+pub(crate) struct Console {
+    /// Whether `--json` was given.
+    pub json: bool,
+    closed: AtomicBool,
+}
+
+pub(crate) fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// Text from a file or a path, made fit for one line of a terminal.
+pub(crate) fn one_line(text: impl Display) -> String {
+    harmless(text).replace('\n', "\\n").replace('\t', "\\t")
+}
+
+/// Spells out control characters and those that reorder text, but keeps line ends and tabs.
+fn harmless(text: impl Display) -> String {
+    let mut plain = String::new();
+    for letter in text.to_string().chars() {
+        let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || letter.is_control() && !matches!(letter, '\n' | '\t') {
+            plain.extend(letter.escape_default());
+        } else {
+            plain.push(letter);
+        }
+    }
+    plain
+}
+
+/// `1 car`, `2 cars`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        Self { json, closed: AtomicBool::new(false) }
+    }
+
+    /// Prints a line of the result. If nobody reads stdout any more it is dropped, and the exit status still tells.
+    pub fn print(&self, text: impl Display) -> Result<()> {
+        self.write_line(harmless(text))
+    }
+
+    /// Prints a value as one line of JSON.
+    pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
+        self.write_line(serde_json::to_string(value)?)
+    }
+
+    /// Prints `value` under `--json`, and `text` otherwise.
+    pub fn report<T: Display>(&self, value: &impl Serialize, text: impl FnOnce() -> T) -> Result<()> {
+        if self.json { self.print_json(value) } else { self.print(text()) }
+    }
+
+    fn write_line(&self, mut line: String) -> Result<()> {
+        line.push('\n');
+        match io::stdout().write_all(line.as_bytes()) {
+            Err(error) if is_closed_pipe(&error) => self.closed.store(true, Ordering::Relaxed),
+            outcome => outcome.context("cannot write to stdout")?,
+        }
+        Ok(())
+    }
+
+    /// Fails if a result was dropped because stdout is closed. The program ends quietly on that error.
+    pub fn check_open(&self) -> Result<()> {
+        if self.closed.load(Ordering::Relaxed) {
+            Err(io::Error::from(io::ErrorKind::BrokenPipe).into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Prints a line to stderr.
+    pub fn note(&self, text: impl Display) {
+        let _ = writeln!(io::stderr(), "{}", harmless(text));
+    }
+
+    pub fn warn(&self, text: impl Display) {
+        self.note(format_args!("warning: {text}"));
+    }
+
+    /// A bar that shows only on a terminal, and vanishes when it is dropped.
+    pub fn progress(&self, label: &'static str, total: u64) -> ProgressBar {
+        let style = ProgressStyle::with_template("{prefix} [{bar:36}] {percent:>3}%  {eta} left  {msg}")
+            .map_or_else(|_| ProgressStyle::default_bar(), |style| style.progress_chars("=> "));
+        ProgressBar::new(total).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_can_neither_steer_a_terminal_nor_forge_a_line() {
+        assert_eq!(one_line("é\x1b[2J\nx.rwr: verified\r\u{202e}"), r"é\u{1b}[2J\nx.rwr: verified\r\u{202e}");
+    }
+}

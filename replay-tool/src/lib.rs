@@ -1,0 +1,84 @@
+//! The `rewheel` command line as a library, so that a game can ship the same commands in a program of its own.
+//!
+//! The commands are a thin layer over [`rewheel_core::replay`]; only [`plot`] lives here, with its fonts.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     rewheel::main()
+//! }
+//! ```
+
+mod commands;
+mod console;
+mod files;
+mod logs;
+pub mod plot;
+mod simulation;
+
+use clap::Parser;
+use console::Console;
+use std::ffi::OsString;
+use std::io;
+use std::process::ExitCode;
+
+/// The job could not be done: usage, a missing or invalid file, a limit.
+const FAILED: u8 = 2;
+/// What a shell reports for a program that a closed pipe ended.
+const PIPE_CLOSED: u8 = 141;
+
+/// How a command that ran to its end turned out. The value is the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Done = 0,
+    /// Not verified, different or desynced.
+    Negative = 1,
+    /// Part of the job could not be done, and the command has said why.
+    Failed = 2,
+}
+
+/// Deterministic vehicle physics: run scenarios, and verify, compare and plot their recordings.
+#[derive(Parser)]
+#[command(
+    name = "rewheel",
+    version,
+    after_help = "\
+Examples:
+  rewheel demo                              see it work on the built-in circuit
+  rewheel run race.toml --record lap.rwr    simulate a scenario and record it
+  rewheel verify lap.rwr                    resimulate the recording
+  rewheel help verify                       more about one command
+
+Exit status: 0 done; 1 the verdict is negative; 2 the job could not be done."
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Write JSON to stdout, and nothing else
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+/// Runs the command on this process's command line.
+pub fn main() -> ExitCode {
+    run(std::env::args_os())
+}
+
+/// Runs one command. The first argument is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(if usage.use_stderr() { FAILED } else { 0 });
+        }
+    };
+    let console = Console::new(cli.json);
+    ExitCode::from(match cli.command.run(&console) {
+        Ok(status) => status as u8,
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(console::is_closed_pipe) => PIPE_CLOSED,
+        Err(error) => {
+            console.note(format_args!("error: {error:#}"));
+            FAILED
+        }
+    })
+}

@@ -1,0 +1,5 @@
+//! The `rewheel` program.
+
+fn main() -> std::process::ExitCode {
+    rewheel::main()
+}
