@@ -25,6 +25,8 @@ pub mod math;
 pub mod replay;
 pub mod solver;
 pub mod vehicle;
+#[cfg(feature = "view")]
+pub mod view;
 pub mod world;
 
 pub use invalid::Invalid;

@@ -1,3 +1,4 @@
 //! Tests of whole worlds, one module a topic.
 
+mod dented_meshes;
 mod handling;
