@@ -184,10 +184,31 @@ impl ManifoldBuilder {
         self.touches.extend(self.narrow.touches.iter().map(|&touch| (group, touch)));
     }
 
+    fn members(&self, group: usize) -> impl Iterator<Item = &Touch> + Clone {
+        self.touches.iter().filter(move |touch| touch.0 == group).map(|touch| &touch.1)
+    }
+
+    /// Whether a group could only be reached through a face that the body meets first: the buried side of the next box
+    /// in a wall, say, when the body comes at the wall at an angle.
+    fn is_hidden(&self, group: usize) -> bool {
+        /// How far a point may stand proud of that face, in m.
+        const FLUSH: Fx = fx!(0.002);
+        (0..self.groups.len()).filter(|&other| other != group).any(|other| {
+            self.members(other).min_by_key(|touch| touch.gap).is_some_and(|first| {
+                let height = first.normal.dot(first.point - first.advance) - first.gap;
+                self.members(group).all(|touch| {
+                    touch.advance.largest() > first.advance.largest()
+                        && touch.normal.dot(first.normal) < Fx::HALF
+                        && first.normal.dot(touch.point) < height + FLUSH
+                })
+            })
+        })
+    }
+
     /// `offset` leads from the first body to the second.
     fn finish(&mut self, bodies: [u16; 2], offset: Vec3, manifolds: &mut Vec<Manifold>) {
-        for (group, &(normal, surface)) in self.groups.iter().enumerate() {
-            let members = self.touches.iter().filter(|touch| touch.0 == group).map(|touch| &touch.1);
+        for (group, &(normal, surface)) in self.groups.iter().enumerate().filter(|group| !self.is_hidden(group.0)) {
+            let members = self.members(group);
             let mut manifold = Manifold { bodies, normal, surface, ..Manifold::default() };
             for touch in widest_four(members, normal).into_iter().flatten() {
                 let arms = [touch.point - touch.advance, touch.point - offset];

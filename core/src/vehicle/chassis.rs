@@ -57,8 +57,8 @@ impl ChassisDef {
         Invalid::each("hull", &self.hull, |point| point.validate("", fx!(40), "m"))
     }
 
-    /// `middle` is how far the box's centre lies ahead of the centre of mass.
-    pub(super) fn bake(&self, middle: Fx) -> Result<BodyModel, Invalid> {
+    /// `middle` is how far the box's centre lies ahead of the centre of mass; `leg` the same for a leg to stand on.
+    pub(super) fn bake(&self, middle: Fx, leg: Option<Fx>) -> Result<BodyModel, Invalid> {
         let part = if self.hull.is_empty() {
             Part::cuboid(self.size, Vec3::new(Fx::ZERO, self.clearance + self.size.y.half(), middle))
         } else {
@@ -66,7 +66,10 @@ impl ChassisDef {
         };
         let Self { friction, restitution, layers, mask, .. } = *self;
         let material = Material { friction, restitution, surface: 0, layers, mask };
-        let mut model = BodyModel::new(&[part], self.mass, Some(Vec3::Y * self.mass_height), material)
+        let size = Vec3::new(fx!(0.1), self.clearance + fx!(0.1), fx!(0.1));
+        let leg = leg.map(|z| Part::cuboid(size, Vec3::new(Fx::ZERO, size.y.half(), z)));
+        let parts: Vec<Part> = [part].into_iter().chain(leg).collect();
+        let mut model = BodyModel::new(&parts, self.mass, Some(Vec3::Y * self.mass_height), material)
             .map_err(|error| Invalid::new("hull", error.problem))?;
         model.set_gyration(self.gyration());
         Ok(model)

@@ -18,7 +18,8 @@ use alloc::vec::Vec;
 pub(crate) struct CarModel {
     pub(crate) def: CarDef,
     /// The index of its chassis among the body models. Those of a wheel of each axle follow, then those of its panels.
-    pub(crate) body: u16,
+    body: u16,
+    standing_body: u16,
     pub(crate) axles: Vec<AxleModel>,
     /// The offsets of the first and last axle.
     pub(super) axle_span: [Fx; 2],
@@ -45,8 +46,9 @@ impl CarModel {
         def.check(tick_rate)?;
         let loads = rest_loads(&def.axle, def.coupling.as_ref().map(|coupling| coupling.position.z))?;
         let axle_span = [def.axle[0].offset, def.axle[def.axle.len() - 1].offset];
-        let mut chassis =
-            def.chassis.bake((axle_span[0] + axle_span[1]).half()).map_err(|error| error.within("chassis"))?;
+        let bake =
+            |leg| def.chassis.bake((axle_span[0] + axle_span[1]).half(), leg).map_err(|error| error.within("chassis"));
+        let mut chassis = bake(None)?;
 
         let (pivot, turn) = turning_line(def);
         let mut axles = Vec::new();
@@ -69,9 +71,10 @@ impl CarModel {
             }
             rates
         };
-        let model = Self {
+        let mut model = Self {
             def: def.clone(),
             body: bodies.len() as u16,
+            standing_body: bodies.len() as u16,
             axle_span,
             pivot,
             turn,
@@ -82,8 +85,21 @@ impl CarModel {
             bars: presets.iter().map(bars).collect(),
             axles,
         };
+        let (middle, half_size) = (chassis.middle, chassis.half_size);
         bodies.push(chassis);
-        add_debris(def, bodies).map(|()| model)
+        add_debris(def, bodies)?;
+        if let Some(coupling) = def.coupling.as_ref().filter(|_| !axle_span[0].is_positive()) {
+            let mut standing = bake(Some(coupling.position.z * fx!(0.8)))?;
+            standing.enclose(middle, half_size);
+            model.standing_body = bodies.len() as u16;
+            bodies.push(standing);
+        }
+        Ok(model)
+    }
+
+    /// The body model of its chassis. A trailer that cannot stand by itself has a leg down while it is not towed.
+    pub(crate) fn chassis(&self, towed: bool) -> u16 {
+        if towed { self.body } else { self.standing_body }
     }
 
     /// The body model of a wheel that has come off.

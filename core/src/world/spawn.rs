@@ -98,7 +98,8 @@ impl World {
         model.def.upgrades.allows(&spawn.upgrades).map_err(|error| error.within("upgrades"))?;
         spawn.towed_by.map_or(Ok(()), |tower| self.check_towing(tower.into(), &model.def))?;
         let slot = free_slot(&self.state.cars, CarState::exists, Self::MAX_CARS).ok_or_else(Self::full)?;
-        let body = self.add_body(BodyState::new(BodyKind::Car, model.body, spawn.pose)).ok_or_else(Self::full)?;
+        let body =
+            self.add_body(BodyState::new(BodyKind::Car, model.chassis(false), spawn.pose)).ok_or_else(Self::full)?;
 
         let mut car = CarState::new(spawn.model, spawn.behavior, spawn.upgrades, spawn.enable, spawn.disable);
         (car.generation, car.body) = (next_generation(&mut self.state.header.cars_spawned), body.slot);
@@ -152,7 +153,7 @@ impl World {
 
     pub(super) fn change_car(&mut self, slot: usize, model: u16) -> Result<(), Invalid> {
         let new = self.definitions.catalogue.cars.get(usize::from(model));
-        let body_model = new.ok_or_else(|| Invalid::new("model", "is not in the catalogue"))?.body;
+        let body_model = new.ok_or_else(|| Invalid::new("model", "is not in the catalogue"))?.chassis(false);
         let (pose, speed) = self.ground_pose(slot);
         let (wheels, old) = (self.strip(slot), self.state.cars[slot]);
         let fresh = CarState::new(

@@ -66,13 +66,21 @@ impl World {
         spawn.collide = (anchors[0].z - face(behind, Fx::ONE)) + (face(ahead, -Fx::ONE) - anchors[1].z) > fx!(0.3);
         let Ok(joint) = self.join(&spawn) else { return };
         joint.make_hitch(anchors);
-        self.state.cars[trailer].towed_by = tower as u16 + 1;
+        self.set_tower(trailer, Some(tower));
         self.report(EventKind::Hitched { car: tower as u16, trailer: trailer as u16 });
+    }
+
+    fn set_tower(&mut self, trailer: usize, tower: Option<usize>) {
+        let car = &mut self.state.cars[trailer];
+        car.towed_by = tower.map_or(0, |tower| tower as u16 + 1);
+        self.state.bodies[usize::from(car.body)].model =
+            self.definitions.catalogue.cars[usize::from(car.model)].chassis(tower.is_some());
     }
 
     /// Frees a trailer from whatever tows it.
     pub(super) fn uncouple(&mut self, trailer: usize) {
-        let Some(tower) = core::mem::take(&mut self.state.cars[trailer].towed_by).checked_sub(1) else { return };
+        let Some(tower) = self.state.cars[trailer].towed_by.checked_sub(1) else { return };
+        self.set_tower(trailer, None);
         let body = self.state.cars[trailer].body;
         self.state.joints.retain(|joint| joint.hitch == 0 || joint.bodies[0] != body);
         self.state.cars[usize::from(tower)].hitch_released = 1;

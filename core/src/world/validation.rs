@@ -63,7 +63,8 @@ impl State {
         *wheels = car.wheels(setup.model).end;
         let is_its_chassis = |body: &BodyState| {
             body.is(BodyKind::Car)
-                && (body.car, body.car_generation, body.model) == (slot, car.generation, setup.model.body)
+                && (body.car, body.car_generation, body.model)
+                    == (slot, car.generation, setup.model.chassis(car.towed_by != 0))
         };
         Invalid::unless(
             self.bodies.get(usize::from(car.body)).is_some_and(is_its_chassis),
