@@ -210,6 +210,7 @@ impl World {
             (wheel.flat, wheel.lost) = (flat, lost);
         }
         self.state.contacts.retain(|contact| !contact.bodies.contains(&car.body));
+        self.wake_all();
         self.feel_ground(slot);
     }
 
