@@ -49,6 +49,13 @@ pub(crate) struct WheelQuery<'a> {
     polygon: &'a mut Polygon,
 }
 
+/// Where to look for ground, and whether the level's triangles are still to be looked at.
+#[derive(Clone, Copy)]
+struct Reach {
+    bounds: Bounds,
+    triangles: bool,
+}
+
 /// A footing, with how far above rest height it would put the hub.
 type Candidate = Option<(Fx, Footing)>;
 
@@ -94,21 +101,22 @@ impl<'a> WheelQuery<'a> {
 
     #[inline]
     pub(crate) fn footing(&mut self, probe: &WheelProbe) -> Option<Footing> {
-        let mut bounds = probe.bounds().intersection(self.scene.body(self.slot).2.bounds);
-        let mut best = None;
+        let bounds = probe.bounds().intersection(self.scene.body(self.slot).2.bounds);
+        let (mut best, mut rough) = (None, Reach { bounds, triangles: false });
         if self.meets_level() {
             for plane in &self.scene.scenery.level.planes {
                 let height = plane.normal.dot(probe.hub - plane.point).max(Fx::ZERO);
                 best = higher(best, probe.on_plane(plane.normal, height, plane.surface));
             }
+            match self.on_smooth_road(probe, bounds) {
+                Some(road) => best = higher(best, road),
+                None => rough.triangles = true,
+            }
         }
-        let alone = self.neighbours.iter().all(|pair| !self.scene.body(pair[1]).2.bounds.overlaps(&bounds));
-        if !self.meets_level() && alone {
-            bounds = Bounds::EMPTY;
+        if rough.triangles || !self.neighbours.is_empty() || self.nearby.solids(bounds).next().is_some() {
+            best = higher(best, self.on_rough_ground(probe, rough));
         }
-        let smooth = (alone && self.nearby.solids(bounds).next().is_none()).then(|| self.on_smooth_road(probe, bounds));
-        let found = smooth.flatten().unwrap_or_else(|| self.on_rough_ground(probe, bounds));
-        higher(best, found).map(|best| best.1)
+        best.map(|best| best.1)
     }
 
     /// The triangle under the wheel, or `None` if the ground near it is not smooth.
@@ -132,11 +140,11 @@ impl<'a> WheelQuery<'a> {
 
     /// The tyre rests on its middle, or across a slot on both its shoulders.
     #[cold]
-    fn on_rough_ground(&mut self, probe: &WheelProbe, bounds: Bounds) -> Candidate {
+    fn on_rough_ground(&mut self, probe: &WheelProbe, reach: Reach) -> Candidate {
         let forward = probe.axle.cross(probe.up);
         let discs = [Fx::ZERO, probe.half_width, -probe.half_width].map(|side| Disc { probe, forward, side });
         let mut found = [None; 3];
-        self.for_each_piece(probe, bounds, &mut |piece, paint, body| {
+        self.for_each_piece(probe, reach, &mut |piece, paint, body| {
             for (disc, best) in discs.iter().zip(&mut found) {
                 let Some((rise, point, normal)) = disc.lower_onto(piece) else { continue };
                 let footing = || Footing { normal, height: -normal.dot(point), surface: paint(point), body };
@@ -176,7 +184,7 @@ impl<'a> WheelQuery<'a> {
         }
         let samples = length.div_within(step, fx!(256)).floor().max(1);
         let mut crossed = false;
-        self.for_each_piece(probe, bounds, &mut |piece, paint, _| {
+        self.for_each_piece(probe, Reach { bounds, triangles: true }, &mut |piece, paint, _| {
             let Piece::Face(face) = piece else { return };
             if samples == 1 && !deflates(paint(tread)) {
                 return;
@@ -194,8 +202,8 @@ impl<'a> WheelQuery<'a> {
         crossed
     }
 
-    /// Visits each upward face and round shape within `bounds`, with its surface by place and its body.
-    fn for_each_piece(&mut self, probe: &WheelProbe, bounds: Bounds, visit: &mut Visit<'_>) {
+    /// Visits each upward face and round shape within reach, with its surface by place and its body.
+    fn for_each_piece(&mut self, probe: &WheelProbe, Reach { bounds, triangles }: Reach, visit: &mut Visit<'_>) {
         let (scene, level_bounds) = (self.scene, if self.meets_level() { bounds } else { Bounds::EMPTY });
         let mut each_face = |figure: &Figure<'_>, paint: &dyn Fn(Vec3) -> u8, body: u16| {
             if let Figure::Round { ends, radius } = *figure {
@@ -203,10 +211,13 @@ impl<'a> WheelQuery<'a> {
             }
             for face in (0..figure.face_count()).filter(|&face| figure.face_normal(face).dot(probe.up) > STEEPEST) {
                 figure.face(face, self.polygon);
-                visit(Piece::Face(self.polygon), paint, body);
+                // Most often it is another car's roof, far above the wheel.
+                if self.polygon.corners.iter().any(|corner| corner.dot(probe.up) < probe.bump) {
+                    visit(Piece::Face(self.polygon), paint, body);
+                }
             }
         };
-        for triangle in self.nearby.triangles(level_bounds) {
+        for triangle in self.nearby.triangles(if triangles { level_bounds } else { Bounds::EMPTY }) {
             let figure =
                 Figure::Triangle { corners: triangle.corners.map(|at| at - probe.hub), normal: triangle.normal };
             each_face(&figure, &|point| scene.scenery.surface_at(triangle.paint, probe.hub + point), LEVEL);
