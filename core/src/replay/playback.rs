@@ -41,7 +41,7 @@ impl Playback {
         Self::load_within(clip, KEYFRAME_BUDGET, progress)
     }
 
-    pub(super) fn load_within(clip: &Clip, budget: usize, progress: &mut dyn FnMut(u32, u32)) -> Result<Self, Fault> {
+    fn load_within(clip: &Clip, budget: usize, progress: &mut dyn FnMut(u32, u32)) -> Result<Self, Fault> {
         let size = |keyframe: &Keyframe| keyframe.state.byte_len() + KEYFRAME_OVERHEAD;
         let &Summary { first_tick, last_tick, .. } = clip.summary();
         let mut run = clip.resimulate();
@@ -144,5 +144,36 @@ impl Playback {
     /// How far the clock is from the present tick to the next, from 0 to 1, for drawing slow motion smoothly.
     pub fn fraction(&self) -> Fx {
         self.fraction
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Pose;
+    use crate::replay::Recorder;
+    use crate::vehicle::CarDef;
+    use crate::world::{CarSpawn, Content, Definitions, Start};
+
+    #[test]
+    fn keyframes_thin_out_to_fit_their_budget_and_seeks_stay_exact() {
+        let mut content = Content::default();
+        content.cars.push(CarDef::default());
+        let start = Start::new(0, [CarSpawn::new(0, Pose::IDENTITY).into()]);
+        let (mut world, mut recorder) =
+            (World::new(Definitions::new(content).unwrap(), &start).unwrap(), Recorder::default());
+        recorder.record(&world);
+        let mut checksums = vec![world.checksum()];
+        for _ in 0..1000 {
+            recorder.step(&mut world, &[], &[]);
+            checksums.push(world.checksum());
+        }
+        let budget = 3 * (world.save().byte_len() + KEYFRAME_OVERHEAD);
+        let mut playback = Playback::load_within(recorder.stop(&world).unwrap(), budget, &mut |_, _| {}).unwrap();
+        assert_eq!((playback.keyframes.len(), playback.spacing), (3, 480));
+        for tick in [1000, 961, 960, 481, 480, 1, 0, 700] {
+            playback.seek(tick);
+            assert_eq!(playback.world().checksum(), checksums[tick as usize]);
+        }
     }
 }

@@ -32,7 +32,7 @@ pub(super) struct Cursor {
 }
 
 impl<S: Source> Reader<S> {
-    /// Goes through the whole file once, which is hundreds of times quicker than simulating it, so that damage and
+    /// Goes through the whole file once, which is far quicker than simulating it, so that damage and
     /// exceeded limits are found before any work is done.
     ///
     /// A file that is cut short after its start opens, with [`Summary::cut`] set.

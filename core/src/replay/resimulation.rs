@@ -85,7 +85,8 @@ impl<S: Source> Resimulation<S> {
     }
 
     pub(super) fn keyframe(&self) -> Keyframe {
-        Keyframe { state: self.world.save(), cursor: self.reader.cursor.clone(), trail: self.trail }
+        // A save reserves all the room that the world has, a megabyte in a race. Its clone holds only the live rows.
+        Keyframe { state: self.world.save().clone(), cursor: self.reader.cursor.clone(), trail: self.trail }
     }
 
     pub(super) fn return_to(&mut self, keyframe: &Keyframe) {

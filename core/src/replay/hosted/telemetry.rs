@@ -90,7 +90,7 @@ pub fn write_events(out: &mut impl Write, world: &World) -> io::Result<()> {
     })
 }
 
-/// Appends a comma and the number. Through `Display`, numbers would take ten times as long as the simulation.
+/// Appends a comma and the number. A row has dozens, so this avoids the general formatting machinery.
 fn push_number(row: &mut Vec<u8>, number: Fx) {
     let mut millionths = ((u128::from(number.to_bits().unsigned_abs()) * 1_000_000 + (1 << 31)) >> 32) as u64;
     row.extend_from_slice(if number.is_negative() && millionths > 0 { b",-" } else { b"," });
