@@ -1,4 +1,32 @@
 //! Vehicle physics for games that gives the same bits on every machine.
+//!
+//! [`Content`](world::Content) is baked into [`Definitions`](world::Definitions), and a [`World`](world::World) steps
+//! through them one tick at a time:
+//!
+//! ```
+//! use rewheel_core::geometry::Plane;
+//! use rewheel_core::math::Pose;
+//! use rewheel_core::vehicle::{CarDef, Input};
+//! use rewheel_core::world::{CarSpawn, Content, Definitions, Start, World};
+//!
+//! let mut content = Content::default();
+//! content.level.planes.push(Plane::default());
+//! content.cars.extend(CarDef::built_in("coupe"));
+//! let start = Start::new(0, [CarSpawn::new(0, Pose::IDENTITY).into()]);
+//! let mut world = World::new(Definitions::new(content)?, &start)?;
+//!
+//! let drive = |world: &mut World| {
+//!     (0..120).for_each(|_| world.step(&[Input { throttle: 200, ..Input::default() }], &[]));
+//!     world.checksum()
+//! };
+//! let saved = world.save();
+//! let first = drive(&mut world);
+//! world.restore(&saved)?;
+//! assert_eq!(drive(&mut world), first);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Units are SI, unless a name ends in `_deg` or `_rpm`. Axes are right-handed with +Y up; a car faces +Z.
 #![no_std]
 #![cfg_attr(not(test), deny(clippy::float_arithmetic))]
 

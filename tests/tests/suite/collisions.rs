@@ -21,6 +21,10 @@ fn collisions(drive: &Drive) -> usize {
     drive.count(|kind| matches!(kind, EventKind::Collision { .. }))
 }
 
+fn collisions_between_cars(drive: &Drive) -> usize {
+    drive.count(|kind| matches!(kind, EventKind::Collision { other_car: Some(_), .. }))
+}
+
 #[test]
 fn nothing_tunnels_through_a_wall_of_no_thickness() {
     for tick_rate in [30, 60, 144, 240] {
@@ -67,7 +71,7 @@ fn a_head_on_crash_keeps_momentum_and_bounces_by_the_restitution() {
         assert_near(light.velocity[2] + 3.0 * heavy.velocity[2], -160.0, 0.001);
         let bounce = (heavy.velocity[2] - light.velocity[2]) / 160.0;
         assert!((bounce - plain_car().chassis.restitution.to_f64()).abs() < 0.03, "{bounce}");
-        assert_eq!(collisions(&drive), 2, "once for each car");
+        assert_eq!(collisions_between_cars(&drive), 2, "once for each car");
     }
 }
 
@@ -144,8 +148,8 @@ fn shunt(standing: CarDef) -> Scene {
 fn rules_masks_and_retirement_let_cars_pass_through_each_other() {
     let mut masked = plain_car();
     masked.chassis.mask = Layers::ALL & !Layers::CARS;
-    let hits = |scene: Scene| collisions(scene.drive().hold(2.0, controls().neutral()));
-    assert!(hits(shunt(plain_car())) >= 2);
+    let hits = |scene: Scene| collisions_between_cars(scene.drive().hold(2.0, controls().neutral()));
+    assert_eq!(hits(shunt(plain_car())), 2);
     assert_eq!(hits(shunt(plain_car()).with(|scene| scene.content.rules.contact = false)), 0);
     assert_eq!(hits(shunt(masked)), 0);
     assert_eq!(hits(shunt(plain_car()).command(Command::Retire(CarId::at_start(1)))), 0);

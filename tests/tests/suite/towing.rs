@@ -67,7 +67,7 @@ fn the_hitch_lets_go_on_command_and_takes_a_trailer_that_it_is_backed_onto() {
     drive.hold(0.2, controls().press(Buttons::HITCH)).hold(2.0, controls());
     assert_eq!(drive.car(0).trailer(), None, "it does not take it straight back");
     let left = drive.sample(1).position;
-    drive.hold(1.5, controls().throttle(0.3)).hold(2.0, controls().brake(1.0));
+    drive.hold(1.5, controls().throttle(0.5)).hold(2.0, controls().brake(1.0));
     assert!(slack(&drive) > 1.0 && distance(drive.sample(1).position, left) < 0.05, "alone, its brakes hold it");
     while drive.car(0).trailer().is_none() && drive.now().time < 30.0 {
         drive.run(0.05, |now| controls().gear(Gear::Reverse).cruise(0.5, -now.speed));
