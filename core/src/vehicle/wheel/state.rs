@@ -20,8 +20,10 @@ pub(crate) struct WheelState {
     /// How far the hub is above rest height, in m.
     pub(crate) travel: Packed<28>,
     /// The mean over the last tick.
+    #[serde(rename = "load_per_kg")]
     pub(crate) load: Packed<20>,
     /// In the last substep: up, forward and to the left. The next tick starts from these.
+    #[serde(rename = "forces_per_kg")]
     pub(crate) forces: [Packed<20>; 3],
     /// The stretch of a standing tyre's tread, forward and to the left, as the slip speed that it stands for.
     pub(super) anchor: [Packed<30>; 2],
