@@ -14,6 +14,10 @@ const SLIDING: Fx = fx!(0.17);
 const CAP_RATE: Fx = fx!(10);
 /// The yaw acceleration for each radian of slide beyond the greatest angle, in 1/s².
 const ANGLE_STIFFNESS: Fx = fx!(25);
+/// The same for each radian of a slide that is left once the driver has lifted off. The tyres alone would let it grow.
+const RELEASE_STIFFNESS: Fx = fx!(8);
+/// The share of the greatest angle at which a slide is held with the steering centred.
+const CENTRED_ANGLE: Fx = fx!(0.75);
 
 definition! {
     /// How a preset helps a car to drift. A drift starts on throttle with steering, or on the handbrake.
@@ -29,7 +33,7 @@ definition! {
         /// The push along the car at full throttle, in a full slide.
         forward_push: Fx = fx!(1) => [0, 30, "m/s²"],
         /// The push toward the inside of the turn, in a full slide.
-        sideways_push: Fx = fx!(1.5) => [0, 30, "m/s²"],
+        sideways_push: Fx = fx!(3) => [0, 30, "m/s²"],
         /// The share of their sideways grip that the front tyres lose.
         front_grip_loss: Fx = fx!(0.1) => [0, 0.9, ""],
         /// The share of their grip that the other tyres lose.
@@ -40,8 +44,12 @@ definition! {
         recovery: Fx = fx!(1.5) => [0.1, 50, "1/s"],
         /// The fastest that it lets the car yaw.
         yaw_rate_cap: Fx = fx!(1.3) => [0.1, 10, "rad/s"],
-        /// The slide beyond which the nose is turned back.
-        angle_deg: Fx = fx!(35) => [5, 90, "°"],
+        /// The slide that is held at full steer into the turn. Centred it is three quarters of this, and against it half.
+        angle_deg: Fx = fx!(38) => [5, 90, "°"],
+        /// The yaw acceleration on throttle for each radian that a slide falls short of that.
+        hold: Fx = fx!(14) => [0, 50, "1/s²"],
+        /// How fast a swing of the slide's angle dies away.
+        damping: Fx = fx!(3) => [0, 10, "1/s"],
         /// What steering against the slide adds to `yaw`, as a share of it.
         counter_steer_boost: Fx = fx!(0.5) => [0, 5, ""],
         /// The share of the speed that the sliding tyres scrub off which is given back on throttle.
@@ -69,7 +77,7 @@ impl Vehicle<'_> {
         let (target, rate) = if in_range && asked { (Fx::ONE, def.onset) } else { (Fx::ZERO, def.recovery) };
         let depth = self.state.drift.get().approach(target, rate * self.clock.seconds);
         self.state.drift.set(depth);
-        if depth.is_zero() {
+        if depth.is_zero() && !(in_range && slide.abs() > SLIDING) {
             return;
         }
         for (index, wheel) in self.wheel_rigs.iter_mut().enumerate() {
@@ -81,16 +89,22 @@ impl Vehicle<'_> {
         let countering = (steer * slide).is_negative() && slide.abs() > SLIDING;
         let boost = if countering { Fx::ONE + def.counter_steer_boost } else { Fx::ONE };
         let steered = -steer * def.yaw * boost * Fx::ONE.lerp(throttle, def.throttle_share);
-        let too_far = beyond(slide, def.angle_deg.to_radians());
-        let yaw = steered + too_far * ANGLE_STIFFNESS - beyond(self.spin.y, def.yaw_rate_cap) * CAP_RATE;
+        let angle = def.angle_deg.to_radians() * CENTRED_ANGLE.lerp(Fx::ONE, steer * slide.signum());
+        let short = (angle - slide.abs()).max(Fx::ZERO) * slide.abs().ramp(SLIDING.half(), SLIDING) * throttle;
+        let held = beyond(slide, angle) * ANGLE_STIFFNESS - short * slide.signum() * def.hold;
 
         let sliding = slide.abs().ramp(Fx::ZERO, SLIDING * 2);
-        let side_force: Fx = self.wheels.iter().map(|wheel| wheel.forces[2].get()).sum();
-        let scrubbed = (-side_force * heading.x).max(Fx::ZERO);
+        let scrubbed = (-self.side_force() * heading.x).max(Fx::ZERO);
         let inward = Vec3::Y.cross(heading) * (def.sideways_push * sliding).times_sign_of(-slide);
         let push =
             (Vec3::Z * (def.forward_push * sliding) + heading * (scrubbed * def.keep_momentum)) * throttle + inward;
-        let share = depth * self.grounded;
-        self.help(Components::DRIFT, push * share, Vec3::Y * (yaw * share));
+        let push = push * depth;
+        // The slide's angle stands still when the car yaws as fast as its path bends.
+        let bending = (self.side_force() * heading.z + push.dot(Vec3::Y.cross(heading))) / speed.max(def.least_speed);
+        let swing = (self.spin.y - bending) * sliding;
+        let released = beyond(slide, SLIDING.half()) * RELEASE_STIFFNESS;
+        let capped = beyond(self.spin.y, def.yaw_rate_cap) * CAP_RATE;
+        let yaw = released.lerp(steered + held - capped, depth) - swing * def.damping;
+        self.help(Components::DRIFT, push * self.grounded, Vec3::Y * (yaw * self.grounded));
     }
 }

@@ -1,5 +1,6 @@
 //! ESP: brakes one wheel to turn the car the way that it is steered, and cuts the engine's torque.
 
+use crate::body::GRAVITY;
 use crate::definition::definition;
 use crate::fx;
 use crate::math::Fx;
@@ -8,6 +9,8 @@ use crate::vehicle::{Components, Vehicle};
 
 /// How many rad/s of yaw error each radian of slide counts as.
 const SLIDE_WEIGHT: Fx = fx!(5);
+/// How many rad/s of yaw error each m/s² of cornering counts as, beyond what is safe for the car's height.
+const TIPPING_WEIGHT: Fx = fx!(0.4);
 /// The yaw error, in rad/s, at which the engine's torque is cut altogether.
 const FULL_CUT: Fx = fx!(0.25);
 /// Braking a rear wheel against understeer also loosens the rear, so it gets only this share of the response.
@@ -37,8 +40,10 @@ impl Vehicle<'_> {
         }
         let leniency = strength.recip();
         let slide = beyond(self.slide, def.slide_slack_deg.to_radians() * leniency);
+        let tipping = self.safe_grip().map_or(Fx::ZERO, |safe| beyond(self.side_force(), safe * GRAVITY));
         // Positive if the car should turn further to the right.
-        let error = beyond(self.spin.y - wanted_yaw_rate, def.yaw_slack * leniency) - slide * SLIDE_WEIGHT;
+        let error = beyond(self.spin.y - wanted_yaw_rate, def.yaw_slack * leniency) - slide * SLIDE_WEIGHT
+            + tipping * TIPPING_WEIGHT;
         if error.is_zero() || !self.on(Components::BRAKES) {
             return;
         }

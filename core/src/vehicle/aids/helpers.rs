@@ -11,6 +11,8 @@ use crate::vehicle::{Components, Vehicle};
 const LEAST_SPEED: Fx = fx!(3);
 /// Less acceleration than this, in m/s² or rad/s², is not reported.
 const NOTICEABLE: Fx = fx!(0.05);
+/// The share of the side force that would tip a car over beyond which the angular drag lets it lean no further.
+const MOST_LEAN: Fx = fx!(0.6);
 
 definition! {
     /// How quickly each helper removes what it works against.
@@ -19,7 +21,7 @@ definition! {
         steering: Fx = fx!(4) => [0, 15, "1/s"],
         /// The sideways speed of a slide.
         traction: Fx = fx!(2) => [0, 15, "1/s"],
-        /// Yaw beyond what is steered for; and in the air, all turning.
+        /// Yaw beyond what is steered for; and in the air, all turning. It also keeps grip from tipping the car.
         angular_drag: Fx = fx!(2) => [0, 15, "1/s"],
     }
 }
@@ -53,7 +55,9 @@ impl Vehicle<'_> {
         if let Some(rate) = drag {
             let allowed = self.spin.y.clamp(wanted_yaw_rate.min(Fx::ZERO), wanted_yaw_rate.max(Fx::ZERO));
             let unwanted = if self.grounded.is_zero() { self.spin } else { Vec3::Y * (self.spin.y - allowed) };
-            self.help(Components::ANGULAR_DRAG, Vec3::ZERO, unwanted * -rate);
+            let tipping = beyond(self.side_force(), self.tipping_grip() * GRAVITY * MOST_LEAN);
+            let righting = tipping * self.setup.def.chassis.mass_height * self.setup.model.inverse_inertia.z;
+            self.help(Components::ANGULAR_DRAG, Vec3::ZERO, unwanted * -rate - Vec3::Z * righting.limit(fx!(100)));
         }
     }
 

@@ -18,6 +18,9 @@ use crate::definition::definition;
 use crate::fx;
 use crate::math::Fx;
 
+/// The share of the cornering that would tip a rigid car over that the aids aim for at most. Body roll takes the rest.
+const SAFE_CORNERING: Fx = fx!(0.75);
+
 definition! {
     /// How strongly a preset uses each aid: 0 leaves it off, and 1 is as the car defines it. An aid that is switched on
     /// over a preset that leaves it off has strength 1.
@@ -66,13 +69,29 @@ impl Vehicle<'_> {
         self.on(aid).then(|| if preset.is_zero() { Fx::ONE } else { preset.max(fx!(0.05)) })
     }
 
-    /// The yaw rate that the steering asks for, as far as the grip under the wheels allows.
+    /// The tyres' push to the left in the last tick, in m/s².
+    fn side_force(&self) -> Fx {
+        self.wheels.iter().map(|wheel| wheel.forces[2].get()).sum()
+    }
+
+    /// The friction coefficient at which a rigid car would tip over rather than slide.
+    fn tipping_grip(&self) -> Fx {
+        self.setup.model.axles[0].hub.x / self.setup.def.chassis.mass_height
+    }
+
+    /// The most cornering, in g, that keeps it on its wheels; `None` if the angular drag holds it upright anyway.
+    fn safe_grip(&self) -> Option<Fx> {
+        (!self.on(Components::ANGULAR_DRAG)).then(|| self.tipping_grip() * SAFE_CORNERING)
+    }
+
+    /// The yaw rate that the steering asks for, as far as the grip under the wheels and the car's height allow.
     fn wanted_yaw_rate(&self) -> Fx {
         let surfaces = self.wheels.iter().filter_map(|wheel| wheel.surface());
         let surface_grip =
             surfaces.map(|surface| self.catalogue.surfaces[usize::from(surface)].sideways_grip).sum::<Fx>();
         let load = self.wheels.iter().map(|wheel| wheel.load.get()).sum::<Fx>().clamp(GRAVITY, GRAVITY * 5);
         let grip = surface_grip / self.wheels.len() as i32 * self.setup.tyre(0).peak_grip[1] * self.setup.fitted.grip;
+        let grip = self.safe_grip().map_or(grip, |safe| grip.min(safe));
         let speed = self.velocity.z;
         (speed * self.asked_angle * self.setup.model.turn).limit(grip * load * speed.abs().max(Fx::ONE).recip())
     }

@@ -19,7 +19,7 @@ fn comfort() -> Preset {
         name: "comfort".into(),
         aids: AidStrengths { abs: fx!(1), tcs: fx!(2.5), esp: fx!(1.5), ..AidStrengths::default() },
         steering: SteeringFeel {
-            lock: curve![(6, 1), (15, 0.45), (30, 0.2), (60, 0.1)],
+            lock: curve![(6, 1), (12, 0.5), (20, 0.26), (35, 0.14), (60, 0.1)],
             sensitivity: Some(fx!(2.5)),
             counter_steer: fx!(0.3),
             limit: Some(fx!(0.9)),
@@ -37,7 +37,7 @@ fn sport() -> Preset {
         name: "sport".into(),
         aids: AidStrengths { abs: fx!(1), tcs: fx!(1.6), esp: fx!(0.8), ..AidStrengths::default() },
         steering: SteeringFeel {
-            lock: curve![(8, 1), (18, 0.55), (35, 0.28), (70, 0.15)],
+            lock: curve![(8, 1), (13, 0.6), (20, 0.34), (35, 0.19), (70, 0.13)],
             sensitivity: Some(fx!(5)),
             counter_steer: fx!(0.3),
             limit: Some(fx!(1.2)),
@@ -60,7 +60,7 @@ fn drift() -> Preset {
             limit: None,
         },
         differential: Some(DifferentialKind::Locked),
-        upshift: Some(fx!(0.97)),
+        upshift: Some(fx!(0.85)),
         shift_time: Some(fx!(0.12)),
         ..Preset::default()
     }

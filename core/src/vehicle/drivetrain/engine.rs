@@ -27,6 +27,8 @@ definition! {
         inertia: Fx = fx!(0.18) => [0.002, 200, "kg·m²"],
         /// Engine braking at `max_rpm`, as a share of the peak torque. It falls in proportion to the speed.
         braking: Fx = fx!(0.2) => [0, 1, ""],
+        /// The share of the throttle that full brake takes away while in gear. At 0, a strong engine can beat the brakes.
+        brake_override: Fx = fx!(1) => [0, 1, ""],
         /// How long the starter takes.
         start_time: Fx = fx!(0.6) => [0, 10, "s"],
     }
@@ -82,7 +84,9 @@ impl Vehicle<'_> {
         let rpm = self.state.engine.speed * RPM;
         let over_revving = rpm > def.max_rpm - Fx::ONE;
         let cut = over_revving || self.rig.acting.contains(Components::LIMITER) || self.state.gearbox.is_shifting();
-        let throttle = if firing && !cut { self.controls.throttle } else { Fx::ZERO };
+        let in_gear = self.state.gearbox.gear != 0 && self.controls.clutch < Fx::ONE && self.on(Components::BRAKES);
+        let overridden = if in_gear { self.controls.brake * def.brake_override } else { Fx::ZERO };
+        let throttle = if firing && !cut { self.controls.throttle * (Fx::ONE - overridden) } else { Fx::ZERO };
         self.rig.acting |= Components::ENGINE.when(over_revving && firing);
 
         // A turbo keeps its speed through a shift or a touch of the limiter, as long as the pedal stays down.

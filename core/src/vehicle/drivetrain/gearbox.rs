@@ -2,6 +2,7 @@
 
 use super::engine::FASTEST;
 use super::{EngineDef, PER_RPM};
+use crate::body::GRAVITY;
 use crate::definition::definition;
 use crate::math::Fx;
 use crate::vehicle::{CarState, Components, Gear, Notice, Setup, Vehicle};
@@ -21,6 +22,8 @@ const DEMAND_RATES: [Fx; 2] = [fx!(3), fx!(0.5)];
 /// that holding a speed never hunts.
 const UP_AT: [Fx; 2] = [fx!(0.45), fx!(1)];
 const DOWN_AT: [Fx; 2] = [fx!(0.28), fx!(0.8)];
+/// From this slope on, an automatic takes a higher gear only if that can climb a slope steeper by as much again.
+const HILL: Fx = fx!(0.03);
 
 /// How gears are chosen. In every mode the driver can ask for any gear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,14 +122,19 @@ impl Setup<'_> {
         let highest = by_preset.map_or(own, |rpm| rpm.clamp(lowest * fx!(1.2), engine.max_rpm * fx!(0.99)));
         let [up_at, down_at] = [UP_AT, DOWN_AT].map(|[calm, eager]| highest * calm.lerp(eager, demand));
         let rpm = |gear: i8| output * self.ratio(gear);
+        // A gear with a speed limit of its own is used up just before that limit, whatever the engine has left.
+        let used = |gear: i8| match self.gear_limit(gear) {
+            Some(limit) => rpm(gear).max(highest * output.div_within(self.output_rpm(limit) * fx!(0.97), fx!(2))),
+            None => rpm(gear),
+        };
         let start = gear;
         while gear < self.top_gear()
-            && (rpm(gear) > highest || !held && rpm(gear) > up_at && rpm(gear + 1) > lowest * fx!(1.15))
+            && (used(gear) > highest || !held && used(gear) > up_at && rpm(gear + 1) > lowest * fx!(1.15))
         {
             gear += 1;
         }
         while (2..=start).contains(&gear)
-            && (!held && rpm(gear - 1) < down_at || rpm(gear) < lowest && rpm(gear - 1) < highest * fx!(0.9))
+            && (!held && used(gear - 1) < down_at || rpm(gear) < lowest && used(gear - 1) < highest * fx!(0.9))
         {
             gear -= 1;
         }
@@ -197,8 +205,24 @@ impl Vehicle<'_> {
                 // the engine would reach its limiter first.
                 let engine = self.state.engine.speed * super::RPM * self.setup.ratio(state.gear).recip();
                 let output = engine.clamp(output, output * fx!(1.1));
-                self.setup.automatic_gear(state.gear, output, demand, state.hold_ticks > 0)
+                let next = self.setup.automatic_gear(state.gear, output, demand, state.hold_ticks > 0);
+                (state.gear + 1..=next).rev().find(|&gear| self.climbs(gear, output)).unwrap_or(next.min(state.gear))
             }
         }
+    }
+
+    /// Whether a gear would keep up the car's speed on its slope, as it is being driven. One that would not has to be
+    /// given up again, over and over.
+    fn climbs(&self, gear: i8, output: Fx) -> bool {
+        let slope = self.rig.basis.z.y;
+        if slope < HILL {
+            return true;
+        }
+        let (def, model, ratio) = (self.setup.def, self.setup.model, self.setup.ratio(gear));
+        let (rpm, demand) = ((output * ratio).min(def.engine.max_rpm), self.state.gearbox.demand.get());
+        let boost = def.turbo.as_ref().map_or(Fx::ZERO, |turbo| turbo.boost * self.state.engine.boost.get());
+        let full = def.engine.torque.at(rpm) * (Fx::ONE + boost) * self.setup.fitted.torque;
+        let torque = (-model.drivetrain.braking_per_rpm * rpm).lerp(full, demand) * def.gearbox.efficiency;
+        torque * model.inverse_mass * ratio * self.setup.output_rpm(PER_RPM) > GRAVITY * (slope + HILL)
     }
 }

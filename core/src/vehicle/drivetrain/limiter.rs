@@ -2,7 +2,7 @@
 
 use crate::definition::definition;
 use crate::math::Fx;
-use crate::vehicle::{Components, Vehicle};
+use crate::vehicle::{Components, Setup, Vehicle};
 use crate::{Invalid, fx};
 use alloc::vec::Vec;
 
@@ -11,7 +11,7 @@ definition! {
     pub struct LimiterDef {
         /// The speed at which fuel is cut in any gear.
         top_speed: Fx = fx!(69.4) => [0.5, 400, "m/s"],
-        /// Lower speeds for the first gears, from first, in m/s.
+        /// Lower speeds for the first gears, from first, in m/s. An automatic shifts up at them.
         by_gear: Vec<Fx> = Vec::new(),
         /// A lower speed for reverse.
         reverse: Option<Fx> = None => [0.5, 400, "m/s"],
@@ -30,6 +30,15 @@ impl LimiterDef {
     fn limit(&self, gear: i8) -> Fx {
         let own = if gear < 0 { self.reverse } else { self.by_gear.get((gear as usize).wrapping_sub(1)).copied() };
         own.map_or(self.top_speed, |own| own.min(self.top_speed))
+    }
+}
+
+impl Setup<'_> {
+    /// The speed that a forward gear is limited to, if that is lower than the car's limit.
+    #[inline]
+    pub(super) fn gear_limit(&self, gear: i8) -> Option<Fx> {
+        let def = self.def.limiter.as_ref().filter(|_| self.running.contains(Components::LIMITER))?;
+        Some(def.limit(gear)).filter(|&limit| limit < def.top_speed).map(|limit| limit * self.fitted.top_speed)
     }
 }
 
