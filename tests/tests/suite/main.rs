@@ -1,13 +1,22 @@
 //! Tests of whole worlds, one module a topic.
 
+mod aids;
+mod built_in;
+mod car_files;
 mod collisions;
+mod components;
 mod damage;
 mod dented_meshes;
+mod drivetrain;
+mod equipment;
+mod gearbox;
 mod ground;
 mod handling;
 mod leaderboard;
 mod playback;
+mod presets;
 mod props;
 mod recordings;
 mod snapshots;
+mod surfaces;
 mod towing;
