@@ -41,7 +41,7 @@ mod definition;
 mod invalid;
 
 // Each module uses only those before it in this order:
-// math, geometry, body, collision, solver, vehicle, damage, world, replay, drivers, view, import.
+// math, geometry, body, collision, solver, vehicle, damage, world, replay, drivers, view, import, testing.
 pub mod body;
 pub mod collision;
 pub mod damage;
@@ -52,6 +52,8 @@ pub mod import;
 pub mod math;
 pub mod replay;
 pub mod solver;
+#[cfg(feature = "testing")]
+pub mod testing;
 pub mod vehicle;
 #[cfg(feature = "view")]
 pub mod view;

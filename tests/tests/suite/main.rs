@@ -1,10 +1,12 @@
 //! Tests of whole worlds, one module a topic.
 
 mod aids;
+mod allocation;
 mod built_in;
 mod car_files;
 mod collisions;
 mod components;
+mod conservation;
 mod damage;
 mod dented_meshes;
 mod drivetrain;
@@ -15,6 +17,7 @@ mod handling;
 mod leaderboard;
 mod playback;
 mod presets;
+mod properties;
 mod props;
 mod recordings;
 mod snapshots;

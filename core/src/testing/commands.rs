@@ -1,0 +1,164 @@
+//! Random commands.
+
+use super::cars::components;
+use super::dice::Dice;
+use super::scenes::behavior;
+use crate::damage::{Damage, Dent, Fixing};
+use crate::fx;
+use crate::math::{Fx, Pose, Vec3};
+use crate::solver::{JointKind, JointSpawn};
+use crate::vehicle::{Switch, Upgrades};
+use crate::world::{BodyId, CarId, CarSpawn, Command, PropSpawn, World};
+use proptest::prelude::*;
+use std::boxed::Box;
+use std::vec::Vec;
+
+/// A command to be. It names cars and bodies, so it takes its final form only once there is a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Order {
+    seed: u64,
+    wild: bool,
+}
+
+/// Commands of every kind. One in four is wild: its ids may be stale or unknown, and its numbers at the edge of their
+/// ranges or far outside.
+pub fn commands() -> impl Strategy<Value = Order> {
+    (any::<u64>().no_shrink(), prop::bool::weighted(0.25)).prop_map(|(seed, wild)| Order { seed, wild })
+}
+
+impl Order {
+    /// The command, as it applies to this world.
+    pub fn command(self, world: &World) -> Command {
+        Maker { dice: Dice::new(self.seed), wild: self.wild, world }.command()
+    }
+}
+
+struct Maker<'a> {
+    dice: Dice,
+    wild: bool,
+    world: &'a World,
+}
+
+impl Maker<'_> {
+    fn command(&mut self) -> Command {
+        let (content, car, body) = (self.world.definitions().content(), self.car(), self.body());
+        let presets = content.presets.len() + usize::from(self.wild);
+        let (velocity, angular_velocity) = (self.vector(fx!(20), fx!(400)), self.vector(fx!(5), fx!(50)));
+        let (pose, speed) = (self.pose(), self.number(fx!(30), fx!(300)));
+        match self.dice.below(20) {
+            0 | 1 => Command::SpawnCar(CarSpawn {
+                speed,
+                behavior: behavior(&mut self.dice, presets),
+                enable: components(&mut self.dice),
+                towed_by: self.dice.one_in(3).then_some(car.slot),
+                upgrades: if self.dice.one_in(3) { self.upgrades() } else { Upgrades::default() },
+                ..CarSpawn::new(self.index(content.cars.len()), pose)
+            }),
+            2 => Command::DespawnCar(car),
+            3 => PropSpawn { model: self.index(content.props.len()), pose, velocity, angular_velocity }.into(),
+            4 => Command::DespawnProp(body),
+            5 => Command::Teleport { car, pose, speed },
+            6 => Command::SetWorldPreset(self.index(content.presets.len()) as u8),
+            7 => Command::SetBehavior { car, behavior: behavior(&mut self.dice, presets) },
+            8 => {
+                let switch = self.dice.pick(&[Switch::Enable, Switch::Disable, Switch::Toggle, Switch::Reset]);
+                Command::Switch { car, components: components(&mut self.dice), switch }
+            }
+            9 => Command::SetUpgrades { car, upgrades: self.upgrades() },
+            10 => Command::ChangeCar { car, model: self.index(content.cars.len()) },
+            11 => Command::Refuel { car, litres: self.number(fx!(60), fx!(5000)) },
+            12 => Command::Repair(car),
+            13 => Command::Retire(car),
+            14 => self.damage(car).map_or(Command::Repair(car), |damage| Command::SetDamage { car, damage }),
+            15 => Command::Inflate(car),
+            16 | 17 => Command::Join(self.joint(body)),
+            18 => Command::Unjoin { body, other: self.other() },
+            _ => Command::SetMotion { body, velocity, angular_velocity },
+        }
+    }
+
+    /// Whether to spoil the next value. Most of a wild command is sound, or the first check would refuse them all.
+    fn strays(&mut self) -> bool {
+        self.dice.one_in(6) && self.wild
+    }
+
+    /// Usually within ±`usual`; `edge` is the most that is allowed.
+    fn number(&mut self, usual: Fx, edge: Fx) -> Fx {
+        let stray =
+            self.dice.pick(&[edge, edge, edge, -edge, -edge, -edge, Fx::ZERO, Fx::MAX, Fx::from_bits(i64::MIN)]);
+        if self.strays() { stray } else { self.dice.within(usual) }
+    }
+
+    fn vector(&mut self, usual: Fx, edge: Fx) -> Vec3 {
+        [(); 3].map(|()| self.number(usual, edge)).into()
+    }
+
+    fn index(&mut self, count: usize) -> u16 {
+        if self.strays() { self.dice.pick(&[count as u16, u16::MAX]) } else { self.dice.below(count) as u16 }
+    }
+
+    fn car(&mut self) -> CarId {
+        let slot = self.index(self.world.car_slots());
+        let id = self.world.car(slot.into()).map_or(CarId { slot, generation: 0 }, |car| car.id());
+        CarId { generation: id.generation ^ u16::from(self.strays()), ..id }
+    }
+
+    fn body(&mut self) -> BodyId {
+        let slot = self.index(self.world.bodies().count());
+        let id = self.world.bodies().nth(slot.into()).map_or(BodyId { slot, generation: 0 }, |body| body.id());
+        BodyId { generation: id.generation ^ u16::from(self.strays()), ..id }
+    }
+
+    fn other(&mut self) -> Option<BodyId> {
+        self.dice.one_in(2).then(|| self.body())
+    }
+
+    fn near(&mut self, body: BodyId, reach: Fx, edge: Fx) -> Vec3 {
+        let centre = self.world.body(body).map_or(Vec3::ZERO, |body| body.pose().position);
+        let place = centre + self.dice.vector(-reach, reach);
+        if self.strays() { self.vector(edge, edge) } else { place }
+    }
+
+    fn pose(&mut self) -> Pose {
+        let (body, tilt) = (self.body(), self.dice.pick(&[Fx::ZERO, Fx::PI]));
+        let not_a_rotation = bytemuck::cast([(); 4].map(|()| self.number(Fx::ONE, Fx::ONE)));
+        let rotation = if self.strays() { not_a_rotation } else { self.dice.rotation(tilt) };
+        Pose::new(self.near(body, fx!(3), Pose::RANGE), rotation)
+    }
+
+    fn upgrades(&mut self) -> Upgrades {
+        let [engine, brakes, handling, top_speed] = [(); 4].map(|()| self.index(4) as u8);
+        let (wheels, spoiler) = (self.dice.one_in(3).into(), self.index(2) as u8);
+        let ride_height_mm = self.number(fx!(50), fx!(300)).round() as i16;
+        Upgrades { engine, brakes, handling, top_speed, wheels, spoiler, ride_height_mm }
+    }
+
+    fn damage(&mut self, car: CarId) -> Option<Box<Damage>> {
+        let source = if self.strays() { self.car() } else { car };
+        let mut damage = self.world.car(source.slot.into())?.damage_report();
+        let dents = 0..self.dice.below(Dent::MAX_COUNT + 1 + usize::from(self.wild));
+        let dent = |_| Dent { centre: self.vector(fx!(2), fx!(2000)), push: self.vector(fx!(0.3), fx!(20)) };
+        damage.dents = dents.map(dent).collect::<Vec<_>>();
+        for panel in &mut damage.panels {
+            panel.strength *= self.dice.between(Fx::ZERO, Fx::ONE);
+            panel.fixing = self.dice.pick(&[Fixing::Locked, Fixing::Loose, Fixing::Detached]);
+        }
+        for wheel in &mut damage.wheels {
+            wheel.push = self.vector(fx!(0.2), fx!(20));
+            (wheel.flat, wheel.detached) = (self.dice.one_in(3), self.dice.one_in(6));
+        }
+        damage.lights.iter_mut().for_each(|strength| *strength *= self.dice.pick(&[Fx::ZERO, Fx::HALF, Fx::ONE]));
+        Some(Box::new(damage))
+    }
+
+    fn joint(&mut self, body: BodyId) -> JointSpawn {
+        let (limit, limited) = (self.number(Fx::ONE, Fx::PI).abs(), self.dice.one_in(2));
+        let kinds = [
+            JointKind::Ball { swing: limited.then_some(limit) },
+            JointKind::Hinge { limits: limited.then_some([-limit, limit]) },
+        ];
+        let (kind, other, reach) = (self.dice.pick(&kinds), self.other(), self.number(fx!(3), fx!(280)).abs());
+        let (anchor, axis) = (self.near(body, reach.min(fx!(280)), Pose::RANGE), self.vector(Fx::ONE, Pose::RANGE));
+        JointSpawn { collide: self.dice.one_in(2), ..JointSpawn::new(body, other, kind, anchor, axis) }
+    }
+}

@@ -1,0 +1,59 @@
+//! A warm world steps, saves and restores without touching the heap.
+
+use allocation_counter::measure;
+use rewheel_core::import::Scenario;
+use rewheel_core::vehicle::{CarDef, Input};
+use rewheel_core::world::{EventKind, Snapshot, World};
+use rewheel_tests::{Pedals, Scene, controls, pose};
+
+/// Ticks that a frame resimulates.
+const DEPTH: usize = 4;
+
+/// Plays frames as a rollback session does, and returns how many allocations they made after the first.
+fn allocations(mut world: World, frames: u32, mut drive: impl FnMut(&World, &mut [Input])) -> u64 {
+    let (mut ring, mut inputs) = (<[Snapshot; DEPTH]>::default(), vec![controls(); world.car_slots()]);
+    let mut frame = || {
+        for snapshot in &mut ring {
+            drive(&world, &mut inputs);
+            world.step(&inputs, &[]);
+            world.save_into(snapshot);
+            std::hint::black_box(world.checksum());
+        }
+        world.restore(&ring[0]).unwrap();
+    };
+    frame();
+    measure(|| (1..frames).for_each(|_| frame())).count_total
+}
+
+#[test]
+fn the_counter_sees_a_cold_tick_allocate() {
+    let mut world = Scene::flat().car(CarDef::default(), pose([0.0; 3], [0.0; 3]), 0.0).world();
+    assert!(measure(|| world.step(&[], &[])).count_total > 0);
+}
+
+#[test]
+fn a_race_on_a_mesh_allocates_nothing() {
+    let Scenario { definitions, start, mut drivers, .. } = Scenario::demo();
+    let world = World::new(definitions, &start).unwrap();
+    assert_eq!(allocations(world, 1200, |world, inputs| drivers.inputs(world, inputs)), 0);
+}
+
+#[test]
+fn a_first_crash_with_damage_and_debris_allocates_nothing() {
+    let mut scene = Scene::flat();
+    for (index, name) in ["hatchback", "sedan", "coupe", "offroader", "truck"].iter().cycle().take(8).enumerate() {
+        let heading = 45.0 * index as f64;
+        let (sine, cosine) = heading.to_radians().sin_cos();
+        let place = pose([-25.0 * sine, 0.0, -25.0 * cosine], [heading, 0.0, 0.0]);
+        scene = scene.car(CarDef::built_in(name).unwrap(), place, 30.0);
+    }
+    let scene = (0..5).fold(scene, |scene, level| scene.loose_box([1.0; 3], 20.0, [0.0, 0.5 + f64::from(level), 0.0]));
+    let mut parts_lost = 0;
+    let count = allocations(scene.world(), 400, |world, inputs| {
+        inputs.fill(controls().throttle(1.0));
+        parts_lost +=
+            world.events().iter().filter(|event| matches!(event.kind, EventKind::PartDetached { .. })).count();
+    });
+    assert!(parts_lost > 0);
+    assert_eq!(count, 0);
+}
