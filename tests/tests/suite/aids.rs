@@ -73,6 +73,16 @@ fn esp_keeps_a_tall_car_on_its_wheels() {
 }
 
 #[test]
+fn esp_lets_downforce_corner_a_car_harder_than_its_weight_alone_could() {
+    let mut winged = built_in("coupe");
+    winged.aero.downforce_area = fx(8.0);
+    let turn = |scene: &Scene| scene.drive().run(2.0, |now| controls().steer(-0.035 * now.time)).now();
+    let [bare, aided] = compare(on_plain(winged, 65.0).grip(1.2), Components::ESP, turn);
+    assert!(bare.yaw_rate * bare.speed > 1.5 * G, "{bare:?}");
+    assert!(aided.yaw_rate > 0.9 * bare.yaw_rate && aided.speed > 0.97 * bare.speed, "{aided:?} {bare:?}");
+}
+
+#[test]
 fn abs_tcs_and_esp_leave_gentle_driving_alone() {
     let all = Components::ABS | Components::TCS | Components::ESP;
     for name in POWERED {

@@ -1,6 +1,5 @@
 //! ESP: brakes one wheel to turn the car the way that it is steered, and cuts the engine's torque.
 
-use crate::body::GRAVITY;
 use crate::definition::definition;
 use crate::fx;
 use crate::math::Fx;
@@ -40,7 +39,7 @@ impl Vehicle<'_> {
         }
         let leniency = strength.recip();
         let slide = beyond(self.slide, def.slide_slack_deg.to_radians() * leniency);
-        let tipping = self.safe_grip().map_or(Fx::ZERO, |safe| beyond(self.side_force(), safe * GRAVITY));
+        let tipping = self.safe_grip().map_or(Fx::ZERO, |safe| beyond(self.side_force(), safe * self.load()));
         // Positive if the car should turn further to the right.
         let error = beyond(self.spin.y - wanted_yaw_rate, def.yaw_slack * leniency) - slide * SLIDE_WEIGHT
             + tipping * TIPPING_WEIGHT;

@@ -55,7 +55,7 @@ impl Vehicle<'_> {
         if let Some(rate) = drag {
             let allowed = self.spin.y.clamp(wanted_yaw_rate.min(Fx::ZERO), wanted_yaw_rate.max(Fx::ZERO));
             let unwanted = if self.grounded.is_zero() { self.spin } else { Vec3::Y * (self.spin.y - allowed) };
-            let tipping = beyond(self.side_force(), self.tipping_grip() * GRAVITY * MOST_LEAN);
+            let tipping = beyond(self.side_force(), self.tipping_grip() * self.load() * MOST_LEAN);
             let righting = tipping * self.setup.def.chassis.mass_height * self.setup.model.inverse_inertia.z;
             self.help(Components::ANGULAR_DRAG, Vec3::ZERO, unwanted * -rate - Vec3::Z * righting.limit(fx!(100)));
         }

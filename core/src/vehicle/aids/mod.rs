@@ -74,12 +74,17 @@ impl Vehicle<'_> {
         self.wheels.iter().map(|wheel| wheel.forces[2].get()).sum()
     }
 
+    /// What pressed it onto the ground in the last tick, in m/s²: its weight, or more with downforce or banking.
+    fn load(&self) -> Fx {
+        self.wheels.iter().map(|wheel| wheel.load.get()).sum::<Fx>().clamp(GRAVITY, GRAVITY * 5)
+    }
+
     /// The friction coefficient at which a rigid car would tip over rather than slide.
     fn tipping_grip(&self) -> Fx {
         self.setup.model.axles[0].hub.x / self.setup.def.chassis.mass_height
     }
 
-    /// The most cornering, in g, that keeps it on its wheels; `None` if the angular drag holds it upright anyway.
+    /// The most side force for each unit of load that keeps it on its wheels; `None` if the angular drag holds it upright anyway.
     fn safe_grip(&self) -> Option<Fx> {
         (!self.on(Components::ANGULAR_DRAG)).then(|| self.tipping_grip() * SAFE_CORNERING)
     }
@@ -89,10 +94,9 @@ impl Vehicle<'_> {
         let surfaces = self.wheels.iter().filter_map(|wheel| wheel.surface());
         let surface_grip =
             surfaces.map(|surface| self.catalogue.surfaces[usize::from(surface)].sideways_grip).sum::<Fx>();
-        let load = self.wheels.iter().map(|wheel| wheel.load.get()).sum::<Fx>().clamp(GRAVITY, GRAVITY * 5);
         let grip = surface_grip / self.wheels.len() as i32 * self.setup.tyre(0).peak_grip[1] * self.setup.fitted.grip;
         let grip = self.safe_grip().map_or(grip, |safe| grip.min(safe));
         let speed = self.velocity.z;
-        (speed * self.asked_angle * self.setup.model.turn).limit(grip * load * speed.abs().max(Fx::ONE).recip())
+        (speed * self.asked_angle * self.setup.model.turn).limit(grip * self.load() * speed.abs().max(Fx::ONE).recip())
     }
 }
