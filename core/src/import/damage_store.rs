@@ -35,7 +35,8 @@ impl DamageStore {
     /// Saves damage under a name, in place of any that has it.
     pub fn save(&self, name: &str, damage: &Damage) -> Result<(), ImportError> {
         let path = self.path(name)?;
-        let write = |mut file: OutputFile| file.write_all(Self::to_json(damage).as_bytes()).and_then(|()| file.commit());
+        let write =
+            |mut file: OutputFile| file.write_all(Self::to_json(damage).as_bytes()).and_then(|()| file.commit());
         let failed = |error| ImportError::new(format!("cannot be written: {error}")).in_file(&path);
         OutputFile::create(&path).and_then(write).map_err(failed)
     }
@@ -62,7 +63,8 @@ impl DamageStore {
             entries => entries.map_err(|error| file::unreadable(&self.folder, &error))?,
         };
         let names = entries.iter().filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(".json")?.into()));
-        let mut names: Vec<String> = names.filter(|name: &String| self.path(name).is_ok_and(|path| path.is_file())).collect();
+        let mut names: Vec<String> =
+            names.filter(|name: &String| self.path(name).is_ok_and(|path| path.is_file())).collect();
         names.sort();
         Ok(names)
     }
@@ -80,12 +82,12 @@ impl DamageStore {
 
     /// Reads such text in any encoding, for a kind of car.
     pub fn from_json(bytes: &[u8], car: &CarDef) -> Result<Damage, ImportError> {
-        let json = serde_json::from_str(&text::decode(bytes)?).map_err(|error| {
-            ImportError::new(format!("is not valid JSON: {error}")).on_line(error.line())
-        })?;
+        let json = serde_json::from_str(&text::decode(bytes)?)
+            .map_err(|error| ImportError::new(format!("is not valid JSON: {error}")).on_line(error.line()))?;
         let file = Node::from_json(json);
         let entry = file.entry("");
-        let version = entry.key("version").ok_or_else(|| ImportError::new("is not saved damage: it has no `version`"))?;
+        let version =
+            entry.key("version").ok_or_else(|| ImportError::new("is not saved damage: it has no `version`"))?;
         if version.get::<u32>()? != VERSION {
             return Err(version.expected(format_args!("{VERSION}, the only version that this release reads")));
         }
@@ -97,7 +99,10 @@ impl DamageStore {
 
     fn path(&self, name: &str) -> Result<PathBuf, ImportError> {
         if !is_safe_name(name) {
-            return Err(ImportError::new(format!("{:?} cannot name a file: {NAME_RULES}", super::error::excerpt(name))));
+            return Err(ImportError::new(format!(
+                "{:?} cannot name a file: {NAME_RULES}",
+                super::error::excerpt(name)
+            )));
         }
         let path = self.folder.join(format!("{name}.json"));
         if path.is_symlink() {

@@ -4,6 +4,8 @@
 pub const TOML_BYTES: u64 = 16 << 20;
 /// Values and tables in such a file, counted by the marks that part them.
 pub const TOML_VALUES: usize = 1_000_000;
+/// Tables in such a file. Each takes over a kilobyte to parse.
+pub const TOML_TABLES: usize = 200_000;
 /// Keys in one table of such a file.
 pub const TOML_KEYS: usize = 4096;
 /// Files in a chain of `base` keys.

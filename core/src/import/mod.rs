@@ -4,6 +4,7 @@
 //! that the same files bake to the same bits on every machine.
 
 mod car;
+mod damage_store;
 mod document;
 mod error;
 mod file;
@@ -22,6 +23,7 @@ pub mod text;
 pub mod track;
 
 pub use car::CarFile;
+pub use damage_store::DamageStore;
 pub use error::ImportError;
 pub use image::{load_heights, load_paint};
 pub use inspect::Inspection;

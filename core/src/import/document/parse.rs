@@ -33,6 +33,9 @@ fn read(text: &str, source: Source, warnings: &mut Vec<ImportError>) -> Result<N
     if text.bytes().filter(|byte| b",[{.\n".contains(byte)).count() > limits::TOML_VALUES {
         return Err(placed(ImportError::new(format!("has too many values; the limit is {}", limits::TOML_VALUES))));
     }
+    if text.matches('{').count() + text.matches("\n[").count() > limits::TOML_TABLES {
+        return Err(placed(ImportError::new(format!("has too many tables; the limit is {}", limits::TOML_TABLES))));
+    }
     let strict = Parser::new(text, &source).document();
     strict
         .or_else(|_| {

@@ -25,6 +25,7 @@ impl<'a> Blame<'a> {
         };
         // A file writes a shape's and a pose's keys straight into the table that they belong to.
         let steps = rest.split('.').filter(|step| !["", "part", "pose", "shape"].contains(step));
+        let steps = steps.map(|step| if step == "anchor" { "position" } else { step });
         entry.invalid(&Invalid::new(steps.collect::<Vec<_>>().join("."), &invalid.problem))
     }
 }

@@ -36,10 +36,10 @@ impl Reader<'_> {
             if let Some(car) = table.key("car") {
                 let car = CarId::at_start(cars::slot(&car, self.cars.bodies.len())?);
                 for (key, value) in TO_A_CAR.iter().filter_map(|&key| Some((key, table.key(key)?))) {
-                    commands.extend(self.to_car(car, key, &value)?);
+                    commands.extend(self.command_for_car(car, key, &value)?);
                 }
             } else if let Some(prop) = table.key("prop") {
-                commands = self.to_prop(&prop, &table)?;
+                commands = self.commands_for_prop(&prop, &table)?;
             } else if let Some(behavior) = table.key("behavior") {
                 commands.push(Command::SetWorldPreset(self.preset(&behavior)?));
             }
@@ -52,7 +52,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn to_car(&mut self, car: CarId, key: &str, value: &Entry<'_>) -> Result<Option<Command>, ImportError> {
+    fn command_for_car(&mut self, car: CarId, key: &str, value: &Entry<'_>) -> Result<Option<Command>, ImportError> {
         let switch = |switch| {
             crate::import::car::components(value).map(|components| Command::Switch { car, components, switch })
         };
@@ -76,7 +76,7 @@ impl Reader<'_> {
         }))
     }
 
-    fn to_prop(&self, name: &Entry<'_>, table: &Table<'_>) -> Result<Vec<Command>, ImportError> {
+    fn commands_for_prop(&self, name: &Entry<'_>, table: &Table<'_>) -> Result<Vec<Command>, ImportError> {
         let (body, mut commands) = (self.moving_body(name)?, Vec::new());
         let [velocity, spin] = [table.optional("velocity")?, table.optional("angular_velocity")?];
         if velocity.or(spin).is_some() {

@@ -128,6 +128,11 @@ impl<'a> Reader<'a> {
                 Some(splat) => self.sources.read(&splat, |file, _| load_paint(file, &layers, surface))?,
                 None => Grid { columns: 1, rows: 1, cells: std::vec![layers.first().copied().unwrap_or(surface)] },
             };
+            let unpainted = || paint.cells.iter().all(|cell| !layers.contains(cell));
+            if let Some(splat) = table.key("splat").filter(|_| unpainted()) {
+                let doubt = "paints none of the `layers`; if it is opaque, save it without its alpha channel";
+                self.sources.warnings.push(splat.error(doubt));
+            }
             pixels += heights.cells.len().max(paint.cells.len());
             if pixels > limits::TERRAIN_PIXELS {
                 return Err(

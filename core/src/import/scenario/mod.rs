@@ -125,6 +125,9 @@ impl Scenario {
     }
 
     pub(super) fn read(file: &Node, sources: Sources) -> Result<Self, ImportError> {
+        if file.entry("").pairs()?.is_empty() {
+            return Err(file.entry("").error("is empty; `rewheel new` writes a scenario to start from"));
+        }
         if super::CarFile::is_one(file) {
             return Err(file
                 .entry("")

@@ -13,5 +13,7 @@ pub use diff::{Cause, Difference, diff};
 pub use fields::{Field, diff_states};
 pub use input::FileSource;
 pub use library::{ClipLibrary, LibraryError};
+#[cfg(feature = "import")]
+pub(crate) use library::{NAME_RULES, is_safe_name};
 pub use output::OutputFile;
 pub use telemetry::{Telemetry, write_events};
