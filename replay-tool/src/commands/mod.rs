@@ -28,6 +28,7 @@ mod demo;
 mod diff;
 mod export;
 mod inspect;
+mod new;
 mod plot;
 mod run;
 mod verify;
@@ -35,6 +36,7 @@ mod verify;
 // In the order of `--help`.
 commands! {
     Demo demo,
+    New new,
     Run run,
     Check check,
     Verify verify,

@@ -1,5 +1,6 @@
 //! Tests of the `rewheel` program, from outside.
 
+mod content;
 mod outputs;
 mod replays;
 mod running;

@@ -3,19 +3,33 @@
 mod recording;
 
 use crate::Status;
-use crate::console::Console;
-use anyhow::Result;
+use crate::console::{Console, one_line};
+use crate::files::beginning;
+use anyhow::{Result, bail};
+use rewheel_core::import::Inspection;
+use rewheel_core::replay::chunks;
 use std::path::PathBuf;
 
-/// Describe a recording or baked content, without simulating it
+/// Describe a scenario, car, track, mesh, recording or baked content, and warn of slips
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  rewheel inspect lap.rwr\n  rewheel inspect week12.baked --json")]
+#[command(
+    after_help = "Examples:\n  rewheel inspect scenario.toml\n  rewheel inspect town.glb\n  rewheel inspect lap.rwr\n  rewheel inspect week12.baked --json"
+)]
 pub(crate) struct Args {
-    /// The file
+    /// A .toml, .csv, .obj, .gltf or .glb file, a recording, or baked content
     file: PathBuf,
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
-    recording::inspect(&args.file, console)?;
+    if Inspection::suits(&args.file) && !beginning(&args.file).starts_with(&chunks::MAGIC) {
+        let inspection = Inspection::of(&args.file)?;
+        console.report(&inspection, || &inspection)?;
+        inspection.warnings.iter().for_each(|warning| console.warn(warning));
+    } else if args.file.is_file() && !beginning(&args.file).starts_with(&chunks::MAGIC[..4]) {
+        let kinds = "a scenario or car (.toml), a track (.csv) or a mesh (.obj, .gltf, .glb)";
+        bail!("{}: this is not a recording, and by its name not {kinds}", one_line(args.file.display()));
+    } else {
+        recording::inspect(&args.file, console)?;
+    }
     Ok(Status::Done)
 }

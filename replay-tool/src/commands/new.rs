@@ -1,0 +1,26 @@
+//! `rewheel new`.
+
+use crate::Status;
+use crate::console::{Console, one_line};
+use anyhow::Result;
+use rewheel_core::import::write_starter;
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Write a commented scenario and car to edit
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  rewheel new garage\n  rewheel run garage/scenario.toml")]
+pub(crate) struct Args {
+    /// The folder to write into; it is created, and no file in it is overwritten
+    dir: PathBuf,
+}
+
+pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
+    let files = write_starter(&args.dir)?;
+    let [scenario, car] = files.each_ref().map(|file| file.to_string_lossy());
+    console.report(&json!({ "scenario": scenario, "car": car }), || {
+        let [scenario, car] = [&scenario, &car].map(one_line);
+        format!("Wrote {scenario} and {car}. Edit them, then:\n  rewheel run {scenario:?}")
+    })?;
+    Ok(Status::Done)
+}
