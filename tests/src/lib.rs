@@ -2,6 +2,7 @@
 //! can state its physics plainly; the worlds themselves are fixed-point as always.
 
 mod drive;
+pub mod fuzzing;
 pub mod manoeuvres;
 mod plain_car;
 mod scene;

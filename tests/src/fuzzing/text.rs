@@ -1,0 +1,127 @@
+//! The files that people write and export.
+
+use super::{Target, crowded, examples, exercise, play};
+use crate::{Scene, at};
+use rewheel_core::drivers::{Ai, Driver, Drivers};
+use rewheel_core::import::track::{Survey, Track, TrackDef};
+use rewheel_core::import::{CarFile, DamageStore, MeshBuilder, Model, Placement, Scenario, Selection, text};
+use rewheel_core::vehicle::{CarDef, Surface};
+use rewheel_core::world::{Command, World};
+use std::sync::LazyLock;
+
+fn example(name: &str) -> Vec<u8> {
+    std::fs::read(examples().join(name)).unwrap()
+}
+
+/// Keeps every path that an input may hold inside the folder that it is read in.
+fn without_slashes(input: &[u8]) -> Vec<u8> {
+    input.iter().map(|&byte| if b"/\\".contains(&byte) { b' ' } else { byte }).collect()
+}
+
+fn coupe() -> CarDef {
+    CarDef::built_in("coupe").unwrap()
+}
+
+/// Scenario files.
+pub const SCENARIO: Target = Target {
+    name: "scenario",
+    seeds: || {
+        vec![
+            include_bytes!("crowded.toml").into(),
+            example("playground.toml"),
+            example("tiles.toml"),
+            example("hills.toml"),
+        ]
+    },
+    run: |input| {
+        // The racing line of a course of many kilometres takes seconds to work out.
+        let has_long_number = input.windows(4).any(|bytes| bytes.iter().all(u8::is_ascii_digit));
+        if has_long_number && input.windows(5).any(|bytes| bytes == b"point") {
+            return false;
+        }
+        let Ok(Ok(scenario)) = text::decode(without_slashes(input)).map(|text| Scenario::from_toml(&text, examples()))
+        else {
+            return false;
+        };
+        let drivers = scenario.drivers.clone();
+        exercise(play(scenario, 8, |_, _| {}), drivers);
+        true
+    },
+};
+
+/// Car files.
+pub const CAR: Target = Target {
+    name: "car",
+    seeds: || vec![example("rally.toml"), include_bytes!("../../../core/src/import/starter/car.toml").into()],
+    run: |input| {
+        let Ok(Ok(car)) = text::decode(without_slashes(input)).map(|text| CarFile::from_toml(&text, examples())) else {
+            return false;
+        };
+        let scene = Scene::flat().preset("sport").block([9.0, 3.0, 1.0], [0.0, 1.5, 5.0]);
+        exercise(scene.car(car.def, at([0.0; 3]), 30.0).world(), Drivers::default());
+        true
+    },
+};
+
+/// Track surveys.
+pub const TRACK: Target = Target {
+    name: "track",
+    seeds: || {
+        let banked =
+            "# x_m;y_m;w_tr_right_m;w_tr_left_m;banking_rad\r\n0;0;5;5;0\r\n60;0;5;4,5;0,1\r\n90;40;4;4;0,2\r\n";
+        let bounds = "right_bound_x,right_bound_y,right_bound_z,left_bound_x,left_bound_y,left_bound_z\n\
+                      0,-4,0,0,4,0\n50,-4,2,50,4,2\n99,9,5,96,16,5.5\n";
+        let ring = "x_m,y_m,w_tr_right_m,w_tr_left_m\n0,0,4,4\n40,0,4,4\n60,25,4,4\n40,50,4,4\n0,50,4,4\n-20,25,4,4\n";
+        [banked, bounds, ring].map(Vec::from).into()
+    },
+    run: |input| {
+        /// Longer tracks differ only in taking longer to build, in m.
+        const LONGEST: f64 = 3000.0;
+        let Ok(Ok(survey)) = text::decode(input).map(|text| Survey::from_csv(&text)) else { return false };
+        let build = || Track::build(&survey, &TrackDef::default(), &Surface::built_in()).ok();
+        let Some(track) = (survey.length().to_f64() < LONGEST).then(build).flatten() else { return false };
+        let mut scene = Scene::empty().car(coupe(), track.grid.first().copied().unwrap_or_default(), 20.0);
+        (scene.content.level.meshes, scene.content.course) = (vec![track.mesh], Some(track.course));
+        exercise(scene.world(), Drivers::new(vec![Driver::Ai(Ai::default())], Some(track.route)));
+        true
+    },
+};
+
+static CRASHED: LazyLock<World> = LazyLock::new(|| play(crowded(), 20, |_, _| {}));
+
+/// Saved damage.
+pub const DAMAGE: Target = Target {
+    name: "damage",
+    seeds: || vec![DamageStore::to_json(&CRASHED.car(0).unwrap().damage_report()).replace([' ', '\n'], "").into()],
+    run: |input| {
+        let (mut world, car) = (CRASHED.clone(), CRASHED.car(0).unwrap());
+        let Ok(damage) = DamageStore::from_json(input, car.def()) else { return false };
+        world.step(&[], &[Command::SetDamage { car: car.id(), damage: damage.into() }]);
+        exercise(world, Drivers::default());
+        true
+    },
+};
+
+/// Meshes: glTF if they start with `{`, and otherwise OBJ.
+pub const MESH: Target = Target {
+    name: "mesh",
+    seeds: || vec![example("tile.obj"), include_bytes!("square.gltf").into()],
+    run: |input| {
+        let folder = tempfile::tempdir().unwrap();
+        let is_gltf = input.starts_with(b"{") || input.starts_with(b"glTF");
+        let file = folder.path().join(if is_gltf { "mesh.gltf" } else { "mesh.obj" });
+        std::fs::write(&file, if is_gltf { without_slashes(input) } else { input.into() }).unwrap();
+        let mut builder = MeshBuilder::default();
+        /// Larger meshes differ only in taking longer to bake.
+        const MOST_TRIANGLES: usize = 5000;
+        let model =
+            Model::load(&file, &Selection::default()).ok().filter(|model| model.triangles().len() <= MOST_TRIANGLES);
+        if model.is_none_or(|model| builder.add(&model, &Placement::default(), |_| 0).is_err()) {
+            return false;
+        }
+        let mut scene = Scene::empty().car(coupe(), at([0.0, 0.0, -3.0]), 20.0);
+        scene.content.level.meshes.push(builder.finish().0);
+        exercise(scene.world(), Drivers::default());
+        true
+    },
+};
