@@ -1,13 +1,12 @@
 //! What the driver believes that its car can do, from the car's definition and the ground under it.
 
+use crate::body::GRAVITY;
 use crate::drivers::memory::Memory;
 use crate::fx;
 use crate::math::Fx;
 use crate::vehicle::{AxleDef, Components};
 use crate::world::{Car, World};
 
-/// In m/s².
-pub(super) const GRAVITY: Fx = fx!(9.81);
 /// Half the density of air, in kg/m³.
 const HALF_AIR: Fx = fx!(0.6125);
 /// The shares of the tyres' peak grip that it plans to corner and to brake with. The rest covers load transfer, the
@@ -31,6 +30,8 @@ pub(super) struct Ability {
     /// The most cornering that the car has, and the hardest braking that locks no wheel, in m/s².
     pub(super) cornering_limit: Fx,
     pub(super) braking_limit: Fx,
+    /// The tyres' best friction coefficient along the car, on this ground.
+    pub(super) forward_grip: Fx,
     /// What the brakes would give at full pedal if no tyre slid, in m/s².
     pub(super) brakes: Fx,
     /// Downforce over mass and speed squared, in 1/m.
@@ -62,7 +63,7 @@ impl Ability {
         let force = |axle: &AxleDef| axle.brake_torque * 2 / axle.wheel_radius / mass;
         let brakes = def.axle.iter().map(force).sum::<Fx>().clamp(fx!(0.1), fx!(1000));
         let mut gripping = forward * ground;
-        if !car.is_enabled(Components::ABS) {
+        if !setup.running.contains(Components::ABS) {
             // Braking at d·g leaves the rear (a − h·d) / L of the weight for its share s of the force: it locks when
             // s·d = μ·(a − h·d) / L. The front locks when (1 − s)·d = μ·(b + h·d) / L.
             let (wheelbase, front_share) = (front - rear, (force(&def.axle[0]) / brakes).clamp_unit());
@@ -82,6 +83,7 @@ impl Ability {
             friction,
             cornering_limit: (sideways * ground).min(tipping / fx!(0.8)).max(friction) * GRAVITY,
             braking_limit,
+            forward_grip: forward * ground,
             brakes,
             downforce: (HALF_AIR * def.aero.downforce_area * DOWNFORCE_SHARE / mass).limit(Fx::ONE),
             peak_slip: tyres[1].peak_slip.map(|slip| slip.clamp(fx!(0.08), fx!(0.25))),

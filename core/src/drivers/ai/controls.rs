@@ -1,13 +1,17 @@
 //! Turns a wish into steering, pedals and gears, without sliding.
 
-use super::ability::GRAVITY;
 use super::{Decision, Wish};
+use crate::body::GRAVITY;
 use crate::fx;
 use crate::math::Fx;
-use crate::vehicle::{Components, Gear, GearboxMode, Input};
+use crate::vehicle::{Components, Gear, GearboxMode, Input, RPM};
 
-/// The share of a yaw rate's error that is steered against at once.
+/// The share of a yaw rate's error that is steered against at once. Above this speed, in m/s, the angle for each rad/s
+/// falls no further, since a car's own yaw damping fades with speed.
 const YAW_GAIN: Fx = fx!(0.8);
+const YAW_GAIN_SPEED: Fx = fx!(16);
+/// The rear tyres' slip beyond this share of their best is steered against, angle for angle.
+const COUNTER_STEER_FROM: Fx = fx!(0.45);
 /// How fast it learns the car's understeer, and the most that it believes, in rad per m/s².
 const LEARNING: Fx = fx!(0.002);
 const MOST_UNDERSTEER: Fx = fx!(0.02);
@@ -16,9 +20,13 @@ const STEERING_RATE: Fx = fx!(2.5);
 /// Steering and pedals move in steps of this many units, finer than matters and far cheaper to record.
 const STEER_STEP: i16 = 32;
 const PEDAL_STEP: u8 = 5;
-/// Throttle for each m/s² wanted, and the fastest that it is opened, per second.
-const THROTTLE_GAIN: Fx = fx!(0.35);
+/// It gives full throttle for this much acceleration, in m/s², and opens it no faster than this, per second.
+const FULL_THROTTLE: Fx = fx!(2.85);
 const THROTTLE_RATE: Fx = fx!(3);
+/// Without traction control it drives with this share of the tyres' grip, beyond the throttle that the engine's own
+/// drag takes.
+const TRACTION_SHARE: Fx = fx!(0.8);
+const ENGINE_DRAG: Fx = fx!(0.12);
 /// The engine and the air slow the car by about this much, in m/s², so the brakes are for more.
 const COASTING: Fx = fx!(0.5);
 /// How fast a pedal is held back while tyres slide, and given back, per second.
@@ -58,7 +66,9 @@ impl Decision<'_> {
         self.memory.understeer.set(understeer + lesson * moving * LEARNING * self.seconds);
 
         let mut angle = (wheelbase * curvature).atan2(Fx::ONE) + understeer * cornering;
-        angle += wheelbase * shortfall * YAW_GAIN * moving;
+        let slide = motion.drift_at(ability.rear);
+        let counter_steer = slide - slide.limit(ability.peak_slip[1] * COUNTER_STEER_FROM);
+        angle += (wheelbase * shortfall * YAW_GAIN * (speed / YAW_GAIN_SPEED).max(Fx::ONE) + counter_steer) * moving;
         // Past their best slip angle the front tyres give less. In a slide this is what steers into it.
         let (travel, slack) = (motion.drift_at(ability.front), ability.peak_slip[1] * fx!(1.2) + Fx::ONE - moving);
         angle = angle.clamp(travel - slack, travel + slack);
@@ -72,14 +82,21 @@ impl Decision<'_> {
     fn pedals(&mut self, wish: &Wish) -> [Fx; 2] {
         let (motion, ability) = (self.motion, &self.ability);
         let rolling_back = motion.speed < fx!(-1);
-        if rolling_back || wish.arrived && motion.speed < Fx::ONE && wish.acceleration < fx!(0.2) {
-            return [Fx::ZERO, (ability.braking_limit / ability.brakes).max(fx!(0.3))];
+        let stopping = motion.speed < fx!(0.7) && (wish.arrived || !wish.acceleration.is_positive());
+        if rolling_back || stopping {
+            return [Fx::ZERO, (ability.braking_limit / ability.brakes).clamp(fx!(0.3), Fx::ONE)];
         }
-        let (mut spinning, mut locking) = (Fx::ZERO, Fx::ZERO);
-        for wheel in self.car.wheels().filter(|wheel| wheel.surface.is_some()) {
+        let (mut spinning, mut locking, mut drag) = (Fx::ZERO, Fx::ZERO, Fx::ZERO);
+        let surfaces = &self.world.definitions().content().surfaces;
+        for wheel in self.car.wheels() {
+            let Some(surface) = wheel.surface.and_then(|index| surfaces.get(usize::from(index))) else { continue };
+            drag += surface.damping / wheel.radius.squared();
             let slip = wheel.spin * wheel.radius - motion.speed;
             (spinning, locking) = (spinning.max(slip), locking.max(-slip));
         }
+        // The ground's damping fades out with throttle. On small wheels it brakes harder than the tyres can bear.
+        let drag = (drag / self.car.def().chassis.mass).min(fx!(100)) * motion.speed.max(Fx::ZERO);
+        let least = Fx::ONE - ability.braking.div_within(drag, Fx::ONE);
         // In a bend the outer wheels go faster than the car, and the inner ones slower.
         let allowed =
             ability.peak_slip[0] * motion.speed.max(fx!(6)) * fx!(1.3) + motion.yaw_rate.abs() * ability.half_width;
@@ -98,14 +115,29 @@ impl Decision<'_> {
         let push = wish.acceleration + GRAVITY * motion.climb;
         let before = Input::pedal_value(self.memory.input.throttle);
         let most = (Fx::ONE - throttle_cut).min(Fx::HALF + ability.pace.half()) * (Fx::ONE - oversteer);
-        let throttle = ((push + COASTING) * THROTTLE_GAIN).min(most).min(before + THROTTLE_RATE * self.seconds);
-
         let cornering = (motion.yaw_rate * motion.speed / ability.cornering_limit).limit(Fx::ONE);
+        let most = most.min(self.traction(cornering));
+        let throttle = (push + COASTING + drag) / (FULL_THROTTLE + drag);
+        let throttle = throttle.min(most).min(before + THROTTLE_RATE * self.seconds).max(least);
+
         let spare = (Fx::ONE - cornering.squared()).max(fx!(0.25)) * (Fx::ONE - oversteer * fx!(0.7));
         // Once it has spun there is nothing left to save.
         let hardest = ability.braking_limit * if sliding > fx!(4) { Fx::ONE } else { spare * (Fx::ONE - brake_cut) };
-        let brake = (-push - COASTING).min(hardest) / ability.brakes;
+        let brake = ((-push - COASTING).min(hardest) - drag * (Fx::ONE - least)) / ability.brakes;
         [throttle.clamp_unit(), brake.clamp_unit()]
+    }
+
+    /// The most throttle that the driven tyres can take while `cornering` uses that share of their grip.
+    fn traction(&self, cornering: Fx) -> Fx {
+        let (def, setup) = (self.car.def(), self.car.setup());
+        let ratio = usize::try_from(self.car.gear() - 1).ok().and_then(|index| def.gearbox.ratios.get(index));
+        let Some(&ratio) = ratio.filter(|_| !setup.running.contains(Components::TCS)) else { return Fx::ONE };
+        let is_driven = |wheel: usize| def.differential.iter().any(|each| usize::from(each.axle) == wheel / 2);
+        let load: Fx =
+            self.car.wheels().enumerate().filter(|(at, _)| is_driven(*at)).map(|(_, wheel)| wheel.load).sum();
+        let holds = load * self.ability.forward_grip * TRACTION_SHARE * (Fx::ONE - cornering.squared()).max(fx!(0.1));
+        let leverage = ratio * setup.output_rpm(Fx::ONE) / RPM;
+        ENGINE_DRAG + holds.div_within(def.engine.torque.at(self.car.rpm()) * leverage, Fx::ONE)
     }
 
     fn gear(&self) -> Gear {

@@ -129,8 +129,9 @@ impl Decision<'_> {
         let allowed = self.read_traffic(route, &place);
         let course = self.hold_lane(route, &place);
         let (planned, at_the_end) = self.plan_speed(route, &place, allowed.min(course.safe_speed));
-        let finished = self.car.finished() && !route.is_closed();
-        Wish { acceleration: planned, arrived: at_the_end || finished, ..course.wish }
+        // Past a stage's finish it parks behind whoever is ahead.
+        let parked = self.car.finished() && !route.is_closed() && allowed < Fx::ONE;
+        Wish { acceleration: planned, arrived: at_the_end || parked, ..course.wish }
     }
 
     /// Where the car is on the route. It searches only when it has lost its place.

@@ -18,7 +18,7 @@ const ASKEW: Fx = fx!(1.1);
 /// It respawns after this long, in s, without getting on by so many points of the route. On its roof, time counts
 /// fourfold.
 const GIVING_UP: Fx = fx!(20);
-const HEADWAY: Fx = fx!(5);
+const HEADWAY: Fx = fx!(3);
 /// It asks for a repair from this much damage, or with a flat tyre.
 const WRECKED: Fx = fx!(0.5);
 

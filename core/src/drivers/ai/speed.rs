@@ -1,8 +1,8 @@
 //! Plans the speed: backward from as far as the car needs to stop, so that it brakes in time for every bend and crest.
 
 use super::Decision;
-use super::ability::GRAVITY;
 use super::path::Place;
+use crate::body::GRAVITY;
 use crate::drivers::Route;
 use crate::drivers::route::Point;
 use crate::fx;
@@ -52,8 +52,9 @@ impl Decision<'_> {
             here = self.fastest_at(&points[index], if step < 8 { blend } else { wanted }, after).min(top);
         }
         let aimed = here.lerp(after, aim - Fx::from_int(aim.floor())).min(limit.squared());
-        // v² = u² + 2·a·s
-        let acceleration = (aimed - speed.squared()) / (lead * 2);
+        // v² = u² + 2·a·s. Slowing down takes the lead's time and not its least distance, or the car would never stop.
+        let within = if aimed < speed.squared() { (speed * LEAD_TIME).max(fx!(0.05)) } else { lead };
+        let acceleration = (aimed - speed.squared()) / (within * 2);
         (acceleration, ends && aimed < fx!(0.25))
     }
 

@@ -22,7 +22,7 @@ pub struct Waypoint {
     pub position: Vec3,
     /// How wide the way is here, in m. From 1 to 200. The AI uses it to cut the corner and to pass.
     pub width: Fx,
-    /// The speed limit from here to the next waypoint, in m/s. From 0.5 to 300.
+    /// The speed limit from here to the next waypoint, in m/s. From 1 to 300.
     pub speed: Fx,
 }
 
@@ -39,7 +39,7 @@ impl Waypoint {
     }
 
     fn validate(&self) -> Result<(), Invalid> {
-        check_ranges!(self; width: 1, 200, "m"; speed: 0.5, 300, "m/s";);
+        check_ranges!(self; width: 1, 200, "m"; speed: 1, 300, "m/s";);
         self.position.validate("position", Pose::RANGE - self.width, "m")
     }
 }

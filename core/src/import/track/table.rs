@@ -140,8 +140,7 @@ impl Header {
             let start = from + body.as_bytes()[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
             line += body.as_bytes()[counted..start].iter().filter(|&&byte| byte == b'\n').count();
             counted = start;
-            let first = record.iter().find(|cell| !cell.is_empty());
-            if first.is_some_and(|first| !first.starts_with('#')) && record != self.cells {
+            if holds_data(&record) && record != self.cells {
                 visit(line, &record).map_err(|cause| ImportError::new(cause).on_line(line))?;
             }
         }
@@ -193,6 +192,15 @@ impl Header {
         }
         Ok(values)
     }
+}
+
+/// Whether a row is neither empty nor a comment. One that begins with a spreadsheet's `#N/A` or `####` is no comment.
+fn holds_data(record: &StringRecord) -> bool {
+    let mut cells = record.iter().filter(|cell| !cell.is_empty());
+    let Some(first) = cells.next() else { return false };
+    let Some(rest) = first.strip_prefix('#') else { return true };
+    rest.starts_with(|c: char| c == '#' || c.is_uppercase())
+        && cells.any(|cell| number::parse(cell, '.').or(number::parse(cell, ',')).is_some())
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {

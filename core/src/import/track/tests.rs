@@ -130,6 +130,7 @@ fn a_bad_file_names_its_line_and_cause() {
         (format!("Title\n{HEADER}\n0,0,5,5\n\n\n50,nan,5,5\n"), "line 6: y_m is `nan`"),
         (format!("{HEADER}\n0,0,5,5\n50,0,5\n"), "line 3: w_tr_left_m is empty"),
         (format!("{HEADER}\n0,5,0,5,5,5,5,5\n"), "line 2: the row has 8 cells"),
+        (format!("{HEADER}\n#DIV/0!,0,5,5\n"), "line 2: x_m is `#DIV/0!`"),
         (format!("{HEADER}\n0,0,-5,5\n"), "line 2: w_tr_right_m is -5"),
         (format!("{HEADER},banking_rad\n0,0,5,5,12\n"), "line 2: banking_rad is 12"),
         (format!("{HEADER}\n5e6,0,5,5\n"), "line 2: x_m is 5000000"),

@@ -115,7 +115,8 @@ impl Marshal<'_> {
             // Between gates placed by hand the way may wind anywhere, so only going back through one is surely wrong.
             let gate = &self.layout.gates[self.before(racer.next_checkpoint())];
             let wrong = racer.is_going_the_wrong_way();
-            if if wrong { gate.crossing(from, to) } else { gate.crossing(to, from) }.is_some() {
+            let change = if wrong { gate.crossing(from, to) } else { gate.crossing(to, from) };
+            if change.is_some() {
                 turn(racer, car, !wrong, report);
             }
         }
