@@ -1,9 +1,11 @@
 //! Tests of whole worlds, one module a topic.
 
+mod ai;
 mod aids;
 mod allocation;
 mod built_in;
 mod car_files;
+mod circuit;
 mod collisions;
 mod components;
 mod conservation;
@@ -20,8 +22,10 @@ mod playback;
 mod presets;
 mod properties;
 mod props;
+mod races;
 mod recordings;
 mod scenarios;
+mod scripts;
 mod snapshots;
 mod surfaces;
 mod towing;
