@@ -41,6 +41,8 @@ use std::vec::Vec;
 
 /// Checkpoints stand about so many sections apart (50 m): the most that a respawn loses or a short cut gains.
 const SECTIONS_A_CHECKPOINT: usize = 25;
+/// The AI's route ends so many sections (12 m) short of the barrier that shuts a stage.
+const STOPPING_ROOM: usize = 6;
 /// How far a checkpoint reaches beyond the verges, in m, for a car that leans over a barrier.
 const GATE_MARGIN: Fx = fx!(2);
 /// How far it reaches above and below the road, in m: enough for a jump.
@@ -147,7 +149,8 @@ impl Track {
         let course = Course { checkpoints, closed, laps: def.laps, road: course_road };
         let unusable = |error: Invalid| Invalid::new("file", format!("gives a track that cannot be used: {error}"));
         course.validate().map_err(unusable)?;
-        let route = Route::along(road.iter().copied().step_by(2), closed).map_err(unusable)?;
+        let driven = &road[..road.len() - if closed { 0 } else { STOPPING_ROOM }];
+        let route = Route::along(driven.iter().copied().step_by(2), closed).map_err(unusable)?;
         Ok(Self { mesh: paving.mesh, course, route, grid: grid::lay_out(&road, &line, def), warnings })
     }
 }
