@@ -12,6 +12,7 @@ mod commands;
 mod console;
 mod files;
 mod logs;
+mod matches;
 pub mod plot;
 mod simulation;
 

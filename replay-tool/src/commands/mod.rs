@@ -27,7 +27,10 @@ mod completions;
 mod demo;
 mod diff;
 mod export;
+mod host;
 mod inspect;
+mod join;
+mod netsim;
 mod new;
 mod plot;
 mod run;
@@ -45,5 +48,8 @@ commands! {
     Diff diff,
     Export export,
     Plot plot,
+    Netsim netsim,
+    Host host,
+    Join join,
     Completions completions,
 }

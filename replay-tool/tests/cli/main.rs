@@ -1,6 +1,8 @@
 //! Tests of the `rewheel` program, from outside.
 
 mod content;
+mod matches;
+mod namespaces;
 mod outputs;
 mod replays;
 mod running;

@@ -1,0 +1,128 @@
+//! A peer's own key pair, and the secret that admits it to a match.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rewheel_core::replay::{PeerKey, Signature};
+use ring::rand::{SecureRandom, SystemRandom};
+use ring::signature::{Ed25519KeyPair, KeyPair};
+
+/// Bytes from the operating system's generator.
+pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    SystemRandom::new().fill(&mut bytes).expect("the operating system supplies random numbers");
+    bytes
+}
+
+/// An Ed25519 key pair. It names a peer in rosters, authenticates its connections and signs results.
+///
+/// A player who comes back with the same identity gets the same car.
+#[derive(Clone)]
+pub struct Identity {
+    secret: [u8; 32],
+    pair: Arc<Ed25519KeyPair>,
+}
+
+impl Identity {
+    /// A new identity that nobody else has.
+    pub fn generate() -> Self {
+        Self::from_secret(random_bytes())
+    }
+
+    /// The identity whose [`secret`](Self::secret) was kept.
+    pub fn from_secret(secret: [u8; 32]) -> Self {
+        let pair = Ed25519KeyPair::from_seed_unchecked(&secret).expect("any 32 bytes are an Ed25519 seed");
+        Self { secret, pair: Arc::new(pair) }
+    }
+
+    /// The private half. Whoever has it can play and sign as this peer.
+    pub fn secret(&self) -> [u8; 32] {
+        self.secret
+    }
+
+    /// The public half, by which others know this peer.
+    pub fn key(&self) -> PeerKey {
+        PeerKey(self.pair.public_key().as_ref().try_into().expect("an Ed25519 public key has 32 bytes"))
+    }
+
+    pub(crate) fn sign(&self, digest: &[u8; 32]) -> Signature {
+        let bytes = self.pair.sign(digest).as_ref().try_into().expect("an Ed25519 signature has 64 bytes");
+        Signature { key: self.key(), bytes }
+    }
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Identity({})", self.key())
+    }
+}
+
+/// The secret that all peers of a match share. It can be any text; a short one can be guessed.
+#[derive(Clone)]
+pub struct MatchKey {
+    text: String,
+    derived: [u8; 32],
+}
+
+impl MatchKey {
+    /// The key spelt `text`.
+    pub fn new(text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self { derived: blake3::derive_key("rewheel-net match key", text.as_bytes()), text }
+    }
+
+    /// A key of 100 random bits that is easy to read out, such as `7kq2m-x90ab-tt4hz-c1w8e`.
+    pub fn generate() -> Self {
+        // Crockford's base 32 leaves out the letters that look like digits.
+        const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+        let spell = |group: &[u8]| group.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect();
+        Self::new(random_bytes::<20>().chunks(5).map(spell).collect::<Vec<String>>().join("-"))
+    }
+
+    /// What a friend must type.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Shows knowledge of the key to the other end of the one connection that `binding` names. The two ends give
+    /// different proofs, so that neither can be echoed. Proofs compare in constant time.
+    pub(crate) fn proof(&self, binding: &[u8; 32], from_server: bool) -> blake3::Hash {
+        blake3::Hasher::new_keyed(&self.derived).update(binding).update(&[u8::from(from_server)]).finalize()
+    }
+}
+
+impl fmt::Debug for MatchKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("MatchKey(..)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn generated_keys_hold_100_bits_and_differ() {
+        let (a, b) = (MatchKey::generate(), MatchKey::generate());
+        assert_eq!(a.text().chars().filter(char::is_ascii_alphanumeric).count() * 5, 100);
+        assert_ne!(a.text(), b.text());
+    }
+
+    #[test]
+    fn a_proof_holds_for_one_key_one_connection_and_one_direction() {
+        let key = MatchKey::new("pit lane");
+        let proof = key.proof(&[1; 32], false);
+        assert_eq!(proof, MatchKey::new("pit lane").proof(&[1; 32], false));
+        assert_ne!(proof, MatchKey::new("pit lanes").proof(&[1; 32], false));
+        assert_ne!(proof, key.proof(&[2; 32], false));
+        assert_ne!(proof, key.proof(&[1; 32], true));
+    }
+
+    #[test]
+    fn a_kept_secret_signs_as_the_same_peer() {
+        let identity = Identity::generate();
+        let signature = Identity::from_secret(identity.secret()).sign(&[7; 32]);
+        assert_eq!(signature.key, identity.key());
+        assert!(signature.holds_for(&[7; 32]) && !signature.holds_for(&[8; 32]));
+    }
+}

@@ -1,0 +1,63 @@
+//! Peer-to-peer rollback matches for Rewheel: two to eight peers race with no server, and each ends with the same
+//! signed recording.
+//!
+//! A game makes a [`Session`] on a [`Transport`](transport::Transport) and updates it once a frame:
+//!
+//! ```no_run
+//! use std::time::Instant;
+//!
+//! use rewheel_core::vehicle::Input;
+//! use rewheel_net::transport::{Quic, Udp};
+//! use rewheel_net::{Identity, MatchKey, Notice, Phase, Session, Settings};
+//!
+//! let (identity, key) = (Identity::generate(), MatchKey::new("7kq2m-x90ab-tt4hz-c1w8e"));
+//! let transport = Quic::new(Udp::bind("0.0.0.0:0".parse()?)?, &identity, &key);
+//! let mut session = Session::join(transport, &identity, Settings::player("blue"), "192.0.2.1:4747")?;
+//! session.set_ready(true);
+//!
+//! let (clock, mut recording) = (Instant::now(), Vec::new());
+//! while !matches!(session.phase(), Phase::Left | Phase::Failed(_)) {
+//!     let frame = session.update(clock.elapsed(), |_world, _seat| Input::default());
+//!     // Draw `frame.world` here, and wait for the next frame.
+//!     for notice in frame.notices {
+//!         match notice {
+//!             Notice::Recorded(bytes) => recording.extend(bytes),
+//!             Notice::Finished(_) => session.leave(),
+//!             _ => {}
+//!         }
+//!     }
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`sim`] runs whole matches over a simulated network. A game that owns its ggrs session needs only [`GgrsConfig`] and
+//! [`run_requests`].
+
+mod agreement;
+mod contacts;
+mod game;
+mod identity;
+mod local;
+mod race;
+mod report;
+mod requests;
+mod roster;
+mod session;
+mod settings;
+mod setup;
+mod wire;
+
+#[cfg(test)]
+mod dishonest;
+
+pub mod sim;
+pub mod transport;
+
+pub use ggrs;
+pub use identity::{Identity, MatchKey};
+pub use report::{Desync, Failure, Frame, LobbyEntry, Mismatch, Notice, Outcome, PeerStats, Phase, Seat, Stats};
+pub use requests::{GgrsConfig, run_requests};
+pub use session::Session;
+pub use settings::{MAX_INPUT_DELAY, MAX_LOCAL_PLAYERS, MAX_PEERS, MAX_WINDOW, Player, Settings};
+pub use setup::{Authority, Setup};
+pub use wire::PROTOCOL_REVISION;

@@ -1,0 +1,63 @@
+//! This peer, as every part of a session sees it.
+
+use std::time::Duration;
+
+use rewheel_core::replay::PeerKey;
+use rewheel_core::world::Event;
+
+use crate::roster::Visit;
+use crate::{Identity, Notice, Settings, Stats};
+
+pub(crate) struct Local {
+    pub(crate) identity: Identity,
+    pub(crate) key: PeerKey,
+    pub(crate) visit: Visit,
+    pub(crate) settings: Settings,
+    /// The time for which this peer has been awake. It leaves out freezes, so that a peer which wakes up does not
+    /// blame the others for its own absence.
+    pub(crate) now: Duration,
+    /// The part of that since the last frame.
+    pub(crate) elapsed: Duration,
+    pub(crate) is_leaving: bool,
+    pub(crate) stats: Stats,
+    pub(crate) output: Output,
+}
+
+/// What the next [`Frame`](crate::Frame) will hand to the game.
+#[derive(Default)]
+pub(crate) struct Output {
+    pub(crate) notices: Vec<Notice>,
+    pub(crate) predicted_events: Vec<Event>,
+    pub(crate) confirmed_events: Vec<Event>,
+    pub(crate) rolled_back_to: Option<u32>,
+}
+
+impl Local {
+    pub(crate) fn notify(&mut self, notice: Notice) {
+        self.output.notices.push(notice);
+    }
+
+    pub(crate) fn since(&self, moment: Duration) -> Duration {
+        self.now.saturating_sub(moment)
+    }
+
+    /// Whether `moment` is too recent for a peer last heard then to count as gone.
+    pub(crate) fn is_recent(&self, moment: Duration) -> bool {
+        self.since(moment) < self.settings.silence
+    }
+
+    /// Says whether a recurring job is due, and if so books its next turn.
+    pub(crate) fn is_due(&self, next: &mut Duration, interval: Duration) -> bool {
+        let is_due = self.now >= *next;
+        if is_due {
+            *next = self.now + interval;
+        }
+        is_due
+    }
+
+    /// Voids what was predicted after `tick`.
+    pub(crate) fn roll_back_to(&mut self, tick: u32) {
+        self.output.predicted_events.retain(|event| event.tick <= tick);
+        self.output.rolled_back_to = Some(self.output.rolled_back_to.map_or(tick, |earlier| earlier.min(tick)));
+    }
+}

@@ -1,0 +1,219 @@
+//! What a session tells its game.
+
+use std::fmt;
+use std::time::Duration;
+
+use rewheel_core::Invalid;
+use rewheel_core::replay::{Field, MatchId, PeerKey, Roster};
+use rewheel_core::world::{Checksum, Event, Snapshot, World};
+
+use crate::Player;
+
+/// The outcome of one call of [`Session::update`](crate::Session::update).
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// What the session is doing.
+    pub phase: Phase,
+    /// The world to draw: predicted for a player, confirmed for a spectator. `None` before the first race.
+    pub world: Option<&'a World>,
+    /// How far the clock has run from that world's tick towards the next, from 0 to 1.
+    pub tick_fraction: f32,
+    /// The last tick that no rollback and no change of roster can undo. The recording goes this far.
+    pub confirmed_tick: u32,
+    /// If set, the predicted events of earlier frames with a later tick than this are void.
+    pub rolled_back_to: Option<u32>,
+    /// The events of the ticks that were predicted in this frame, for the first time or again.
+    pub predicted_events: Vec<Event>,
+    /// The events of the ticks that were confirmed in this frame. Each comes once, and in the same order on every peer.
+    pub confirmed_events: Vec<Event>,
+    /// What happened to the match, in order.
+    pub notices: Vec<Notice>,
+    /// Counts since the session began.
+    pub stats: &'a Stats,
+}
+
+/// Which input a session asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Seat {
+    /// An index into this peer's [`Settings::players`](crate::Settings::players).
+    pub player: usize,
+    /// The slot of the car that this player drives.
+    pub car: usize,
+}
+
+/// What a session is doing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Trying to reach the match.
+    Connecting,
+    /// Receiving the content.
+    Loading {
+        /// Bytes so far.
+        received: usize,
+        /// Bytes in all; 0 until it is known.
+        total: usize,
+    },
+    /// Before a race, or between two.
+    Lobby,
+    /// Driving.
+    Playing,
+    /// Following a race: as a spectator, or as a player who is catching up or waiting for a car.
+    Watching,
+    /// The race is over, and signatures are being exchanged.
+    Signing,
+    /// [`Session::leave`](crate::Session::leave) was called, and the others still need something from this peer.
+    Leaving,
+    /// The session is over and can be dropped.
+    Left,
+    /// The session is over because of this.
+    Failed(Failure),
+}
+
+/// Why a session could not go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Failure {
+    /// Nobody answered.
+    #[error("no match answers at {0}; check the address, and that UDP can reach its port")]
+    Unreachable(String),
+    /// The match has another key.
+    #[error("the match at {0} has another key; ask its host for the right one")]
+    WrongKey(String),
+    /// This peer and the match cannot simulate alike.
+    #[error("{0}")]
+    Mismatch(Mismatch),
+    /// What the match sent did not pass validation.
+    #[error("the match sent something that cannot be used: {0}")]
+    Refused(Invalid),
+    /// Everybody that this peer could follow is gone.
+    #[error("the other peers are gone")]
+    Abandoned,
+    /// This peer's state differs from the majority's, or there is no majority.
+    #[error("this peer's simulation differs from the others'")]
+    Desynced,
+}
+
+/// What differs between two peers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// `protocol revision`, `physics revision`, `driver revision`, `components` or `content`.
+    pub what: &'static str,
+    /// This peer's.
+    pub here: String,
+    /// The other peer's.
+    pub there: String,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { what, here, there } = self;
+        write!(f, "the peers differ in their {what}: {here} here, {there} there; both need the same")
+    }
+}
+
+/// Something that happened to the match.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A race began, or this peer entered one. A new recording starts.
+    Started(MatchId),
+    /// Bytes to append to the race's recording.
+    Recorded(Vec<u8>),
+    /// The recording is whole. Unless [`Notice::Finished`] follows, it stops before the race did.
+    RecordingClosed,
+    /// Who drives after this tick.
+    Roster(u32, Roster),
+    /// A member has been silent for too long, and the others will now agree to go on without it.
+    Gone(PeerKey),
+    /// This peer wants to drive, but no car is free. It watches until one is.
+    NoFreeCar,
+    /// A peer with the right key was turned away.
+    TurnedAway(Mismatch),
+    /// A peer's state differs from this one's. [`Notice::Desync`] follows with the details.
+    DesyncDetected(PeerKey),
+    /// Where a desync began.
+    Desync(Box<Desync>),
+    /// The race ended.
+    Finished(Outcome),
+}
+
+/// Two states that should have been the same.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Desync {
+    /// The other peer. This peer's own key means that rolling back gave another state than running straight on.
+    pub peer: PeerKey,
+    /// The first tick that is known to differ.
+    pub tick: u32,
+    /// This peer's state at that tick, if it is among the last two seconds.
+    pub ours: Option<Snapshot>,
+    /// The other's, if it arrived.
+    pub theirs: Option<Snapshot>,
+    /// The fields that differ. With both states and no field, it is the computer drivers' memory that differs.
+    pub fields: Vec<Field>,
+}
+
+/// How a race ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The last tick.
+    pub ticks: u32,
+    /// The world's checksum there.
+    pub checksum: Checksum,
+    /// Who drove at the end, and whether they were a side that went on alone.
+    pub roster: Roster,
+    /// Those of them who signed the result.
+    pub signers: Vec<PeerKey>,
+}
+
+/// How well the match runs on this peer.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// How often a prediction was wrong.
+    pub rollbacks: u64,
+    /// Ticks that were simulated again because of that.
+    pub resimulated_ticks: u64,
+    /// The depth of the latest rollback, in ticks.
+    pub rollback_depth: u32,
+    /// The depth of the deepest.
+    pub deepest_rollback: u32,
+    /// Ticks that were due but had to wait, because the prediction window was used up.
+    pub stalled_ticks: u64,
+    /// Bytes sent to all peers together, headers included.
+    pub sent_bytes: u64,
+    /// One entry for each connected peer.
+    pub links: Vec<PeerStats>,
+}
+
+/// The connection to one peer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PeerStats {
+    /// Who it is.
+    pub peer: PeerKey,
+    /// The round-trip time.
+    pub ping: Duration,
+    /// Bytes sent to it, headers included.
+    pub sent_bytes: u64,
+    /// The same over the last second.
+    pub sent_bytes_per_second: u64,
+}
+
+/// A peer as the lobby shows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LobbyEntry {
+    /// Who it is.
+    pub peer: PeerKey,
+    /// Its players; none for a spectator.
+    pub players: Vec<Player>,
+    /// Whether it is ready for the next race.
+    pub ready: bool,
+    /// Whether it is in the lobby and reaches the same players as this peer. A race starts only when all players do.
+    pub in_touch: bool,
+}

@@ -1,0 +1,142 @@
+//! What each peer chooses for itself.
+
+use std::time::Duration;
+
+use rewheel_core::Invalid;
+use rewheel_core::replay::Component;
+use rewheel_core::world::ContentHash;
+use serde::{Deserialize, Serialize};
+
+/// Peers that drive in one race. Spectators are not counted.
+pub const MAX_PEERS: usize = 8;
+/// Players that share one peer.
+pub const MAX_LOCAL_PLAYERS: usize = 4;
+/// The longest input delay, in ticks.
+pub const MAX_INPUT_DELAY: u32 = 30;
+/// The widest prediction window, in ticks. ggrs keeps 128 inputs of each player.
+pub const MAX_WINDOW: u32 = 90;
+const MAX_NAME_BYTES: usize = 48;
+
+/// One peer's settings. Peers of a match need not agree on them, apart from `components` and `content`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Who plays on this peer, at most [`MAX_LOCAL_PLAYERS`]. With nobody, it is a spectator.
+    pub players: Vec<Player>,
+    /// Ticks between reading a local input and applying it, at most [`MAX_INPUT_DELAY`]. Each is a tick less to roll
+    /// back for the other peers. Default 2.
+    pub input_delay: u32,
+    /// How many ticks to predict before waiting, from 1 to [`MAX_WINDOW`]. By default, a third of a second.
+    pub window: Option<u32>,
+    /// A peer that is silent for this long is declared gone. At least 0.2 s; default 2 s.
+    pub silence: Duration,
+    /// How long a side without a majority tries to rejoin before it goes on alone. It also bounds the wait for
+    /// signatures. Default 10 s.
+    pub patience: Duration,
+    /// How long joining keeps trying to reach the match. Default 10 s.
+    pub connect_timeout: Duration,
+    /// A newcomer to a race younger than this replays it from the start, and so records all of it. A later one starts
+    /// from a snapshot. Default 2 minutes.
+    pub replay_limit: Duration,
+    /// The game's own components, which every peer must have in the same versions.
+    pub components: Vec<Component>,
+    /// Refuse to join a match on any other content. By default, whatever the match sends is accepted.
+    pub content: Option<ContentHash>,
+    /// Stands in for the random numbers that tell one visit and one match from another, so that a simulation repeats.
+    pub(crate) nonce: Option<[u8; 8]>,
+}
+
+impl Settings {
+    /// The defaults, for one player.
+    pub fn player(name: impl Into<String>) -> Self {
+        Self { players: vec![Player::new(name)], ..Self::spectator() }
+    }
+
+    /// The defaults, for a peer that only watches.
+    pub fn spectator() -> Self {
+        Self {
+            players: Vec::new(),
+            input_delay: 2,
+            window: None,
+            silence: Duration::from_secs(2),
+            patience: Duration::from_secs(10),
+            connect_timeout: Duration::from_secs(10),
+            replay_limit: Duration::from_secs(120),
+            components: Vec::new(),
+            content: None,
+            nonce: None,
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        const HOUR: f64 = 3600.0;
+        within("input_delay", self.input_delay, 0, MAX_INPUT_DELAY, "ticks")?;
+        within("window", self.window.unwrap_or(1), 1, MAX_WINDOW, "ticks")?;
+        within("silence", self.silence.as_secs_f64(), 0.2, HOUR, "s")?;
+        within("patience", self.patience.as_secs_f64(), 0.0, HOUR, "s")?;
+        validate_players(&self.players)
+    }
+
+    pub(crate) fn window_at(&self, tick_rate: u32) -> u32 {
+        self.window.unwrap_or((tick_rate / 3).clamp(1, MAX_WINDOW))
+    }
+}
+
+/// A person at a peer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Player {
+    /// Shown in the lobby and kept in recordings: 1 to 48 bytes, without control characters.
+    pub name: String,
+    /// The car to race, as an index into the content's `cars`. By default, or when joining a race under way, the one
+    /// that stands in the player's slot.
+    pub model: Option<u16>,
+    /// The car slot to take if it is free. By default, the first that is.
+    pub slot: Option<u16>,
+}
+
+impl Player {
+    /// A player who takes the next free car as it is.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), model: None, slot: None }
+    }
+}
+
+pub(crate) fn within<T: PartialOrd + std::fmt::Display>(
+    path: &str,
+    value: T,
+    low: T,
+    high: T,
+    unit: &str,
+) -> Result<(), Invalid> {
+    if low <= value && value <= high {
+        return Ok(());
+    }
+    Err(Invalid::new(path, format!("is {value}; it must be from {low} to {high} {unit}").trim_end()))
+}
+
+pub(crate) fn validate_players(players: &[Player]) -> Result<(), Invalid> {
+    within("players", players.len(), 0, MAX_LOCAL_PLAYERS, "on one peer")?;
+    match players.iter().find(|player| !is_printable(&player.name, MAX_NAME_BYTES)) {
+        Some(Player { name, .. }) => Err(Invalid::new(
+            "name",
+            format!("is {name:?}; it must have 1 to {MAX_NAME_BYTES} bytes and no control characters"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The name of a peer in a roster: those of its players.
+pub(crate) fn joint_name(players: &[Player]) -> String {
+    players.iter().map(|player| player.name.as_str()).collect::<Vec<_>>().join(" & ")
+}
+
+pub(crate) fn is_joint_name(name: &str) -> bool {
+    is_printable(name, MAX_LOCAL_PLAYERS * (MAX_NAME_BYTES + 3))
+}
+
+/// Whether text can be shown without moving a terminal's cursor or reversing what follows it.
+fn is_printable(text: &str, most_bytes: usize) -> bool {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    (1..=most_bytes).contains(&text.len()) && !text.contains(steers)
+}

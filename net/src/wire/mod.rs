@@ -1,0 +1,144 @@
+//! What peers say to each other, encoded with postcard. docs/network-protocol.md tells when and why.
+
+pub(crate) mod parcel;
+mod rows;
+
+use rewheel_core::replay::{Component, PeerKey, Signature};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::rows::Rows;
+use crate::Player;
+use crate::agreement::Vote;
+use crate::game::Check;
+use crate::roster::{Change, EpochId, Opening, Visit};
+
+/// The revision of everything in this module. Peers must have the same.
+pub const PROTOCOL_REVISION: u32 = 1;
+
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("plain data can be encoded")
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::take_from_bytes(bytes).ok().filter(|(_, rest)| rest.is_empty()).map(|(value, _)| value)
+}
+
+/// The protocol revision of a greeting. In every revision, a greeting starts with a zero byte and this number.
+pub(crate) fn greeting_revision(message: &[u8]) -> Option<u32> {
+    postcard::take_from_bytes(message.strip_prefix(&[0])?).ok().map(|(revision, _)| revision)
+}
+
+/// The reliable lane. A new connection may lose messages, so each can be repeated and none is taken for granted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Message {
+    Hello(Hello),
+    Profile(Profile),
+    /// Peers that the receiver should connect to, with their addresses.
+    Introduce(Vec<(PeerKey, String)>),
+    WantSetup,
+    Piece(parcel::Piece),
+    Begin(Opening),
+    Vote(EpochId, Vote<Proposal>),
+    Decided(Proposal),
+    /// Asks for the log from a tick of an epoch on, or for a snapshot and the log from there.
+    Follow {
+        epoch: EpochId,
+        tick: u32,
+        snapshot: bool,
+    },
+    /// Settled inputs, for a follower.
+    Ticks(EpochId, Rows),
+    /// A change in its place in the log, for a follower.
+    Changed(Change),
+    /// The sender has seen a desync; here are its checks of the latest ticks, from `first` on.
+    Disagree {
+        race: u32,
+        first: u32,
+        checks: Vec<Check>,
+    },
+    Signed(Vec<Signature>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Hello {
+    pub(crate) protocol: u32,
+    pub(crate) physics: u32,
+    pub(crate) drivers: u32,
+    pub(crate) components: Vec<Component>,
+    /// The hash of the content that the sender has, or insists on.
+    pub(crate) content: Option<[u8; 32]>,
+    pub(crate) visit: Visit,
+    /// The receiver's place in the order of arrival, if it has none yet.
+    pub(crate) ticket: u32,
+}
+
+/// What a peer shows in the lobby.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Profile {
+    pub(crate) players: Vec<Player>,
+    /// Its place in the order of arrival; the host's is 0.
+    pub(crate) arrival: u32,
+    /// It is ready for the race after this one; 0 before its first.
+    pub(crate) ready_after: Option<u32>,
+}
+
+/// A change with the last inputs of the epoch that it ends, which some members may lack.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Proposal {
+    pub(crate) change: Change,
+    pub(crate) tail: Rows,
+}
+
+/// The only datagram: all that the sender has to tell the receiver now. Any one may be lost.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Beat {
+    /// Counts up, so that an overtaken beat can be dropped.
+    pub(crate) serial: u8,
+    pub(crate) hears_you: bool,
+    pub(crate) has_setup: bool,
+    /// In the lobby, a hash of the set of players that the sender is in touch with.
+    pub(crate) company: Option<[u8; 4]>,
+    pub(crate) race: Option<Progress>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(crate) number: u32,
+    pub(crate) epoch: EpochId,
+    /// The last tick that the sender has recorded, and its check there.
+    pub(crate) settled: u32,
+    pub(crate) check: Check,
+    /// Once the race is over, a bit for each member of the last roster whose signature the sender has.
+    pub(crate) signed: Option<u8>,
+    pub(crate) role: Role,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Role {
+    /// Not a member of the epoch.
+    Following {
+        /// The receiver is the peer whose log it wants.
+        you: bool,
+        /// It has caught up, is in touch with every member, and wants a car.
+        seeking: bool,
+    },
+    /// A member, with inputs if the receiver is one too.
+    Playing(Option<Turn>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    /// A bit for each member that the sender hears.
+    pub(crate) hears: u8,
+    /// The sender has every member's inputs up to this tick.
+    pub(crate) complete: u32,
+    /// The sender has the receiver's inputs up to this tick.
+    pub(crate) ack: u32,
+    /// The tick that the sender shows.
+    pub(crate) shown: u32,
+    /// How far that is ahead of the last `shown` that it got from the receiver.
+    pub(crate) lead: i8,
+    /// The sender's own inputs that the receiver has not acknowledged.
+    pub(crate) inputs: Rows,
+}

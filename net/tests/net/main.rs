@@ -1,0 +1,12 @@
+//! Matches on the simulated network, and the transport on loopback.
+
+mod chaos;
+mod commands;
+mod desyncs;
+mod joining;
+mod lobby;
+mod own_ggrs;
+mod rosters;
+mod scene;
+mod steady;
+mod transport;

@@ -1,0 +1,188 @@
+//! A scenario raced by several peers in one process, over a simulated network.
+
+use super::recordings::save_desync;
+use crate::console::Console;
+use crate::files::Output;
+use anyhow::{Result, bail};
+use rewheel_core::import::Scenario;
+use rewheel_net::sim::{Conditions, Peer, Simulation};
+use rewheel_net::{Notice, Phase, Settings};
+use serde::Serialize;
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Simulated time without a new confirmed tick after which the network counts as unusable.
+const HOPELESS: Duration = Duration::from_secs(120);
+
+pub(crate) struct Plan {
+    pub peers: usize,
+    pub conditions: Conditions,
+    pub input_delay: u32,
+    pub window: Option<u32>,
+    pub seed: u64,
+    /// Peers to kill, each with the tick at which.
+    pub drops: Vec<(usize, u32)>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Summary {
+    pub desyncs: usize,
+    /// Whether all peers that were not dropped finished, on the same tick and checksum.
+    pub agreed: bool,
+    pub peers: Vec<PeerSummary>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct PeerSummary {
+    ticks: u32,
+    checksum: String,
+    dropped: bool,
+    /// It went on without a majority.
+    alone: bool,
+    failure: Option<String>,
+    rollbacks: u64,
+    deepest_rollback: u32,
+    stalled_ticks: u64,
+    /// To all other peers together, headers included.
+    sent_bytes_per_second: u64,
+}
+
+pub(crate) fn recording_path(folder: &Path, peer: usize) -> PathBuf {
+    folder.join(format!("peer-{peer}.rwr"))
+}
+
+/// The time and the bytes sent, when a peer began to race and when it was last seen racing.
+#[derive(Clone, Copy, Default)]
+struct Meter(Option<[(Duration, u64); 2]>);
+
+impl Meter {
+    fn read(&mut self, peer: &Peer, now: Duration) {
+        if peer.is_running() && matches!(peer.session.phase(), Phase::Playing | Phase::Watching) {
+            let reading = (now, peer.session.stats().sent_bytes);
+            self.0.get_or_insert([reading; 2])[1] = reading;
+        }
+    }
+
+    fn bytes_per_second(self) -> u64 {
+        let [first, last] = self.0.unwrap_or_default();
+        ((last.1 - first.1) * 1000).checked_div((last.0 - first.0).as_millis() as u64).unwrap_or(0)
+    }
+}
+
+impl Plan {
+    /// Runs the match, and writes each peer's recording into `folder`.
+    pub fn run(&self, scenario: &Scenario, folder: Option<&Path>, console: &Console) -> Result<Summary> {
+        let create =
+            |folder| (0..self.peers).map(|peer| Output::create(&recording_path(folder, peer), console)).collect();
+        let mut outputs: Vec<Output> = folder.map_or(Ok(Vec::new()), create)?;
+        let mut simulation = self.open(scenario)?;
+        let meters = self.race(&mut simulation, scenario.ticks, console)?;
+
+        let mut desyncs = 0;
+        for peer in simulation.peers() {
+            for (_, notice) in &peer.notices {
+                desyncs += usize::from(matches!(notice, Notice::DesyncDetected(_)));
+                if let (Notice::Desync(desync), Some(folder)) = (notice, folder) {
+                    save_desync(desync, &peer.session, folder, console)?;
+                }
+            }
+        }
+        for (output, peer) in outputs.iter_mut().zip(simulation.peers()) {
+            std::io::Write::write_all(output, &peer.recordings.concat())?;
+        }
+        Output::commit_all(outputs)?;
+
+        let peers: Vec<_> =
+            simulation.peers().iter().zip(meters).map(|(peer, meter)| PeerSummary::of(peer, meter)).collect();
+        let ends: Vec<_> =
+            peers.iter().filter(|peer| !peer.dropped).map(|peer| (peer.ticks, &peer.checksum, &peer.failure)).collect();
+        Ok(Summary { desyncs, agreed: ends.iter().all(|end| *end == ends[0] && end.2.is_none()), peers })
+    }
+
+    fn open(&self, scenario: &Scenario) -> Result<Simulation> {
+        let setup = super::setup_of(scenario, self.peers);
+        let seats = setup.seats();
+        if seats.len() < self.peers {
+            bail!("{} peers need as many cars with an engine, and the scenario has {}", self.peers, seats.len());
+        }
+        let settings = |peer: usize| {
+            let mut settings = Settings::player(format!("peer {peer}"));
+            settings.players[0].slot = Some(seats[peer]);
+            (settings.input_delay, settings.window, settings.connect_timeout) =
+                (self.input_delay, self.window, HOPELESS * 2);
+            settings
+        };
+        let mut simulation = Simulation::new(self.seed, self.conditions);
+        simulation.host(settings(0), setup)?;
+        (1..self.peers).try_for_each(|peer| simulation.join(settings(peer), 0).map(drop))?;
+        Ok(simulation)
+    }
+
+    fn race(&self, simulation: &mut Simulation, ticks: u32, console: &Console) -> Result<Vec<Meter>> {
+        const STRIDE: Duration = Duration::from_millis(16);
+        let progress = console.progress("racing", ticks.into());
+        let mut meters = vec![Meter::default(); self.peers];
+        let (mut confirmed, mut advanced_at) = (0, Duration::ZERO);
+        while !simulation.run_to_end(STRIDE) {
+            for &(index, tick) in &self.drops {
+                let peer = &simulation.peers()[index];
+                if peer.shown_tick >= tick && matches!(peer.session.phase(), Phase::Playing | Phase::Watching) {
+                    simulation.kill(index);
+                }
+            }
+            let (peers, now) = (simulation.peers(), simulation.now());
+            meters.iter_mut().zip(peers).for_each(|(meter, peer)| meter.read(peer, now));
+            let sum: u64 = peers.iter().map(|peer| u64::from(peer.confirmed_tick)).sum();
+            if sum > confirmed {
+                (confirmed, advanced_at) = (sum, now);
+                progress.set_position(sum / self.peers as u64);
+            } else if now - advanced_at > HOPELESS {
+                bail!(
+                    "the peers confirmed no tick in {} simulated seconds; lower the loss or the latency",
+                    HOPELESS.as_secs()
+                );
+            }
+        }
+        Ok(meters)
+    }
+}
+
+impl PeerSummary {
+    fn of(peer: &Peer, meter: Meter) -> Self {
+        let stats = peer.session.stats();
+        Self {
+            ticks: peer.confirmed_tick,
+            checksum: peer.session.confirmed_world().map(|world| world.checksum().to_string()).unwrap_or_default(),
+            dropped: peer.is_killed,
+            alone: peer.outcomes().any(|outcome| outcome.roster.alone),
+            failure: if let Phase::Failed(failure) = peer.session.phase() { Some(failure.to_string()) } else { None },
+            rollbacks: stats.rollbacks,
+            deepest_rollback: stats.deepest_rollback,
+            stalled_ticks: stats.stalled_ticks,
+            sent_bytes_per_second: meter.bytes_per_second(),
+        }
+    }
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "peer   ticks  checksum          rollbacks  deepest  stalled  kB/s sent")?;
+        for (index, peer) in self.peers.iter().enumerate() {
+            let PeerSummary { ticks, checksum, rollbacks, deepest_rollback, stalled_ticks, .. } = peer;
+            let rate = peer.sent_bytes_per_second as f64 / 1000.0;
+            write!(
+                f,
+                "{index:>4} {ticks:>7}  {checksum:16}  {rollbacks:>9}  {deepest_rollback:>7}  {stalled_ticks:>7}  {rate:>9.1}"
+            )?;
+            match &peer.failure {
+                Some(failure) => writeln!(f, "  failed: {failure}")?,
+                None if peer.dropped => writeln!(f, "  dropped")?,
+                None if peer.alone => writeln!(f, "  went on alone")?,
+                None => writeln!(f)?,
+            }
+        }
+        let verdict = if self.agreed { "the peers that stayed agree" } else { "the peers ended differently" };
+        write!(f, "{}; {verdict}", crate::console::counted(self.desyncs, "desync"))
+    }
+}
