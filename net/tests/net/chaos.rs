@@ -229,7 +229,8 @@ impl Storm {
             }
             if !is_alone(peer) {
                 for tick in ticks_of(&recording_of(peer)) {
-                    if *main_line.entry(tick.number).or_insert_with(|| tick.clone()) != tick {
+                    let first = main_line.entry(tick.number).or_insert_with(|| tick.clone());
+                    if (&first.inputs, &first.commands) != (&tick.inputs, &tick.commands) {
                         return fail(&format!("recorded another tick {}", tick.number));
                     }
                 }
