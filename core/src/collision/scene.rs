@@ -55,6 +55,13 @@ impl<'a> Scene<'a> {
         (body, &self.models[usize::from(body.model)], &self.placements[usize::from(slot)])
     }
 
+    /// Whether a car's wheels roll on a body. They pass through debris, and through what has under a fiftieth of the
+    /// car's mass: that would give way before the solver noticed the ground under it.
+    pub(crate) fn bears_wheels(&self, ground: u16, car: u16) -> bool {
+        let (body, model, _) = self.body(ground);
+        model.is_platform() || !body.is_debris() && model.mass * 50 >= self.body(car).1.mass
+    }
+
     /// Whether layers, ghosts and the rules let two bodies touch.
     pub(crate) fn may_touch(&self, a: u16, b: u16) -> bool {
         let ((a, model_a, _), (b, model_b, _)) = (self.body(a), self.body(b));

@@ -138,7 +138,8 @@ pub(super) fn rest_loads(axles: &[AxleDef], coupling: Option<Fx>) -> Result<Vec<
     let spread: Fx = supports.iter().map(|&(offset, rate)| (offset - centre).squared() * rate).sum();
     let share =
         |&(offset, rate): &(Fx, Fx)| rate / weight - (rate * (offset - centre) * centre).div_within(spread, fx!(9));
-    if !stands && !(coupling.is_some_and(Fx::is_positive) && !rear.is_positive()) {
+    let hangs = coupling.is_some_and(Fx::is_positive) && !rear.is_positive();
+    if !stands && !hangs {
         let problem = "puts the centre of mass outside the axles, so the car would tip over; \
                        the first offset must be above 0 and the last below 0";
         return Err(Invalid::new(

@@ -232,7 +232,7 @@ impl<'a> Setup<'a> {
     #[inline]
     pub(crate) fn hub(&self, wheel: usize) -> Vec3 {
         let hub = self.model.axles[wheel / 2].hub;
-        Vec3::new(if wheel % 2 == 0 { hub.x } else { -hub.x }, hub.y - self.fitted.lift, hub.z)
+        Vec3::new(if wheel.is_multiple_of(2) { hub.x } else { -hub.x }, hub.y - self.fitted.lift, hub.z)
     }
 
     /// A wheel's radius.

@@ -67,7 +67,7 @@ impl World {
                 for [own, other] in [[a, b], [b, a]].into_iter().filter(|pair| scene.body(pair[0]).0.is(BodyKind::Car))
                 {
                     activity[usize::from(own)] = Activity::Touching;
-                    neighbours.extend((!scene.body(other).0.is_debris()).then_some([own, other]));
+                    neighbours.extend(scene.bears_wheels(other, own).then_some([own, other]));
                 }
             }
             if activity[usize::from(slot)] != Activity::Idle && !scene.body(slot).1.is_platform() {

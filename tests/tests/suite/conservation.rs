@@ -132,9 +132,8 @@ fn check_pile_ups(friction: f64, without: Components, holds: impl Fn(&World, &Wo
 
 #[test]
 fn a_pile_up_without_friction_keeps_its_momentum() {
-    // A part that comes off is a new body, with a mass of its own. And a wheel takes a very light body under it to be
-    // heavier than it is, so the cars slide on their floors.
-    check_pile_ups(0.0, Components::DAMAGE | Components::WHEELS, |start, now| {
+    // A part that comes off is a new body, with a mass of its own.
+    check_pile_ups(0.0, Components::DAMAGE, |start, now| {
         let level = |world: &World| [momentum(world)[0], 0.0, momentum(world)[2]];
         let drift = distance(level(start), level(now)) / mass(start);
         if drift < 0.01 { Ok(()) } else { Err(format!("the centre of mass changed its velocity by {drift} m/s")) }

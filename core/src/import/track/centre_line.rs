@@ -79,11 +79,11 @@ fn spline(rows: &[Sample], closed: bool) -> Vec<Sample> {
 /// Moves each sample halfway to the middle of its neighbours; `in_plan` too, or else only in height.
 fn smooth(samples: &mut [Sample], closed: bool, in_plan: bool) {
     let (old, ends) = (samples.to_vec(), usize::from(!closed));
-    for index in ends..old.len() - ends {
+    for (index, sample) in samples.iter_mut().enumerate().take(old.len() - ends).skip(ends) {
         let [before, here, after] = around(index, 1, old.len(), closed).map(|index| &old[index]);
-        samples[index] = here.lerp(&before.lerp(after, Fx::HALF), Fx::HALF);
+        *sample = here.lerp(&before.lerp(after, Fx::HALF), Fx::HALF);
         if !in_plan {
-            samples[index].centre = Vec3 { y: samples[index].centre.y, ..here.centre };
+            sample.centre = Vec3 { y: sample.centre.y, ..here.centre };
         }
     }
 }

@@ -12,9 +12,6 @@ use crate::math::{Fx, Packed, Root, Vec3};
 use crate::solver::{Motion, Substep};
 use crate::vehicle::{CarState, Clock, Components, MAX_WHEELS, Notice, Rig, Vehicle};
 
-/// A wheel takes a body that it stands on to have at least a twentieth of the car's mass. Lighter, and the body would
-/// give way before the solver noticed the ground under it.
-const LIGHTEST_GROUND: Fx = fx!(20);
 /// The forward and the sideways rows all turn the car about one axis at once, so each counts that part this much more.
 const SHARED_TURNING: Fx = fx!(1.5);
 
@@ -175,7 +172,7 @@ impl WheelRig {
     fn stand_on(&mut self, slot: u16, arm: Vec3, car: &Rig, scene: &Scene<'_>, sharing: i32) -> Fx {
         let ((body, model, placement), own) = (scene.body(slot), scene.body(car.body as u16));
         let arm = own.0.pose.position - body.pose.position + car.basis.to_world(arm);
-        let share = if model.is_platform() { Fx::ZERO } else { own.1.mass.div_within(model.mass, LIGHTEST_GROUND) };
+        let share = if model.is_platform() { Fx::ZERO } else { own.1.mass / model.mass };
         let angular = self.rows.map(|row| placement.basis.to_local(arm.cross(car.basis.to_world(row.linear))));
         for (row, angular) in self.rows.iter_mut().zip(angular) {
             let turning = angular.scale(model.inverse_inertia).dot(angular).min(fx!(1000));

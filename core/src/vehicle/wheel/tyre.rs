@@ -108,12 +108,12 @@ impl WheelRig {
                 let overload = (load * rate / axle.rest_load - Fx::ONE).min(fx!(2));
                 held *= (Fx::ONE - def.load_sensitivity * overload).max(fx!(0.5));
             }
-            for axis in 0..2 {
+            for (axis, measured) in measured.into_iter().enumerate() {
                 let (row, reach) = (&self.rows[FORWARD + axis], held * self.demand.grip[axis]);
                 let grip = tyre.curves[axis].at(self.slip);
                 let damper = (root.divide(grip) * reach).min(STIFFEST);
                 patch.stiffness[axis] = damper * (Fx::ONE + damper * row.mobility).recip();
-                patch.speed[axis] = measured[axis] + self.anchor[axis] - row.mobility * row.impulse;
+                patch.speed[axis] = measured + self.anchor[axis] - row.mobility * row.impulse;
                 patch.most[axis] = reach * if self.slip < tyre.peak_slip[axis] { tyre.peak_grip[axis] } else { grip };
             }
         }
