@@ -200,7 +200,8 @@ fn inputs_that_are_too_many_too_wide_or_too_far_ahead_are_ignored() {
 
 #[test]
 fn a_greeting_from_another_revision_is_turned_away_by_name() {
-    let changes: [(&str, fn(&mut Hello)); 3] = [
+    type Change = fn(&mut Hello);
+    let changes: [(&str, Change); 3] = [
         ("protocol revision", |hello| hello.protocol += 1),
         ("physics revision", |hello| hello.physics += 1),
         ("driver revision", |hello| hello.drivers += 1),

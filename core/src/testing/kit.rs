@@ -15,6 +15,9 @@ use std::sync::Arc;
 use std::vec::Vec;
 use std::{format, panic};
 
+/// The files that a failure leaves, each with the end of its name.
+type Evidence = Vec<(&'static str, Vec<u8>)>;
+
 pub(super) type Bake = dyn Fn(Content) -> Result<Arc<Definitions>, Invalid>;
 
 /// A runner that repeats itself: it tries `cases` cases from a fixed seed, unless `PROPTEST_CASES` or
@@ -106,11 +109,7 @@ impl Kit {
         Err(Box::new(Failure { property: name.into(), breach, trial, files: leave(&self.folder, name, &evidence) }))
     }
 
-    fn attempt(
-        &self,
-        trial: &Trial,
-        holds: impl Fn(&Run<'_>) -> Result<(), Breach>,
-    ) -> Result<(), (Breach, Vec<(&'static str, Vec<u8>)>)> {
+    fn attempt(&self, trial: &Trial, holds: impl Fn(&Run<'_>) -> Result<(), Breach>) -> Result<(), (Breach, Evidence)> {
         let run = caught(|| Run::new(trial, &*self.bake)).unwrap_or_else(|panic| Err(Breach::new(0, panic)));
         let mut run = run.map_err(|breach| (breach, Vec::new()))?;
         let outcome = caught(|| run.simulate()).and_then(|()| caught(|| holds(&run)));

@@ -45,7 +45,7 @@ pub(crate) struct Ledger {
 
 enum Recording {
     /// Nothing is written until the first tick, as a snapshot may yet replace the start.
-    Due(Origin),
+    Due(Box<Origin>),
     Open(Box<Writer>),
     Closed,
 }
@@ -73,7 +73,7 @@ impl Ledger {
             checks: vec![game.check()],
             changes: Vec::new(),
             recent: [Arc::new(game.save())].into(),
-            recording: Recording::Due(origin),
+            recording: Recording::Due(Box::new(origin)),
             stray: None,
             setup,
             opening,
@@ -204,7 +204,7 @@ impl Ledger {
         header.components.clone_from(&local.settings.components);
         let mut writer = Writer::new(&header, &self.setup.definitions, origin);
         writer.roster(&self.roster);
-        if let Origin::Start(_) = origin {
+        if let Origin::Start(_) = **origin {
             local.output.confirmed_events.extend_from_slice(self.game.world.events());
         }
         self.recording = Recording::Open(Box::new(writer));
