@@ -41,11 +41,12 @@ mod definition;
 mod invalid;
 
 // Each module uses only those before it in this order:
-// math, geometry, body, collision, solver, vehicle, damage, world, replay, drivers, view, import, testing.
+// math, geometry, body, collision, solver, vehicle, damage, world, replay, drivers, events, view, import, testing.
 pub mod body;
 pub mod collision;
 pub mod damage;
 pub mod drivers;
+pub mod events;
 pub mod geometry;
 #[cfg(feature = "import")]
 pub mod import;

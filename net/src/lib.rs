@@ -31,7 +31,7 @@
 //! ```
 //!
 //! [`sim`] runs whole matches over a simulated network. A game that owns its ggrs session needs only [`GgrsConfig`] and
-//! [`run_requests`].
+//! [`advance`].
 
 mod agreement;
 mod contacts;
@@ -56,7 +56,7 @@ pub mod transport;
 pub use ggrs;
 pub use identity::{Identity, MatchKey};
 pub use report::{Desync, Failure, Frame, LobbyEntry, Mismatch, Notice, Outcome, PeerStats, Phase, Seat, Stats};
-pub use requests::{GgrsConfig, run_requests};
+pub use requests::{AdvanceError, GgrsConfig, advance, run_requests};
 pub use session::Session;
 pub use settings::{MAX_INPUT_DELAY, MAX_LOCAL_PLAYERS, MAX_PEERS, MAX_WINDOW, Player, Settings};
 pub use setup::{Authority, Setup};

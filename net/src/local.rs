@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use rewheel_core::events::EventFeed;
 use rewheel_core::replay::PeerKey;
-use rewheel_core::world::Event;
 
 use crate::roster::Visit;
 use crate::{Identity, Notice, Settings, Stats};
@@ -27,9 +27,7 @@ pub(crate) struct Local {
 #[derive(Default)]
 pub(crate) struct Output {
     pub(crate) notices: Vec<Notice>,
-    pub(crate) predicted_events: Vec<Event>,
-    pub(crate) confirmed_events: Vec<Event>,
-    pub(crate) rolled_back_to: Option<u32>,
+    pub(crate) events: EventFeed,
 }
 
 impl Local {
@@ -57,7 +55,6 @@ impl Local {
 
     /// Voids what was predicted after `tick`.
     pub(crate) fn roll_back_to(&mut self, tick: u32) {
-        self.output.predicted_events.retain(|event| event.tick <= tick);
-        self.output.rolled_back_to = Some(self.output.rolled_back_to.map_or(tick, |earlier| earlier.min(tick)));
+        self.output.events.roll_back(tick);
     }
 }

@@ -4,8 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use rewheel_core::Invalid;
+use rewheel_core::events::News;
 use rewheel_core::replay::{Field, MatchId, PeerKey, Roster};
-use rewheel_core::world::{Checksum, Event, Snapshot, World};
+use rewheel_core::world::{Checksum, Snapshot, World};
 
 use crate::Player;
 
@@ -20,12 +21,8 @@ pub struct Frame<'a> {
     pub tick_fraction: f32,
     /// The last tick that no rollback and no change of roster can undo. The recording goes this far.
     pub confirmed_tick: u32,
-    /// If set, the predicted events of earlier frames with a later tick than this are void.
-    pub rolled_back_to: Option<u32>,
-    /// The events of the ticks that were predicted in this frame, for the first time or again.
-    pub predicted_events: Vec<Event>,
-    /// The events of the ticks that were confirmed in this frame. Each comes once, and in the same order on every peer.
-    pub confirmed_events: Vec<Event>,
+    /// What happened in the world: each event once as predicted, and once more as confirmed or cancelled.
+    pub news: News,
     /// What happened to the match, in order.
     pub notices: Vec<Notice>,
     /// Counts since the session began.

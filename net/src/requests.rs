@@ -5,7 +5,8 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 use std::net::SocketAddr;
 
-use ggrs::{GgrsRequest, InputStatus};
+use ggrs::{GgrsError, GgrsRequest, InputStatus, P2PSession};
+use rewheel_core::events::EventFeed;
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Snapshot, SnapshotError, World};
 
@@ -20,6 +21,40 @@ impl<A: Clone + Eq + Hash + Debug + Send + Sync + 'static> ggrs::Config for Ggrs
     type Address = A;
 }
 
+/// Why [`advance`] ran no tick.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AdvanceError {
+    /// What `advance_frame` said.
+    #[error(transparent)]
+    Ggrs(#[from] GgrsError),
+    /// The world was swapped for one with other content.
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
+}
+
+/// Advances a session by a frame, once its local inputs are added, and carries out its requests. `events` is told what
+/// was predicted, rolled back and confirmed, so all that is left to do is to [`take`](EventFeed::take) its news.
+///
+/// # Errors
+/// ggrs refuses to advance, or the world is not the one that earlier calls were given.
+pub fn advance<A: Clone + Eq + Hash + Debug + Send + Sync + 'static>(
+    session: &mut P2PSession<GgrsConfig<A>>,
+    world: &mut World,
+    events: &mut EventFeed,
+) -> Result<(), AdvanceError> {
+    if session.current_frame() == 0 {
+        events.settle(world);
+    }
+    run_requests(world, events, session.advance_frame()?)?;
+    // The inputs of frame n lead to the state of frame n + 1.
+    let guessed = session.current_frame().saturating_sub(session.confirmed_frame().saturating_add(1));
+    events.confirm(world.tick().saturating_sub(guessed.max(0).unsigned_abs()));
+    Ok(())
+}
+
+/// The part of [`advance`] that serves any kind of session; it is for the caller to [`confirm`](EventFeed::confirm).
+///
 /// Carries out what ggrs's `advance_frame` asked for. Saved states have the world's checksum, for ggrs's desync
 /// detection. The car of a disconnected player brakes in neutral.
 ///
@@ -30,6 +65,7 @@ impl<A: Clone + Eq + Hash + Debug + Send + Sync + 'static> ggrs::Config for Ggrs
 /// If ggrs asks to load a state whose request to save was not carried out.
 pub fn run_requests<A: Clone + Eq + Hash + Debug + Send + Sync + 'static>(
     world: &mut World,
+    events: &mut EventFeed,
     requests: Vec<GgrsRequest<GgrsConfig<A>>>,
 ) -> Result<(), SnapshotError> {
     for request in requests {
@@ -46,6 +82,7 @@ pub fn run_requests<A: Clone + Eq + Hash + Debug + Send + Sync + 'static>(
                 let applied =
                     |(input, status)| if status == InputStatus::Disconnected { Input::STOPPING } else { input };
                 world.step(&inputs.into_iter().map(applied).collect::<Vec<_>>(), &[]);
+                events.predict(world);
             }
         }
     }

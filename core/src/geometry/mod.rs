@@ -1,6 +1,8 @@
 //! Shapes, and the fixed level that cars drive on.
 
 mod bounds;
+#[cfg(feature = "view")]
+mod faces;
 mod figure;
 mod hull;
 mod level;
@@ -16,6 +18,8 @@ mod triangle;
 mod tests;
 
 pub(crate) use bounds::Bounds;
+#[cfg(feature = "view")]
+pub(crate) use faces::hull_faces;
 pub(crate) use figure::{Crease, Figure, Polygon, closest_on_segments};
 pub use level::{Level, Plane, Solid};
 pub use mesh::Mesh;

@@ -17,6 +17,7 @@ mod sleep;
 mod snapshot;
 mod spawn;
 mod state;
+mod touching;
 mod towing;
 mod validation;
 
@@ -28,6 +29,7 @@ pub use definitions::{Content, ContentHash, Definitions, PHYSICS_REVISION};
 pub use event::{Event, EventKind};
 pub use query::{Body, RayHit};
 pub use snapshot::{Checksum, Snapshot, SnapshotError};
+pub use touching::Contact;
 
 use crate::Invalid;
 use crate::math::{Fx, Random};

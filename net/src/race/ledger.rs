@@ -98,12 +98,24 @@ impl Ledger {
         }
         *self = Self::starting(Arc::clone(&self.setup), self.opening.clone(), game, origin, epoch);
         local.notify(Notice::Roster(self.tick(), self.roster.clone()));
+        self.name_drivers(local);
         Ok(())
     }
 
     /// This peer's index among the epoch's members. A former visit of the same identity does not count.
     pub(crate) fn seat_of(&self, local: &Local) -> Option<usize> {
         self.epoch.index_of(local.key).filter(|&index| self.epoch.members[index].visit == local.visit)
+    }
+
+    /// Tells the events who drives in the present epoch.
+    pub(crate) fn name_drivers(&self, local: &mut Local) {
+        let own = self.seat_of(local).map_or(&[][..], |me| &self.epoch.members[me].cars);
+        let taken = || self.epoch.cars().chain(self.epoch.vacant.iter().map(|vacancy| vacancy.car));
+        local
+            .output
+            .events
+            .set_ai(|slot| self.setup.drivers.is_ai(slot) && taken().all(|car| slot != usize::from(car)));
+        local.output.events.set_players(own.iter().copied().map(Some));
     }
 
     pub(crate) fn is_blank(&self) -> bool {
@@ -154,7 +166,7 @@ impl Ledger {
                 None => self.game.step(&self.epoch, row),
                 Some(command) => self.game.world.step(&self.game.inputs, &[command]),
             }
-            local.output.confirmed_events.extend_from_slice(self.game.world.events());
+            local.output.events.settle(&self.game.world);
             if let Recording::Open(writer) = &mut self.recording {
                 writer.tick(&self.game.inputs, &self.game.commands, self.game.world.checksum());
                 let bytes = writer.take_bytes();
@@ -186,6 +198,7 @@ impl Ledger {
     pub(crate) fn turn(&mut self, change: Change, local: &mut Local) {
         self.epoch = self.epoch.after(&change, self.setup.authority);
         self.changes.push(change);
+        self.name_drivers(local);
         let roster = self.epoch.roster();
         if roster != self.roster && !self.game.is_over() {
             if let Recording::Open(writer) = &mut self.recording {
@@ -205,7 +218,7 @@ impl Ledger {
         let mut writer = Writer::new(&header, &self.setup.definitions, origin);
         writer.roster(&self.roster);
         if let Origin::Start(_) = **origin {
-            local.output.confirmed_events.extend_from_slice(self.game.world.events());
+            local.output.events.settle(&self.game.world);
         }
         self.recording = Recording::Open(Box::new(writer));
     }
@@ -217,6 +230,7 @@ impl Ledger {
             signatures.iter().for_each(|signature| writer.signature(signature));
             local.notify(Notice::Recorded(writer.finish(&self.game.world)));
             local.notify(Notice::RecordingClosed);
+            local.output.events.close();
         }
     }
 }

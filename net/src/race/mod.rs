@@ -56,6 +56,8 @@ impl Race {
         let ledger = Ledger::new(setup, opening)?;
         local.notify(Notice::Started(ledger.opening.id));
         local.notify(Notice::Roster(0, ledger.roster.clone()));
+        local.output.events.close();
+        ledger.name_drivers(local);
         let (candidacy, disputes, commands) = Default::default();
         let part = Part::Follower(Follower::new(local));
         let mut race = Self { ledger, part, candidacy, disputes, signing: None, commands, doomed_at: None };

@@ -137,17 +137,15 @@ impl Session {
             self.contacts.transport.flush();
             self.contacts.measure(&mut self.local);
         }
-        let output = std::mem::take(&mut self.local.output);
+        let (news, notices) = (self.local.output.events.take(), std::mem::take(&mut self.local.output.notices));
         let view = self.race.as_ref().map(Race::view);
         Frame {
             phase: self.phase(),
             world: view.map(|(world, _)| world),
             tick_fraction: view.map_or(0.0, |(_, fraction)| fraction),
             confirmed_tick: self.race.as_ref().map_or(0, |race| race.ledger.game.world.tick()),
-            rolled_back_to: output.rolled_back_to,
-            predicted_events: output.predicted_events,
-            confirmed_events: output.confirmed_events,
-            notices: output.notices,
+            news,
+            notices,
             stats: &self.local.stats,
         }
     }
@@ -245,6 +243,11 @@ impl Session {
         }
         race.commands.push(command);
         Ok(())
+    }
+
+    /// Puts a message for this peer's player among the next frame's news. It is not sent to the others.
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.local.output.events.say(text);
     }
 
     /// Changes [`Settings::input_delay`], at any time.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use rewheel_core::drivers::Drivers;
+use rewheel_core::events::{Announcement, Stage};
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Event, World};
 
@@ -29,8 +30,8 @@ pub struct Peer {
     pub notices: Vec<(Duration, Notice)>,
     /// The events that it confirmed.
     pub events: Vec<Event>,
-    /// The events that it predicted and has not taken back.
-    pub predicted_events: Vec<Event>,
+    /// Each stage of each event, in order.
+    pub announcements: Vec<Announcement>,
     /// The tick that it last showed.
     pub shown_tick: u32,
     /// The tick that it last confirmed.
@@ -56,7 +57,7 @@ impl Peer {
             recordings: Vec::new(),
             notices: Vec::new(),
             events: Vec::new(),
-            predicted_events: Vec::new(),
+            announcements: Vec::new(),
             shown_tick: 0,
             confirmed_tick: 0,
             is_killed: false,
@@ -95,11 +96,8 @@ impl Peer {
         });
         self.has_ended = matches!(frame.phase, Phase::Left | Phase::Failed(_));
         (self.shown_tick, self.confirmed_tick) = (frame.world.map_or(0, World::tick), frame.confirmed_tick);
-        self.events.extend(frame.confirmed_events);
-        if let Some(tick) = frame.rolled_back_to {
-            self.predicted_events.truncate(self.predicted_events.partition_point(|event| event.tick <= tick));
-        }
-        self.predicted_events.extend(frame.predicted_events);
+        self.events.extend(frame.news.events(Stage::Confirmed));
+        self.announcements.extend(frame.news.announcements);
         for notice in frame.notices {
             if let Notice::Started(_) = notice {
                 self.recordings.push(Vec::new());

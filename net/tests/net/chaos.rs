@@ -14,6 +14,7 @@ use rewheel_core::world::Command;
 use rewheel_net::sim::{Peer, Simulation};
 use rewheel_net::{Authority, Failure, Notice, Phase, Settings};
 
+use crate::events::{check_stages, has_foreseen};
 use crate::scene::{check_recording, link, partition, rosters, seconds, setup_at, status, ticks_of};
 
 const USUAL_SEEDS: Range<u64> = 0..24;
@@ -208,8 +209,10 @@ impl Storm {
             if peer.notices.iter().any(|(_, notice)| matches!(notice, Notice::DesyncDetected(_))) {
                 return fail("saw a desync");
             }
-            let has_driven =
-                rosters(peer).count() > 0 && !peer.predicted_events.is_empty() || peer.session.stats().rollbacks > 0;
+            if !peer.is_killed && !peer.is_running() {
+                check_stages(&peer.announcements).or_else(|problem| fail(&problem))?;
+            }
+            let has_driven = rosters(peer).count() > 0 && has_foreseen(peer) || peer.session.stats().rollbacks > 0;
             match (outcome, peer.session.phase()) {
                 (Some(outcome), _) => {
                     check_recording(&recording_of(peer), outcome).or_else(|problem| fail(&problem))?;

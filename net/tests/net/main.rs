@@ -3,6 +3,7 @@
 mod chaos;
 mod commands;
 mod desyncs;
+mod events;
 mod joining;
 mod lobby;
 mod own_ggrs;

@@ -35,7 +35,7 @@ fn ticks_that_were_predicted_rightly_and_never_replayed_are_recorded_too() {
 }
 
 #[test]
-fn predicted_events_less_those_taken_back_are_the_confirmed_ones() {
+fn each_event_is_predicted_once_and_then_confirmed_or_cancelled_once() {
     let mut simulation = racing(link(150, 0.1), setup(3, 4), 3);
     for (peer, steer) in [(0, -20_000), (1, 20_000)] {
         simulation.peer_mut(peer).controls = Some(Box::new(move |world, _| Input {
@@ -48,9 +48,9 @@ fn predicted_events_less_those_taken_back_are_the_confirmed_ones() {
     simulation.kill(2);
     finish(&mut simulation, 0..2);
     let peer = &simulation.peers()[0];
-    let confirmed: Vec<_> = peer.events.iter().filter(|event| event.tick > 0).cloned().collect();
-    assert!(confirmed.len() > 1, "the cars should collide and change gear");
-    assert_eq!(peer.predicted_events, confirmed);
+    assert!(peer.events.iter().filter(|event| event.tick > 0).count() > 1, "the cars should collide and change gear");
+    assert!(crate::events::has_foreseen(peer));
+    crate::events::check_stages(&peer.announcements).unwrap();
     assert_eq!(peer.events, simulation.peers()[1].events);
 }
 

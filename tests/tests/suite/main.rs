@@ -29,3 +29,4 @@ mod scripts;
 mod snapshots;
 mod surfaces;
 mod towing;
+mod view;

@@ -60,7 +60,7 @@ impl Prediction {
                 Request::Step(hands) => {
                     let used = hands.iter().zip(&epoch.members).flat_map(|(hand, member)| &hand[..member.cars.len()]);
                     self.game.step(epoch, &used.copied().collect::<Vec<Input>>());
-                    local.output.predicted_events.extend_from_slice(self.game.world.events());
+                    local.output.events.predict(&self.game.world);
                 }
             }
         }

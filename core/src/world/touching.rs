@@ -1,0 +1,50 @@
+//! Reading contacts and debris, which presentation draws.
+
+use super::World;
+use crate::body::{BodyId, BodyKind};
+use crate::math::Vec3;
+
+/// A point at which two things push on each other. A tyre on the ground is none: see [`Wheel`](super::Wheel).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// One of them.
+    pub body: BodyId,
+    /// The other; `None` for the level.
+    pub other: Option<BodyId>,
+    /// In the world.
+    pub point: Vec3,
+    /// A unit vector toward `body`.
+    pub normal: Vec3,
+}
+
+impl World {
+    /// Where bodies pushed on each other, or on the level, in the last step.
+    pub fn contacts(&self) -> impl Iterator<Item = Contact> {
+        self.state.contacts.iter().flat_map(move |row| {
+            let [body, other] = row.bodies.map(|slot| {
+                let state = self.state.bodies.get(usize::from(slot)).filter(|body| body.exists())?;
+                Some((state.id(slot.into()), state.pose))
+            });
+            let pushing = row.points.iter().zip(&row.impulses).filter(|(_, impulse)| impulse.get().is_positive());
+            pushing.filter_map(move |(point, _)| {
+                let ((body, pose), other) = (body?, other.map(|other| other.0));
+                Some(Contact { body, other, point: pose.to_world(point.get()), normal: row.normal.get() })
+            })
+        })
+    }
+
+    /// What a piece of debris was: an index into the content's cars, and one into that car's panels or, for a wheel,
+    /// its axles.
+    pub fn debris_source(&self, id: BodyId) -> Option<(u16, usize)> {
+        let (kind, model) = (self.body(id)?.kind(), self.state.bodies[usize::from(id.slot)].model);
+        let cars = &self.definitions.catalogue.cars;
+        let index = cars.partition_point(|car| car.wheel_body(0) <= model).checked_sub(1)?;
+        let first = match kind {
+            BodyKind::Wheel => cars[index].wheel_body(0),
+            BodyKind::Panel => cars[index].panel_body(0),
+            BodyKind::Car | BodyKind::Prop => return None,
+        };
+        Some((index as u16, model.checked_sub(first)?.into()))
+    }
+}
