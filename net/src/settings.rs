@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use rewheel_core::Invalid;
-use rewheel_core::replay::Component;
 use rewheel_core::world::ContentHash;
+use rewheel_core::world::game::Game;
 use serde::{Deserialize, Serialize};
 
 /// Peers that drive in one race. Spectators are not counted.
@@ -17,7 +17,7 @@ pub const MAX_INPUT_DELAY: u32 = 30;
 pub const MAX_WINDOW: u32 = 90;
 const MAX_NAME_BYTES: usize = 48;
 
-/// One peer's settings. Peers of a match need not agree on them, apart from `components` and `content`.
+/// One peer's settings. Peers of a match need not agree on them, apart from `game` and `content`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
@@ -38,8 +38,8 @@ pub struct Settings {
     /// A newcomer to a race younger than this replays it from the start, and so records all of it. A later one starts
     /// from a snapshot. Default 2 minutes.
     pub replay_limit: Duration,
-    /// The game's own components, which every peer must have in the same versions.
-    pub components: Vec<Component>,
+    /// The game's own components, which every peer must have in the same versions. A host also has those of its setup.
+    pub game: Game,
     /// Refuse to join a match on any other content. By default, whatever the match sends is accepted.
     pub content: Option<ContentHash>,
     /// Stands in for the random numbers that tell one visit and one match from another, so that a simulation repeats.
@@ -62,7 +62,7 @@ impl Settings {
             patience: Duration::from_secs(10),
             connect_timeout: Duration::from_secs(10),
             replay_limit: Duration::from_secs(120),
-            components: Vec::new(),
+            game: Game::default(),
             content: None,
             nonce: None,
         }

@@ -125,10 +125,10 @@ impl Setup {
         Ok(parcel::compress(&bytes))
     }
 
-    pub(crate) fn unpack(packed: &[u8]) -> Result<Self, Invalid> {
+    pub(crate) fn unpack(packed: &[u8], game: &rewheel_core::world::game::Game) -> Result<Self, Invalid> {
         let Travelling { content, start, ticks, drivers, schedule, players, retire_after, authority } =
             parcel::open(parcel::Kind::Setup, packed).ok_or_else(|| Invalid::new("content", "cannot be decoded"))?;
-        let definitions = Definitions::new(content)?;
+        let definitions = game.bake(content)?;
         let setup =
             Self { definitions, start, ticks, drivers, schedule, players: players.into(), retire_after, authority };
         setup.validate().map(|()| setup)

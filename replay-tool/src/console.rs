@@ -2,13 +2,17 @@
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rewheel_core::world::game::Game;
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// The program's standard streams. Text from files passes through here, so it cannot steer a terminal.
+/// What every command is given: the program's standard streams, and its game. Text from files passes through here, so it
+/// cannot steer a terminal.
 pub(crate) struct Console {
+    /// The components that this program has.
+    pub game: Game,
     /// Whether `--json` was given.
     pub json: bool,
     closed: AtomicBool,
@@ -43,8 +47,8 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Console {
-    pub fn new(json: bool) -> Self {
-        Self { json, closed: AtomicBool::new(false) }
+    pub fn new(json: bool, game: Game) -> Self {
+        Self { game, json, closed: AtomicBool::new(false) }
     }
 
     /// Prints a line of the result. If nobody reads stdout any more it is dropped, and the exit status still tells.

@@ -16,7 +16,7 @@ pub(crate) fn load_scenario(path: &Path, console: &Console) -> Result<Scenario> 
     if beginning(path).starts_with(&chunks::MAGIC) {
         bail!("{}: this is a recording or baked content, and a scenario (.toml) is needed", path.display());
     }
-    let scenario = Scenario::load(path)?;
+    let scenario = Scenario::load_for(path, &console.game)?;
     scenario.warnings.iter().for_each(|warning| console.warn(warning));
     Ok(scenario)
 }
@@ -46,7 +46,7 @@ pub(crate) fn load_rulebook(path: &Path, console: &Console) -> Result<(Rulebook,
         bail!("{}: this is a recording, and a scenario or what `rewheel bake` wrote is needed", path.display());
     }
     let bytes = fs::read(path).with_context(|| path.display().to_string())?;
-    let rulebook = Rulebook::from_baked::<Drivers>(&bytes, &Limits::default()).map_err(in_file(path))?;
+    let rulebook = Rulebook::from_baked_for::<Drivers>(&bytes, &Limits::default(), &console.game).map_err(in_file(path))?;
     Ok((rulebook, vec![path.into()]))
 }
 
@@ -81,7 +81,7 @@ impl Recordings {
     }
 
     pub fn open(&mut self, path: &Path, console: &Console) -> Result<Resimulation<FileSource>> {
-        let reader = read_recording(path)?;
+        let reader = read_recording(path)?.for_game(&console.game);
         let summary = reader.summary();
         let lacks_content = summary.header.thin && self.content.is_none();
         if summary.cut.is_some() && !is_saved_state(summary) {

@@ -3,8 +3,12 @@
 //! The commands are a thin layer over [`rewheel_core::replay`]; only [`plot`] lives here, with its fonts.
 //!
 //! ```no_run
+//! # use rewheel_core::world::game::{Component, Game};
+//! # #[derive(Default, serde::Serialize, serde::Deserialize)]
+//! # struct Tag;
+//! # impl Component for Tag { const NAME: &str = "tag"; const VERSION: u32 = 1; type World = (); type Car = (); }
 //! fn main() -> std::process::ExitCode {
-//!     rewheel::main()
+//!     rewheel::main(Game::default().with::<Tag>())
 //! }
 //! ```
 
@@ -18,6 +22,7 @@ mod simulation;
 
 use clap::Parser;
 use console::Console;
+use rewheel_core::world::game::Game;
 use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
@@ -59,13 +64,13 @@ pub(crate) struct Cli {
     json: bool,
 }
 
-/// Runs the command on this process's command line.
-pub fn main() -> ExitCode {
-    run(std::env::args_os())
+/// Runs the command on this process's command line, with a game's own components.
+pub fn main(game: Game) -> ExitCode {
+    run(game, std::env::args_os())
 }
 
 /// Runs one command. The first argument is the program's name.
-pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+pub fn run(game: Game, arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => {
@@ -73,7 +78,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
             return ExitCode::from(if usage.use_stderr() { FAILED } else { 0 });
         }
     };
-    let console = Console::new(cli.json);
+    let console = Console::new(cli.json, game);
     ExitCode::from(match cli.command.run(&console) {
         Ok(status) => status as u8,
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(console::is_closed_pipe) => PIPE_CLOSED,

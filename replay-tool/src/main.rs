@@ -1,5 +1,5 @@
 //! The `rewheel` program.
 
 fn main() -> std::process::ExitCode {
-    rewheel::main()
+    rewheel::main(Default::default())
 }

@@ -6,6 +6,7 @@ use super::metered::{decode, encode, unpack};
 use super::rulebook::Lineup;
 use super::writer::pack_content;
 use super::{Fault, Header, Limits, Opponents, Origin, Rulebook};
+use crate::world::game::Game;
 use alloc::vec::Vec;
 
 impl Rulebook {
@@ -27,15 +28,21 @@ impl Rulebook {
     }
 
     /// Reads and validates what [`bake`](Self::bake) wrote with opponents of type `O`.
-    pub fn from_baked<O: Opponents>(mut bytes: &[u8], limits: &Limits) -> Result<Self, Fault> {
+    pub fn from_baked<O: Opponents>(bytes: &[u8], limits: &Limits) -> Result<Self, Fault> {
+        Self::from_baked_for::<O>(bytes, limits, &Game::default())
+    }
+
+    /// The same for content with a game's own components.
+    pub fn from_baked_for<O: Opponents>(mut bytes: &[u8], limits: &Limits, game: &Game) -> Result<Self, Fault> {
         if !Self::is_baked(bytes) {
             return Err(Fault::corrupt("it is not baked content"));
         }
         let mut position = Position::first(&mut bytes)?;
         let mut next = |kind| position.expect(&mut bytes, &[kind], limits).map(|(_, payload)| payload);
         let preamble = Preamble::decode(&next(chunks::BAKED)?, limits)?;
-        preamble.check_supported()?;
-        let definitions = preamble.definitions(chunks::inflate(&next(chunks::CONTENT)?, limits, "content")?, limits)?;
+        preamble.check_supported(game)?;
+        let plain = chunks::inflate(&next(chunks::CONTENT)?, limits, "content")?;
+        let definitions = preamble.definitions(plain, limits, game)?;
         let StoredOrigin::Start(start) = unpack(&next(chunks::ORIGIN)?, limits, "start")? else {
             return Err(Fault::corrupt("it has a saved state in place of a start"));
         };

@@ -2,6 +2,7 @@
 
 use super::writer::pack_content;
 use super::{Fault, Limits, Origin, Reader, Resimulation, Summary, chunks};
+use crate::world::game::Game;
 use crate::world::{Definitions, World};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -20,11 +21,16 @@ impl Clip {
     ///
     /// Its ticks are not resimulated here; [`Playback::load`](super::Playback::load) does that.
     pub fn from_bytes(bytes: impl Into<Arc<[u8]>>, content: Option<&Arc<Definitions>>) -> Result<Self, Fault> {
-        Self::within(bytes.into(), content, &Limits::default())
+        Self::from_bytes_for(bytes, content, &Game::default())
     }
 
-    pub(super) fn within(bytes: Arc<[u8]>, content: Option<&Arc<Definitions>>, limits: &Limits) -> Result<Self, Fault> {
-        let mut reader = Reader::open(bytes.clone(), limits)?;
+    /// The same for a recording that needs components which `content` does not have.
+    pub fn from_bytes_for(bytes: impl Into<Arc<[u8]>>, content: Option<&Arc<Definitions>>, game: &Game) -> Result<Self, Fault> {
+        Self::within(bytes.into(), content, &Limits::default(), game)
+    }
+
+    pub(super) fn within(bytes: Arc<[u8]>, content: Option<&Arc<Definitions>>, limits: &Limits, game: &Game) -> Result<Self, Fault> {
+        let mut reader = Reader::open(bytes.clone(), limits)?.for_game(game);
         let definitions = reader.definitions(content)?;
         let origin = reader.origin(&definitions)?;
         Resimulation::at_origin(reader.clone(), definitions.clone(), &origin)?;

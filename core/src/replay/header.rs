@@ -3,10 +3,11 @@
 use super::metered::{decode, encode};
 use super::{Fault, Limits, MatchId, chunks};
 use crate::Invalid;
+use crate::world::game::{ComponentVersion, Game};
 use crate::world::{
     Command, Content, ContentHash, Definitions, PHYSICS_REVISION, Snapshot, SnapshotError, Start, World,
 };
-use alloc::string::{String, ToString};
+use alloc::string::ToString;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
@@ -25,17 +26,6 @@ pub struct Header {
     pub drivers: u32,
     /// The match that was recorded, if it was one.
     pub match_id: Option<MatchId>,
-    /// The game's own components that took part in the simulation.
-    pub components: Vec<Component>,
-}
-
-/// A game's own component, as a recording names it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Component {
-    /// Its name.
-    pub name: String,
-    /// Changes whenever it would simulate differently.
-    pub version: u32,
 }
 
 /// Where a recording begins.
@@ -100,6 +90,10 @@ pub(super) fn spawns(commands: &[Command]) -> u64 {
     commands.iter().filter(|command| matches!(command, Command::SpawnCar(_) | Command::SpawnProp(_))).count() as u64
 }
 
+fn versions(definitions: &Definitions) -> impl Iterator<Item = &ComponentVersion> {
+    definitions.content().components.iter().map(|def| def.version())
+}
+
 /// The payload of the first chunk.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Preamble {
@@ -110,12 +104,14 @@ pub(super) struct Preamble {
     pub tick_rate: u16,
     pub first_tick: u32,
     pub header: Header,
+    pub components: Vec<ComponentVersion>,
 }
 
 impl Preamble {
     pub fn new(header: &Header, definitions: &Definitions, first_tick: u32) -> Self {
         let &Content { physics, tick_rate, .. } = definitions.content();
-        Self { format: FORMAT, physics, content: definitions.hash().0, tick_rate, first_tick, header: header.clone() }
+        let (content, components) = (definitions.hash().0, versions(definitions).cloned().collect());
+        Self { format: FORMAT, physics, content, tick_rate, first_tick, header: header.clone(), components }
     }
 
     pub fn decode(payload: &[u8], limits: &Limits) -> Result<Self, Fault> {
@@ -133,27 +129,32 @@ impl Preamble {
         Ok(preamble)
     }
 
-    /// Fails unless this program has all that it takes to simulate the file.
-    pub fn check_supported(&self) -> Result<(), Fault> {
+    pub fn check_physics(&self) -> Result<(), Fault> {
         if self.physics > PHYSICS_REVISION {
             return Err(Fault::unsupported(format_args!(
                 "it needs physics revision {}, and this release has up to {PHYSICS_REVISION}; use a newer release",
                 self.physics
             )));
         }
-        match self.header.components.first() {
-            Some(Component { name, version }) => Err(Fault::unsupported(format_args!(
-                "it needs version {version} of the game's component {name:?}; use that game's own verifier"
+        Ok(())
+    }
+
+    /// Fails unless this program has all that it takes to simulate the file.
+    pub fn check_supported(&self, game: &Game) -> Result<(), Fault> {
+        self.check_physics()?;
+        match self.components.iter().find(|&needed| !game.components().any(|known| known == needed)) {
+            Some(needed) => Err(Fault::unsupported(format_args!(
+                "it needs the game's component {needed}; use a verifier of that game which has it"
             ))),
             None => Ok(()),
         }
     }
 
     /// Validates and bakes the decompressed payload of a content chunk.
-    pub fn definitions(&self, plain: Vec<u8>, limits: &Limits) -> Result<Arc<Definitions>, Fault> {
+    pub fn definitions(&self, plain: Vec<u8>, limits: &Limits, game: &Game) -> Result<Arc<Definitions>, Fault> {
         let content: Content = decode(&plain, limits, "content")?;
         drop(plain);
-        let definitions = Definitions::new(content)
+        let definitions = game.bake(content)
             .map_err(|invalid| Fault::corrupt(format_args!("its content is invalid: {invalid}")))?;
         if !self.names(&definitions) {
             return Err(Fault::mismatch("the content that it carries is not the content that its header names"));
@@ -165,5 +166,6 @@ impl Preamble {
         let content = definitions.content();
         (ContentHash(self.content), self.physics, self.tick_rate)
             == (definitions.hash(), content.physics, content.tick_rate)
+ && self.components.iter().eq(versions(definitions))
     }
 }

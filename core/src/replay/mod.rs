@@ -39,7 +39,7 @@ mod writer;
 pub use clip::Clip;
 pub use fault::{Fault, Verdict};
 pub use ghost::{CarReplay, Ghost};
-pub use header::{Component, FORMAT, Header, Origin};
+pub use header::{FORMAT, Header, Origin};
 pub use limits::{Limit, Limits};
 pub use metered::decode_bounded;
 pub use playback::Playback;

@@ -7,6 +7,7 @@ use super::statistics::Tally;
 use super::ticks::Decoder;
 use super::{Fault, Limits, Origin, Source, Summary, Tick, Verdict};
 use crate::world::Definitions;
+use crate::world::game::Game;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
@@ -15,6 +16,7 @@ use alloc::vec::Vec;
 pub struct Reader<S> {
     source: S,
     pub(super) limits: Limits,
+    game: Game,
     pub(super) preamble: Preamble,
     summary: Summary,
     /// Where the content chunk starts. It is read again when it is wanted, since it may be large.
@@ -42,8 +44,8 @@ impl<S: Source> Reader<S> {
             (chunks::HEADER, payload) => Preamble::decode(&payload, limits)?,
             _ => return Err(Fault::corrupt("it is baked content, not a recording")),
         };
-        // What a newer release or a game wrote may well look malformed to this one.
-        let supported = preamble.check_supported();
+        // What a newer release wrote may well look malformed to this one.
+        let supported = preamble.check_physics();
         Self::scan(source, position, preamble, limits).map_err(|fault| supported.err().unwrap_or(fault))
     }
 
@@ -64,7 +66,7 @@ impl<S: Source> Reader<S> {
 
         let first = Cursor { position, decoder: Decoder::after(preamble.first_tick) };
         let cursor = first.clone();
-        let mut reader = Self { source, limits: *limits, preamble, summary, content, origin, cursor, payload };
+        let mut reader = Self { source, limits: *limits, game: Game::default(), preamble, summary, content, origin, cursor, payload };
         let mut tallies = Vec::new();
         match reader.scan_ticks(&mut tallies) {
             Err(fault) if fault.verdict == Verdict::Incomplete => reader.summary.cut = Some(fault),
@@ -99,6 +101,12 @@ impl<S: Source> Reader<S> {
         position.expect_end(source)
     }
 
+    /// Supplies the code of the game's own components, which a recording may need to be simulated.
+    #[must_use]
+    pub fn for_game(self, game: &Game) -> Self {
+        Self { game: game.clone(), ..self }
+    }
+
     /// What the recording says of itself.
     pub fn summary(&self) -> &Summary {
         &self.summary
@@ -113,12 +121,13 @@ impl<S: Source> Reader<S> {
 
     /// Its definitions: `known` if those are the ones that it names, or else those that it carries, validated.
     pub fn definitions(&mut self, known: Option<&Arc<Definitions>>) -> Result<Arc<Definitions>, Fault> {
-        self.preamble.check_supported()?;
+        let game = known.into_iter().fold(self.game.clone(), |game, known| game.with_those_of(known));
+        self.preamble.check_supported(&game)?;
         if let Some(known) = known.filter(|known| self.preamble.names(known)) {
             return Ok(known.clone());
         }
         match (self.plain_content()?, known) {
-            (Some(plain), _) => self.preamble.definitions(plain, &self.limits),
+            (Some(plain), _) => self.preamble.definitions(plain, &self.limits, &game),
             (None, Some(_)) => Err(Fault::unsupported("it is thin, and was made with other content than was supplied")),
             (None, None) => Err(Fault::unsupported("it is thin, so it needs the content that it was made with")),
         }

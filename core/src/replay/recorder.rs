@@ -87,7 +87,7 @@ impl Recorder {
             writer.flush();
             writer.take_bytes()
         };
-        self.last = Clip::within(bytes.into(), Some(&definitions), &Limits::NONE).ok();
+        self.last = Clip::within(bytes.into(), Some(&definitions), &Limits::NONE, &Default::default()).ok();
         self.last.as_ref()
     }
 

@@ -5,6 +5,7 @@ use super::metered::decode;
 use super::results::Ending;
 use super::{CarResult, Fault, Header, InputStatistics, Limits, Roster, Signature, chunks};
 use crate::math::Fx;
+use crate::world::game::ComponentVersion;
 use crate::world::{Checksum, ContentHash};
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -27,6 +28,8 @@ pub struct Summary {
     pub tick_rate: u16,
     /// What its maker decided.
     pub header: Header,
+    /// The game's own components that it needs.
+    pub components: Vec<ComponentVersion>,
     /// Whether it begins with a saved state instead of a start.
     pub from_state: bool,
     /// The tick before its first step.
@@ -59,6 +62,7 @@ impl Summary {
             content: ContentHash(preamble.content),
             tick_rate: preamble.tick_rate,
             header: Header { thin, ..preamble.header.clone() },
+components: preamble.components.clone(),
             from_state: false,
             first_tick: preamble.first_tick,
             last_tick: preamble.first_tick,

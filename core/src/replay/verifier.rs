@@ -2,6 +2,7 @@
 
 use super::{Fault, Limits, MatchReport, Origin, Reader, Report, Resimulation, Rulebook, Source};
 use crate::math::Fx;
+use crate::world::game::Game;
 use crate::world::race::RaceEvent;
 use crate::world::{Definitions, EventKind};
 use alloc::sync::Arc;
@@ -16,6 +17,7 @@ pub fn verify(recording: &[u8]) -> Report {
 #[derive(Clone, Default)]
 pub struct Verifier {
     limits: Limits,
+    game: Game,
     rulebook: Option<Arc<Rulebook>>,
     /// The last content that a file carried, under the hash of its bytes.
     baked: Option<(blake3::Hash, Arc<Definitions>)>,
@@ -30,7 +32,14 @@ impl Verifier {
     /// Lets the rulebook decide the content, the start and the commands instead, as a leaderboard must.
     #[must_use]
     pub fn against(self, rulebook: Rulebook) -> Self {
-        Self { rulebook: Some(Arc::new(rulebook)), ..self }
+        Self { game: self.game.with_those_of(rulebook.definitions()), rulebook: Some(Arc::new(rulebook)), ..self }
+    }
+
+    /// Supplies the code of the game's own components. A recording that needs another is unsupported.
+    #[must_use]
+    pub fn for_game(self, game: &Game) -> Self {
+        let game = self.rulebook.iter().fold(game.clone(), |game, book| game.with_those_of(book.definitions()));
+        Self { game, baked: None, ..self }
     }
 
     /// What it refuses to work on.
@@ -58,7 +67,7 @@ impl Verifier {
         report: &mut Report,
         progress: &mut dyn FnMut(u32, u32),
     ) -> Result<(), Fault> {
-        let mut reader = Reader::open(recording, &self.limits)?;
+        let mut reader = Reader::open(recording, &self.limits)?.for_game(&self.game);
         let definitions = self.definitions(&mut reader)?;
         let origin = reader.origin(&definitions)?;
         let mut referee = self.rulebook.as_ref().map(|book| book.admit(reader.summary(), &origin)).transpose()?;
@@ -103,7 +112,7 @@ impl Verifier {
     }
 
     fn definitions(&mut self, reader: &mut Reader<impl Source>) -> Result<Arc<Definitions>, Fault> {
-        reader.preamble.check_supported()?;
+        reader.preamble.check_supported(&self.game)?;
         let official = self.rulebook.as_ref().map(|book| book.definitions().clone());
         if official.as_ref().is_some_and(|official| !reader.preamble.names(official)) {
             return Err(Fault::mismatch(
@@ -117,7 +126,7 @@ impl Verifier {
         let known = known.or_else(|| self.rulebook.as_ref().map(|book| book.content_key()).filter(|own| own.0 == key));
         let carried = match known {
             Some((_, definitions)) => definitions,
-            None => reader.preamble.definitions(plain, &self.limits)?,
+            None => reader.preamble.definitions(plain, &self.limits, &self.game)?,
         };
         self.baked = Some((key, carried.clone()));
         Ok(official.unwrap_or(carried))

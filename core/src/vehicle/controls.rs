@@ -28,6 +28,7 @@ pub(crate) enum Hold {
 
 impl Vehicle<'_> {
     pub(crate) fn inputs(&mut self, input: Input, hold: Hold) {
+        (self.rig.push, self.rig.twist, self.rig.acting) = (Vec3::ZERO, Vec3::ZERO, Components::NONE);
         let last = core::mem::replace(&mut self.state.input, input);
         self.controls = Controls {
             steer: Input::steer_value(input.steer),

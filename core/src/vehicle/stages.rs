@@ -89,7 +89,6 @@ impl<'a> Vehicle<'a> {
         let range = state.wheels(setup.model);
         let wheels = &mut all_wheels[range.clone()];
         let wheel_rigs = &mut all_wheel_rigs[range.clone()];
-        (rig.push, rig.twist, rig.acting) = (Vec3::ZERO, Vec3::ZERO, Components::NONE);
         (rig.model, rig.preset, rig.body) = (state.model.into(), setup.preset_index, state.body.into());
         (rig.wheels, rig.basis) = (range, *basis);
 

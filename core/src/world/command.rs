@@ -176,6 +176,15 @@ pub enum Command {
         /// About the world's axes, in rad/s.
         angular_velocity: Vec3,
     },
+    /// Enables, disables or toggles one of a game's own components.
+    SwitchComponent {
+        /// An index into the content's components.
+        component: u8,
+        /// For which car. `None` is the world's switch: while that is off, each car's keeps its place but does nothing.
+        car: Option<CarId>,
+        /// What to do with it.
+        switch: Switch,
+    },
 }
 
 impl Command {
@@ -193,6 +202,7 @@ impl Command {
             | Self::ChangeCar { car, .. }
             | Self::Refuel { car, .. }
             | Self::SetDamage { car, .. } => Some(car),
+            Self::SwitchComponent { car, .. } => car,
             _ => None,
         }
     }

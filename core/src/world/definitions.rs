@@ -1,5 +1,6 @@
 //! All that does not change while a world runs.
 
+use super::game::{ComponentDef, Installed};
 use super::race::{Course, Layout, Marshal, Rules};
 use crate::Invalid;
 use crate::body::{BodyModel, PropDef};
@@ -42,6 +43,8 @@ pub struct Content {
     pub props: Vec<PropDef>,
     /// What is raced on, if anything is.
     pub course: Option<Course>,
+    /// Up to 32 of a game's own components, in the order in which they run. [`Content::add_component`] adds one.
+    pub components: Vec<ComponentDef>,
 }
 
 impl Default for Content {
@@ -58,6 +61,7 @@ impl Default for Content {
             cars: Vec::new(),
             props: Vec::new(),
             course: None,
+            components: Vec::new(),
         }
     }
 }
@@ -115,12 +119,12 @@ impl Content {
     }
 
     fn hash(&self) -> Result<ContentHash, Invalid> {
-        let Self { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course } = self;
+        let Self { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components } = self;
         let surfaces: Vec<_> = surfaces.iter().map(Surface::simulated).collect();
         let presets: Vec<_> = presets.iter().map(|preset| Preset { name: String::new(), ..preset.clone() }).collect();
         let cars: Vec<_> = cars.iter().map(|car| CarDef { name: String::new(), ..car.clone() }).collect();
         let props: Vec<_> = props.iter().map(|prop| PropDef { name: String::new(), ..prop.clone() }).collect();
-        let simulated = (physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course);
+        let simulated = (physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components);
         postcard::serialize_with_flavor(&simulated, Hashing { hasher: blake3::Hasher::new(), block: Vec::new() })
             .map_err(|error| Invalid::new("content", format!("cannot be encoded: {error}")))
     }
@@ -134,6 +138,7 @@ pub struct Definitions {
     layout: Option<Layout>,
     pub(super) triggers: Triggers,
     pub(super) catalogue: Catalogue,
+    pub(super) components: Installed,
     /// The props' first, in their order; then each car's.
     pub(super) bodies: Vec<BodyModel>,
     /// Whether anything can flatten a tyre. If not, wheels need not look for narrow strips of it.
@@ -165,6 +170,7 @@ impl Definitions {
             level: LevelIndex::new(&content.level, content.surfaces.len()).map_err(|error| error.within("level"))?,
             layout: content.course.as_ref().map(Layout::new),
             has_spikes: content.has_spikes(),
+            components: Installed::new(&content)?,
             hash: content.hash()?,
             clock: Clock::new(content.tick_rate),
             substeps: [Substep::ROLLING_RATE, Substep::TOUCHING_RATE].map(|rate| Substep::new(content.tick_rate, rate)),

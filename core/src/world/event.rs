@@ -96,6 +96,16 @@ pub enum EventKind {
         #[serde(skip_serializing_if = "Option::is_none")]
         car: Option<u16>,
     },
+    /// The game's component with this index has announced something, in its own `code` and `value`.
+    Game {
+        component: u8,
+        code: u16,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        car: Option<u16>,
+        value: i64,
+    },
+    /// A command of the game's component with this index could not be carried out.
+    GameCommandRefused { component: u8 },
     /// Something about the race, which has its own kinds.
     #[serde(untagged)]
     Race(RaceEvent),
@@ -123,11 +133,12 @@ impl EventKind {
             | Self::WheelDetached { car, .. }
             | Self::LightBroken { car, .. }
             | Self::Repaired { car } => Some(car),
-            Self::PresetChanged { car, .. } | Self::TriggerEntered { car, .. } | Self::TriggerLeft { car, .. } => car,
+            Self::PresetChanged { car, .. } | Self::Game { car, .. } | Self::TriggerEntered { car, .. } | Self::TriggerLeft { car, .. } => car,
             Self::Race(event) => event.car(),
             Self::PropSpawned { .. }
             | Self::PropDespawned { .. }
             | Self::CommandRefused { .. }
+            | Self::GameCommandRefused { .. }
             | Self::PropCollision { .. } => None,
         }
     }

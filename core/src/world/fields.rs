@@ -12,26 +12,30 @@ use alloc::vec::Vec;
 use serde::Serialize;
 
 #[derive(Serialize)]
-struct CarFields<'a> {
+struct CarFields<'a, G> {
     #[serde(flatten)]
     car: &'a CarState,
     chassis: Option<&'a BodyState>,
     wheels: &'a [WheelState],
     damage: Option<&'a DamageState>,
     race: Option<&'a Racer>,
+    #[serde(flatten)]
+    game: G,
 }
 
 #[derive(Serialize)]
-struct Fields<'a> {
+struct Fields<'a, G> {
     #[serde(flatten)]
     header: &'a Header,
-    cars: Vec<Option<CarFields<'a>>>,
+    cars: Vec<Option<CarFields<'a, G>>>,
     /// Without the cars' own, which stand with them.
     bodies: Vec<Option<&'a BodyState>>,
     contacts: &'a [ContactState],
     joints: &'a [JointState],
     overlaps: &'a [Overlap],
     laps: &'a [Lap],
+    #[serde(flatten)]
+    game: G,
 }
 
 impl Snapshot {
@@ -39,7 +43,7 @@ impl Snapshot {
     /// The names are for people: they may change between releases.
     pub fn fields(&self) -> impl Serialize + '_ {
         let state = &self.state;
-        let super::State { header, bodies, cars, wheels, contacts, joints, overlaps, damage: _, racers, laps } = state;
+        let super::State { header, bodies, cars, wheels, contacts, joints, overlaps, damage: _, racers, laps, game } = state;
         let car = |(slot, car): (usize, &'_ CarState)| {
             let next = cars[slot + 1..].iter().find(|next| next.exists());
             let end = next.map_or(wheels.len(), |next| next.first_wheel.into());
@@ -49,6 +53,7 @@ impl Snapshot {
                 wheels: &wheels[car.first_wheel.into()..end],
                 damage: state.damage_of(slot),
                 race: racers.get(slot),
+ game: self.components.fields(game, Some(slot)),
             })
         };
         Fields {
@@ -59,6 +64,7 @@ impl Snapshot {
             joints,
             overlaps,
             laps,
+ game: self.components.fields(game, None),
         }
     }
 }

@@ -8,6 +8,7 @@ mod crashes;
 mod definitions;
 mod event;
 mod fields;
+pub mod game;
 mod obey;
 mod pipeline;
 mod query;
@@ -67,9 +68,11 @@ impl World {
         Invalid::count("commands", start.commands.len(), 4 * Self::MAX_BODIES)?;
         let mut world = Self::empty(definitions);
         (world.state.header.random, world.state.header.preset) = (Random::new(start.seed), start.preset.into());
+        world.definitions.components.reseat(&mut world.state.game, 0, 0);
         Invalid::each("commands", &start.commands, |command| world.obey(command))?;
         // A car may have been spawned before the platform that it stands on.
         (0..world.state.cars.len()).for_each(|slot| world.feel_ground(slot));
+        world.run_components(game::Stage::Start);
         world.call_the_start();
         Ok(world)
     }

@@ -69,6 +69,9 @@ impl World {
                 row.load(damage, setup.def, &mut self.state.wheels[self.state.cars[slot].wheels(setup.model)]);
                 self.state.set_damage(row);
             }
+            Command::SwitchComponent { component, car, switch } => {
+                self.switch_component(component, car.map(|_| slot), switch)?;
+            }
             Command::Inflate(_) => self.inflate(slot),
             Command::Join(ref spawn) => self.join(spawn).map(drop)?,
             Command::Unjoin { body, other } => {

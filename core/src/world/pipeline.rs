@@ -1,6 +1,7 @@
 //! The tick. This is the one file that knows the order of its stages.
 
 use super::event::race_reporter;
+use super::game::Stage;
 use super::race::{Marshal, Status};
 use super::scratch::Activity;
 use super::{Command, Event, EventKind, World};
@@ -9,6 +10,7 @@ use crate::collision::WheelQuery;
 use crate::math::Fx;
 use crate::solver::Group;
 use crate::vehicle::{Input, Rolling, Vehicle};
+use alloc::vec::Vec;
 
 impl World {
     /// Advances one tick. `inputs` are by car slot; a car without one gets [`Input::default`].
@@ -18,6 +20,8 @@ impl World {
         let was_over = Marshal::is_over(&self.state.racers);
 
         self.carry_out(commands);
+        let overridden = self.before_the_cars(inputs);
+        let inputs = overridden.as_deref().unwrap_or(inputs);
         self.press_buttons(inputs);
 
         self.make_room();
@@ -27,10 +31,12 @@ impl World {
         self.check_triggers();
         self.collide();
 
-        for slot in 0..self.state.cars.len() {
-            if self.state.cars[slot].exists() {
-                self.run_car(slot, inputs.get(slot).copied().unwrap_or_default());
-            }
+        if self.has_components() {
+            self.run_cars::<true, false>(inputs);
+            self.run_components(Stage::Wheels);
+            self.run_cars::<false, true>(inputs);
+        } else {
+            self.run_cars::<true, true>(inputs);
         }
 
         self.solve();
@@ -40,6 +46,22 @@ impl World {
         self.count_still_ticks();
         self.damage();
         self.judge_race(was_over);
+        if let Some(buffer) = overridden {
+            self.run_components(Stage::After);
+            self.scratch.inputs = buffer;
+        }
+    }
+
+    /// Gives a game's components their first turn, if it has any, and returns the inputs as they leave them.
+    #[inline]
+    fn before_the_cars(&mut self, inputs: &[Input]) -> Option<Vec<Input>> {
+        self.has_components().then(|| {
+            self.offer_inputs(inputs);
+            self.run_components(Stage::Before);
+            let mut buffer = core::mem::take(&mut self.scratch.inputs);
+            buffer.clone_from(&self.scratch.requests.inputs);
+            buffer
+        })
     }
 
     fn carry_out(&mut self, commands: &[Command]) {
@@ -50,8 +72,17 @@ impl World {
         }
     }
 
-    /// One car's systems. The axles write each wheel's demand, the aids edit it, and the wheels take it to the solver.
-    fn run_car(&mut self, slot: usize, input: Input) {
+    fn run_cars<const DEMANDS: bool, const WHEELS: bool>(&mut self, inputs: &[Input]) {
+        for slot in 0..self.state.cars.len() {
+            if self.state.cars[slot].exists() {
+                self.run_car::<DEMANDS, WHEELS>(slot, inputs.get(slot).copied().unwrap_or_default());
+            }
+        }
+    }
+
+    /// One car's systems. The axles write each wheel's demand and the aids edit it; then the wheels take it to the
+    /// solver. The two halves run together unless a game's components come between them.
+    fn run_car<const DEMANDS: bool, const WHEELS: bool>(&mut self, slot: usize, input: Input) {
         let on_the_grid = self.is_on_the_grid();
         let Self { state, scratch, definitions, events } = self;
         let (row, tick, catalogue) = (&state.cars[slot], state.header.tick, &definitions.catalogue);
@@ -73,7 +104,7 @@ impl World {
             &mut notices,
         );
 
-        car.inputs(input, hold);
+        if DEMANDS { car.inputs(input, hold);
         car.steering();
         car.limiter();
         car.engine();
@@ -83,9 +114,9 @@ impl World {
         car.aerodynamics();
         car.axles();
         car.aids();
-        car.lights(towing_lights);
-        let footings = car.find_footings(&mut query, faults.as_ref(), definitions.has_spikes);
-        car.prepare_wheels(&footings, &scene, &mut scratch.motions, substep);
+        car.lights(towing_lights); }
+ if WHEELS {        let footings = car.find_footings(&mut query, faults.as_ref(), definitions.has_spikes);
+        car.prepare_wheels(&footings, &scene, &mut scratch.motions, substep); }
     }
 
     /// Each car that rolls alone, by itself; then all that touch, together and in shorter substeps.

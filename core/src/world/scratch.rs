@@ -1,13 +1,14 @@
 //! Buffers and caches. They may be thrown away between any two ticks without changing a bit of the outcome.
 
 use super::crashes::Blow;
+use super::game::Requests;
 use super::state::State;
 use super::{Definitions, World};
 use crate::collision::{BroadPhase, Manifold, ManifoldBuilder, Overlap, Placement, Scene};
 use crate::geometry::{Nearby, Polygon};
 use crate::math::Vec3;
 use crate::solver::{Contact, Joint, Motion};
-use crate::vehicle::{Rig, WheelRig};
+use crate::vehicle::{Input, Rig, WheelRig};
 use alloc::vec::Vec;
 
 /// What a body does in this tick.
@@ -52,6 +53,10 @@ pub(super) struct Scratch {
     /// The slots of the bodies and cars that are solved together.
     pub(super) touching_bodies: Vec<u16>,
     pub(super) touching_cars: Vec<u16>,
+
+    pub(super) requests: Requests,
+    /// As a game's components have overridden them.
+    pub(super) inputs: Vec<Input>,
 }
 
 impl World {

@@ -1,5 +1,6 @@
 //! Saving and restoring a world, in memory and as bytes.
 
+use super::game::Installed;
 use super::state::State;
 use super::{ContentHash, Definitions, World};
 use crate::Invalid;
@@ -52,19 +53,30 @@ pub enum SnapshotError {
 /// A world's whole state at one tick.
 ///
 /// The default is empty and fits no world; it is there to be filled by [`World::save_into`].
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct Snapshot {
     content: ContentHash,
     pub(super) state: State,
+    /// Only to name their fields.
+    pub(super) components: Installed,
 }
+
+impl PartialEq for Snapshot {
+    fn eq(&self, other: &Self) -> bool {
+        (self.content, &self.state) == (other.content, &other.state)
+    }
+}
+
+impl Eq for Snapshot {}
 
 impl Clone for Snapshot {
     fn clone(&self) -> Self {
-        Self { content: self.content, state: self.state.clone() }
+        Self { content: self.content, state: self.state.clone(), components: self.components.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.content = source.content;
+        self.components.share(&source.components);
         self.state.copy_from(&source.state);
     }
 }
@@ -123,7 +135,7 @@ impl Snapshot {
         let Ok(((content, state), [])) = postcard::take_from_bytes(body) else {
             return Err(Corrupt("its tables cannot be read"));
         };
-        let snapshot = Self { content, state };
+        let snapshot = Self { content, state, components: definitions.components.clone() };
         snapshot.check_content(definitions)?;
         snapshot.state.validate(definitions)?;
         Ok(snapshot)
@@ -151,6 +163,7 @@ impl World {
     /// As [`World::save`], into memory that a snapshot already has.
     pub fn save_into(&self, snapshot: &mut Snapshot) {
         snapshot.content = self.definitions.hash();
+        snapshot.components.share(&self.definitions.components);
         snapshot.state.copy_from(&self.state);
     }
 

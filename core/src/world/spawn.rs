@@ -106,6 +106,7 @@ impl World {
         let chassis = &mut self.state.bodies[usize::from(body.slot)];
         (chassis.car, chassis.car_generation) = (slot as u16, car.generation);
         put(&mut self.state.cars, slot, car);
+        definitions.components.reseat(&mut self.state.game, self.state.cars.len(), slot);
         self.fit_wheels(slot, 0);
         self.report(EventKind::Spawned { car: slot as u16, model: spawn.model });
         self.put_down(slot, &spawn.pose, spawn.speed);
@@ -147,6 +148,7 @@ impl World {
         self.state.cars[slot] = CarState::zeroed();
         self.fit_wheels(slot, wheels);
         free(&mut self.state.cars, slot, CarState::exists);
+        self.definitions.components.reseat(&mut self.state.game, self.state.cars.len(), slot);
         Marshal::withdraw(&mut self.state.racers, &mut self.state.laps, slot);
         self.report(EventKind::Despawned { car: slot as u16 });
     }

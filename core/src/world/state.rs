@@ -65,6 +65,8 @@ tables! {
     /// By car slot.
     8 racers: Racer,
     9 laps: Lap,
+    /// The state of a game's own components.
+    10 game: u64,
 }
 
 impl State {

@@ -27,6 +27,7 @@ impl State {
         let mut slots = 0..;
         Invalid::each("bodies", &self.bodies, |body| self.validate_body(body, slots.next().unwrap_or(0), definitions))?;
         self.validate_links(definitions)?;
+        definitions.components.validate(&self.game, &self.cars)?;
 
         let has_car = |slot: usize| self.cars.get(slot).is_some_and(CarState::exists);
         Invalid::unless(self.damage.is_sorted_by(|a, b| a.car < b.car), "damage", "is out of order")?;

@@ -214,7 +214,6 @@ impl Ledger {
         let mut header = Header::default();
         header.drivers = drivers::REVISION;
         header.match_id = Some(self.opening.id);
-        header.components.clone_from(&local.settings.components);
         let mut writer = Writer::new(&header, &self.setup.definitions, origin);
         writer.roster(&self.roster);
         if let Origin::Start(_) = **origin {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rewheel_core::replay::{Component, PeerKey};
+use rewheel_core::replay::PeerKey;
+use rewheel_core::world::game::ComponentVersion;
 use rewheel_core::world::{ContentHash, PHYSICS_REVISION};
 use rewheel_core::{Invalid, drivers};
 
@@ -48,7 +49,7 @@ pub(super) fn check_protocol(theirs: u32) -> Result<(), Mismatch> {
 
 fn check(ours: &Hello, theirs: &Hello) -> Result<(), Mismatch> {
     const LONGEST_LIST: usize = 400;
-    let list = |components: &Vec<Component>| {
+    let list = |components: &Vec<ComponentVersion>| {
         let names: Vec<_> = components.iter().map(|it| format!("{:?} {}", it.name, it.version)).collect();
         format!("[{}]", names.join(", ").chars().take(LONGEST_LIST).collect::<String>())
     };
@@ -64,11 +65,13 @@ fn check(ours: &Hello, theirs: &Hello) -> Result<(), Mismatch> {
 impl Session {
     fn hello(&self) -> Hello {
         let content = self.setup.as_ref().map(|(setup, _)| setup.definitions.hash()).or(self.local.settings.content);
+        let game = self.local.settings.game.clone();
+ let game = self.setup.iter().fold(game, |game, (setup, _)| game.with_those_of(&setup.definitions));
         Hello {
             protocol: PROTOCOL_REVISION,
             physics: PHYSICS_REVISION,
             drivers: drivers::REVISION,
-            components: self.local.settings.components.clone(),
+            components: game.components().cloned().collect(),
             content: content.map(|hash| hash.0),
             visit: self.local.visit,
             ticket: self.last_ticket,
@@ -154,7 +157,7 @@ impl Session {
             joining.next_request = self.local.now + PIECE_TIMEOUT;
         }
         let Some(packed) = joining.assembly.take_whole() else { return Ok(()) };
-        let setup = Setup::unpack(&packed).map_err(Failure::Refused)?;
+        let setup = Setup::unpack(&packed, &self.local.settings.game).map_err(Failure::Refused)?;
         let announced = self.contacts.all.get(&from).and_then(|contact| contact.hello.as_ref()?.content);
         let expected = [announced.map(ContentHash), self.local.settings.content];
         if expected.iter().flatten().any(|hash| *hash != setup.definitions.hash()) {

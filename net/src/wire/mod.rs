@@ -3,7 +3,8 @@
 pub(crate) mod parcel;
 mod rows;
 
-use rewheel_core::replay::{Component, PeerKey, Signature};
+use rewheel_core::replay::{PeerKey, Signature};
+use rewheel_core::world::game::ComponentVersion;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -65,7 +66,7 @@ pub(crate) struct Hello {
     pub(crate) protocol: u32,
     pub(crate) physics: u32,
     pub(crate) drivers: u32,
-    pub(crate) components: Vec<Component>,
+    pub(crate) components: Vec<ComponentVersion>,
     /// The hash of the content that the sender has, or insists on.
     pub(crate) content: Option<[u8; 32]>,
     pub(crate) visit: Visit,

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use rewheel_core::replay::{Component, verify};
+use rewheel_core::replay::verify;
+use rewheel_core::world::game::{Game, RawComponent};
 use rewheel_core::world::ContentHash;
 use rewheel_net::sim::Simulation;
 use rewheel_net::{Failure, MatchKey, Notice, Phase, Settings};
@@ -88,7 +89,7 @@ fn failure_of(simulation: &mut Simulation, settings: Settings, via: usize) -> Fa
 fn joining_says_what_differs_and_the_match_goes_on() {
     let mut simulation = racing(link(50, 0.0), setup(3, 4), 2);
     let mut settings = Settings::spectator();
-    settings.components = vec![Component { name: "boost".into(), version: 2 }];
+    settings.game = Game::default().with_raw(RawComponent::new("boost", 2, 0, 0, |_, _, _| {}));
     let failure = failure_of(&mut simulation, settings, 0).to_string();
     assert!(failure.contains("components: [\"boost\" 2] here, [] there"), "{failure}");
 

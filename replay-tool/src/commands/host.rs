@@ -44,7 +44,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let session = Session::host(
         transport,
         &identity,
-        args.peer.settings(Some("host"))?,
+        args.peer.settings(Some("host"), console)?,
         setup_of(&scenario, args.players.into()),
     )?;
 

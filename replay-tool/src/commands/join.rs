@@ -57,7 +57,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let (transport, identity, _) =
         args.peer.open(args.bind.unwrap_or((own_ip, 0).into()), &MatchKey::new(&args.key))?;
     let name = format!("guest-{:.4}", identity.key().to_string());
-    let settings = args.peer.settings((!args.spectate).then_some(name.as_str()))?;
+    let settings = args.peer.settings((!args.spectate).then_some(name.as_str()), console)?;
     let session = Session::join(transport, &identity, settings, &target.to_string())?;
     console.note(format_args!("Joining {target}"));
     args.peer.play(session, console)

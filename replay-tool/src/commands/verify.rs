@@ -127,9 +127,10 @@ fn verifier(args: &Args, console: &Console) -> Result<Verifier> {
     let mut limits = Limits::default();
     (limits.seconds, limits.bodies) = (args.max_seconds, args.max_bodies);
     limits.bytes = args.max_megabytes.saturating_mul(MEGABYTE);
+    let verifier = Verifier::new(limits).for_game(&console.game);
     Ok(match &args.against {
-        Some(path) => Verifier::new(limits).against(load_rulebook(path, console)?.0),
-        None => Verifier::new(limits),
+        Some(path) => verifier.against(load_rulebook(path, console)?.0),
+        None => verifier,
     })
 }
 

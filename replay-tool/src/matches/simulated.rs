@@ -108,6 +108,7 @@ impl Plan {
         }
         let settings = |peer: usize| {
             let mut settings = Settings::player(format!("peer {peer}"));
+            settings.game = settings.game.with_those_of(&scenario.definitions);
             settings.players[0].slot = Some(seats[peer]);
             (settings.input_delay, settings.window, settings.connect_timeout) =
                 (self.input_delay, self.window, HOPELESS * 2);

@@ -77,10 +77,10 @@ impl Cockpit for Autopilot {
 
 impl PeerFlags {
     /// The settings of a player with this default name, or of a spectator.
-    pub fn settings(&self, default_name: Option<&str>) -> Result<Settings> {
+    pub fn settings(&self, default_name: Option<&str>, console: &Console) -> Result<Settings> {
         let mut settings = default_name
             .map_or_else(Settings::spectator, |name| Settings::player(self.name.as_deref().unwrap_or(name)));
-        settings.input_delay = self.input_delay;
+        (settings.input_delay, settings.game) = (self.input_delay, console.game.clone());
         settings.silence =
             Duration::try_from_secs_f64(self.silence).map_err(|_| anyhow!("--silence must be a number of seconds"))?;
         Ok(settings)

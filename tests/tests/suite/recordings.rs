@@ -4,7 +4,7 @@ use rewheel_core::drivers;
 use rewheel_core::import::Scenario;
 use rewheel_core::math::{Fx, Random};
 use rewheel_core::replay::{
-    CarResult, Component, Header, Limit, Limits, MatchId, Member, Origin, PeerKey, Reader, Report, Roster, Signature,
+    CarResult, Header, Limit, Limits, MatchId, Member, Origin, PeerKey, Reader, Report, Roster, Signature,
     Verdict, Verifier, Writer, chunks, result_digest, verify,
 };
 use rewheel_core::vehicle::Input;
@@ -241,13 +241,8 @@ fn a_newer_format_or_physics_is_unsupported_whatever_follows() {
 }
 
 #[test]
-fn a_games_own_component_or_missing_content_is_unsupported() {
-    let mut run = Run::of(&short_drive());
-    assert_eq!(verify(&run.clone().thin().bytes()).verdict, Verdict::Unsupported);
-    run.header.components.push(Component { name: "boost".into(), version: 2 });
-    let report = verify(&run.bytes());
-    assert_eq!(report.verdict, Verdict::Unsupported);
-    assert!(report.reason.unwrap().contains("boost"));
+fn missing_content_is_unsupported() {
+    assert_eq!(verify(&Run::of(&short_drive()).thin().bytes()).verdict, Verdict::Unsupported);
 }
 
 #[test]

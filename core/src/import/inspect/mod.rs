@@ -10,6 +10,7 @@ use super::track::{Survey, Track, TrackDef};
 use super::{CarFile, ImportError, MeshBuilder, Model, Scenario, Selection, Up, file};
 use crate::math::{Pose, Vec3};
 use crate::vehicle::Surface;
+use crate::world::game::Game;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::fmt;
@@ -40,9 +41,14 @@ impl Inspection {
 
     /// Reads a scenario or car (`.toml`), a mesh (`.obj`, `.gltf`, `.glb`) or, with any other ending, a track.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, ImportError> {
+        Self::of_for(path, &Game::default())
+    }
+
+    /// The same for a scenario that may use a game's own components.
+    pub fn of_for(path: impl AsRef<Path>, game: &Game) -> Result<Self, ImportError> {
         let path = path.as_ref();
         let mut inspection = match &file::extension(path)[..] {
-            "toml" => toml(path)?,
+            "toml" => toml(path, game)?,
             mesh if Model::EXTENSIONS.contains(&mesh) => self::mesh(&Model::load(path, &Selection::default())?),
             _ => track(&Survey::load(path)?).map_err(|error| error.in_file(path))?,
         };
@@ -66,11 +72,11 @@ impl Serialize for Inspection {
     }
 }
 
-fn toml(path: &Path) -> Result<Inspection, ImportError> {
+fn toml(path: &Path, game: &Game) -> Result<Inspection, ImportError> {
     let mut sources = Sources::default();
     let file: Node = sources.top(path)?;
     if !CarFile::is_one(&file) {
-        return Ok(scenario::describe(Scenario::read(&file, sources)?));
+        return Ok(scenario::describe(Scenario::read(&file, sources, game)?));
     }
     Ok(car::describe(CarFile::load(path)?))
 }

@@ -1,12 +1,13 @@
 //! The cars, their drivers and shared settings, and the rules that say which may be chosen.
 
 use super::Reader;
+use super::game::Named;
 use crate::drivers::{Ai, Driver, Route, Script, Waypoint};
 use crate::import::document::{Entry, Table};
 use crate::import::sources::{POSE_KEYS, pose};
 use crate::import::{CarFile, ImportError, Model};
 use crate::math::{Fx, Pose};
-use crate::vehicle::{Behavior, CarDef, Components};
+use crate::vehicle::{Behavior, CarDef, CarId, Components, Switch};
 use crate::world::race::Rules;
 use crate::world::{CarSpawn, Command};
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,17 +35,21 @@ pub(super) struct Garage {
 #[derive(Clone, Copy, Default)]
 struct Switches {
     enable: Components,
-    disable: Components,
+    disable: Named,
 }
 
 impl Switches {
     /// With a table's own laid over them.
-    fn under(self, table: &Table<'_>) -> Result<Self, ImportError> {
-        let (enable, disable) = (components(table, "enable")?, components(table, "disable")?);
-        if let Some(both) = enable.without(enable.without(disable)).members().next() {
+    fn under(self, table: &Table<'_>, reader: &Reader<'_>) -> Result<Self, ImportError> {
+        let (enable, disable) = (reader.switched(table.key("enable"))?, reader.switched(table.key("disable"))?);
+        let games = reader.content.components.get((enable.games & disable.games).trailing_zeros() as usize);
+        let own = enable.own.without(enable.own.without(disable.own)).members().next();
+        if let Some(both) = own.or(games.map(|def| def.version().name.as_str())) {
             return Err(table.required("disable")?.error(format_args!("has `{both}`, which `enable` has too")));
         }
-        Ok(Self { enable: self.enable.without(disable) | enable, disable: self.disable.without(enable) | disable })
+        let own = self.disable.own.without(enable.own) | disable.own;
+        let games = self.disable.games & !enable.games | disable.games;
+        Ok(Self { enable: self.enable.without(disable.own) | enable.own, disable: Named { own, games } })
     }
 }
 
@@ -89,17 +94,17 @@ impl<'a> Reader<'a> {
     pub(super) fn cars(&mut self, entries: &[Entry<'a>]) -> Result<Vec<Driver>, ImportError> {
         let (mut taken, mut names, mut shared) = (BTreeSet::new(), Vec::new(), Vec::new());
         for entry in self.limited("settings", 256)? {
-            shared.push(Switches::default().under(&entry.table(&[&["name", "enable", "disable"]])?)?);
+            shared.push(Switches::default().under(&entry.table(&[&["name", "enable", "disable"]])?, self)?);
             names.push(self.new_name(&entry, &mut taken)?);
         }
         let mut grid = self.grid.take().map(Vec::into_iter);
-        let mut drivers = Vec::new();
+        let (mut drivers, mut switches) = (Vec::new(), Vec::new());
         for (slot, entry) in entries.iter().enumerate() {
             let table = entry.table(&[KEYS, POSE_KEYS, AI_KEYS])?;
             let (model, body) = self.model(&table.required("model")?)?;
             let settings = table.key("settings").map(|name| name.choice("name of [[settings]]", &names)).transpose()?;
             let Switches { enable, disable } =
-                settings.map_or_else(Switches::default, |index| shared[index]).under(&table)?;
+                settings.map_or_else(Switches::default, |index| shared[index]).under(&table, self)?;
             let towed_by = table.key("towed_by").map(|car| other_car(&car, slot, entries.len())).transpose()?;
             let spawn = CarSpawn {
                 model,
@@ -107,15 +112,18 @@ impl<'a> Reader<'a> {
                 speed: table.or_default("speed")?,
                 behavior: table.key("behavior").map_or(Ok(Behavior::World), |behavior| self.behavior(&behavior))?,
                 enable,
-                disable,
+                disable: disable.own,
                 towed_by,
                 upgrades: table.or_default("upgrades")?,
             };
             self.at_start(entry, Command::SpawnCar(spawn));
+            let off = disable.game_commands(Some(CarId::at_start(slot as u16)), Switch::Disable);
+            switches.extend(off.map(|command| (entry, command)));
             self.cars.bodies.push(body);
             let powered = self.content.cars.get(usize::from(model)).is_some_and(CarDef::is_powered);
             drivers.push(self.driver(&table, powered, slot, entries.len())?);
         }
+        switches.into_iter().for_each(|(entry, command)| self.at_start(entry, command));
         Ok(drivers)
     }
 

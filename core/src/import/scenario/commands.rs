@@ -13,6 +13,9 @@ const TO_A_CAR: &[&str] = &[
     "model", "behavior", "enable", "disable", "toggle", "upgrades", "refuel", "repair", "inflate", "teleport",
     "retire", "remove",
 ];
+const TO_THE_WORLD: &[&str] = &["behavior", "enable", "disable", "toggle"];
+const SWITCHES: [(&str, Switch); 3] =
+    [("enable", Switch::Enable), ("disable", Switch::Disable), ("toggle", Switch::Toggle)];
 const TO_A_PROP: &[&str] = &["velocity", "angular_velocity", "release", "remove"];
 
 impl Reader<'_> {
@@ -23,25 +26,32 @@ impl Reader<'_> {
             let (subject, actions): (&[&str], _) = match (entry.key("car"), entry.key("prop")) {
                 (Some(_), _) => (&["at", "car"], TO_A_CAR),
                 (None, Some(_)) => (&["at", "prop"], TO_A_PROP),
-                (None, None) => (&["at"], &["behavior"][..]),
+                (None, None) => (&["at"], TO_THE_WORLD),
             };
             let table = entry.table(&[subject, actions]).map_err(|_| {
                 entry.error(format_args!(
-                    "has keys that do not go together: with `car`, use {}; with `prop`, {}; with neither, behavior",
+                    "has keys that do not go together: with `car`, use {}; with `prop`, {}; with neither, {}",
                     TO_A_CAR.join(", "),
-                    TO_A_PROP.join(", ")
+                    TO_A_PROP.join(", "), TO_THE_WORLD.join(", ")
                 ))
             })?;
             let mut commands = Vec::new();
             if let Some(car) = table.key("car") {
                 let car = CarId::at_start(cars::slot(&car, self.cars.bodies.len())?);
                 for (key, value) in TO_A_CAR.iter().filter_map(|&key| Some((key, table.key(key)?))) {
-                    commands.extend(self.command_for_car(car, key, &value)?);
+                    match SWITCHES.iter().find(|switch| switch.0 == key) {
+                        Some(&(_, switch)) => commands.extend(self.switches(Some(car), switch, &value)?),
+                        None => commands.extend(self.command_for_car(car, key, &value)?),
+                    }
                 }
             } else if let Some(prop) = table.key("prop") {
                 commands = self.commands_for_prop(&prop, &table)?;
-            } else if let Some(behavior) = table.key("behavior") {
-                commands.push(Command::SetWorldPreset(self.preset(&behavior)?));
+            } else {
+                let preset = table.key("behavior").map(|behavior| self.preset(&behavior)).transpose()?;
+                commands.extend(preset.map(Command::SetWorldPreset));
+                for (switch, list) in SWITCHES.iter().filter_map(|&(key, switch)| Some((switch, table.key(key)?))) {
+                    commands.extend(self.switches(None, switch, &list)?);
+                }
             }
             if commands.is_empty() {
                 return Err(entry.error(format_args!("does nothing; give it one of {}", actions.join(", "))));
@@ -52,17 +62,20 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn switches(&self, car: Option<CarId>, switch: Switch, list: &Entry<'_>) -> Result<Vec<Command>, ImportError> {
+        let named = self.switched(Some(list.clone()))?;
+        let own = named.own.members().next().map(|first| {
+            let command = car.map(|car| Command::Switch { car, components: named.own, switch });
+            command.ok_or_else(|| list.error(format_args!("has `{first}`, which belongs to a car; say which with `car`")))
+        });
+        Ok(own.transpose()?.into_iter().chain(named.game_commands(car, switch)).collect())
+    }
+
     fn command_for_car(&mut self, car: CarId, key: &str, value: &Entry<'_>) -> Result<Option<Command>, ImportError> {
-        let switch = |switch| {
-            crate::import::car::components(value).map(|components| Command::Switch { car, components, switch })
-        };
         let if_true = |command| Ok(value.get::<bool>()?.then_some(command));
         Ok(Some(match key {
             "model" => Command::ChangeCar { car, model: self.model(value)?.0 },
             "behavior" => Command::SetBehavior { car, behavior: self.behavior(value)? },
-            "enable" => switch(Switch::Enable)?,
-            "disable" => switch(Switch::Disable)?,
-            "toggle" => switch(Switch::Toggle)?,
             "upgrades" => Command::SetUpgrades { car, upgrades: value.get()? },
             "refuel" => Command::Refuel { car, litres: value.get()? },
             "teleport" => {

@@ -4,6 +4,7 @@ mod blame;
 mod cars;
 mod commands;
 mod course;
+mod game;
 mod joints;
 mod level;
 mod presets;
@@ -20,6 +21,7 @@ use super::{CleanUp, ImportError, Model, limits};
 use crate::Invalid;
 use crate::drivers::{Drivers, Route};
 use crate::math::{Fx, Pose};
+use crate::world::game::Game;
 use crate::world::{Command, Content, Definitions, Start, World};
 use blame::Blame;
 use std::collections::{BTreeMap, BTreeSet};
@@ -52,6 +54,7 @@ pub(super) const KEYS: &[&str] = &[
     "joint",
     "car",
     "command",
+    "component",
 ];
 const DEFAULT_BEHAVIOR: &str = "sport";
 /// How long a scenario runs if it does not say, in s: without a race, and with one, which ends by itself.
@@ -104,14 +107,24 @@ pub struct Scenario {
 impl Scenario {
     /// Reads a scenario file and all that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ImportError> {
+        Self::load_for(path, &Game::default())
+    }
+
+    /// The same for a file that may use a game's own components.
+    pub fn load_for(path: impl AsRef<Path>, game: &Game) -> Result<Self, ImportError> {
         let mut sources = Sources::default();
-        Self::read(&sources.top(path.as_ref())?, sources)
+        Self::read(&sources.top(path.as_ref())?, sources, game)
     }
 
     /// The same from a file's text. Paths in it are relative to `folder`, and may lead anywhere.
     pub fn from_toml(text: &str, folder: impl AsRef<Path>) -> Result<Self, ImportError> {
+        Self::from_toml_for(text, folder, &Game::default())
+    }
+
+    /// The same for text that may use a game's own components.
+    pub fn from_toml_for(text: &str, folder: impl AsRef<Path>, game: &Game) -> Result<Self, ImportError> {
         let mut sources = Sources::default();
-        Self::read(&Node::parse(text, folder.as_ref(), &mut sources.warnings)?, sources)
+        Self::read(&Node::parse(text, folder.as_ref(), &mut sources.warnings)?, sources, game)
     }
 
     /// Four computer cars racing on the built-in circuit.
@@ -124,7 +137,7 @@ impl Scenario {
         World::new(self.definitions.clone(), &self.start)
     }
 
-    pub(super) fn read(file: &Node, sources: Sources) -> Result<Self, ImportError> {
+    pub(super) fn read(file: &Node, sources: Sources, game: &Game) -> Result<Self, ImportError> {
         if file.entry("").pairs()?.is_empty() {
             return Err(file.entry("").error("is empty; `rewheel new` writes a scenario to start from"));
         }
@@ -133,7 +146,7 @@ impl Scenario {
                 .entry("")
                 .error("is a car, and a scenario is needed; name it as the `model` of a [[car]] in one"));
         }
-        Reader::new(file.entry("").table(&[KEYS])?, sources).scenario()
+        Reader::new(file.entry("").table(&[KEYS])?, sources).scenario(game)
     }
 }
 
@@ -185,7 +198,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn scenario(mut self) -> Result<Scenario, ImportError> {
+    fn scenario(mut self, game: &Game) -> Result<Scenario, ImportError> {
         // What is quick to refuse comes before the files that are slow to read.
         self.content.tick_rate = self.root.optional("tick_rate")?.unwrap_or(self.content.tick_rate);
         Invalid::range("tick_rate", self.content.tick_rate, 30, 240, "ticks a second")
@@ -193,6 +206,7 @@ impl<'a> Reader<'a> {
         let ticks = self.root.key("seconds").map(|seconds| self.ticks(&seconds)).transpose()?;
         self.start.seed = self.root.or_default("seed")?;
         let cars = self.limited("car", World::MAX_CARS)?;
+        self.components(game)?;
         self.surfaces()?;
         self.presets()?;
         self.rules()?;

@@ -101,6 +101,7 @@ impl Vehicle<'_> {
             rig.braking =
                 ((rig.demand.brake + rig.demand.handbrake).min(fx!(1000)) * rig.inverse_radius * substep.seconds)
                     .min(fx!(10));
+            rig.motor = rig.demand.drive * rig.inverse_radius * substep.seconds;
             (rig.carried, rig.slip_threshold, rig.ground) = (Fx::ZERO, surface.slip_threshold, None);
             rig.surface = footing.map(|footing| footing.surface);
 

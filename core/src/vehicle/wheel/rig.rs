@@ -13,6 +13,8 @@ pub(super) const LEFT: usize = 2;
 pub(crate) struct Demand {
     /// The sine and cosine of its steering angle.
     pub(crate) heading: (Fx, Fx),
+    /// Beside what the drivetrain gives.
+    pub(crate) drive: Fx,
     pub(crate) brake: Fx,
     /// Braking that no aid may ease.
     pub(crate) handbrake: Fx,
@@ -73,6 +75,8 @@ pub(crate) struct WheelRig {
     pub(super) inverse_mass: Fx,
     /// The most impulse at the tread that its brakes give in a substep.
     pub(super) braking: Fx,
+    /// The impulse at the tread that the demand's drive gives in a substep.
+    pub(super) motor: Fx,
 
     /// How fast the hub moved forward at the start of the tick.
     pub(super) hub_speed: Fx,

@@ -119,7 +119,7 @@ impl WheelRig {
         }
         patch.give = (self.damped_mass + patch.stiffness[0]).recip();
         patch.free_rim =
-            (self.mass.wide(self.rim_speed) + patch.stiffness[0].wide(patch.speed[0])).round() * patch.give;
+            ((self.mass.wide(self.rim_speed) + patch.stiffness[0].wide(patch.speed[0])).round() + self.motor) * patch.give;
 
         let resistance = def.rolling_resistance * load;
         let most = self.braking + resistance;
@@ -157,7 +157,7 @@ impl WheelRig {
         let wanted = [patch.stiffness[0] * (rim - patch.speed[0]), -patch.stiffness[1] * patch.speed[1]];
         let impulses = within_ellipse(wanted, patch.most);
         if impulses[0] != wanted[0] {
-            let free = (self.mass * self.rim_speed + drive - impulses[0]) * self.inverse_mass;
+            let free = (self.mass * self.rim_speed + self.motor + drive - impulses[0]) * self.inverse_mass;
             (rim, held) = patch.braked(free, self.inverse_mass);
         }
         self.rim_speed = rim.limit(super::state::FASTEST * self.radius);

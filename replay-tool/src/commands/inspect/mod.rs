@@ -22,7 +22,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     if Inspection::suits(&args.file) && !beginning(&args.file).starts_with(&chunks::MAGIC) {
-        let inspection = Inspection::of(&args.file)?;
+        let inspection = Inspection::of_for(&args.file, &console.game)?;
         console.report(&inspection, || &inspection)?;
         inspection.warnings.iter().for_each(|warning| console.warn(warning));
     } else if args.file.is_file() && !beginning(&args.file).starts_with(&chunks::MAGIC[..4]) {

@@ -63,7 +63,7 @@ fn as_json(summary: &Summary) -> Value {
         "format": summary.format,
         "physics": summary.physics,
         "drivers": summary.header.drivers,
-        "components": summary.header.components,
+        "components": summary.components,
         "content": summary.content.to_string(),
         "thin": summary.header.thin,
         "tick_rate": summary.tick_rate,
@@ -90,7 +90,7 @@ fn as_text(summary: &Summary) -> String {
     let mut text = format!("{kind} in format {format}, physics {physics}, drivers {}", header.drivers);
     text += &format!("\ncontent {content}, {}", if header.thin { "left out (thin)" } else { "included" });
     text.extend(
-        header.components.iter().map(|it| format!("\nneeds the component {:?}, version {}", it.name, it.version)),
+        summary.components.iter().map(|it| format!("\nneeds the component {:?}, version {}", it.name, it.version)),
     );
     if is_saved_state(summary) {
         return text + &format!("\nat tick {first_tick}, at {tick_rate} Hz");

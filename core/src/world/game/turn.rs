@@ -1,0 +1,177 @@
+//! What a component can see and do while it runs.
+
+use super::Stage;
+use super::memory::{Place, STARTED};
+use crate::fx;
+use crate::math::{Fx, Random, Vec3};
+use crate::vehicle::{Input, WheelRig};
+use crate::world::{BodyId, Car, Command, EventKind, World};
+use alloc::vec::Vec;
+
+/// The most that components accelerate a body along or about each axis, in m/s² and rad/s².
+pub(super) const MOST_ACCELERATION: Fx = fx!(10000);
+
+/// A force and a torque over a body's mass and inertia: along the world's axes, and about its own.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shove {
+    pub(super) body: BodyId,
+    pub(super) linear: Vec3,
+    pub(super) angular: Vec3,
+}
+
+/// What components have asked for in this tick. It is scratch.
+#[derive(Clone, Debug, Default)]
+pub(in crate::world) struct Requests {
+    /// By car slot.
+    pub(in crate::world) inputs: Vec<Input>,
+    pub(super) shoves: Vec<Shove>,
+    /// Each with the index of the component that gave it.
+    pub(super) commands: Vec<(u8, Command)>,
+    pub(super) events: Vec<EventKind>,
+    /// A copy of the table of state, so that a component can change its own while it reads the world.
+    pub(super) table: Vec<u64>,
+}
+
+/// What is asked of one wheel in this tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WheelDemand {
+    /// In radians, positive to the left; within ±1.5.
+    pub steer_angle: Fx,
+    /// Torque beside the drivetrain's, as from a motor in the hub, in N·m; 0 unless a component sets it.
+    pub drive: Fx,
+    /// Braking that ABS may ease, in N·m.
+    pub brake: Fx,
+    /// Braking that it may not, in N·m.
+    pub handbrake: Fx,
+    /// Multiplies the tyre's forward and sideways curves; from 0 to 10.
+    pub grip: [Fx; 2],
+}
+
+/// One component's turn at one [`Stage`] of a tick.
+///
+/// The world stands still during it. Commands take effect as it ends, and values out of range are clamped.
+pub struct Turn<'a> {
+    pub(super) world: &'a World,
+    pub(super) stage: Stage,
+    pub(super) index: u8,
+    pub(super) place: Place,
+    pub(super) random: &'a mut Random,
+    pub(super) requests: &'a mut Requests,
+    pub(super) wheels: &'a mut [WheelRig],
+}
+
+impl<'a> Turn<'a> {
+    /// The world, to read and to cast rays in. Its tick is already the one that this step reaches. It shows this
+    /// component's state as it was before this turn.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// The cars for which this component is on, by slot.
+    pub fn cars(&self) -> impl Iterator<Item = Car<'a>> + use<'a> {
+        let (world, place) = (self.world, self.place);
+        world.cars().filter(move |car| world.state.game[place.flags(Some(car.slot))] == STARTED)
+    }
+
+    /// The length of a tick, in s.
+    pub fn seconds(&self) -> Fx {
+        self.world.definitions.clock.seconds
+    }
+
+    /// The world's random numbers, which roll back with it.
+    pub fn random(&mut self) -> &mut Random {
+        self.random
+    }
+
+    /// A car's input for this tick; [`Input::custom`] is the game's own. In [`Stage::Before`], [`Car::input`] is still
+    /// that of the last tick, so the two together show a button's edge.
+    pub fn input(&self, car: Car<'_>) -> Input {
+        self.requests.inputs.get(car.slot).copied().unwrap_or_default()
+    }
+
+    /// Overrides a car's input. After [`Stage::Before`] that is too late for the car's own systems.
+    pub fn set_input(&mut self, car: Car<'_>, input: Input) {
+        let inputs = &mut self.requests.inputs;
+        inputs.resize(inputs.len().max(car.slot + 1), Input::default());
+        inputs[car.slot] = input;
+    }
+
+    /// Applies a force, in N along the world's axes, at a body's centre of mass for the length of one tick.
+    ///
+    /// It wakes the body. In [`Stage::After`], when the tick's motion is over, it changes the velocity at once.
+    pub fn push(&mut self, body: BodyId, force: Vec3) {
+        self.shove(body, [force, Vec3::ZERO], None);
+    }
+
+    /// The same at a point in the world, so that it also turns the body.
+    pub fn push_at(&mut self, body: BodyId, force: Vec3, point: Vec3) {
+        self.shove(body, [force, Vec3::ZERO], Some(point));
+    }
+
+    /// The same for a torque, in N·m about the world's axes.
+    pub fn twist(&mut self, body: BodyId, torque: Vec3) {
+        self.shove(body, [Vec3::ZERO, torque], None);
+    }
+
+    fn shove(&mut self, id: BodyId, loads: [Vec3; 2], point: Option<Vec3>) {
+        /// The longest lever, in m.
+        const REACH: Fx = fx!(1000);
+        let Some(body) = self.world.body(id).filter(|body| !body.is_platform()) else { return };
+        let [linear, turning] = loads.map(|load| load.map(|part| part.div_within(body.mass(), MOST_ACCELERATION)));
+        let near = |point: Vec3| point.map(|part| part.limit(crate::math::Pose::RANGE)) - body.pose().position;
+        let arm = point.map_or(Vec3::ZERO, |point| near(point).map(|part| part.limit(REACH)));
+        let (turning, gyration) = (body.pose().rotation.basis().to_local(turning + arm.cross(linear)), body.gyration());
+        let angular = [0, 1, 2].map(|axis| turning[axis].div_within(gyration[axis], MOST_ACCELERATION)).into();
+        self.requests.shoves.push(Shove { body: id, linear, angular });
+    }
+
+    /// Lets `edit` change what is asked of each of a car's wheels, given its index. Only in [`Stage::Wheels`]; at any
+    /// other it is not called.
+    pub fn edit_wheels(&mut self, car: Car<'_>, mut edit: impl FnMut(usize, &mut WheelDemand)) {
+        /// The most torque for each kilogram of the car, in N·m.
+        const MOST: Fx = fx!(100);
+        let Some(car) = self.world.car(car.slot).filter(|_| self.stage == Stage::Wheels) else { return };
+        let (rows, mass) = (self.world.state.cars[car.slot].wheels(car.setup().model), car.def().chassis.mass);
+        for (index, WheelRig { demand, .. }) in self.wheels[rows].iter_mut().enumerate() {
+            let old = WheelDemand {
+                steer_angle: demand.heading.0.atan2(demand.heading.1),
+                drive: demand.drive * mass,
+                brake: demand.brake * mass,
+                handbrake: demand.handbrake * mass,
+                grip: demand.grip,
+            };
+            let mut new = old;
+            edit(index, &mut new);
+            // What is left alone is not converted back, which would round it.
+            if new.steer_angle != old.steer_angle {
+                demand.heading = new.steer_angle.limit(fx!(1.5)).sin_cos();
+            }
+            for (torque, least, new, old) in [
+                (&mut demand.drive, -MOST, new.drive, old.drive),
+                (&mut demand.brake, Fx::ZERO, new.brake, old.brake),
+                (&mut demand.handbrake, Fx::ZERO, new.handbrake, old.handbrake),
+            ] {
+                if new != old {
+                    *torque = new.div_within(mass, MOST).max(least);
+                }
+            }
+            if new.grip != old.grip {
+                demand.grip = new.grip.map(|grip| grip.clamp(Fx::ZERO, fx!(10)));
+            }
+        }
+    }
+
+    /// Gives a command, such as a spawn. It is not recorded, since a replay runs the component again. Those given in
+    /// [`Stage::Wheels`] wait until the tick's motion is over. One that cannot be carried out gives
+    /// [`EventKind::GameCommandRefused`].
+    pub fn command(&mut self, command: impl Into<Command>) {
+        self.requests.commands.push((self.index, command.into()));
+    }
+
+    /// Reports an [`EventKind::Game`], whose `code` and `value` mean what the game says.
+    pub fn announce(&mut self, code: u16, car: Option<Car<'_>>, value: i64) {
+        let car = car.map(|car| car.id().slot);
+        self.requests.events.push(EventKind::Game { component: self.index, code, car, value });
+    }
+}
