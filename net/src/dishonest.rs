@@ -125,10 +125,15 @@ fn commands_recorded_by_the_honest(simulation: &mut Simulation) -> usize {
     commands
 }
 
-fn issue_a_repair(simulation: &mut Simulation) {
+/// The cheat asks for a repair, which makes it propose a change of epoch, and then vanishes.
+#[track_caller]
+fn commands_recorded_after_a_repair(mut simulation: Simulation) -> usize {
     assert!(simulation.run_until(LIMIT, |it| it.peers()[2].confirmed_tick > 20));
     let session = &mut simulation.peer_mut(2).session;
     session.command(Command::Repair(session.confirmed_world().unwrap().car(2).unwrap().id())).unwrap();
+    simulation.run_for(Duration::from_secs(1));
+    simulation.kill(2);
+    commands_recorded_by_the_honest(&mut simulation)
 }
 
 fn proposal_in(message: &mut Message) -> Option<&mut Proposal> {
@@ -148,11 +153,7 @@ fn no_peer_can_slip_in_inputs_for_another_with_a_change_of_epoch() {
             let tail = Rows::pack(first, (first..terms.tick).map(|_| [Input::default(), HONEST, HONEST]), usize::MAX).0;
             *message = Message::Decided(Proposal { change: terms.sign(identity, false), tail });
         });
-        let mut simulation = with_a_cheat(0, forge);
-        issue_a_repair(&mut simulation);
-        simulation.run_for(Duration::from_secs(1));
-        simulation.kill(2);
-        assert_eq!(commands_recorded_by_the_honest(&mut simulation), 0);
+        assert_eq!(commands_recorded_after_a_repair(with_a_cheat(0, forge)), 0);
     }
 }
 
@@ -167,11 +168,7 @@ fn a_command_beyond_its_authors_authority_is_left_out_and_one_in_anothers_name_i
                 change.signature.key = change.terms.members[0].key;
             }
         });
-        let mut simulation = with_a_cheat(0, forge);
-        issue_a_repair(&mut simulation);
-        simulation.run_for(Duration::from_secs(1));
-        simulation.kill(2);
-        assert_eq!(commands_recorded_by_the_honest(&mut simulation), 0);
+        assert_eq!(commands_recorded_after_a_repair(with_a_cheat(0, forge)), 0);
     }
 }
 

@@ -94,6 +94,10 @@ impl Game {
         let upcoming = &self.setup.schedule[self.setup.schedule.partition_point(|entry| entry.0 < tick)..];
         self.commands.extend(upcoming.iter().take_while(|entry| entry.0 == tick).map(|entry| entry.1.clone()));
         if tick == epoch.start {
+            for &(slot, model) in epoch.picks.iter().filter(|pick| self.setup.may_pick(pick.1)) {
+                let car = self.world.car(slot.into()).filter(|car| car.model() != model);
+                self.commands.extend(car.map(|car| Command::ChangeCar { car: car.id(), model }));
+            }
             self.commands.extend_from_slice(&epoch.commands);
         }
         let wait = self.setup.ticks_in(self.setup.retire_after);

@@ -84,6 +84,12 @@ impl MatchKey {
         &self.text
     }
 
+    /// Where the peers that have this key meet on a signalling server.
+    #[cfg(feature = "webrtc")]
+    pub(crate) fn room(&self) -> String {
+        format!("rewheel-{:.32}", blake3::Hash::from(blake3::derive_key("rewheel-net room", &self.derived)).to_hex())
+    }
+
     /// Shows knowledge of the key to the other end of the one connection that `binding` names. The two ends give
     /// different proofs, so that neither can be echoed. Proofs compare in constant time.
     pub(crate) fn proof(&self, binding: &[u8; 32], from_server: bool) -> blake3::Hash {

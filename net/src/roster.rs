@@ -76,6 +76,11 @@ pub(crate) fn seat(players: &[Player], free: &[u16]) -> Option<Vec<u16>> {
     players.iter().map(take).collect()
 }
 
+/// The `(slot, model)` pairs of the players in `cars` who picked a car.
+pub(crate) fn picks_of(players: &[Player], cars: &[u16]) -> Vec<(u16, u16)> {
+    cars.iter().zip(players).filter_map(|(&car, player)| Some((car, player.model?))).collect()
+}
+
 /// How a race begins.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Opening {
@@ -110,6 +115,8 @@ pub(crate) struct Epoch {
     pub(crate) vacant: Vec<Vacancy>,
     /// Carried out in its first tick.
     pub(crate) commands: Vec<Command>,
+    /// The `(slot, model)` pairs that newcomers picked, which take effect in its first tick too.
+    pub(crate) picks: Vec<(u16, u16)>,
     /// Whether this or an earlier epoch began without a majority of the one before.
     pub(crate) alone: bool,
     /// Counts the changes of members, leaving out epochs that only brought commands.
@@ -119,11 +126,12 @@ pub(crate) struct Epoch {
 impl Epoch {
     pub(crate) fn first(opening: &Opening) -> Self {
         let (id, members) = (EpochId::of(0, opening), opening.members.clone());
-        Self { id, start: 0, members, vacant: Vec::new(), commands: Vec::new(), alone: false, roster_number: 0 }
+        let (vacant, commands, picks) = Default::default();
+        Self { id, start: 0, members, vacant, commands, picks, alone: false, roster_number: 0 }
     }
 
     pub(crate) fn is_sound(&self) -> bool {
-        are_sound(&self.members) && self.vacant.len() <= MAX_CARS && commands_fit(&self.commands)
+        are_sound(&self.members) && self.vacant.len().max(self.picks.len()) <= MAX_CARS && commands_fit(&self.commands)
     }
 
     /// The cars of all members, in the order of a row of inputs.
@@ -182,9 +190,24 @@ impl Epoch {
             && signature.holds_for(&terms.digest())
     }
 
+    /// A pick counts only for a car that is new to its player, or else dropping out would be a repair.
+    fn picks_after(&self, terms: &Terms) -> Vec<(u16, u16)> {
+        let pick = |member: &Member, car: u16| {
+            let is_returning = self.vacant.iter().any(|vacancy| (vacancy.car, vacancy.owner) == (car, member.key));
+            let picks = match self.index_of(member.key) {
+                None if !is_returning => &terms.picks,
+                Some(_) if terms.tick == self.start => &self.picks,
+                _ => return None,
+            };
+            picks.iter().find(|pick| pick.0 == car).copied()
+        };
+        terms.members.iter().flat_map(|member| member.cars.iter().filter_map(move |&car| pick(member, car))).collect()
+    }
+
     /// The epoch that an admitted change begins.
     pub(crate) fn after(&self, change: &Change, authority: Authority) -> Self {
         let Terms { tick, members, commands, .. } = &change.terms;
+        let picks = if authority == Authority::Nobody { Vec::new() } else { self.picks_after(&change.terms) };
         let mut vacant = self.vacant.clone();
         for member in &self.members {
             vacant.extend(member.cars.iter().map(|&car| Vacancy { car, since: *tick, owner: member.key }));
@@ -198,6 +221,7 @@ impl Epoch {
             members: members.clone(),
             vacant,
             commands: self.commands_left_at(*tick).iter().chain(allowed).cloned().collect(),
+            picks,
             alone,
             roster_number: self.roster_number.saturating_add((*members != self.members || alone != self.alone).into()),
         }
@@ -213,6 +237,8 @@ pub(crate) struct Terms {
     pub(crate) members: Vec<Member>,
     /// The author's own commands.
     pub(crate) commands: Vec<Command>,
+    /// The `(slot, model)` pairs that the newcomer picked.
+    pub(crate) picks: Vec<(u16, u16)>,
 }
 
 impl Terms {
@@ -237,6 +263,7 @@ pub(crate) struct Change {
 
 impl Change {
     pub(crate) fn is_sound(&self) -> bool {
-        are_sound(&self.terms.members) && commands_fit(&self.terms.commands)
+        let Terms { members, commands, picks, .. } = &self.terms;
+        are_sound(members) && commands_fit(commands) && picks.len() <= MAX_LOCAL_PLAYERS
     }
 }

@@ -88,8 +88,8 @@ impl Settings {
 pub struct Player {
     /// Shown in the lobby and kept in recordings: 1 to 48 bytes, without control characters.
     pub name: String,
-    /// The car to race, as an index into the content's `cars`. By default, or when joining a race under way, the one
-    /// that stands in the player's slot.
+    /// The car to race, as an index into the content's `cars`. By default, the one that stands in the player's
+    /// slot. In a race under way it replaces that one where it is, unless the player is returning to it.
     pub model: Option<u16>,
     /// The car slot to take if it is free. By default, the first that is.
     pub slot: Option<u16>,

@@ -41,7 +41,7 @@ pub struct Setup {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Authority {
-    /// Nobody: only inputs count.
+    /// Nobody: only inputs count, and a player who joins late takes a car as it is.
     Nobody,
     /// The first peer of the roster may issue any command; the others, those that act on their own cars.
     #[default]

@@ -7,7 +7,7 @@ use rewheel_core::replay::PeerKey;
 use super::Ledger;
 use crate::contacts::Contacts;
 use crate::local::Local;
-use crate::roster::{Member, Terms};
+use crate::roster::{Member, Terms, picks_of};
 use crate::settings::{MAX_PEERS, joint_name};
 use crate::wire::Role;
 use crate::{Failure, Notice};
@@ -69,7 +69,8 @@ impl Candidacy {
         let wait = (local.settings.silence + local.settings.patience) * (1 + u32::from(hears_members));
         if local.since(advanced_at) > wait {
             let members = vec![self.former_seat.clone().ok_or(Failure::Abandoned)?];
-            let terms = Terms { parent: ledger.epoch.id, tick: ledger.tick(), members, commands: Vec::new() };
+            let (commands, picks) = Default::default();
+            let terms = Terms { parent: ledger.epoch.id, tick: ledger.tick(), members, commands, picks };
             let change = terms.sign(&local.identity, true);
             ledger.admits(&change).then_some(()).ok_or(Failure::Abandoned)?;
             ledger.turn(change, local);
@@ -78,19 +79,26 @@ impl Candidacy {
     }
 }
 
+pub(crate) struct Newcomer {
+    pub(crate) member: Member,
+    /// The `(slot, model)` pairs that its players picked.
+    pub(crate) picks: Vec<(u16, u16)>,
+}
+
 /// The first peer that asks for a car and can have one. They enter one at a time, as two may not hear each other.
 pub(super) fn newcomer(
     ledger: &Ledger,
     contacts: &Contacts,
     is_ally: impl Fn(PeerKey) -> bool,
     local: &Local,
-) -> Option<Member> {
+) -> Option<Newcomer> {
     let epoch = Some(&ledger.epoch).filter(|epoch| epoch.members.len() < MAX_PEERS)?;
     contacts.greeted().find_map(|(key, contact)| {
         let (progress, players) = (contact.progress(ledger.opening.number, local)?, contact.players());
         let is_seeking = progress.epoch == epoch.id && matches!(progress.role, Role::Following { seeking: true, .. });
         (is_seeking && is_ally(key) && !players.is_empty() && epoch.index_of(key).is_none()).then_some(())?;
         let cars = epoch.cars_for(key, players, &ledger.setup, ledger.tick())?;
-        Some(Member { key, visit: contact.hello.as_ref()?.visit, name: joint_name(players), cars })
+        let (picks, visit) = (picks_of(players, &cars), contact.hello.as_ref()?.visit);
+        Some(Newcomer { member: Member { key, visit, name: joint_name(players), cars }, picks })
     })
 }

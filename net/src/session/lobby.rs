@@ -8,7 +8,7 @@ use rewheel_core::replay::{MatchId, PeerKey};
 
 use super::Session;
 use crate::race::{REMINDER_INTERVAL, Race};
-use crate::roster::{Member, Opening, Visit, seat};
+use crate::roster::{Member, Opening, Visit, picks_of, seat};
 use crate::settings::{MAX_PEERS, joint_name, validate_players};
 use crate::wire::{self, Message, Profile};
 use crate::{Failure, LobbyEntry, Phase, Player};
@@ -26,7 +26,8 @@ impl Session {
         self.guests().into_iter().map(|guest| guest.entry).collect()
     }
 
-    /// Changes who plays on this peer, and their names and cars, for the next race.
+    /// Changes who plays on this peer, and their names and cars, for the next race. A peer that joins a race
+    /// under way can do so in the frame after [`setup`](Self::setup) has come.
     ///
     /// # Errors
     /// A race is under way, there are too many players, a name is not printable, or a model cannot be driven.
@@ -116,7 +117,7 @@ impl Session {
         for Guest { visit, entry: LobbyEntry { peer, players, .. }, .. } in guests {
             let Some(cars) = seat(&players, &free).filter(|_| members.len() < MAX_PEERS) else { continue };
             free.retain(|car| !cars.contains(car));
-            picks.extend(cars.iter().zip(&players).filter_map(|(&car, player)| Some((car, player.model?))));
+            picks.extend(picks_of(&players, &cars));
             members.push(Member { key: peer, visit, name: joint_name(&players), cars });
         }
         let number = last.saturating_add(1);

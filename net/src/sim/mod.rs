@@ -3,6 +3,9 @@
 
 mod network;
 mod peer;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod tape;
 
 use std::time::Duration;
 

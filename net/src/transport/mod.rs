@@ -2,6 +2,8 @@
 
 mod quic;
 mod socket;
+#[cfg(feature = "webrtc")]
+mod webrtc;
 
 use std::time::Duration;
 
@@ -9,6 +11,8 @@ use rewheel_core::replay::PeerKey;
 
 pub use quic::Quic;
 pub use socket::{Socket, Udp};
+#[cfg(feature = "webrtc")]
+pub use webrtc::{WebRtc, WebRtcServers};
 
 /// The longest datagram that a session sends, in bytes.
 pub const MAX_DATAGRAM: usize = 1100;

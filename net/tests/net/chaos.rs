@@ -58,6 +58,7 @@ impl Storm {
         settings.window = [None, None, Some(8), Some(40)][self.below(4)];
         settings.replay_limit = [Duration::ZERO, settings.replay_limit][self.below(2)];
         settings.connect_timeout = seconds(40.0);
+        settings.players[0].model = [None, Some(0), Some(1)][self.below(3)];
         settings
     }
 

@@ -19,6 +19,22 @@ fn a_late_player_takes_a_computer_car_and_records_the_whole_race() {
 }
 
 #[test]
+fn a_late_player_gets_the_car_that_they_picked_and_one_who_returns_keeps_theirs() {
+    let picking = |slot, model| {
+        let mut settings = player(slot);
+        settings.players[0].model = Some(model);
+        settings
+    };
+    let mut simulation = racing(link(100, 0.05), setup(5, 10), 3);
+    let late = [picking(3, 0), picking(4, 99)].map(|settings| simulation.join(settings, 0).unwrap());
+    simulation.kill(1);
+    let again = simulation.restart(1, picking(1, 0), 2).unwrap();
+    assert_eq!(cars_of(&finish(&mut simulation, [0, 2, late[0], late[1], again]).roster), [0, 1, 2, 3, 4]);
+    let world = simulation.peers()[0].session.confirmed_world().unwrap();
+    assert_eq!(world.cars().map(|car| car.model()).collect::<Vec<_>>(), [0, 1, 0, 0, 0]);
+}
+
+#[test]
 fn past_the_replay_limit_a_newcomer_starts_from_a_snapshot_and_signs_the_same_result() {
     let mut simulation = racing(link(100, 0.05), setup(4, 6), 2);
     let mut settings = Settings::player("late");

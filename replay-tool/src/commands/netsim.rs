@@ -46,7 +46,10 @@ pub(crate) struct Args {
     /// Kill a peer at that second of the race; can be repeated
     #[arg(long, value_name = "PEER@S", value_parser = peer_at_second)]
     drop: Vec<(usize, f64)>,
-    /// Write each peer's recording to DIR/peer-N.rwr
+    /// Make a peer's state differ at that second, as a bug would, to see how a desync is reported
+    #[arg(long, value_name = "PEER@S", value_parser = peer_at_second)]
+    desync: Option<(usize, f64)>,
+    /// Write each peer's recording to DIR/peer-N.rwr, and both states of any desync beside them
     #[arg(long, value_name = "DIR")]
     record_dir: Option<PathBuf>,
 }
@@ -75,21 +78,23 @@ fn peer_at_second(text: &str) -> Result<(usize, f64), &'static str> {
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let peers = usize::from(args.peers);
-    if let Some((peer, _)) = args.drop.iter().find(|(peer, _)| *peer >= peers) {
-        bail!("--drop names peer {peer}, but the peers are 0 to {}", peers - 1);
+    if let Some((peer, _)) = args.drop.iter().chain(&args.desync).find(|(peer, _)| *peer >= peers) {
+        bail!("there is no peer {peer}; the peers are 0 to {}", peers - 1);
     }
     let scenario = load_scenario(&args.scenario, console)?;
     let outputs: Vec<_> =
         args.record_dir.iter().flat_map(|folder| (0..peers).map(|peer| recording_path(folder, peer))).collect();
     check_outputs(&outputs, &scenario.sources)?;
     let tick_rate = f64::from(scenario.definitions.content().tick_rate);
+    let at_tick = |&(peer, second): &(usize, f64)| (peer, (second * tick_rate).round() as u32);
     let plan = Plan {
         peers,
         conditions: Conditions::new(args.latency_ms, args.jitter_ms, args.loss),
         input_delay: args.input_delay,
         window: args.window,
         seed: args.seed,
-        drops: args.drop.iter().map(|&(peer, second)| (peer, (second * tick_rate).round() as u32)).collect(),
+        drops: args.drop.iter().map(at_tick).collect(),
+        desync: args.desync.as_ref().map(at_tick),
     };
     let summary = plan.run(&scenario, args.record_dir.as_deref(), console)?;
     console.report(&summary, || &summary)?;

@@ -1,7 +1,7 @@
 //! A session in real time, with its recordings and its messages. It knows nothing of where inputs come from.
 
 use super::PeerFlags;
-use super::recordings::Recordings;
+use super::recordings::{Recordings, describe_desync};
 use crate::Status;
 use crate::console::{Console, one_line};
 use crate::simulation;
@@ -20,6 +20,8 @@ pub(crate) struct LivePeer {
     roster: Roster,
     /// Whether it leaves after one race, or when it gets no car.
     is_headless: bool,
+    /// What `--car` asks for, until the cars have arrived.
+    car: Option<String>,
     status: Status,
 }
 
@@ -32,6 +34,7 @@ impl LivePeer {
             clock: Instant::now(),
             roster,
             is_headless: flags.headless,
+            car: flags.car.clone(),
             status: Status::Done,
         })
     }
@@ -43,6 +46,9 @@ impl LivePeer {
         controls: impl FnMut(&World, Seat) -> Input,
         show: impl FnOnce(&Frame<'_>),
     ) -> Result<Option<Status>> {
+        if let Some(car) = self.car.take_if(|_| self.session.setup().is_some()) {
+            super::lobby::pick_car(&car, &mut self.session).with_context(|| format!("--car {}", one_line(&car)))?;
+        }
         let frame = self.session.update(self.clock.elapsed(), controls);
         show(&frame);
         for notice in frame.notices {
@@ -82,7 +88,6 @@ fn name_of(peer: PeerKey, roster: &Roster) -> String {
 
 /// Says on stderr what happened.
 fn describe(notice: &Notice, roster: &Roster, console: &Console) {
-    const FIELDS_SHOWN: usize = 8;
     match notice {
         Notice::Roster(tick, new) => {
             let entry = |member: &rewheel_core::replay::Member| {
@@ -96,10 +101,7 @@ fn describe(notice: &Notice, roster: &Roster, console: &Console) {
         Notice::Gone(peer) => console.note(format_args!("{} is not answering", name_of(*peer, roster))),
         Notice::NoFreeCar => console.note("no car is free"),
         Notice::TurnedAway(mismatch) => console.warn(format_args!("a peer was turned away: {mismatch}")),
-        Notice::Desync(desync) => {
-            console.warn(format_args!("desync with {} at tick {}", name_of(desync.peer, roster), desync.tick));
-            desync.fields.iter().take(FIELDS_SHOWN).for_each(|field| console.note(format_args!("  {field}")));
-        }
+        Notice::Desync(desync) => describe_desync(desync, format_args!("with {}", name_of(desync.peer, roster)), console),
         _ => {}
     }
 }

@@ -42,27 +42,30 @@ fn catalogue_line(setup: &Setup) -> String {
     catalogue(setup).map(|(model, name)| format!("{model} {}", one_line(name))).collect::<Vec<_>>().join(", ")
 }
 
+fn own_player(session: &Session) -> Result<Player> {
+    own_entry(session).and_then(|entry| entry.players.into_iter().next()).context("a spectator has no name or car")
+}
+
+/// Picks a car by its name or number.
+pub(super) fn pick_car(car: &str, session: &mut Session) -> Result<()> {
+    let (mut player, setup) = (own_player(session)?, session.setup().context("the cars have not arrived yet")?);
+    let picked = catalogue(setup).find(|&(model, name)| name.eq_ignore_ascii_case(car) || car.parse() == Ok(model));
+    player.model = Some(picked.with_context(|| format!("there is no such car; pick from {}", catalogue_line(setup)))?.0);
+    Ok(session.set_players(vec![player])?)
+}
+
 fn obey(line: &str, session: &mut Session) -> Result<()> {
     let (verb, rest) = line.split_once(' ').map_or((line, ""), |(verb, rest)| (verb, rest.trim()));
-    let own_player = || {
-        own_entry(session).and_then(|entry| entry.players.into_iter().next()).context("a spectator has no name or car")
-    };
     match verb {
         "" => {}
         "ready" | "wait" => session.set_ready(verb == "ready"),
         "quit" => session.leave(),
         "name" => {
-            let mut player = own_player()?;
+            let mut player = own_player(session)?;
             player.name = rest.to_owned();
             session.set_players(vec![player])?;
         }
-        "car" => {
-            let (mut player, setup) = (own_player()?, session.setup().context("the cars have not arrived yet")?);
-            let picked = catalogue(setup).find(|&(model, name)| name == rest || rest.parse() == Ok(model));
-            player.model =
-                Some(picked.with_context(|| format!("there is no such car; pick from {}", catalogue_line(setup)))?.0);
-            session.set_players(vec![player])?;
-        }
+        "car" => pick_car(rest, session)?,
         _ => bail!("{HELP}"),
     }
     Ok(())

@@ -5,6 +5,7 @@ use crate::files::Output;
 use anyhow::Result;
 use rewheel_core::replay::save_state;
 use rewheel_net::{Desync, Notice, Session};
+use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -71,6 +72,12 @@ fn numbered(path: &Path, race: u32) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(format!("-{race}.rwr"));
     path.with_file_name(name)
+}
+
+pub(super) fn describe_desync(desync: &Desync, who: impl Display, console: &Console) {
+    const FIELDS_SHOWN: usize = 8;
+    console.warn(format_args!("desync {who} at tick {}", desync.tick));
+    desync.fields.iter().take(FIELDS_SHOWN).for_each(|field| console.note(format_args!("  {field}")));
 }
 
 /// Writes both states into `folder`, each named after its tick and its peer, for `rewheel diff`.

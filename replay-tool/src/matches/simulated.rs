@@ -1,13 +1,16 @@
 //! A scenario raced by several peers in one process, over a simulated network.
 
-use super::recordings::save_desync;
+use super::recordings::{describe_desync, save_desync};
 use crate::console::Console;
 use crate::files::Output;
 use anyhow::{Result, bail};
 use rewheel_core::import::Scenario;
+use rewheel_core::math::Vec3;
+use rewheel_core::world::Command;
 use rewheel_net::sim::{Conditions, Peer, Simulation};
 use rewheel_net::{Notice, Phase, Settings};
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -23,6 +26,8 @@ pub(crate) struct Plan {
     pub seed: u64,
     /// Peers to kill, each with the tick at which.
     pub drops: Vec<(usize, u32)>,
+    /// A peer whose state is made to differ, and the tick from which.
+    pub desync: Option<(usize, u32)>,
 }
 
 #[derive(Serialize)]
@@ -80,11 +85,19 @@ impl Plan {
         let meters = self.race(&mut simulation, scenario.ticks, console)?;
 
         let mut desyncs = 0;
-        for peer in simulation.peers() {
+        let mut reported = BTreeSet::new();
+        for (index, peer) in simulation.peers().iter().enumerate() {
             for (_, notice) in &peer.notices {
                 desyncs += usize::from(matches!(notice, Notice::DesyncDetected(_)));
-                if let (Notice::Desync(desync), Some(folder)) = (notice, folder) {
-                    save_desync(desync, &peer.session, folder, console)?;
+                // Both ends report a desync, with the same two states.
+                let Notice::Desync(desync) = notice else { continue };
+                if reported.insert(BTreeSet::from([peer.session.key(), desync.peer])) {
+                    let who = match simulation.peers().iter().position(|it| it.session.key() == desync.peer) {
+                        Some(other) if other != index => format!("between peers {index} and {other}"),
+                        _ => format!("between peer {index} and its own prediction"),
+                    };
+                    describe_desync(desync, who, console);
+                    folder.map_or(Ok(()), |folder| save_desync(desync, &peer.session, folder, console))?;
                 }
             }
         }
@@ -125,7 +138,11 @@ impl Plan {
         let progress = console.progress("racing", ticks.into());
         let mut meters = vec![Meter::default(); self.peers];
         let (mut confirmed, mut advanced_at) = (0, Duration::ZERO);
+        let mut desync = self.desync;
         while !simulation.run_to_end(STRIDE) {
+            if let Some((peer, _)) = desync.take_if(|(peer, tick)| simulation.peers()[*peer].confirmed_tick > *tick) {
+                nudge_a_car(simulation, peer);
+            }
             for &(index, tick) in &self.drops {
                 let peer = &simulation.peers()[index];
                 if peer.shown_tick >= tick && matches!(peer.session.phase(), Phase::Playing | Phase::Watching) {
@@ -147,6 +164,14 @@ impl Plan {
         }
         Ok(meters)
     }
+}
+
+/// Gives the first car a little more speed, on one peer alone.
+fn nudge_a_car(simulation: &mut Simulation, peer: usize) {
+    let world = simulation.peers()[peer].session.confirmed_world();
+    let Some(body) = world.and_then(|world| world.body(world.cars().next()?.body())) else { return };
+    let (velocity, angular_velocity) = (body.velocity() + Vec3::X / 100, body.angular_velocity());
+    simulation.desync(peer, Command::SetMotion { body: body.id(), velocity, angular_velocity });
 }
 
 impl PeerSummary {

@@ -24,6 +24,9 @@ pub(crate) struct PeerFlags {
     /// What the other players see
     #[arg(long)]
     name: Option<String>,
+    /// The car to race, by its name in the lobby; also when joining a race under way
+    #[arg(long)]
+    pub car: Option<String>,
     /// Ticks between reading an input and applying it; each is a tick less to roll back
     #[arg(long, value_name = "TICKS", default_value_t = 2, value_parser = super::input_delay_parser())]
     input_delay: u32,

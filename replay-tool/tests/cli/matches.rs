@@ -1,6 +1,7 @@
 //! `netsim`, and `host` and `join` as processes on loopback.
 
 use crate::{Folder, Printed};
+use rewheel_core::replay::{Clip, Playback};
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
@@ -175,4 +176,45 @@ fn the_text_lobby_takes_a_name_and_a_car_and_runs_a_second_race() {
     assert_eq!(guest.end(0).stdout.matches("signed by host, blue team").count(), 2);
     host.end(0);
     folder.run("verify race.rwr race-2.rwr", 0);
+}
+
+#[test]
+fn a_desync_leaves_both_states_and_diff_names_the_field() {
+    let folder = with_a_race(3);
+    let printed = folder.run("netsim race.toml --peers 2 --desync 1@1 --record-dir out", 1);
+    assert!(printed.stderr.contains("desync between peers 0 and 1 at tick 6"), "{}", printed.stderr);
+    let saved: Vec<_> = printed.stderr.lines().filter_map(|line| line.strip_prefix("saved ")).take(2).collect();
+    let difference = folder.run(&format!("diff {} --json", saved.join(" ")), 1).json();
+    assert!(saved[0].contains(&format!("desync-{}-", difference["tick"])), "{difference}");
+    let paths: Vec<_> = difference["fields"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap()).collect();
+    assert!(paths.iter().any(|path| *path == "cars[0].chassis.velocity[0]"), "{paths:?}");
+    assert!(!paths.iter().any(|path| path.starts_with("cars[2]")), "{paths:?}");
+}
+
+#[test]
+fn a_kept_identity_signs_as_the_same_player_and_another_does_not() {
+    let folder = with_a_race(1);
+    let hosts = ["me", "other"].map(|name| host(&folder, &format!("--players 1 --headless --identity {name} --record {name}.rwr")).0);
+    let again = host(&folder, "--players 1 --headless --identity me --record again.rwr").0;
+    hosts.into_iter().chain([again]).for_each(|host| drop(host.end(0)));
+    let [me, other, again] = ["me", "other", "again"]
+        .map(|name| folder.run(&format!("verify {name}.rwr --json"), 0).json()["match"]["signed"][0]["key"].clone());
+    assert!(me.is_string() && me == again && me != other, "{me} {other} {again}");
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&folder.path("me").metadata().unwrap()) & 0o077, 0);
+}
+
+#[test]
+fn players_pick_only_the_cars_that_the_rules_list() {
+    let folder = with_a_race(1);
+    folder.write("race.toml", folder.text("race.toml") + "[rules]\ncars = ['sedan', 'truck']\n");
+    let refusal = folder.run("host race.toml --bind 127.0.0.1:0 --players 1 --headless --car coupe", 2).stderr;
+    assert!(refusal.contains("sedan") && refusal.contains("truck"), "{refusal}");
+
+    let (host, invitation) = host(&folder, "--players 2 --headless --car sedan --silence 30 --record race.rwr");
+    Running::start(folder.command(&format!("{invitation} --headless --car truck --silence 30"))).end(0);
+    host.end(0);
+    let recording = Playback::load(&Clip::from_bytes(folder.read("race.rwr"), None).unwrap()).unwrap();
+    let names: Vec<_> = recording.world().cars().map(|car| car.def().name.clone()).collect();
+    assert_eq!(names, ["sedan", "truck", "coupe"]);
 }

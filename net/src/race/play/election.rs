@@ -10,6 +10,7 @@ use crate::agreement::{Agreement, Quorum, Set, Step, Vote, best_clique, has, is_
 use crate::contacts::Contacts;
 use crate::local::Local;
 use crate::race::Ledger;
+use crate::race::rejoin::Newcomer;
 use crate::roster::{Change, Member, Terms, commands_fit};
 use crate::settings::MAX_PEERS;
 use crate::wire::{Message, Proposal, Rows};
@@ -24,7 +25,7 @@ const MOST_BALLOT_TIMES: u32 = 4;
 /// What this peer would like the next epoch to bring.
 pub(crate) struct Wishes<'a> {
     pub(crate) commands: &'a [Command],
-    pub(crate) newcomer: Option<Member>,
+    pub(crate) newcomer: Option<Newcomer>,
 }
 
 pub(super) struct Election {
@@ -240,7 +241,9 @@ impl Play {
         let stays = |&(index, _): &(usize, &Member)| has(staying, index);
         let mut members: Vec<Member> =
             ledger.epoch.members.iter().enumerate().filter(stays).map(|(_, member)| member.clone()).collect();
-        members.extend(wishes.newcomer.clone().filter(|_| members.len() < MAX_PEERS));
+        let newcomer = wishes.newcomer.as_ref().filter(|_| members.len() < MAX_PEERS);
+        members.extend(newcomer.map(|newcomer| newcomer.member.clone()));
+        let picks = newcomer.map(|newcomer| newcomer.picks.clone()).unwrap_or_default();
         let commands = self.issuable(ledger, wishes).to_vec();
         let changes_nothing = members == ledger.epoch.members && commands.is_empty();
         if members.is_empty() || changes_nothing && self.sealed_at.is_none() {
@@ -249,7 +252,7 @@ impl Play {
         let tick = self.complete();
         self.sealed_at = Some(tick);
         let rows = (ledger.tick()..tick).map_while(|tick| self.streams.row(tick));
-        let change = Terms { parent: ledger.epoch.id, tick, members, commands }.sign(&local.identity, false);
+        let change = Terms { parent: ledger.epoch.id, tick, members, commands, picks }.sign(&local.identity, false);
         Some(Proposal { change, tail: Rows::pack(ledger.tick(), rows, usize::MAX).0 })
     }
 }

@@ -72,6 +72,11 @@ impl<S: Socket> Quic<S> {
         Self { socket, key, endpoint, client, origin, now: origin, links, routes, packet }
     }
 
+    #[cfg(feature = "webrtc")]
+    pub(crate) fn socket(&mut self) -> &mut S {
+        &mut self.socket
+    }
+
     fn read_socket(&mut self) {
         let mut buffer = [0; 1500];
         let mut handshakes = 0;
