@@ -46,7 +46,8 @@ pub(crate) fn load_rulebook(path: &Path, console: &Console) -> Result<(Rulebook,
         bail!("{}: this is a recording, and a scenario or what `rewheel bake` wrote is needed", path.display());
     }
     let bytes = fs::read(path).with_context(|| path.display().to_string())?;
-    let rulebook = Rulebook::from_baked_for::<Drivers>(&bytes, &Limits::default(), &console.game).map_err(in_file(path))?;
+    let rulebook =
+        Rulebook::from_baked_for::<Drivers>(&bytes, &Limits::default(), &console.game).map_err(in_file(path))?;
     Ok((rulebook, vec![path.into()]))
 }
 

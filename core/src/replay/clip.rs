@@ -25,11 +25,20 @@ impl Clip {
     }
 
     /// The same for a recording that needs components which `content` does not have.
-    pub fn from_bytes_for(bytes: impl Into<Arc<[u8]>>, content: Option<&Arc<Definitions>>, game: &Game) -> Result<Self, Fault> {
+    pub fn from_bytes_for(
+        bytes: impl Into<Arc<[u8]>>,
+        content: Option<&Arc<Definitions>>,
+        game: &Game,
+    ) -> Result<Self, Fault> {
         Self::within(bytes.into(), content, &Limits::default(), game)
     }
 
-    pub(super) fn within(bytes: Arc<[u8]>, content: Option<&Arc<Definitions>>, limits: &Limits, game: &Game) -> Result<Self, Fault> {
+    pub(super) fn within(
+        bytes: Arc<[u8]>,
+        content: Option<&Arc<Definitions>>,
+        limits: &Limits,
+        game: &Game,
+    ) -> Result<Self, Fault> {
         let mut reader = Reader::open(bytes.clone(), limits)?.for_game(game);
         let definitions = reader.definitions(content)?;
         let origin = reader.origin(&definitions)?;

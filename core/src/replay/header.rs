@@ -154,8 +154,8 @@ impl Preamble {
     pub fn definitions(&self, plain: Vec<u8>, limits: &Limits, game: &Game) -> Result<Arc<Definitions>, Fault> {
         let content: Content = decode(&plain, limits, "content")?;
         drop(plain);
-        let definitions = game.bake(content)
-            .map_err(|invalid| Fault::corrupt(format_args!("its content is invalid: {invalid}")))?;
+        let definitions =
+            game.bake(content).map_err(|invalid| Fault::corrupt(format_args!("its content is invalid: {invalid}")))?;
         if !self.names(&definitions) {
             return Err(Fault::mismatch("the content that it carries is not the content that its header names"));
         }
@@ -166,6 +166,6 @@ impl Preamble {
         let content = definitions.content();
         (ContentHash(self.content), self.physics, self.tick_rate)
             == (definitions.hash(), content.physics, content.tick_rate)
- && self.components.iter().eq(versions(definitions))
+            && self.components.iter().eq(versions(definitions))
     }
 }

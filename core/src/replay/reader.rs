@@ -66,7 +66,17 @@ impl<S: Source> Reader<S> {
 
         let first = Cursor { position, decoder: Decoder::after(preamble.first_tick) };
         let cursor = first.clone();
-        let mut reader = Self { source, limits: *limits, game: Game::default(), preamble, summary, content, origin, cursor, payload };
+        let mut reader = Self {
+            source,
+            limits: *limits,
+            game: Game::default(),
+            preamble,
+            summary,
+            content,
+            origin,
+            cursor,
+            payload,
+        };
         let mut tallies = Vec::new();
         match reader.scan_ticks(&mut tallies) {
             Err(fault) if fault.verdict == Verdict::Incomplete => reader.summary.cut = Some(fault),

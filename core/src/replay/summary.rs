@@ -62,7 +62,7 @@ impl Summary {
             content: ContentHash(preamble.content),
             tick_rate: preamble.tick_rate,
             header: Header { thin, ..preamble.header.clone() },
-components: preamble.components.clone(),
+            components: preamble.components.clone(),
             from_state: false,
             first_tick: preamble.first_tick,
             last_tick: preamble.first_tick,

@@ -1,7 +1,9 @@
 //! The driver's input as the systems use it.
 
+use super::Components;
 use super::{Buttons, Gear, Input, Vehicle};
 use crate::math::Fx;
+use crate::math::Vec3;
 
 /// Pedals from 0 to 1, steering from −1 to 1. Each stage may edit them for those after it.
 #[derive(Clone, Copy, Debug, Default)]

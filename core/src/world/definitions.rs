@@ -119,12 +119,14 @@ impl Content {
     }
 
     fn hash(&self) -> Result<ContentHash, Invalid> {
-        let Self { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components } = self;
+        let Self { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components } =
+            self;
         let surfaces: Vec<_> = surfaces.iter().map(Surface::simulated).collect();
         let presets: Vec<_> = presets.iter().map(|preset| Preset { name: String::new(), ..preset.clone() }).collect();
         let cars: Vec<_> = cars.iter().map(|car| CarDef { name: String::new(), ..car.clone() }).collect();
         let props: Vec<_> = props.iter().map(|prop| PropDef { name: String::new(), ..prop.clone() }).collect();
-        let simulated = (physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components);
+        let simulated =
+            (physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components);
         postcard::serialize_with_flavor(&simulated, Hashing { hasher: blake3::Hasher::new(), block: Vec::new() })
             .map_err(|error| Invalid::new("content", format!("cannot be encoded: {error}")))
     }

@@ -133,7 +133,10 @@ impl EventKind {
             | Self::WheelDetached { car, .. }
             | Self::LightBroken { car, .. }
             | Self::Repaired { car } => Some(car),
-            Self::PresetChanged { car, .. } | Self::Game { car, .. } | Self::TriggerEntered { car, .. } | Self::TriggerLeft { car, .. } => car,
+            Self::PresetChanged { car, .. }
+            | Self::Game { car, .. }
+            | Self::TriggerEntered { car, .. }
+            | Self::TriggerLeft { car, .. } => car,
             Self::Race(event) => event.car(),
             Self::PropSpawned { .. }
             | Self::PropDespawned { .. }

@@ -43,7 +43,8 @@ impl Snapshot {
     /// The names are for people: they may change between releases.
     pub fn fields(&self) -> impl Serialize + '_ {
         let state = &self.state;
-        let super::State { header, bodies, cars, wheels, contacts, joints, overlaps, damage: _, racers, laps, game } = state;
+        let super::State { header, bodies, cars, wheels, contacts, joints, overlaps, damage: _, racers, laps, game } =
+            state;
         let car = |(slot, car): (usize, &'_ CarState)| {
             let next = cars[slot + 1..].iter().find(|next| next.exists());
             let end = next.map_or(wheels.len(), |next| next.first_wheel.into());
@@ -53,7 +54,7 @@ impl Snapshot {
                 wheels: &wheels[car.first_wheel.into()..end],
                 damage: state.damage_of(slot),
                 race: racers.get(slot),
- game: self.components.fields(game, Some(slot)),
+                game: self.components.fields(game, Some(slot)),
             })
         };
         Fields {
@@ -64,7 +65,7 @@ impl Snapshot {
             joints,
             overlaps,
             laps,
- game: self.components.fields(game, None),
+            game: self.components.fields(game, None),
         }
     }
 }

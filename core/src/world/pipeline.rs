@@ -104,19 +104,23 @@ impl World {
             &mut notices,
         );
 
-        if DEMANDS { car.inputs(input, hold);
-        car.steering();
-        car.limiter();
-        car.engine();
-        car.clutch();
-        car.gearbox();
-        car.differentials();
-        car.aerodynamics();
-        car.axles();
-        car.aids();
-        car.lights(towing_lights); }
- if WHEELS {        let footings = car.find_footings(&mut query, faults.as_ref(), definitions.has_spikes);
-        car.prepare_wheels(&footings, &scene, &mut scratch.motions, substep); }
+        if DEMANDS {
+            car.inputs(input, hold);
+            car.steering();
+            car.limiter();
+            car.engine();
+            car.clutch();
+            car.gearbox();
+            car.differentials();
+            car.aerodynamics();
+            car.axles();
+            car.aids();
+            car.lights(towing_lights);
+        }
+        if WHEELS {
+            let footings = car.find_footings(&mut query, faults.as_ref(), definitions.has_spikes);
+            car.prepare_wheels(&footings, &scene, &mut scratch.motions, substep);
+        }
     }
 
     /// Each car that rolls alone, by itself; then all that touch, together and in shorter substeps.

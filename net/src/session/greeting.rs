@@ -66,7 +66,7 @@ impl Session {
     fn hello(&self) -> Hello {
         let content = self.setup.as_ref().map(|(setup, _)| setup.definitions.hash()).or(self.local.settings.content);
         let game = self.local.settings.game.clone();
- let game = self.setup.iter().fold(game, |game, (setup, _)| game.with_those_of(&setup.definitions));
+        let game = self.setup.iter().fold(game, |game, (setup, _)| game.with_those_of(&setup.definitions));
         Hello {
             protocol: PROTOCOL_REVISION,
             physics: PHYSICS_REVISION,

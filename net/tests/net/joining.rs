@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use rewheel_core::replay::verify;
-use rewheel_core::world::game::{Game, RawComponent};
 use rewheel_core::world::ContentHash;
+use rewheel_core::world::game::{Game, RawComponent};
 use rewheel_net::sim::Simulation;
 use rewheel_net::{Failure, MatchKey, Notice, Phase, Settings};
 

@@ -31,7 +31,8 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         2 * conditions.latency.as_millis(),
         100.0 * conditions.loss
     ));
-    let plan = Plan { peers: PLAYERS, conditions, input_delay: 2, window: None, seed: 0, drops: Vec::new(), desync: None };
+    let plan =
+        Plan { peers: PLAYERS, conditions, input_delay: 2, window: None, seed: 0, drops: Vec::new(), desync: None };
     let summary = plan.run(&Scenario::demo(), Some(&args.out), console)?;
 
     let verify = |peer| Verifier::default().verify_file(&recording_path(&args.out, peer), &mut |_, _| {});

@@ -101,7 +101,9 @@ fn describe(notice: &Notice, roster: &Roster, console: &Console) {
         Notice::Gone(peer) => console.note(format_args!("{} is not answering", name_of(*peer, roster))),
         Notice::NoFreeCar => console.note("no car is free"),
         Notice::TurnedAway(mismatch) => console.warn(format_args!("a peer was turned away: {mismatch}")),
-        Notice::Desync(desync) => describe_desync(desync, format_args!("with {}", name_of(desync.peer, roster)), console),
+        Notice::Desync(desync) => {
+            describe_desync(desync, format_args!("with {}", name_of(desync.peer, roster)), console)
+        }
         _ => {}
     }
 }

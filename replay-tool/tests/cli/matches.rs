@@ -186,7 +186,8 @@ fn a_desync_leaves_both_states_and_diff_names_the_field() {
     let saved: Vec<_> = printed.stderr.lines().filter_map(|line| line.strip_prefix("saved ")).take(2).collect();
     let difference = folder.run(&format!("diff {} --json", saved.join(" ")), 1).json();
     assert!(saved[0].contains(&format!("desync-{}-", difference["tick"])), "{difference}");
-    let paths: Vec<_> = difference["fields"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap()).collect();
+    let paths: Vec<_> =
+        difference["fields"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap()).collect();
     assert!(paths.iter().any(|path| *path == "cars[0].chassis.velocity[0]"), "{paths:?}");
     assert!(!paths.iter().any(|path| path.starts_with("cars[2]")), "{paths:?}");
 }
@@ -194,7 +195,8 @@ fn a_desync_leaves_both_states_and_diff_names_the_field() {
 #[test]
 fn a_kept_identity_signs_as_the_same_player_and_another_does_not() {
     let folder = with_a_race(1);
-    let hosts = ["me", "other"].map(|name| host(&folder, &format!("--players 1 --headless --identity {name} --record {name}.rwr")).0);
+    let hosts = ["me", "other"]
+        .map(|name| host(&folder, &format!("--players 1 --headless --identity {name} --record {name}.rwr")).0);
     let again = host(&folder, "--players 1 --headless --identity me --record again.rwr").0;
     hosts.into_iter().chain([again]).for_each(|host| drop(host.end(0)));
     let [me, other, again] = ["me", "other", "again"]

@@ -4,8 +4,8 @@ use rewheel_core::drivers;
 use rewheel_core::import::Scenario;
 use rewheel_core::math::{Fx, Random};
 use rewheel_core::replay::{
-    CarResult, Header, Limit, Limits, MatchId, Member, Origin, PeerKey, Reader, Report, Roster, Signature,
-    Verdict, Verifier, Writer, chunks, result_digest, verify,
+    CarResult, Header, Limit, Limits, MatchId, Member, Origin, PeerKey, Reader, Report, Roster, Signature, Verdict,
+    Verifier, Writer, chunks, result_digest, verify,
 };
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::race::RaceEvent;

@@ -32,7 +32,8 @@ impl Reader<'_> {
                 entry.error(format_args!(
                     "has keys that do not go together: with `car`, use {}; with `prop`, {}; with neither, {}",
                     TO_A_CAR.join(", "),
-                    TO_A_PROP.join(", "), TO_THE_WORLD.join(", ")
+                    TO_A_PROP.join(", "),
+                    TO_THE_WORLD.join(", ")
                 ))
             })?;
             let mut commands = Vec::new();
@@ -66,7 +67,8 @@ impl Reader<'_> {
         let named = self.switched(Some(list.clone()))?;
         let own = named.own.members().next().map(|first| {
             let command = car.map(|car| Command::Switch { car, components: named.own, switch });
-            command.ok_or_else(|| list.error(format_args!("has `{first}`, which belongs to a car; say which with `car`")))
+            command
+                .ok_or_else(|| list.error(format_args!("has `{first}`, which belongs to a car; say which with `car`")))
         });
         Ok(own.transpose()?.into_iter().chain(named.game_commands(car, switch)).collect())
     }

@@ -41,11 +41,13 @@ impl Reader<'_> {
                 });
             };
             let keys: Vec<&str> = defaults.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
-            let (mut settings, wrong) = (defaults.clone(), |at: &Entry<'_>, why| at.error(format_args!("is wrong: {why}")));
+            let (mut settings, wrong) =
+                (defaults.clone(), |at: &Entry<'_>, why| at.error(format_args!("is wrong: {why}")));
             // One key at a time, so that an error has its line.
             for (written, entry) in table.pairs()? {
                 let key = keys.iter().find(|key| same_word(key, written));
-                let key = key.ok_or_else(|| entry.error(format_args!("is not a known key{}", advice(written, &keys))))?;
+                let key =
+                    key.ok_or_else(|| entry.error(format_args!("is not a known key{}", advice(written, &keys))))?;
                 lay_over(&mut settings[key], entry.get()?);
                 define(settings.clone()).map_err(|why: String| wrong(&entry, why))?;
             }

@@ -118,8 +118,9 @@ impl WheelRig {
             }
         }
         patch.give = (self.damped_mass + patch.stiffness[0]).recip();
-        patch.free_rim =
-            ((self.mass.wide(self.rim_speed) + patch.stiffness[0].wide(patch.speed[0])).round() + self.motor) * patch.give;
+        patch.free_rim = ((self.mass.wide(self.rim_speed) + patch.stiffness[0].wide(patch.speed[0])).round()
+            + self.motor)
+            * patch.give;
 
         let resistance = def.rolling_resistance * load;
         let most = self.braking + resistance;

@@ -106,7 +106,8 @@ impl ComponentDef {
     /// Every world runs what the stored settings give, so one that was built in code runs as its recording will.
     pub(super) fn make(&self) -> Result<Box<dyn Code>, Invalid> {
         const MOST_BYTES: usize = 1 << 20;
-        let missing = || Invalid::new("", alloc::format!("is version {}, which this program lacks", self.version.version));
+        let missing =
+            || Invalid::new("", alloc::format!("is version {}, which this program lacks", self.version.version));
         let recipe = self.recipe.as_ref().ok_or_else(missing)?;
         Invalid::range("settings", self.settings.len(), 0, MOST_BYTES, "bytes")?;
         let problem = "cannot be read back; raise the version when their layout changes, and use no serde attribute \

@@ -125,7 +125,8 @@ impl World {
             let slot = usize::from(body.slot);
             let Some(row) = state.bodies.get(slot).filter(|row| row.id(slot) == body) else { return false };
             if row.asleep == 0 {
-                let (motion, within) = (&mut scratch.motions[slot], |part: crate::math::Fx| part.limit(MOST_ACCELERATION));
+                let (motion, within) =
+                    (&mut scratch.motions[slot], |part: crate::math::Fx| part.limit(MOST_ACCELERATION));
                 motion.acceleration = (motion.acceleration + linear).map(within);
                 motion.angular_acceleration = (motion.angular_acceleration + angular).map(within);
             }
@@ -165,7 +166,8 @@ impl World {
 
     /// Whether the component with an index is switched on: for the world, or for it and the car in a slot.
     pub fn is_component_on(&self, index: u8, car: Option<usize>) -> bool {
-        let on = |place: super::memory::Place| [None, car].iter().all(|&it| self.state.game[place.flags(it)] & OFF == 0);
+        let on =
+            |place: super::memory::Place| [None, car].iter().all(|&it| self.state.game[place.flags(it)] & OFF == 0);
         self.place_for(index, car).is_some_and(on)
     }
 
