@@ -51,6 +51,8 @@ mod wire;
 mod dishonest;
 
 pub mod sim;
+#[cfg(feature = "testing")]
+pub mod testing;
 pub mod transport;
 
 pub use ggrs;

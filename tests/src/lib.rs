@@ -3,12 +3,14 @@
 
 mod drive;
 pub mod fuzzing;
+mod gadgets;
 pub mod manoeuvres;
 mod plain_car;
 mod scene;
 pub mod standard;
 
 pub use drive::{Drive, Pedals, Sample, controls};
+pub use gadgets::{Fittings, Gadgets, Tally};
 pub use plain_car::{PLAIN, plain_car, scaled};
 pub use scene::{PLAIN_GROUND, Scene};
 

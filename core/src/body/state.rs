@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) const LEVEL: u16 = u16::MAX;
 
 /// Names one body for as long as it exists. A body that later takes the same slot has another generation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
 pub struct BodyId {
     /// Its row in the table of bodies.
     pub slot: u16,

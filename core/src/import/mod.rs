@@ -12,7 +12,10 @@ mod image;
 mod inheritance;
 mod inspect;
 mod layers;
+#[cfg(feature = "view")]
+mod loadout_store;
 mod mesh;
+mod saves;
 mod scenario;
 mod sources;
 mod spelling;
@@ -27,6 +30,8 @@ pub use damage_store::DamageStore;
 pub use error::ImportError;
 pub use image::{load_heights, load_paint};
 pub use inspect::Inspection;
+#[cfg(feature = "view")]
+pub use loadout_store::LoadoutStore;
 pub use mesh::{CleanUp, MeshBuilder, Model, Placement, Selection, Up};
 pub use scenario::{Scenario, Schedule};
 pub use starter::write_starter;

@@ -45,7 +45,8 @@ impl Maker<'_> {
         let presets = content.presets.len() + usize::from(self.wild);
         let (velocity, angular_velocity) = (self.vector(fx!(20), fx!(400)), self.vector(fx!(5), fx!(50)));
         let (pose, speed) = (self.pose(), self.number(fx!(30), fx!(300)));
-        match self.dice.below(20) {
+        let switch = self.dice.pick(&[Switch::Enable, Switch::Disable, Switch::Toggle, Switch::Reset]);
+        match self.dice.below(21) {
             0 | 1 => Command::SpawnCar(CarSpawn {
                 speed,
                 behavior: behavior(&mut self.dice, presets),
@@ -60,10 +61,7 @@ impl Maker<'_> {
             5 => Command::Teleport { car, pose, speed },
             6 => Command::SetWorldPreset(self.index(content.presets.len()) as u8),
             7 => Command::SetBehavior { car, behavior: behavior(&mut self.dice, presets) },
-            8 => {
-                let switch = self.dice.pick(&[Switch::Enable, Switch::Disable, Switch::Toggle, Switch::Reset]);
-                Command::Switch { car, components: components(&mut self.dice), switch }
-            }
+            8 => Command::Switch { car, components: components(&mut self.dice), switch },
             9 => Command::SetUpgrades { car, upgrades: self.upgrades() },
             10 => Command::ChangeCar { car, model: self.index(content.cars.len()) },
             11 => Command::Refuel { car, litres: self.number(fx!(60), fx!(5000)) },
@@ -73,6 +71,10 @@ impl Maker<'_> {
             15 => Command::Inflate(car),
             16 | 17 => Command::Join(self.joint(body)),
             18 => Command::Unjoin { body, other: self.other() },
+            19 => {
+                let (component, car) = (self.index(content.components.len()) as u8, self.dice.one_in(2).then_some(car));
+                Command::SwitchComponent { component, car, switch }
+            }
             _ => Command::SetMotion { body, velocity, angular_velocity },
         }
     }

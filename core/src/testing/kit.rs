@@ -3,6 +3,7 @@
 use super::failure::leave;
 use super::{Breach, Failure, Property, Run, Scene, Trial, scenes, trials};
 use crate::Invalid;
+use crate::world::game::Component;
 use crate::world::{Content, Definitions};
 use core::cell::RefCell;
 use core::panic::AssertUnwindSafe;
@@ -45,12 +46,20 @@ pub struct Kit {
 
 impl Kit {
     /// A kit for the definitions that `bake` makes of each random content. That is where a game puts in its own
-    /// surfaces, presets or rules.
+    /// components, surfaces, presets or rules.
     ///
     /// `bake` is called again for each world that stands for another machine.
     pub fn new(bake: impl Fn(Content) -> Result<Arc<Definitions>, Invalid> + 'static) -> Self {
         let folder = PathBuf::from("target").join("rewheel-failures");
         Self { bake: Box::new(bake), scenes: scenes().boxed(), cases: 32, ticks: 120, folder }
+    }
+
+    /// A kit that adds one of a game's own components, with these settings, to each random content.
+    pub fn for_component<C: Component>(settings: C) -> Self {
+        Self::new(move |mut content| {
+            content.add_component(&settings);
+            Definitions::new(content)
+        })
     }
 
     /// Where the trials happen; in [`scenes`] by default.

@@ -1,7 +1,8 @@
 //! What must hold for a world to be deterministic.
 
 use super::{Breach, Rollback, Run};
-use crate::replay::{Verdict, verify};
+use crate::replay::{Limits, Verdict, Verifier};
+use crate::world::game::Game;
 use crate::world::{Snapshot, World};
 use std::vec::Vec;
 use std::{format, vec};
@@ -95,7 +96,8 @@ fn snapshot(run: &Run<'_>) -> Result<(), Breach> {
 }
 
 fn recording(run: &Run<'_>) -> Result<(), Breach> {
-    let report = verify(&run.recording());
+    let game = Game::default().with_those_of(run.world.definitions());
+    let report = Verifier::new(Limits::default()).for_game(&game).verify(run.recording());
     if report.verdict == Verdict::Verified {
         return Ok(());
     }

@@ -11,7 +11,8 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// Names one car for as long as it exists. A car that later takes the same slot has another generation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
 pub struct CarId {
     /// Its row in the table of cars, and its place among a tick's inputs.
     pub slot: u16,

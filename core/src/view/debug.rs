@@ -73,6 +73,7 @@ pub(super) fn of_world(world: &World, origin: math::Vec3) -> Vec<Line> {
         let point = vector(contact.point - origin);
         Line::new(LineKind::Contact, point, point + vector(contact.normal) * NORMAL)
     }));
+    world.component_lines(&mut |from, to| lines.push(Line::new(LineKind::Component, from - origin, to - origin)));
     lines
 }
 

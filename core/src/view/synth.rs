@@ -88,7 +88,7 @@ impl Synth {
 
     /// Takes a frame's cues as they are heard from a viewpoint. Sounds that last fade out if they are not among them.
     pub fn hear(&mut self, cues: &[Cue], listener: &Viewpoint, surfaces: &[Surface]) {
-        self.voices.iter_mut().for_each(|voice| voice.cued[..2].fill(0.0));
+        self.hush();
         let ear = Vec3::from(listener.position);
         let right = (Vec3::from(listener.target) - ear).cross(listener.up.into()).normalize_or_zero();
         for cue in cues {
@@ -109,6 +109,11 @@ impl Synth {
             self.voices.sort_by(|a, b| b.loudness().total_cmp(&a.loudness()));
             self.voices.truncate(MOST_VOICES);
         }
+    }
+
+    /// Lets every sound fade out, as a frame without cues does.
+    pub fn hush(&mut self) {
+        self.voices.iter_mut().for_each(|voice| voice.cued[..2].fill(0.0));
     }
 
     /// Fills in the next samples, left and right, each from −1 to 1.

@@ -4,7 +4,7 @@ use allocation_counter::measure;
 use rewheel_core::import::Scenario;
 use rewheel_core::vehicle::{CarDef, Input};
 use rewheel_core::world::{EventKind, Snapshot, World};
-use rewheel_tests::{Pedals, Scene, controls, pose};
+use rewheel_tests::{Gadgets, Pedals, Scene, controls, pose};
 
 /// Ticks that a frame resimulates.
 const DEPTH: usize = 4;
@@ -36,6 +36,14 @@ fn a_race_on_a_mesh_allocates_nothing() {
     let Scenario { definitions, start, mut drivers, .. } = Scenario::demo();
     let world = World::new(definitions, &start).unwrap();
     assert_eq!(allocations(world, 1200, |world, inputs| drivers.inputs(world, inputs)), 0);
+}
+
+#[test]
+fn a_games_component_allocates_nothing() {
+    let scene = Scene::flat().car(CarDef::default(), pose([0.0; 3], [0.0; 3]), 0.0);
+    let world = scene.with(|scene| scene.content.add_component(&Gadgets::default())).world();
+    let custom = [Gadgets::ROCKET | Gadgets::HUB_MOTORS, 0, 0, 0];
+    assert_eq!(allocations(world, 200, |_, inputs| inputs[0].custom = custom), 0);
 }
 
 #[test]

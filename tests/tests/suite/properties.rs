@@ -8,15 +8,16 @@ use rewheel_core::solver::{JointKind, JointSpawn};
 use rewheel_core::testing::{Breach, Kit, Property, commands, extreme_scenes};
 use rewheel_core::vehicle::CarDef;
 use rewheel_core::world::{BodyId, Command, Definitions, EventKind, Snapshot};
-use rewheel_tests::{Scene, at};
+use rewheel_tests::{Gadgets, Scene, at};
 use std::collections::HashMap;
 use std::mem::discriminant;
 
 /// Trials for each property, unless `PROPTEST_CASES` is set.
-const CASES: u32 = 4;
+const CASES: u32 = 24;
+const FAILURES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/failures");
 
 pub fn kit() -> Kit {
-    Kit::new(Definitions::new).cases(CASES).folder(concat!(env!("CARGO_TARGET_TMPDIR"), "/failures"))
+    Kit::new(Definitions::new).cases(CASES).folder(FAILURES)
 }
 
 #[test]
@@ -26,7 +27,7 @@ fn the_same_inputs_give_the_same_state() {
 
 #[test]
 fn any_rollback_schedule_equals_a_straight_run() {
-    kit().cases(24).check(Property::Rollback).unwrap();
+    kit().cases(4 * CASES).check(Property::Rollback).unwrap();
 }
 
 #[test]
@@ -45,6 +46,11 @@ fn a_recording_of_any_run_verifies() {
 }
 
 #[test]
+fn a_games_own_component_keeps_every_property() {
+    Kit::for_component(Gadgets::default()).cases(CASES / 2).folder(FAILURES).assert_all();
+}
+
+#[test]
 fn settings_at_the_edges_of_their_ranges_never_overflow_and_leave_valid_states() {
     kit().scenes(extreme_scenes(40)).check(Property::Snapshot).unwrap();
 }
@@ -58,11 +64,12 @@ fn the_overflow_trap_is_set() {
 
 #[test]
 fn every_kind_of_command_is_both_obeyed_and_refused_and_a_refusal_changes_nothing() {
-    const KINDS: usize = 18;
+    const KINDS: usize = 19;
     let mut car = CarDef::default();
     car.fuel = Some(Default::default());
     let swing = JointSpawn::new(BodyId::at_start(1), None, JointKind::Ball { swing: None }, Vec3::ZERO, Vec3::Y);
-    let start = Scene::empty().car(car, at([0.0; 3]), 5.0).loose_box([1.0; 3], 10.0, [20.0; 3]).command(swing).world();
+    let scene = Scene::empty().car(car, at([0.0; 3]), 5.0).loose_box([1.0; 3], 10.0, [20.0; 3]).command(swing);
+    let start = scene.with(|scene| scene.content.add_component(&Gadgets::default())).world();
     let (orders, mut runner, mut seen) = (commands(), TestRunner::deterministic(), HashMap::new());
     for _ in 0..300 {
         let given = [(); 8].map(|()| orders.new_tree(&mut runner).unwrap().current().command(&start));

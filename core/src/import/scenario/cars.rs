@@ -53,11 +53,6 @@ impl Switches {
     }
 }
 
-/// The components that a key lists.
-pub(super) fn components(table: &Table<'_>, key: &str) -> Result<Components, ImportError> {
-    table.key(key).map_or(Ok(Components::NONE), |list| crate::import::car::components(&list))
-}
-
 impl<'a> Reader<'a> {
     /// The cars that the rules list come first in the content, so that its hash does not depend on a choice among them.
     pub(super) fn rules(&mut self) -> Result<(), ImportError> {
