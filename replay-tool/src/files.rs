@@ -94,6 +94,15 @@ impl Recordings {
             error => error,
         })
     }
+
+    /// The same, whole in memory.
+    #[cfg(feature = "window")]
+    pub fn clip(&mut self, path: &Path, console: &Console) -> Result<rewheel_core::replay::Clip> {
+        // Opening it first keeps to the limits, and spares baking its content twice.
+        let content = self.open(path, console)?.world().definitions().clone();
+        let bytes = fs::read(path).with_context(|| path.display().to_string())?;
+        rewheel_core::replay::Clip::from_bytes(bytes, Some(&content)).map_err(in_file(path))
+    }
 }
 
 /// Whether it is one state and no more, as a desynced match saves.

@@ -19,6 +19,9 @@ mod logs;
 mod matches;
 pub mod plot;
 mod simulation;
+mod soundtrack;
+#[cfg(feature = "window")]
+mod window;
 
 use clap::Parser;
 use console::Console;
@@ -50,6 +53,7 @@ pub(crate) enum Status {
     after_help = "\
 Examples:
   rewheel demo                              see it work on the built-in circuit
+  rewheel drive                             race the AI there, in a window
   rewheel run race.toml --record lap.rwr    simulate a scenario and record it
   rewheel verify lap.rwr                    resimulate the recording
   rewheel help verify                       more about one command

@@ -63,11 +63,16 @@ pub(crate) struct Window {
     to: Option<f64>,
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|time: &f64| time.is_finite() && *time >= 0.0).ok_or("it must be 0 or more seconds")
 }
 
 impl Window {
+    #[cfg(feature = "window")]
+    pub fn starting_at(from: Option<f64>) -> Self {
+        Self { from, to: None }
+    }
+
     /// The ticks of a recording that lie within it, both ends included.
     pub fn ticks(&self, summary: &Summary) -> Result<RangeInclusive<u32>> {
         let rate = f64::from(summary.tick_rate);

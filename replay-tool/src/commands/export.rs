@@ -5,6 +5,7 @@ use crate::console::Console;
 use crate::files::{ContentFlag, Output, Recordings, check_outputs, in_file, is_stdout};
 use crate::logs::{LogFlags, Window};
 use crate::simulation::PROGRESS_STEP;
+use crate::soundtrack::Soundtrack;
 use anyhow::{Result, bail};
 use serde_json::json;
 use std::path::PathBuf;
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  rewheel export lap.rwr --telemetry lap.csv --events lap.jsonl
+  rewheel export lap.rwr --telemetry lap.csv --events lap.jsonl --wav lap.wav
   rewheel export lap.rwr --from 31 --to 33 --telemetry - | less -S")]
 pub(crate) struct Args {
     /// The recording
@@ -21,6 +22,12 @@ pub(crate) struct Args {
     recording: PathBuf,
     #[command(flatten)]
     logs: LogFlags,
+    /// Write the sound, as 16-bit stereo at 44.1 kHz (`-` is stdout)
+    #[arg(long, value_name = "F.wav")]
+    wav: Option<PathBuf>,
+    /// The car behind which the sound is heard
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "wav")]
+    car: usize,
     #[command(flatten)]
     window: Window,
     #[command(flatten)]
@@ -28,21 +35,25 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
-    let outputs = args.logs.paths();
+    let outputs: Vec<_> = args.logs.paths().into_iter().chain(&args.wav).collect();
     if outputs.is_empty() {
-        bail!("say what to export: --telemetry F.csv, --events F.jsonl or both");
+        bail!("say what to export: --telemetry F.csv, --events F.jsonl, --wav F.wav or several");
     }
     let mut recordings = Recordings::new(&args.content, console)?;
     let mut run = recordings.open(&args.recording, console)?;
     check_outputs(&outputs, &recordings.inputs)?;
     let (first, last) = args.window.ticks(run.summary())?.into_inner();
     let mut logs = args.logs.open(run.world().definitions(), console)?;
+    let soundtrack =
+        |path: &PathBuf| Soundtrack::new(Output::create(path, console)?, run.world(), first..=last, args.car);
+    let mut soundtrack = args.wav.as_ref().map(soundtrack).transpose()?;
     let bar = console.progress("exporting", last.into());
     loop {
         let tick = run.world().tick();
         if tick >= first {
             logs.write(run.world())?;
         }
+        soundtrack.as_mut().map_or(Ok(()), |soundtrack| soundtrack.write(run.world()))?;
         if tick.is_multiple_of(PROGRESS_STEP) {
             bar.set_position(tick.into());
         }
@@ -50,7 +61,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
             break;
         }
     }
-    Output::commit_all(logs.into_outputs())?;
+    Output::commit_all(logs.into_outputs().into_iter().chain(soundtrack.map(Soundtrack::into_output)).collect())?;
     drop(bar);
 
     if !outputs.iter().any(|path| is_stdout(path)) {

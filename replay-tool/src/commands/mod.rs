@@ -5,16 +5,16 @@ use crate::console::Console;
 use anyhow::Result;
 
 macro_rules! commands {
-    ($($name:ident $module:ident,)*) => {
+    ($($(#[$only:meta])? $name:ident $module:ident,)*) => {
         #[derive(clap::Subcommand)]
         pub(crate) enum Command {
-            $($name($module::Args),)*
+            $($(#[$only])? $name($module::Args),)*
         }
 
         impl Command {
             pub fn run(self, console: &Console) -> Result<Status> {
                 match self {
-                    $(Self::$name(args) => $module::run(args, console),)*
+                    $($(#[$only])? Self::$name(args) => $module::run(args, console),)*
                 }
             }
         }
@@ -26,6 +26,8 @@ mod check;
 mod completions;
 mod demo;
 mod diff;
+#[cfg(feature = "window")]
+mod drive;
 mod export;
 mod host;
 mod inspect;
@@ -35,10 +37,16 @@ mod new;
 mod plot;
 mod run;
 mod verify;
+#[cfg(feature = "window")]
+mod view;
 
 // In the order of `--help`.
 commands! {
     Demo demo,
+    #[cfg(feature = "window")]
+    Drive drive,
+    #[cfg(feature = "window")]
+    View view,
     New new,
     Run run,
     Check check,

@@ -39,6 +39,11 @@ impl LivePeer {
         })
     }
 
+    #[cfg(feature = "window")]
+    pub fn roster(&self) -> &Roster {
+        &self.roster
+    }
+
     /// Updates the session and hands its frame to `show`. Once the session has ended, gives the exit status.
     pub fn run_frame(
         &mut self,

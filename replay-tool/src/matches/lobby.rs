@@ -28,7 +28,7 @@ impl TextLobby {
     }
 }
 
-fn own_entry(session: &Session) -> Option<LobbyEntry> {
+pub(crate) fn own_entry(session: &Session) -> Option<LobbyEntry> {
     session.lobby().into_iter().find(|entry| entry.peer == session.key())
 }
 
@@ -47,7 +47,7 @@ fn own_player(session: &Session) -> Result<Player> {
 }
 
 /// Picks a car by its name or number.
-pub(super) fn pick_car(car: &str, session: &mut Session) -> Result<()> {
+pub(crate) fn pick_car(car: &str, session: &mut Session) -> Result<()> {
     let (mut player, setup) = (own_player(session)?, session.setup().context("the cars have not arrived yet")?);
     let picked = catalogue(setup).find(|&(model, name)| name.eq_ignore_ascii_case(car) || car.parse() == Ok(model));
     player.model =
@@ -72,7 +72,7 @@ fn obey(line: &str, session: &mut Session) -> Result<()> {
     Ok(())
 }
 
-fn listing(session: &Session, setup: &Setup) -> String {
+pub(crate) fn listing(session: &Session, setup: &Setup) -> String {
     let with_car = |player: &Player| match catalogue(setup).find(|&(model, _)| Some(model) == player.model) {
         Some((_, car)) => format!("{} in the {}", player.name, one_line(car)),
         None => player.name.clone(),

@@ -1,11 +1,13 @@
 //! What `host`, `join`, `netsim` and `demo` share.
 
 mod live;
-mod lobby;
+pub(crate) mod lobby;
 mod recordings;
 pub(crate) mod simulated;
 mod terminal;
 
+#[cfg(feature = "window")]
+pub(crate) use live::LivePeer;
 pub(crate) use terminal::PeerFlags;
 
 use rewheel_core::import::Scenario;

@@ -36,6 +36,12 @@ pub(crate) struct PeerFlags {
     /// Skip the lobby, let the scenario's driver play one race, and exit
     #[arg(long)]
     pub headless: bool,
+    /// Use a lobby in the terminal instead of a window; the scenario's driver plays
+    #[arg(long, conflicts_with = "headless")]
+    text: bool,
+    #[cfg(feature = "window")]
+    #[command(flatten)]
+    window: crate::window::WindowFlags,
     /// Write a recording; later races go to F-2.rwr and so on
     #[arg(long, value_name = "F.rwr")]
     pub record: Option<PathBuf>,
@@ -91,6 +97,10 @@ impl PeerFlags {
 
     /// Binds the socket, and gives the transport on it with its identity and address.
     pub fn open(&self, bind: SocketAddr, key: &MatchKey) -> Result<(Quic, Identity, SocketAddr)> {
+        #[cfg(feature = "window")]
+        if self.wants_a_window() {
+            crate::window::check_display()?;
+        }
         if key.text().is_empty() {
             bail!("the key is empty, which would let anybody in");
         }
@@ -100,11 +110,20 @@ impl PeerFlags {
         Ok((Quic::new(socket, &identity, key), identity, address))
     }
 
-    /// Runs a session without a window, until it ends.
+    #[cfg(feature = "window")]
+    fn wants_a_window(&self) -> bool {
+        !self.headless && !self.text
+    }
+
+    /// Runs a session until it ends.
     pub fn play(&self, session: Session, console: &Console) -> Result<Status> {
+        let mut peer = LivePeer::new(session, self, console)?;
+        #[cfg(feature = "window")]
+        if self.wants_a_window() {
+            return crate::window::open(&self.window, None, crate::window::race::Race::new(peer), console);
+        }
         let mut cockpit: Box<dyn Cockpit> =
             if self.headless { Box::new(Autopilot::default()) } else { Box::new(TextLobby::open()) };
-        let mut peer = LivePeer::new(session, self, console)?;
         let mut next_frame = Instant::now();
         loop {
             cockpit.attend(&mut peer.session, console);

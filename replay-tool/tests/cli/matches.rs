@@ -157,8 +157,8 @@ fn a_friend_joins_with_the_line_that_host_prints_and_a_stranger_cannot() {
 #[test]
 fn the_text_lobby_takes_a_name_and_a_car_and_runs_a_second_race() {
     let folder = with_a_race(1);
-    let (mut host, invitation) = host(&folder, "--players 2 --record race.rwr --silence 30");
-    let mut guest = Running::start(folder.command(&format!("{invitation} --silence 30")));
+    let (mut host, invitation) = host(&folder, "--players 2 --text --record race.rwr --silence 30");
+    let mut guest = Running::start(folder.command(&format!("{invitation} --text --silence 30")));
     guest.wait_for("lobby:");
     guest.type_in("car bicycle");
     guest.wait_for("no such car");
@@ -188,7 +188,7 @@ fn a_desync_leaves_both_states_and_diff_names_the_field() {
     assert!(saved[0].contains(&format!("desync-{}-", difference["tick"])), "{difference}");
     let paths: Vec<_> =
         difference["fields"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap()).collect();
-    assert!(paths.iter().any(|path| *path == "cars[0].chassis.velocity[0]"), "{paths:?}");
+    assert!(paths.contains(&"cars[0].chassis.velocity[0]"), "{paths:?}");
     assert!(!paths.iter().any(|path| path.starts_with("cars[2]")), "{paths:?}");
 }
 

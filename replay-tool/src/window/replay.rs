@@ -1,0 +1,135 @@
+//! `rewheel view`: a recording on a time line, with others beside it as ghosts.
+
+use super::{Mode, Screen, screen};
+use crate::Status;
+use crate::console::Console;
+use anyhow::Result;
+use macroquad::prelude::*;
+use rewheel_core::events::{EventFeed, News};
+use rewheel_core::math::Fx;
+use rewheel_core::replay::Playback;
+use rewheel_core::view::{CameraMode, Presenter};
+
+const KEYS: &[[&str; 2]] = &[
+    ["Space", "pause"],
+    ["Left, Right", "5 s back, on; or drag the time line"],
+    [", and .", "one tick back, on"],
+    ["Up, Down", "faster, slower"],
+    ["Home", "to the start"],
+];
+const SPEEDS: [f32; 12] = [-4.0, -2.0, -1.0, -0.25, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
+/// So many seconds before the first frame are played unseen, to leave their smoke and skid marks.
+const RUN_UP: u32 = 4;
+
+pub(crate) struct Replay {
+    playback: Playback,
+    ghosts: Vec<(Playback, Presenter)>,
+    feed: EventFeed,
+    /// The tick, the car and the camera to begin with, until it has begun.
+    opening: Option<(u32, usize, CameraMode)>,
+    is_dragging: bool,
+}
+
+impl Replay {
+    pub fn new(playback: Playback, ghosts: Vec<Playback>, opening: (u32, usize, CameraMode)) -> Self {
+        let ghosts = ghosts.into_iter().map(|ghost| (ghost, Presenter::default())).collect();
+        Self { playback, ghosts, feed: EventFeed::default(), opening: Some(opening), is_dragging: false }
+    }
+
+    fn begin(&mut self, screen: &mut Screen, (tick, car, camera): (u32, usize, CameraMode)) {
+        (screen.watched, screen.camera.mode) = (car, camera);
+        screen.scene(self.playback.world());
+        self.ghosts.iter_mut().for_each(|ghost| ghost.1 = Presenter::around(screen.origin()));
+        let rate = self.playback.summary().tick_rate;
+        for tick in tick.saturating_sub(RUN_UP * u32::from(rate))..=tick {
+            self.playback.seek(tick);
+            self.feed.settle(self.playback.world());
+            self.present(screen, f32::from(rate).recip());
+        }
+    }
+
+    fn obey(&mut self, screen: &mut Screen) {
+        let (summary, now) = (self.playback.summary(), self.playback.world().tick());
+        let (first, last, leap) = (summary.first_tick, summary.last_tick, 5 * i32::from(summary.tick_rate));
+        let pointed = screen.hud.time_line_under_mouse(self.is_dragging);
+        self.is_dragging = is_mouse_button_down(MouseButton::Left) && self.is_dragging
+            || is_mouse_button_pressed(MouseButton::Left) && pointed.is_some();
+        let mut target =
+            pointed.filter(|_| self.is_dragging).map(|share| first + (share * (last - first) as f32) as u32);
+        let moves = [
+            (KeyCode::Left, -leap),
+            (KeyCode::Right, leap),
+            (KeyCode::Comma, -1),
+            (KeyCode::Period, 1),
+            (KeyCode::Home, i32::MIN),
+        ];
+        for (_, ticks) in moves.into_iter().filter(|(key, _)| is_key_pressed(*key)) {
+            target = Some(now.saturating_add_signed(ticks));
+            self.playback.set_paused(self.playback.is_paused() || ticks.unsigned_abs() == 1);
+        }
+        if let Some(tick) = target {
+            self.playback.seek(tick);
+            self.feed.close();
+            if tick.abs_diff(now) > 1 {
+                screen.reset();
+            }
+        }
+
+        self.playback.set_paused(self.playback.is_paused() ^ is_key_pressed(KeyCode::Space));
+        let gear = SPEEDS.partition_point(|&speed| speed < self.playback.speed().to_f32() - 0.01);
+        let gear =
+            (gear + usize::from(is_key_pressed(KeyCode::Up))).saturating_sub(is_key_pressed(KeyCode::Down).into());
+        self.playback.set_speed(fixed(SPEEDS[gear.min(SPEEDS.len() - 1)]));
+    }
+
+    fn present(&mut self, screen: &mut Screen, seconds: f32) {
+        let (world, summary) = (self.playback.world(), self.playback.summary());
+        let fraction = self.playback.fraction().to_f32();
+        screen.present(world, &self.feed.take(), fraction, seconds);
+        // A frame is one tick behind its world.
+        let time =
+            (f64::from(world.tick() - summary.first_tick) - 1.0 + f64::from(fraction)) / f64::from(summary.tick_rate);
+        for (ghost, presenter) in &mut self.ghosts {
+            let tick = f64::from(ghost.summary().first_tick) + time * f64::from(ghost.summary().tick_rate) + 1.0;
+            ghost.seek(tick as u32);
+            let fraction = if ghost.is_at_end() { 1.0 } else { tick.fract() as f32 };
+            presenter.update(ghost.world(), &News::default(), fraction, seconds);
+        }
+    }
+}
+
+fn fixed(value: f32) -> Fx {
+    Fx::from_f64(value.into()).unwrap_or_default()
+}
+
+impl Mode for Replay {
+    fn frame(&mut self, screen: &mut Screen, seconds: f32, is_closing: bool, _: &Console) -> Result<Option<Status>> {
+        if let Some(opening) = self.opening.take() {
+            self.begin(screen, opening);
+        }
+        self.obey(screen);
+        screen.obey(self.playback.world());
+        if !self.is_dragging {
+            self.playback.advance(fixed(seconds), |world| self.feed.settle(world));
+        }
+        let is_still = self.playback.is_paused() || self.playback.is_at_end();
+        let speed = self.playback.speed().to_f32();
+        self.present(screen, if is_still { 0.0 } else { seconds * speed.abs() });
+
+        let (world, summary) = (self.playback.world(), self.playback.summary());
+        let ghosts = self.ghosts.iter().map(|(ghost, presenter)| {
+            (ghost.world(), presenter, if ghost.world().car(screen.watched).is_some() { screen.watched } else { 0 })
+        });
+        let roster = summary.rosters.iter().rfind(|(from, _)| *from <= world.tick());
+        screen.draw(
+            world,
+            &ghosts.collect::<Vec<_>>(),
+            &roster.map(|it| super::hud::names_in(&it.1)).unwrap_or_default(),
+        );
+        let times = [summary.first_tick, world.tick(), summary.last_tick]
+            .map(|tick| tick as f32 / f32::from(summary.tick_rate));
+        screen.hud.draw_time_line(times, (!self.playback.is_paused()).then_some(speed));
+        screen.hud.draw_keys(&[KEYS, screen::KEYS]);
+        Ok(is_closing.then_some(Status::Done))
+    }
+}

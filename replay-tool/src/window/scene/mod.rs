@@ -1,0 +1,144 @@
+//! A world in three dimensions.
+
+mod batch;
+mod bodywork;
+mod car;
+mod effects;
+mod landscape;
+mod level;
+mod markings;
+mod shading;
+
+pub(super) use batch::MOST_VERTICES;
+pub(super) use shading::Shading;
+
+use batch::{Batch, Finish, Style};
+use bodywork::Bodywork;
+use level::Level;
+use macroquad::prelude::*;
+use rewheel_core::body::BodyKind;
+use rewheel_core::import::Model;
+use rewheel_core::math;
+use rewheel_core::view::{self, BodyView, Line, LineKind, Look, Presenter, Transform, Viewpoint};
+use rewheel_core::world::{Car, ContentHash, World};
+use shading::{FAR, Lens};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const PROP_PAINTS: [[u8; 3]; 4] = [[226, 138, 52], [176, 134, 86], [86, 132, 176], [206, 206, 196]];
+const GHOST: [u8; 4] = [190, 225, 255, 110];
+
+pub(super) struct Scene {
+    content: ContentHash,
+    origin: math::Vec3,
+    level: Level,
+    /// By model, the meshes that cars' files name.
+    meshes: BTreeMap<u16, Arc<Model>>,
+    /// By world (0 is the main one, the rest are ghosts') and slot, with the model that each is of.
+    bodies: BTreeMap<(usize, u16), (u16, Bodywork)>,
+    /// By model, the faces of each kind of prop that has been seen.
+    props: BTreeMap<u16, Vec<Vec<view::Vector>>>,
+}
+
+fn vector(fixed: math::Vec3) -> Vec3 {
+    view::Vector::from(fixed).into()
+}
+
+fn matrix(transform: &Transform) -> Mat4 {
+    transform.matrix().into()
+}
+
+impl Scene {
+    pub fn new(world: &World) -> Self {
+        let origin = world.cars().next().map(|car| car.pose().position).unwrap_or_default();
+        let (level, (meshes, bodies, props)) = (Level::new(world, origin), Default::default());
+        Self { content: world.definitions().hash(), origin, level, meshes, bodies, props }
+    }
+
+    pub fn is_of(&self, world: &World) -> bool {
+        self.content == world.definitions().hash()
+    }
+
+    pub fn origin(&self) -> math::Vec3 {
+        self.origin
+    }
+
+    /// Draws the cars of a world at its start with these meshes, by slot, in place of made-up bodies.
+    pub fn use_bodies(&mut self, world: &World, meshes: &[Option<Arc<Model>>]) {
+        self.meshes = world.cars().zip(meshes).filter_map(|(car, mesh)| Some((car.model(), mesh.clone()?))).collect();
+    }
+
+    /// `hidden` is the slot of a car that the camera is inside.
+    pub fn draw(
+        &mut self,
+        shading: &Shading,
+        viewpoint: &Viewpoint,
+        (world, presenter): (&World, &Presenter),
+        ghosts: &[(&World, &Presenter, usize)],
+        hidden: Option<usize>,
+    ) {
+        let (eye, mut solid, mut sheer) = (Vec3::from(viewpoint.position), Batch::default(), Batch::default());
+        for car in world.cars().filter(|car| Some(car.id().slot.into()) != hidden) {
+            self.add_car(if car.is_ghost() { &mut sheer } else { &mut solid }, 0, car, presenter);
+        }
+        for (index, &(world, presenter, slot)) in ghosts.iter().enumerate() {
+            world.car(slot).into_iter().for_each(|car| self.add_car(&mut sheer, index + 1, car, presenter));
+        }
+        presenter.bodies().iter().for_each(|body| self.add_body(&mut solid, body, world));
+        sheer.vertices().for_each(|vertex| vertex.color = GHOST);
+
+        shading.begin(viewpoint, &solid);
+        solid.draw();
+        self.level.draw(viewpoint);
+        let mut sky = Batch::default();
+        sky.cuboid(Mat4::from_translation(eye), Vec3::splat(2.2 * FAR), Finish::styled([0; 3], Style::Sky));
+        sky.draw();
+        effects::marks(world, presenter).draw();
+        sheer.draw();
+        effects::particles(world, presenter, viewpoint).draw();
+        gl_use_default_material();
+    }
+
+    fn add_car(&mut self, batch: &mut Batch, world: usize, car: Car<'_>, presenter: &Presenter) {
+        let Some(view) = presenter.car(car.id().slot.into()) else { return };
+        let make = || (car.model(), Bodywork::new(car.def(), self.meshes.get(&car.model()).filter(|_| world == 0)));
+        let entry = self.bodies.entry((world, car.id().slot)).or_insert_with(make);
+        if entry.0 != car.model() {
+            *entry = make();
+        }
+        car::add(batch, &mut entry.1, car, view);
+    }
+
+    fn add_body(&mut self, batch: &mut Batch, view: &BodyView, world: &World) {
+        let (Some(body), frame) = (world.body(view.id), matrix(&view.transform)) else { return };
+        let (size, look) = (vector(body.size()), Look::for_slot(body.car().map_or(0, |car| car.slot)));
+        match (view.kind, body.prop_model()) {
+            (BodyKind::Wheel, _) => car::add_wheel(batch, frame, size.y / 2.0, size.x, &look, 0.0),
+            (_, None) => batch.cuboid(frame, size, Finish::glossy(look.paint)),
+            (_, Some(model)) => {
+                let parts = &world.definitions().content().props[usize::from(model)].parts;
+                let finish = Finish::matt(PROP_PAINTS[usize::from(model) % PROP_PAINTS.len()]);
+                for face in self.props.entry(model).or_insert_with(|| parts.iter().flat_map(view::faces).collect()) {
+                    let corners: Vec<_> = face.iter().map(|&corner| frame.transform_point3(corner.into())).collect();
+                    batch.polygon(&corners, finish);
+                }
+            }
+        }
+    }
+
+    pub fn draw_lines(&self, viewpoint: &Viewpoint, lines: &[Line]) {
+        let mut lens = Lens::of(viewpoint);
+        lens.is_deep = false;
+        set_camera(&lens);
+        for line in lines {
+            let colour = match line.kind {
+                LineKind::Shape => WHITE,
+                LineKind::Contact => RED,
+                LineKind::Load => GREEN,
+                LineKind::TyreForce => YELLOW,
+                _ => MAGENTA,
+            };
+            draw_line_3d(line.from.into(), line.to.into(), colour);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What every mode shows: one world from a camera, under its instruments.
+
+use super::hud::{Hud, Names};
+use super::scene::{Scene, Shading};
+use crate::console::Console;
+use anyhow::Result;
+use macroquad::prelude::*;
+use rewheel_core::events::News;
+use rewheel_core::math;
+use rewheel_core::view::{Camera, CameraMode, Presenter, Viewpoint};
+use rewheel_core::world::World;
+
+pub(super) const KEYS: &[[&str; 2]] = &[
+    ["C", "camera; drag to orbit"],
+    ["Tab", "watch another car"],
+    ["G", "debug lines"],
+    ["H", "these keys"],
+    ["Esc", "quit"],
+];
+
+pub(crate) struct Screen {
+    pub(super) hud: Hud,
+    /// The slot of the car that the camera follows.
+    pub(super) watched: usize,
+    pub(super) camera: Camera,
+    presenter: Presenter,
+    shading: Shading,
+    scene: Option<Scene>,
+    viewpoint: Viewpoint,
+    shows_lines: bool,
+    #[cfg(feature = "sound")]
+    speakers: Option<super::speakers::Speakers>,
+}
+
+impl Screen {
+    #[cfg_attr(not(feature = "sound"), expect(unused_variables, reason = "only sound can warn"))]
+    pub(super) fn new(is_live: bool, console: &Console) -> Result<Self> {
+        let (position, target, up) = (vec3(0.0, 12.0, -25.0).into(), Vec3::ZERO.into(), Vec3::Y.into());
+        Ok(Self {
+            hud: Hud::new(is_live)?,
+            watched: 0,
+            camera: Camera::default(),
+            presenter: Presenter::default(),
+            shading: Shading::new()?,
+            scene: None,
+            viewpoint: Viewpoint { position, target, up, field_of_view: 1.0 },
+            shows_lines: false,
+            #[cfg(feature = "sound")]
+            speakers: is_live
+                .then(super::speakers::Speakers::open)
+                .and_then(|it| it.map_err(|error| console.warn(error)).ok()),
+        })
+    }
+
+    /// What is subtracted from every place that is drawn.
+    pub(super) fn origin(&self) -> math::Vec3 {
+        self.scene.as_ref().map(Scene::origin).unwrap_or_default()
+    }
+
+    /// The scene of a world's content, which is built when it is first shown.
+    pub(super) fn scene(&mut self, world: &World) -> &mut Scene {
+        self.scene.take_if(|scene| !scene.is_of(world));
+        self.scene.get_or_insert_with(|| {
+            let scene = Scene::new(world);
+            self.presenter = Presenter::around(scene.origin());
+            scene
+        })
+    }
+
+    /// Forgets motion and effects, after a jump in time.
+    pub(super) fn reset(&mut self) {
+        self.presenter.reset();
+    }
+
+    /// Obeys the [`KEYS`] and the mouse.
+    pub(super) fn obey(&mut self, world: &World) {
+        self.shows_lines ^= is_key_pressed(KeyCode::G);
+        if is_key_pressed(KeyCode::C) {
+            self.camera.mode = self.camera.mode.next();
+        }
+        if is_key_pressed(KeyCode::Tab) || world.car(self.watched).is_none() {
+            let slots = world.car_slots();
+            let mut later = (1..=slots).map(|step| (self.watched + step) % slots);
+            self.watched = later.find(|&slot| world.car(slot).is_some()).unwrap_or(0);
+        }
+        if self.camera.mode == CameraMode::Orbit {
+            let drag = if is_mouse_button_down(MouseButton::Left) { mouse_delta_position() } else { Vec2::ZERO };
+            let [heading, elevation, scale] = self.camera.orbit;
+            let scale = scale * (1.0 - 0.1 * mouse_wheel().1.clamp(-1.0, 1.0));
+            self.camera.orbit =
+                [heading + 3.0 * drag.x, (elevation - 2.0 * drag.y).clamp(0.0, 1.5), scale.clamp(0.5, 20.0)];
+        }
+    }
+
+    /// Takes in a frame of the world. `seconds` is the world's time since the last one.
+    pub(super) fn present(&mut self, world: &World, news: &News, fraction: f32, seconds: f32) {
+        self.scene(world);
+        self.presenter.update(world, news, fraction, seconds);
+        self.hud.take_in(world, news, self.watched);
+        self.viewpoint = self.camera.follow(&self.presenter, world, self.watched, seconds).unwrap_or(self.viewpoint);
+        self.presenter.eye = Some(self.viewpoint.position);
+        #[cfg(feature = "sound")]
+        if let Some(speakers) = &self.speakers {
+            let cues = if seconds > 0.0 { self.presenter.cues() } else { &[] };
+            speakers.synth().hear(cues, &self.viewpoint, &world.definitions().content().surfaces);
+        }
+    }
+
+    /// Draws what was last presented. Each ghost is a world with its presenter, and the slot to show of it.
+    pub(super) fn draw(&mut self, world: &World, ghosts: &[(&World, &Presenter, usize)], names: &Names) {
+        let Some(scene) = &mut self.scene else { return };
+        let is_inside = matches!(self.camera.mode, CameraMode::Bumper).then_some(self.watched);
+        scene.draw(&self.shading, &self.viewpoint, (world, &self.presenter), ghosts, is_inside);
+        if self.shows_lines {
+            scene.draw_lines(&self.viewpoint, &self.presenter.debug_lines(world));
+        }
+        set_default_camera();
+        self.hud.draw_race(world, &self.presenter, self.watched, names, scene.origin());
+    }
+}
