@@ -89,6 +89,9 @@ pub fn peers_agree(run: &Run<'_>) -> Result<(), Breach> {
         let recording = recording.ok_or_else(|| breach(format!("did not finish: {:?}", peer.session.phase())))?;
         let report = verifier.verify(recording);
         if (report.verdict, report.checksum) != (Verdict::Verified, host) {
+            // The verifier knows only checksums; a second run may name the field.
+            let mut again = run.fresh_world()?;
+            run.steps.iter().try_for_each(|_| run.follow(&mut again))?;
             return Err(breach(format!("has a recording of which the verifier reports {report:?}")));
         }
     }

@@ -16,6 +16,10 @@ pub use scene::{PLAIN_GROUND, Scene};
 
 use rewheel_core::math::{Fx, Pose, Quat, Vec3};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/integration.md")]
+struct IntegrationGuide;
+
 /// The pull of gravity, in m/s².
 pub const G: f64 = 9.81;
 

@@ -47,7 +47,7 @@ impl LoadoutStore {
     pub fn from_json(bytes: &[u8], car: &CarDef) -> Result<Loadout, ImportError> {
         saves::from_json(bytes, "a loadout", |entry| {
             let loadout: Loadout = entry.get_but(&["version"])?;
-            car.upgrades.allows(&loadout.upgrades).map_err(|invalid| entry.invalid(&invalid))?;
+            car.upgrades.allows(&loadout.upgrades).map_err(|invalid| entry.invalid(&invalid.within("upgrades")))?;
             Ok(loadout)
         })
     }

@@ -47,6 +47,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         args.peer.settings(Some("host"), console)?,
         setup_of(&scenario, args.players.into()),
     )?;
+    args.peer.check_display()?;
 
     let target =
         if address.ip().is_unspecified() { format!("THIS-MACHINE:{}", address.port()) } else { address.to_string() };

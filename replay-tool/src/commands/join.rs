@@ -59,6 +59,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let name = format!("guest-{:.4}", identity.key().to_string());
     let settings = args.peer.settings((!args.spectate).then_some(name.as_str()), console)?;
     let session = Session::join(transport, &identity, settings, &target.to_string())?;
+    args.peer.check_display()?;
     console.note(format_args!("Joining {target}"));
     args.peer.play(session, console)
 }

@@ -97,10 +97,6 @@ impl PeerFlags {
 
     /// Binds the socket, and gives the transport on it with its identity and address.
     pub fn open(&self, bind: SocketAddr, key: &MatchKey) -> Result<(Quic, Identity, SocketAddr)> {
-        #[cfg(feature = "window")]
-        if self.wants_a_window() {
-            crate::window::check_display()?;
-        }
         if key.text().is_empty() {
             bail!("the key is empty, which would let anybody in");
         }
@@ -113,6 +109,15 @@ impl PeerFlags {
     #[cfg(feature = "window")]
     fn wants_a_window(&self) -> bool {
         !self.headless && !self.text
+    }
+
+    /// Fails if there should be a window and cannot be one.
+    pub fn check_display(&self) -> Result<()> {
+        #[cfg(feature = "window")]
+        if self.wants_a_window() {
+            crate::window::check_display()?;
+        }
+        Ok(())
     }
 
     /// Runs a session until it ends.

@@ -1,0 +1,41 @@
+# What the scripts in this folder share. Each starts in the repository's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+step() {
+    echo "== $*"
+    "$@"
+}
+
+fail() {
+    echo "failed: $*" >&2
+    exit 1
+}
+
+# Installs those of these Debian packages that are missing. On other systems, install their like yourself.
+need_packages() {
+    command -v dpkg-query >/dev/null || return 0
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# A folder in $scratch that is removed at the end, once the processes started from here are stopped.
+make_scratch() {
+    scratch=$(mktemp -d)
+    trap 'kill $(jobs -p) 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
+}
+
+# Runs a command until it succeeds, for up to two minutes.
+eventually() {
+    local deadline=$((SECONDS + 120))
+    until "$@" >/dev/null 2>&1; do
+        [ $SECONDS -lt $deadline ] || fail "timed out waiting for: $*"
+        sleep 0.2
+    done
+}
