@@ -101,13 +101,13 @@ impl Camera {
             let towed = world.car(slot).and_then(|car| world.car(car.trailer()?));
             let length = size.z + towed.map_or(0.0, |trailer| trailer.def().chassis.size.z.to_f32());
             let away = Quat::from_rotation_y(heading) * Quat::from_rotation_x(elevation.clamp(-1.5, 1.5)) * Vec3::NEG_Z;
-            let distance = (length * 0.9 + size.y * 2.0) * scale.max(0.1);
+            let distance = (length * 1.05 + size.y * 2.2) * scale.max(0.1);
             let reach = Fx::from_f64(distance.into()).unwrap_or_default();
             let wall = world.cast_ray_where(&Ray::new(fixed(target) + presenter.origin, fixed(away), reach), |_| false);
             (target + away * wall.map_or(distance, |hit| (hit.distance.to_f32() - WALL_GAP).max(0.1)), target, Vec3::Y)
         };
         let (position, target, up) = match self.mode {
-            CameraMode::Chase => around([heading, 0.17, 1.0], 0.75),
+            CameraMode::Chase => around([heading, 0.19, 1.0], 0.75),
             CameraMode::Orbit => around(self.orbit, 0.2),
             CameraMode::Bonnet => mounted(Vec3::new(0.0, floor + size.y * 0.9, nose - (size.z * 0.27).min(1.2))),
             CameraMode::Bumper => mounted(Vec3::new(0.0, floor + 0.3, nose + 0.05)),

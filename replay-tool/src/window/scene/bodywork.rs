@@ -119,11 +119,14 @@ fn loft(def: &CarDef) -> (Vec<Vec3>, Vec<([u32; 3], Skin)>) {
             if station < STATIONS {
                 let skin = outline.skin(band, along + 0.5 / STATIONS as f32);
                 quad([left, left + 1, left + 1 + RING, left + RING], skin);
-                quad([right, right + RING, right + 1 + RING, right + 1], skin);
+                // The sides share the middle of the roof, so that it is smooth there.
+                let upper = if band == SIDE - 2 { left + 1 } else { right + 1 };
+                quad([right, right + RING, upper + RING, upper], skin);
             }
+            let end = if band < 3 { Skin::Underside } else { Skin::Paint };
             match station {
-                0 => quad([left, right, right + 1, left + 1], Skin::Paint),
-                STATIONS => quad([left, left + 1, right + 1, right], Skin::Paint),
+                0 => quad([left, right, right + 1, left + 1], end),
+                STATIONS => quad([left, left + 1, right + 1, right], end),
                 _ => {}
             }
         }

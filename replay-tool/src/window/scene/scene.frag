@@ -61,14 +61,16 @@ void main() {
         shown.a *= 1.0 - smoothstep(0.15, 1.0, length(finish));
     } else if (facing.w < 0.5) {
         vec3 normal = normalize(facing.xyz);
-        normal = dot(normal, toward) > 0.15 ? -normal : normal;
+        // A smoothed body's normals lean a little away from the eye along its outline.
+        normal = dot(normal, toward) > 0.3 * finish.y ? -normal : normal;
         if (finish.x > 0.0) {
             float fine = noise(place.xz * 9.0 + place.y) / (1.0 + range * 0.12);
             shown.rgb *= 1.0 + finish.x * (0.5 * noise(place.xz * 0.09) + 0.4 * noise(place.xz * 0.8) + 0.7 * fine);
         }
         float sun = max(dot(normal, Sun), 0.0) * sunlight(place + normal * 0.07);
-        vec3 light = mix(vec3(0.30, 0.30, 0.27), vec3(0.50, 0.55, 0.64), normal.y * 0.5 + 0.5);
-        shown.rgb *= light + vec3(0.74, 0.68, 0.56) * sun;
+        vec3 light = mix(vec3(0.40, 0.40, 0.36), vec3(0.48, 0.52, 0.60), normal.y * 0.5 + 0.5);
+        light += 0.2 * abs(dot(normal.xz, toward.xz));
+        shown.rgb *= light + vec3(0.68, 0.62, 0.52) * sun;
         vec3 mirrored = reflect(toward, normal);
         float fresnel = 0.05 + 0.4 * pow(1.0 - abs(dot(normal, toward)), 4.0);
         shown.rgb = mix(shown.rgb, mirrored.y > 0.0 ? sky(mirrored) : vec3(0.2), finish.y * fresnel);

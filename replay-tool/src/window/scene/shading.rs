@@ -102,6 +102,7 @@ impl Shading {
         casters.draw();
 
         set_camera(&Lens::of(viewpoint));
+        clear_background(BLACK);
         gl_use_material(&self.picture);
         self.picture.set_uniform("Eye", eye);
         self.picture.set_uniform("Sun", sun);
