@@ -4,6 +4,7 @@
 mod drive;
 pub mod fuzzing;
 mod gadgets;
+pub mod goldens;
 pub mod manoeuvres;
 mod plain_car;
 mod scene;

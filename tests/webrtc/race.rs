@@ -85,11 +85,11 @@ fn three_peers_finish_alike_beside_a_stranger_though_the_signalling_server_stops
     let mut stranger = Peer::open(&servers, "wrong", None);
     let mut peers = [Some(setup()), None, None].map(|setup| Peer::open(&servers, "right", setup));
     let (clock, mut phases) = (Instant::now(), Vec::new());
-    while phases != [Phase::Left; PLAYERS] {
+    while phases != [const { Phase::Left }; PLAYERS] {
         assert!(clock.elapsed() < Duration::from_secs(120), "stuck in {phases:?}");
         peers.iter_mut().chain([&mut stranger]).for_each(|peer| peer.run_frame(clock.elapsed()));
         phases = peers.iter().map(|peer| peer.session.phase()).collect();
-        server.take_if(|_| phases == [Phase::Playing; PLAYERS]);
+        server.take_if(|_| phases == [const { Phase::Playing }; PLAYERS]);
         std::thread::sleep(Duration::from_millis(15));
     }
 

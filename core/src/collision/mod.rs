@@ -1,5 +1,6 @@
 //! Finding where bodies touch, or will within the tick.
 
+mod box_axes;
 mod broad;
 mod clip;
 mod manifold;

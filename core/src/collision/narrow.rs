@@ -36,22 +36,48 @@ pub(super) struct Sweep {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Axis {
+pub(super) struct Axis {
     /// From the second figure toward the first.
     normal: Vec3,
-    gap: Fx,
+    pub(super) gap: Fx,
     /// How much the gap grows over the tick.
-    change: Fx,
+    pub(super) change: Fx,
     /// The point of a round figure's core that this axis runs through, unless it is a face's normal.
     core: Option<Vec3>,
 }
 
 impl Axis {
+    /// Notes a direction, given the gaps along it and against it, or returns `None` if it keeps the figures apart for
+    /// the whole tick. Unless `both` are wanted, a way round that is never the wider is left out.
+    #[inline(always)]
+    pub(super) fn note(
+        axes: &mut Vec<Self>,
+        normal: Vec3,
+        gaps: [Fx; 2],
+        change: Fx,
+        margin: Fx,
+        both: bool,
+    ) -> Option<()> {
+        let front = Self { normal, gap: gaps[0], change, core: None };
+        let back = Self { normal: -normal, gap: gaps[1], change: -change, core: None };
+        if front.least_gap().max(back.least_gap()) > margin {
+            return None;
+        }
+        let leads = [front.gap >= back.gap, front.gap + change >= back.gap - change];
+        if both || leads[0] || leads[1] {
+            axes.push(front);
+        }
+        if both || !leads[0] || !leads[1] {
+            axes.push(back);
+        }
+        Some(())
+    }
+
     fn gap_at(&self, time: Fx) -> Fx {
         self.gap + self.change * time
     }
 
-    fn least_gap(&self) -> Fx {
+    pub(super) fn least_gap(&self) -> Fx {
         self.gap + self.change.min(Fx::ZERO)
     }
 }
@@ -130,6 +156,15 @@ impl Narrow {
     /// The share of the tick after which the figures are nearest to touching, and the axis of the widest gap then.
     fn first_touch(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep) -> Option<(Fx, Axis)> {
         self.axes.clear();
+        match super::box_axes::find(a, b, sweep, &mut self.axes) {
+            Some(may_touch) => may_touch.then_some(())?,
+            None => self.try_all_axes(a, b, sweep)?,
+        }
+        let time = self.last_closing();
+        Some((time, self.best(|axis| axis.gap_at(time)))).filter(|(_, axis)| axis.gap_at(time) <= sweep.margin)
+    }
+
+    fn try_all_axes(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep) -> Option<()> {
         for (figure, face) in [b, a].into_iter().flat_map(|figure| (0..figure.axis_count()).map(move |at| (figure, at)))
         {
             self.try_axis(a, b, figure.face_normal(face), None, sweep)?;
@@ -144,8 +179,7 @@ impl Narrow {
         } else {
             self.try_edge_axes(a, b, sweep)?;
         }
-        let time = self.last_closing();
-        Some((time, self.best(|axis| axis.gap_at(time)))).filter(|(_, axis)| axis.gap_at(time) <= sweep.margin)
+        Some(())
     }
 
     /// Notes an axis both ways round, or returns `None` if it keeps the figures apart for the whole tick.
@@ -159,9 +193,9 @@ impl Narrow {
         sweep: Sweep,
     ) -> Option<()> {
         let (span_a, span_b, change) = (a.span(normal), b.span(normal), normal.dot(sweep.travel));
-        let front = Axis { normal, gap: span_a.0 - span_b.1, change, core };
-        let back = Axis { normal: -normal, gap: span_b.0 - span_a.1, change: -change, core };
-        (front.least_gap().max(back.least_gap()) <= sweep.margin).then(|| self.axes.extend([front, back]))
+        Axis::note(&mut self.axes, normal, [span_a.0 - span_b.1, span_b.0 - span_a.1], change, sweep.margin, true)?;
+        self.axes.iter_mut().rev().take(2).for_each(|axis| axis.core = core);
+        Some(())
     }
 
     fn try_edge_axes(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep) -> Option<()> {
@@ -206,7 +240,9 @@ impl Narrow {
 
     fn last_closing(&self) -> Fx {
         let closing = self.axes.iter().filter(|axis| axis.gap.is_positive() && axis.change.is_negative());
-        closing.map(|axis| axis.gap.div_within(-axis.change, Fx::ONE)).max().unwrap_or_default()
+        // Compared as fractions, to divide only once.
+        let last = closing.max_by(|a, b| a.gap.wide(-b.change).cmp(&b.gap.wide(-a.change)));
+        last.map_or(Fx::ZERO, |axis| axis.gap.div_within(-axis.change, Fx::ONE))
     }
 
     fn best(&self, merit: impl Fn(&Axis) -> Fx) -> Axis {

@@ -1,8 +1,10 @@
 //! Reading files of bounded size.
 
-use super::{ImportError, spelling};
+use super::memory::without_dots;
+use super::{ImportError, MemoryFiles, spelling};
+use std::boxed::Box;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
 use std::vec::Vec;
@@ -11,7 +13,19 @@ use std::{format, vec};
 /// The file that a path written in a file of `folder` means. Windows' separators are understood everywhere.
 pub(crate) fn beside(folder: &Path, written: &str) -> PathBuf {
     let path = folder.join(written);
-    if written.contains('\\') && !path.exists() { folder.join(written.replace('\\', "/")) } else { path }
+    if written.contains('\\') && !exists(&path) { folder.join(written.replace('\\', "/")) } else { path }
+}
+
+pub(crate) fn exists(path: &Path) -> bool {
+    MemoryFiles::in_use().map_or_else(|| path.is_file(), |files| files.get(path).is_some())
+}
+
+/// The same for every path to one file.
+pub(crate) fn identity(path: &Path) -> Result<PathBuf, ImportError> {
+    match MemoryFiles::in_use() {
+        Some(_) => Ok(without_dots(path)),
+        None => path.canonicalize().map_err(|error| unreadable(path, &error)),
+    }
 }
 
 /// The ending of a file's name, in lower case.
@@ -19,18 +33,32 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// A file on the disk or in memory.
+pub(crate) trait Opened: Read + Seek {}
+
+impl<T: Read + Seek> Opened for T {}
+
 /// Opens a regular file of at most `most_bytes`, and tells its size.
-pub(crate) fn open(path: &Path, most_bytes: u64) -> Result<(File, u64), ImportError> {
+pub(crate) fn open(path: &Path, most_bytes: u64) -> Result<(Box<dyn Opened>, u64), ImportError> {
     let fail = |cause: String| ImportError::new(cause).in_file(path);
-    // Asked before opening, since opening a pipe waits for a writer.
-    let about = fs::metadata(path).map_err(|error| unreadable(path, &error))?;
-    if !about.is_file() {
-        return Err(fail(format!("is {}, not a file", if about.is_dir() { "a folder" } else { "a pipe or device" })));
+    let (file, size): (Box<dyn Opened>, _) = if let Some(files) = MemoryFiles::in_use() {
+        let bytes = files.get(path).ok_or_else(|| unreadable(path, &io::ErrorKind::NotFound.into()))?;
+        (Box::new(Cursor::new(bytes.clone())), bytes.len() as u64)
+    } else {
+        // Asked before opening, since opening a pipe waits for a writer.
+        let about = fs::metadata(path).map_err(|error| unreadable(path, &error))?;
+        if !about.is_file() {
+            return Err(fail(format!(
+                "is {}, not a file",
+                if about.is_dir() { "a folder" } else { "a pipe or device" }
+            )));
+        }
+        (Box::new(File::open(path).map_err(|error| unreadable(path, &error))?), about.len())
+    };
+    if size > most_bytes {
+        return Err(fail(format!("has {size} bytes; the limit for this kind of file is {most_bytes}")));
     }
-    if about.len() > most_bytes {
-        return Err(fail(format!("has {} bytes; the limit for this kind of file is {most_bytes}", about.len())));
-    }
-    Ok((File::open(path).map_err(|error| unreadable(path, &error))?, about.len()))
+    Ok((file, size))
 }
 
 /// The whole of a regular file of at most `most_bytes`.
@@ -54,6 +82,9 @@ pub(crate) fn unreadable(path: &Path, error: &io::Error) -> ImportError {
 /// The names beside a missing file, in order.
 fn neighbours(path: &Path) -> Vec<String> {
     const MOST_COMPARED: usize = 2000;
+    if let Some(files) = MemoryFiles::in_use() {
+        return files.paths().filter_map(|path| Some(path.file_name()?.to_str()?.into())).take(MOST_COMPARED).collect();
+    }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
     let Ok(entries) = fs::read_dir(folder) else { return vec![] };
     let mut names: Vec<_> =

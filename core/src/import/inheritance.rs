@@ -22,7 +22,7 @@ impl Family<'_> {
     pub(super) fn named(&self, entry: &Entry<'_>) -> Result<Option<usize>, ImportError> {
         let word = entry.text()?;
         let index = self.names.iter().position(|name| spelling::same_word(name, word));
-        if index.is_some() || word.contains(['.', '/', '\\']) || entry.file()?.is_file() {
+        if index.is_some() || word.contains(['.', '/', '\\']) || file::exists(&entry.file()?) {
             return Ok(index);
         }
         let advice = spelling::advice(word, &self.names.iter().map(String::as_str).collect::<Vec<_>>());
@@ -44,7 +44,7 @@ impl Family<'_> {
             }
             let mut layer = sources.read(&entry, Node::load)?;
             let file = entry.file()?;
-            let identity = file.canonicalize().map_err(|error| file::unreadable(&file, &error))?;
+            let identity = file::identity(&file)?;
             if seen.contains(&identity) {
                 return Err(entry.error("leads back to this file; end the chain with a built-in name, or with no base"));
             }

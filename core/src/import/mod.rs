@@ -14,6 +14,7 @@ mod inspect;
 mod layers;
 #[cfg(feature = "view")]
 mod loadout_store;
+mod memory;
 mod mesh;
 mod saves;
 mod scenario;
@@ -32,6 +33,7 @@ pub use image::{load_heights, load_paint};
 pub use inspect::Inspection;
 #[cfg(feature = "view")]
 pub use loadout_store::LoadoutStore;
+pub use memory::MemoryFiles;
 pub use mesh::{CleanUp, MeshBuilder, Model, Placement, Selection, Up};
 pub use scenario::{Scenario, Schedule};
 pub use starter::write_starter;

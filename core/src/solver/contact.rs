@@ -1,11 +1,13 @@
 //! Contact constraints: a row for each point, and friction once, at the middle of the points.
 
-use super::row::{Row, RowMaker, Velocities};
+use super::row::{Row, RowMaker};
+use super::sides::Sides;
 use super::substep::Pass;
 use super::{Motion, Pair, Substep};
 use crate::collision::{Manifold, Scene};
 use crate::fx;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Root, Vec3};
+use core::mem::replace;
 
 /// Overlapping bodies part no faster than this, in m/s.
 pub(super) const PUSH_OUT: Fx = fx!(3);
@@ -39,6 +41,8 @@ pub(crate) struct Contact {
     restitution: Fx,
     /// An impact's impulse is no guess at the next substep's: repeating it would throw the bodies apart.
     is_impact: bool,
+    /// Whether any of its rows may have an impulse.
+    is_loaded: bool,
 }
 
 /// What a contact did in one tick.
@@ -87,57 +91,80 @@ impl Contact {
             .perpendiculars()
             .map(|tangent| Row { impulse: manifold.friction_impulse.dot(tangent), ..maker.push(tangent, middle) });
         let twist = Row { impulse: manifold.twist_impulse, ..maker.twist(manifold.normal) };
-        let mut contact = Self { pair, count, points, tangents, twist, radius, friction, restitution, is_impact };
+        let mut rows = points.iter().map(|point| &point.row).chain(&tangents).chain([&twist]);
+        let is_loaded = rows.any(|row| !row.impulse.is_zero());
+        let mut contact =
+            Self { pair, count, points, tangents, twist, radius, friction, restitution, is_impact, is_loaded };
         contact.forget_impact();
         contact
     }
 
-    fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.points[..self.count].iter().map(|point| &point.row).chain(&self.tangents).chain([&self.twist])
-    }
-
     fn forget_impact(&mut self) {
-        if self.is_impact {
+        if self.is_impact && self.is_loaded {
             let rows = self.points.iter_mut().map(|point| &mut point.row).chain(&mut self.tangents);
             rows.chain([&mut self.twist]).for_each(|row| row.impulse = Fx::ZERO);
+            self.is_loaded = false;
         }
     }
 
+    #[inline]
     pub(super) fn warm_start(&self, motions: &mut [Motion]) {
-        if self.rows().any(|row| !row.impulse.is_zero()) {
-            self.pair.with(motions, |velocities, _| self.rows().for_each(|row| row.apply(velocities, row.impulse)));
+        if self.is_loaded {
+            let mut sides = Sides::<true>::new(&self.pair, motions, self.points[0].row.linear);
+            self.points[..self.count].iter().for_each(|point| sides.press(&point.row, point.row.impulse));
+            sides.rub(&self.tangents, [self.tangents[0].impulse, self.tangents[1].impulse]);
+            sides.turn(&self.twist, self.twist.impulse);
+            sides.write(&self.pair, motions);
         }
     }
 
+    #[inline]
     pub(super) fn solve(&mut self, motions: &mut [Motion], substep: &Substep, pass: Pass) {
-        let (pair, softness) = (self.pair, &substep.contact[usize::from(self.pair.is_anchored())]);
-        pair.with(motions, |velocities, moved| {
-            if pass != Pass::Solve {
-                self.points[..self.count]
-                    .iter_mut()
-                    .for_each(|point| point.gap = point.first_gap + point.row.distance(moved));
+        if self.pair.indices[1] + 1 < motions.len() {
+            self.solve_for::<true>(motions, substep, pass);
+        } else {
+            self.solve_for::<false>(motions, substep, pass);
+        }
+    }
+
+    fn solve_for<const BOTH: bool>(&mut self, motions: &mut [Motion], substep: &Substep, pass: Pass) {
+        let (normal, softness) = (self.points[0].row.linear, &substep.contact[usize::from(self.pair.is_anchored())]);
+        if pass != Pass::Solve {
+            let [a, b] = self.pair.indices.map(|index| &motions[index]);
+            let (parted, mut are_apart) = (normal.dot(a.moved - b.moved), true);
+            for point in &mut self.points[..self.count] {
+                point.gap = point.first_gap + parted + Sides::<BOTH>::turning(&point.row, [a.turned, b.turned]);
+                are_apart &= point.gap.is_positive();
             }
-            for _ in 0..if self.is_impact && pass == Pass::Solve { IMPACT_PASSES } else { 1 } {
-                let mut load = Fx::ZERO;
-                for Point { row, gap, .. } in &mut self.points[..self.count] {
-                    let wanted = match pass {
-                        Pass::Last if *gap > fx!(0.001) => row.impulse,
-                        // While there is a gap, it may close within the substep, and no faster.
-                        _ if gap.is_positive() => row.wanted(velocities, *gap * substep.rate, None),
-                        Pass::Solve => {
-                            row.wanted(velocities, (*gap * softness.bias_rate).max(-PUSH_OUT), Some(softness))
-                        }
-                        _ => row.wanted(velocities, Fx::ZERO, None),
-                    };
-                    row.set_impulse(velocities, wanted.max(Fx::ZERO));
-                    load += row.impulse;
-                }
-                self.rub(velocities, load * self.friction);
-                if load.is_zero() {
-                    break;
-                }
+            // There is no push to take back, and the next substep will see to the gaps before anything moves.
+            if are_apart && !self.is_loaded {
+                return;
             }
-        });
+        }
+        let mut sides = Sides::<BOTH>::new(&self.pair, motions, normal);
+        for _ in 0..if self.is_impact && pass == Pass::Solve { IMPACT_PASSES } else { 1 } {
+            let mut load = Fx::ZERO;
+            for Point { row, gap, .. } in &mut self.points[..self.count] {
+                let speed = sides.parting(row);
+                let wanted = match pass {
+                    Pass::Last if *gap > fx!(0.001) => row.impulse,
+                    // While there is a gap, it may close within the substep, and no faster.
+                    _ if gap.is_positive() => row.stopping(speed + *gap * substep.rate, None),
+                    Pass::Solve => row.stopping(speed + (*gap * softness.bias_rate).max(-PUSH_OUT), Some(softness)),
+                    _ => row.stopping(speed, None),
+                };
+                let wanted = wanted.max(Fx::ZERO);
+                let change = wanted - replace(&mut row.impulse, wanted);
+                sides.press(row, change);
+                load += wanted;
+            }
+            if load.is_zero() && !self.is_loaded {
+                break;
+            }
+            self.rub(&mut sides, load * self.friction);
+            self.is_loaded = load.is_positive();
+        }
+        sides.write(&self.pair, motions);
         if pass != Pass::Solve {
             self.points.iter_mut().for_each(|point| point.total += point.row.impulse);
             self.forget_impact();
@@ -145,20 +172,21 @@ impl Contact {
     }
 
     /// Coulomb friction, up to the impulse `most`.
-    #[inline]
-    fn rub(&mut self, velocities: &mut Velocities, most: Fx) {
-        let mut wanted = [Fx::ZERO; 3];
-        if most.is_positive() {
-            // One mass for both directions, so that sliding is resisted straight back whichever way it goes.
-            let mass = self.tangents[0].mass.min(self.tangents[1].mass);
-            let [a, b] = [0, 1].map(|at| self.tangents[at].impulse - mass * self.tangents[at].speed(velocities));
-            wanted = Vec3::new(a, b, Fx::ZERO).limit(most).into();
-        }
-        self.tangents[0].set_impulse(velocities, wanted[0]);
-        self.tangents[1].set_impulse(velocities, wanted[1]);
-        let most = most * self.radius;
-        let twist = if most.is_positive() { self.twist.wanted(velocities, Fx::ZERO, None).limit(most) } else { most };
-        self.twist.set_impulse(velocities, twist);
+    #[inline(always)]
+    fn rub<const BOTH: bool>(&mut self, sides: &mut Sides<BOTH>, most: Fx) {
+        // One mass for both directions, so that sliding is resisted straight back whichever way it goes.
+        let mass = self.tangents[0].mass.min(self.tangents[1].mass);
+        let [a, b] = self.tangents.each_ref().map(|row| row.impulse - mass * sides.sliding(row));
+        let square = a.wide(a) + b.wide(b);
+        let wanted = match (square > most.wide(most)).then(|| Root::of(square)).flatten() {
+            Some(length) => [length.divide(a) * most, length.divide(b) * most],
+            None => [a, b],
+        };
+        let changes = [0, 1].map(|at| wanted[at] - replace(&mut self.tangents[at].impulse, wanted[at]));
+        sides.rub(&self.tangents, changes);
+        let twist = self.twist.stopping(sides.twisting(&self.twist), None).limit(most * self.radius);
+        let change = twist - replace(&mut self.twist.impulse, twist);
+        sides.turn(&self.twist, change);
     }
 
     /// Sends the points that struck back at a share of the speed they came with.
@@ -172,11 +200,13 @@ impl Contact {
                 for point in points.iter_mut().filter(|point| point.total.is_positive() && point.closing > IMPACT_SPEED)
                 {
                     let wanted = point.row.wanted(velocities, -point.closing * restitution, None);
-                    point.row.set_impulse(velocities, wanted.max(Fx::ZERO));
+                    // It may take back what the tick's last substep pushed too hard, but never pull.
+                    point.row.set_impulse(velocities, wanted.max(-point.total));
                 }
             }
         });
         points.iter_mut().for_each(|point| point.total += point.row.impulse);
+        self.is_loaded = true;
         self.forget_impact();
     }
 

@@ -7,6 +7,7 @@ mod contact;
 mod joint;
 mod motion;
 mod row;
+mod sides;
 mod substep;
 
 pub(crate) use contact::Contact;

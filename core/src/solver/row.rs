@@ -13,9 +13,9 @@ pub(super) const MOST_IMPULSE: Fx = fx!(20000);
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Pair {
     /// Indices into the motions, whose last entry stands still for the level.
-    indices: [usize; 2],
+    pub(super) indices: [usize; 2],
     /// The lighter mass over each one's own; zero for what cannot be moved.
-    shares: [Fx; 2],
+    pub(super) shares: [Fx; 2],
     /// The lighter mass, in kg.
     pub(crate) mass: Fx,
 }
@@ -68,6 +68,8 @@ pub(super) struct RowMaker<'a> {
     /// Inverse inertias, times the shares.
     mobility: [Vec3; 2],
     linear_mobility: Fx,
+    /// Whether the second is anything but the level.
+    both: bool,
 }
 
 impl<'a> RowMaker<'a> {
@@ -77,13 +79,15 @@ impl<'a> RowMaker<'a> {
             bases: pair.indices.map(basis),
             mobility: [0, 1].map(|side| motions[pair.indices[side]].inverse_inertia * pair.shares[side]),
             linear_mobility: pair.shares[0] + pair.shares[1],
+            both: pair.indices[1] + 1 < motions.len(),
         }
     }
 
     /// A push along a unit vector, at the given arms from each centre of mass.
     #[inline]
     pub(super) fn push(&self, direction: Vec3, arms: [Vec3; 2]) -> Row {
-        self.row(direction, [0, 1].map(|side| self.bases[side].to_local(arms[side].cross(direction))))
+        let lever = |side: usize| self.bases[side].to_local(arms[side].cross(direction));
+        self.row(direction, [lever(0), if self.both { lever(1) } else { Vec3::ZERO }])
     }
 
     /// A twist about a unit vector.
@@ -170,7 +174,13 @@ impl Row {
     /// The total impulse that brings its speed to `-bias`, as far as `softness` asks.
     #[inline(always)]
     pub(super) fn wanted(&self, velocities: &Velocities, bias: Fx, softness: Option<&Softness>) -> Fx {
-        let rigid = self.impulse - self.mass * (self.speed(velocities) + bias).limit(fx!(2000));
+        self.stopping(self.speed(velocities) + bias, softness)
+    }
+
+    /// The total impulse that takes away a speed along it, as far as `softness` asks.
+    #[inline(always)]
+    pub(super) fn stopping(&self, speed: Fx, softness: Option<&Softness>) -> Fx {
+        let rigid = self.impulse - self.mass * speed.limit(fx!(2000));
         softness.map_or(rigid, |softness| rigid * softness.firmness).limit(MOST_IMPULSE)
     }
 }

@@ -64,3 +64,31 @@ fn a_parked_car_or_a_single_tick_can_be_plotted() {
         assert!(folder.text("parked.svg").contains("<title>Time, s</title>"));
     }
 }
+
+#[test]
+fn exported_sound_lasts_as_long_as_asked_and_grows_with_the_throttle() {
+    let folder = Folder::new();
+    folder.write("rev.toml", "seconds = 4\n[[plane]]\n[[car]]\nmodel = 'sedan'\nscript = [{ at = 2, throttle = 1 }]");
+    folder.run("run rev.toml --record rev.rwr", 0);
+    folder.run("export rev.rwr --from 1 --to 3 --wav rev.wav", 0);
+    let wav = hound::WavReader::open(folder.path("rev.wav")).unwrap();
+    assert_eq!((wav.duration(), wav.spec().channels), (2 * wav.spec().sample_rate, 2));
+    let samples: Vec<f64> = wav.into_samples::<i16>().map(|sample| sample.unwrap().into()).collect();
+    let power = |part: &[f64]| part.iter().map(|sample| sample * sample).sum::<f64>() / part.len() as f64;
+    let (idling, pulling) = samples.split_at(samples.len() / 2);
+    assert!(power(idling) > 1e4 && power(pulling) > 2.0 * power(idling), "{} {}", power(idling), power(pulling));
+}
+
+#[test]
+#[cfg(all(target_os = "linux", feature = "window"))]
+fn without_a_display_the_window_says_so_and_leaves_no_file() {
+    let folder = Folder::new();
+    // The second is malformed, so that opening it fails before any connection is tried.
+    for display in ["", "nonsense"] {
+        let mut command = folder.command("drive --screenshot frame.png");
+        let output = command.env("DISPLAY", display).env_remove("WAYLAND_DISPLAY").output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && said.contains("--headless") && !said.contains("panicked"), "{said}");
+        assert_eq!(folder.path("").read_dir().unwrap().count(), 0);
+    }
+}

@@ -195,7 +195,11 @@ fn within_ellipse([x, y]: [Fx; 2], [half_x, half_y]: [Fx; 2]) -> [Fx; 2] {
     if x.abs() * 3 <= half_x * 2 && y.abs() * 3 <= half_y * 2 {
         return [x, y];
     }
-    let share = |part: Fx, half: Fx| part.div_within(half, fx!(30000));
+    // A reciprocal is the quicker division, where it is in range.
+    let share = |part: Fx, half: Fx| match half > fx!(0.0001) && part.abs() < fx!(3) {
+        true => part * half.recip(),
+        false => part.div_within(half, fx!(30000)),
+    };
     let (across, along) = (share(x, half_x), share(y, half_y));
     let square = across.wide(across) + along.wide(along);
     match Root::of(square).filter(|_| square > Fx::ONE.into()) {

@@ -37,7 +37,12 @@ pub(super) fn particles(world: &World, presenter: &Presenter, viewpoint: &Viewpo
         let (place, size, opacity) = (Vec3::from(particle.position), particle.size, particle.opacity());
         // Smoke thins out near the camera, which it would otherwise blind.
         let mut cloud = |colour, density: f32| {
-            batch.puff(place + Vec3::Y * 0.5 * size, facing(1.5 * size), colour, density * opacity * (range / 6.0).min(1.0).powi(2));
+            batch.puff(
+                place + Vec3::Y * 0.5 * size,
+                facing(1.5 * size),
+                colour,
+                density * opacity * (range / 6.0).min(1.0).powi(2),
+            );
         };
         let spin = Mat4::from_rotation_translation(Quat::from_scaled_axis(Vec3::from(particle.velocity) * 2.0), place);
         match particle.kind {

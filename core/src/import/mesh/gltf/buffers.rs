@@ -60,7 +60,7 @@ impl<'a> Buffers<'a> {
         // Some exporters forget to escape the name.
         let as_written = file::beside(self.folder, uri);
         let unescaped = || file::beside(self.folder, &percent_decode_str(uri).decode_utf8_lossy());
-        let path = if as_written.exists() { as_written } else { unescaped() };
+        let path = if file::exists(&as_written) { as_written } else { unescaped() };
         let bytes = file::read(&path, self.bytes_left.get())?;
         self.files.borrow_mut().push(path);
         self.bytes_left.set(self.bytes_left.get() - bytes.len() as u64);

@@ -1,0 +1,97 @@
+//! The files in `fixtures/`, built in, so that a target without a disk can check them too.
+
+use crate::Gadgets;
+use include_dir::{Dir, File, include_dir};
+use rewheel_core::drivers::Drivers;
+use rewheel_core::import::{DamageStore, LoadoutStore, MemoryFiles, Scenario};
+use rewheel_core::replay::{Limits, Rulebook, Verdict, Verifier};
+use rewheel_core::world::game::Game;
+use rewheel_core::world::{Command, Snapshot, World};
+use std::error::Error;
+
+static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../fixtures");
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+/// Each folder lists its files in this one, a line each: a name, and what it should give.
+pub const LIST: &str = "expected.txt";
+/// The baked content that a folder's snapshot, saved damage, loadout and thin recording belong to.
+pub const BAKED: &str = "race.baked";
+
+/// One line of a [`LIST`].
+#[derive(Debug)]
+pub struct Golden {
+    /// Below `fixtures/`.
+    pub folder: &'static str,
+    /// The file's name.
+    pub name: &'static str,
+    /// A checksum or a content hash.
+    pub expected: &'static str,
+}
+
+/// Every line of every list.
+pub fn all() -> impl Iterator<Item = Golden> {
+    FIXTURES.dirs().flat_map(|folder| {
+        let list = folder.get_file(folder.path().join(LIST)).and_then(File::contents_utf8).unwrap_or_default();
+        let folder = folder.path().to_str().unwrap_or_default();
+        list.lines().map(move |line| {
+            let (name, expected) = line.split_once(' ').unwrap_or((line, ""));
+            Golden { folder, name, expected }
+        })
+    })
+}
+
+impl Golden {
+    /// Fails unless the file gives what its list says.
+    pub fn check(&self) -> Outcome<()> {
+        let mut files = Vec::new();
+        for file in FIXTURES.get_dir(self.folder).into_iter().flat_map(Dir::files) {
+            files.extend(file.path().file_name().and_then(|name| Some((name.to_str()?, file.contents()))));
+        }
+        match outcome_of(self.name, &files)? {
+            found if found == self.expected => Ok(()),
+            found => Err(format!("it gives {found}, not {}", self.expected).into()),
+        }
+    }
+}
+
+/// What one of a folder's files gives: a scenario or baked content its hash, and anything else a checksum.
+pub fn outcome_of(name: &str, files: &[(&str, &[u8])]) -> Outcome<String> {
+    let bytes = |name: &str| files.iter().find(|file| file.0 == name).map(|file| file.1).ok_or("a file is missing");
+    let rulebook = || -> Outcome<Rulebook> { Ok(Rulebook::from_baked::<Drivers>(bytes(BAKED)?, &Limits::default())?) };
+    let start = || -> Outcome<World> { Ok(World::new(rulebook()?.definitions().clone(), rulebook()?.start())?) };
+    let a_second_after = |mut world: World, commands: &[Command]| {
+        (0..60).for_each(|tick| world.step(&[], if tick == 0 { commands } else { &[] }));
+        world.checksum().to_string()
+    };
+    Ok(match name.split_once('.').map_or("", |parts| parts.1) {
+        "toml" => {
+            let mut memory = MemoryFiles::default();
+            files.iter().for_each(|&(name, bytes)| memory.insert(name, bytes));
+            memory.in_place_of_the_disk(|| Scenario::load(name))?.definitions.hash().to_string()
+        }
+        "baked" => rulebook()?.definitions().hash().to_string(),
+        ending @ ("rwr" | "thin.rwr") => {
+            let verifier = Verifier::new(Limits::default()).for_game(&Game::default().with::<Gadgets>());
+            let report = if ending == "rwr" { verifier } else { verifier.against(rulebook()?) }.verify(bytes(name)?);
+            report.checksum.filter(|_| report.verdict == Verdict::Verified).ok_or(format!("{report:?}"))?.to_string()
+        }
+        "snapshot" => {
+            let definitions = rulebook()?.definitions().clone();
+            let snapshot = Snapshot::from_bytes(bytes(name)?, &definitions)?;
+            a_second_after(World::from_snapshot(definitions, &snapshot)?, &[])
+        }
+        ending @ ("damage.json" | "loadout.json") => {
+            let world = start()?;
+            let (car, def) = world.car(0).map(|car| (car.id(), car.def())).ok_or("there is no car")?;
+            if ending == "damage.json" {
+                let damage = Box::new(DamageStore::from_json(bytes(name)?, def)?);
+                return Ok(a_second_after(world, &[Command::SetDamage { car, damage }]));
+            }
+            let loadout = LoadoutStore::from_json(bytes(name)?, def)?;
+            let checksum = a_second_after(world, &[Command::SetUpgrades { car, upgrades: loadout.upgrades }]);
+            format!("{checksum} {:?} {}", loadout.look.paint, loadout.look.wheel_style)
+        }
+        _ => return Err("no such kind of file is known".into()),
+    })
+}
