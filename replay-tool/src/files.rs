@@ -30,17 +30,12 @@ pub(crate) fn beginning(path: &Path) -> Vec<u8> {
     bytes
 }
 
-pub(crate) fn rulebook_of(scenario: &Scenario) -> Rulebook {
-    Rulebook::new(scenario.definitions.clone(), scenario.start.clone(), &scenario.drivers)
-        .with_schedule(scenario.schedule.iter().map(|(tick, command)| (tick, command.clone())))
-}
-
 /// Loads a scenario or baked content, and lists the files that it was read from.
 pub(crate) fn load_rulebook(path: &Path, console: &Console) -> Result<(Rulebook, Vec<PathBuf>)> {
     let beginning = beginning(path);
     if !beginning.starts_with(&chunks::MAGIC) {
         let scenario = load_scenario(path, console)?;
-        return Ok((rulebook_of(&scenario), scenario.sources));
+        return Ok((scenario.rulebook(), scenario.sources));
     }
     if !Rulebook::is_baked(&beginning) {
         bail!("{}: this is a recording, and a scenario or what `rewheel bake` wrote is needed", path.display());

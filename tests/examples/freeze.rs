@@ -8,7 +8,7 @@
 
 use proptest::strategy::{Strategy, ValueTree};
 use rewheel_core::import::{DamageStore, LoadoutStore, Scenario};
-use rewheel_core::replay::{Header, Origin, Rulebook, Writer};
+use rewheel_core::replay::{Header, Origin, Writer};
 use rewheel_core::testing::{runner, scenes, trials};
 use rewheel_core::vehicle::Input;
 use rewheel_core::view::{Loadout, Look};
@@ -100,16 +100,15 @@ fn goldens(sources: &Path) -> Outcome<Files> {
     }
 
     let race = Scenario::load(sources.join("race.toml"))?;
-    files.push((BAKED.into(), Rulebook::new(race.definitions.clone(), race.start.clone(), &race.drivers).bake()));
+    files.push((BAKED.into(), race.rulebook().bake()));
     let mut world = race.world()?;
     files.push((
         "race.thin.rwr".into(),
         record(&mut world, (Origin::Start(race.start.clone()), true), 900, driven(&race)),
     ));
-    let (car, velocity) = world.car(0).map(|car| (car.body(), car.pose().rotation.basis().x)).ok_or("no car")?;
-    let velocity = velocity * rewheel_core::fx!(35);
-    let into_the_barrier = Command::SetMotion { body: car, velocity, angular_velocity: Default::default() };
-    (0..45).for_each(|tick| world.step(&[], (tick == 0).then_some(into_the_barrier.clone()).as_slice()));
+    let (body, velocity) = (world.car(0).ok_or("there is no car")?.body(), rewheel_core::vec3!(0, 10, 0));
+    world.step(&[], &[Command::SetMotion { body, velocity, angular_velocity: rewheel_core::vec3!(2, 0, 1) }]);
+    (0..150).for_each(|_| world.step(&[], &[]));
     let wreck = world.car(0).filter(|car| car.damage().is_positive()).ok_or("the car is not damaged")?;
     files.push(("race.damage.json".into(), DamageStore::to_json(&wreck.damage_report()).into()));
     files.push(("race.snapshot".into(), world.save().to_bytes()));

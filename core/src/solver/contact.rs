@@ -200,8 +200,7 @@ impl Contact {
                 for point in points.iter_mut().filter(|point| point.total.is_positive() && point.closing > IMPACT_SPEED)
                 {
                     let wanted = point.row.wanted(velocities, -point.closing * restitution, None);
-                    // It may take back what the tick's last substep pushed too hard, but never pull.
-                    point.row.set_impulse(velocities, wanted.max(-point.total));
+                    point.row.set_impulse(velocities, wanted.max(Fx::ZERO));
                 }
             }
         });

@@ -2,7 +2,7 @@
 
 use crate::Status;
 use crate::console::{Console, counted};
-use crate::files::{Output, check_outputs, is_stdout, load_scenario, rulebook_of};
+use crate::files::{Output, check_outputs, is_stdout, load_scenario};
 use anyhow::Result;
 use serde_json::json;
 use std::path::PathBuf;
@@ -24,7 +24,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let scenario = load_scenario(&args.scenario, console)?;
     check_outputs(&[&args.out], &scenario.sources)?;
-    let rulebook = rulebook_of(&scenario);
+    let rulebook = scenario.rulebook();
     let bytes = rulebook.bake();
     Output::create(&args.out, console)?.finish(&bytes)?;
     if !is_stdout(&args.out) {

@@ -30,6 +30,7 @@ mod races;
 mod recordings;
 mod scenarios;
 mod scripts;
+mod simulation;
 mod snapshots;
 mod soak;
 mod surfaces;

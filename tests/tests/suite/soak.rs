@@ -11,6 +11,11 @@ const CARS: usize = 16;
 fn step(world: &mut World, scenario: &mut Scenario) {
     let mut inputs = [Input::default(); CARS];
     scenario.drivers.inputs(world, &mut inputs);
+    // The AI hardly ever crashes, so every two seconds one car swerves.
+    if world.tick() % 120 < 25 {
+        inputs[(world.tick() / 120 * 7) as usize % CARS].steer =
+            [i16::MAX, -i16::MAX][(world.tick() / 360 % 2) as usize];
+    }
     // One car is repaired every ten seconds, or all would soon be wrecks.
     let mended = world.car((world.tick() / 600) as usize % CARS).filter(|_| world.tick().is_multiple_of(600));
     let repair = mended.map(|car| Command::Repair(car.id()));

@@ -21,6 +21,7 @@ use super::{CleanUp, ImportError, Model, limits};
 use crate::Invalid;
 use crate::drivers::{Drivers, Route};
 use crate::math::{Fx, Pose};
+use crate::replay::Rulebook;
 use crate::world::game::Game;
 use crate::world::{Command, Content, Definitions, Start, World};
 use blame::Blame;
@@ -135,6 +136,12 @@ impl Scenario {
     /// A world at its start. That fails only if the definitions or the start were changed after loading.
     pub fn world(&self) -> Result<World, Invalid> {
         World::new(self.definitions.clone(), &self.start)
+    }
+
+    /// What a leaderboard holds its recordings to: this content, start and schedule, and these computer cars.
+    pub fn rulebook(&self) -> Rulebook {
+        let schedule = self.schedule.iter().map(|(tick, command)| (tick, command.clone()));
+        Rulebook::new(self.definitions.clone(), self.start.clone(), &self.drivers).with_schedule(schedule)
     }
 
     pub(super) fn read(file: &Node, sources: Sources, game: &Game) -> Result<Self, ImportError> {

@@ -1,0 +1,292 @@
+//! Reading a world.
+
+use crate::call::*;
+use crate::types::*;
+use rewheel_core::geometry::Ray;
+use rewheel_core::math::Fx;
+use rewheel_core::world::{Body, BodyId, Car, World};
+use serde_json::json;
+
+/// A world to read: a simulation's, a session's, a playback's or a turn's.
+pub struct RwWorld(());
+
+pub(crate) fn lend_world(world: Option<&World>) -> *const RwWorld {
+    world.map_or(std::ptr::null(), |world| std::ptr::from_ref(world).cast())
+}
+
+pub(crate) unsafe fn world_of<'a>(world: *const RwWorld) -> Outcome<&'a World> {
+    shared(world.cast())
+}
+
+pub(crate) fn car_in(world: &World, id: RwCarId) -> Outcome<Car<'_>> {
+    let car = world.car(id.slot.into()).filter(|car| car.id().generation == id.generation);
+    car.ok_or_else(|| Error(RwStatus::StaleId, format!("there is no car {id:?}")))
+}
+
+pub(crate) fn body_in(world: &World, RwBodyId { slot, generation }: RwBodyId) -> Outcome<Body<'_>> {
+    let id = BodyId { slot, generation };
+    world.body(id).ok_or_else(|| Error(RwStatus::StaleId, format!("there is no body {id:?}")))
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct RwWorldInfo {
+    pub size: u32,
+    pub tick: u32,
+    /// Printed as 16 hex digits, it is the one that `rewheel` prints.
+    pub checksum: u64,
+    pub tick_rate: u32,
+    /// One more than the highest slot with a car.
+    pub car_slots: u32,
+    /// Negative during the countdown.
+    pub race_clock: f64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct RwCar {
+    pub size: u32,
+    pub id: RwCarId,
+    pub body: RwBodyId,
+    pub model: u32,
+    /// Of its centre of mass.
+    pub pose: RwPose,
+    pub velocity: RwVec3,
+    pub angular_velocity: RwVec3,
+    /// Along its forward axis.
+    pub speed: f64,
+    pub rpm: f64,
+    /// For force feedback, in N m to the right.
+    pub steering_torque: f64,
+    /// From 0 to 1.
+    pub damage: f64,
+    /// Litres, and a share of the tank; -1 without a tank.
+    pub fuel: f64,
+    pub nitrous: f64,
+    /// Of the present lap, the best and the whole race; -1 where there is none.
+    pub lap_time: f64,
+    pub best_lap: f64,
+    pub finish_time: f64,
+    pub laps: u32,
+    /// From 1; 0 outside a race.
+    pub place: u32,
+    /// -1 is reverse, and 0 neutral or park.
+    pub gear: i32,
+    /// Of the last step.
+    pub input: RwInput,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct RwWheel {
+    pub size: u32,
+    /// An index into the surfaces; -1 in the air.
+    pub surface: i32,
+    /// From the centre of mass, along the car's axes.
+    pub hub: RwVec3,
+    pub spin: f64,
+    pub load: f64,
+    pub forward_force: f64,
+    pub leftward_force: f64,
+    pub slip: f64,
+    pub travel: f64,
+    pub steer_angle: f64,
+    pub radius: f64,
+    pub flat: u32,
+    pub detached: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct RwBody {
+    pub size: u32,
+    pub id: RwBodyId,
+    /// 1 for a car, 2 a prop, 3 a panel and 4 a wheel.
+    pub kind: u32,
+    /// For a prop; otherwise -1.
+    pub model: i32,
+    /// Where to draw it.
+    pub pose: RwPose,
+    pub velocity: RwVec3,
+    pub angular_velocity: RwVec3,
+    /// Of a box around it.
+    pub extent: RwVec3,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RwHit {
+    pub size: u32,
+    /// 0 if the ray met nothing.
+    pub hit: u32,
+    pub distance: f64,
+    pub point: RwVec3,
+    pub normal: RwVec3,
+    pub surface: u32,
+    pub body: RwBodyId,
+}
+
+fn describe(car: Car<'_>) -> RwCar {
+    let (known, racer) = (|value: Option<Fx>| value.map_or(-1.0, Fx::to_f64), car.racer());
+    RwCar {
+        size: 0,
+        id: car.id().into(),
+        body: car.body().into(),
+        model: car.model().into(),
+        pose: car.pose().into(),
+        velocity: car.velocity().into(),
+        angular_velocity: car.angular_velocity().into(),
+        speed: car.speed().to_f64(),
+        rpm: car.rpm().to_f64(),
+        steering_torque: car.steering_torque().to_f64(),
+        damage: car.damage().to_f64(),
+        fuel: known(car.fuel()),
+        nitrous: known(car.nitrous()),
+        lap_time: known(car.lap_time()),
+        best_lap: known(racer.and_then(|racer| racer.best_lap())),
+        finish_time: known(racer.and_then(|racer| racer.finish_time())),
+        laps: racer.map_or(0, |racer| racer.laps().into()),
+        place: car.place().unwrap_or(0) as u32,
+        gear: car.gear().into(),
+        input: bytemuck::cast(car.input()),
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_info(world: *const RwWorld, out: *mut RwWorldInfo) -> RwStatus {
+    call(|| {
+        let world = world_of(world)?;
+        let (tick, checksum, race_clock) = (world.tick(), world.checksum().0, world.race_clock().to_f64());
+        let (tick_rate, car_slots) = (world.definitions().content().tick_rate.into(), world.car_slots() as u32);
+        put_sized(out, RwWorldInfo { size: 0, tick, checksum, tick_rate, car_slots, race_clock })
+    })
+}
+
+/// What the indices of its content stand for, as JSON: `cars`, `props`, `presets`, `surfaces` and `components`, each a
+/// list of names, and the content's `hash`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_names(world: *const RwWorld, out: *mut *mut RwBuffer) -> RwStatus {
+    call(|| {
+        let definitions = world_of(world)?.definitions();
+        let content = definitions.content();
+        let names = json!({
+            "cars": Vec::from_iter(content.cars.iter().map(|it| &it.name)),
+            "props": Vec::from_iter(content.props.iter().map(|it| &it.name)),
+            "presets": Vec::from_iter(content.presets.iter().map(|it| &it.name)),
+            "surfaces": Vec::from_iter(content.surfaces.iter().map(|it| &it.name)),
+            "components": Vec::from_iter(content.components.iter().map(|it| &it.version().name)),
+            "hash": definitions.hash().to_string(),
+        });
+        give_bytes(out, names.to_string())
+    })
+}
+
+/// Every car, by slot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_cars(
+    world: *const RwWorld,
+    out: *mut RwCar,
+    capacity: usize,
+    count: *mut usize,
+) -> RwStatus {
+    call(|| put_list((out, capacity, count), world_of(world)?.cars().map(describe)))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_car(world: *const RwWorld, car: RwCarId, out: *mut RwCar) -> RwStatus {
+    call(|| put_sized(out, describe(car_in(world_of(world)?, car)?)))
+}
+
+/// A car's wheels, axle by axle from the front, left before right. It has at most 8.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_wheels(
+    world: *const RwWorld,
+    car: RwCarId,
+    out: *mut RwWheel,
+    capacity: usize,
+    count: *mut usize,
+) -> RwStatus {
+    call(|| {
+        let wheels = car_in(world_of(world)?, car)?.wheels().map(|wheel| RwWheel {
+            size: 0,
+            surface: wheel.surface.map_or(-1, i32::from),
+            hub: wheel.hub.into(),
+            spin: wheel.spin.to_f64(),
+            load: wheel.load.to_f64(),
+            forward_force: wheel.force[0].to_f64(),
+            leftward_force: wheel.force[1].to_f64(),
+            slip: wheel.slip.to_f64(),
+            travel: wheel.travel.to_f64(),
+            steer_angle: wheel.steer_angle.to_f64(),
+            radius: wheel.radius.to_f64(),
+            flat: wheel.flat.into(),
+            detached: wheel.detached.into(),
+        });
+        put_list((out, capacity, count), wheels)
+    })
+}
+
+/// Every body, by slot: cars, props and debris.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_bodies(
+    world: *const RwWorld,
+    out: *mut RwBody,
+    capacity: usize,
+    count: *mut usize,
+) -> RwStatus {
+    call(|| {
+        let bodies = world_of(world)?.bodies().map(|body| RwBody {
+            size: 0,
+            id: body.id().into(),
+            kind: body.kind() as u32,
+            model: body.prop_model().map_or(-1, i32::from),
+            pose: body.origin().into(),
+            velocity: body.velocity().into(),
+            angular_velocity: body.angular_velocity().into(),
+            extent: body.size().into(),
+        });
+        put_list((out, capacity, count), bodies)
+    })
+}
+
+/// The first thing that a ray meets. It passes out of a solid that it starts in.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_cast_ray(
+    world: *const RwWorld,
+    origin: RwVec3,
+    direction: RwVec3,
+    length: f64,
+    out: *mut RwHit,
+) -> RwStatus {
+    call(|| {
+        let hit =
+            world_of(world)?.cast_ray(&Ray::new(origin.fixed()?, direction.fixed()?, fixed(length)?)).map(|hit| {
+                RwHit {
+                    size: 0,
+                    hit: 1,
+                    distance: hit.distance.to_f64(),
+                    point: hit.point.into(),
+                    normal: hit.normal.into(),
+                    surface: hit.surface.into(),
+                    body: hit.body.unwrap_or_default().into(),
+                }
+            });
+        put_sized(out, hit.unwrap_or_default())
+    })
+}
+
+/// Lends the state of the component with an index: of the car in a slot, or of the world for slot -1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_component_state(
+    world: *const RwWorld,
+    component: u8,
+    slot: i32,
+    bytes: *mut *const u8,
+    length: *mut usize,
+) -> RwStatus {
+    call(|| {
+        let state = world_of(world)?.component_bytes(component, slot.try_into().ok());
+        let state = state.ok_or_else(|| Error(RwStatus::StaleId, "there is no such component or car".into()))?;
+        put(length, state.len()).and_then(|()| put(bytes, state.as_ptr()))
+    })
+}

@@ -1,0 +1,259 @@
+//! Rewheel for JavaScript. Values cross as JSON, in the shapes that `types.d.ts` declares.
+
+use rewheel_core::drivers::Drivers;
+use rewheel_core::events::Happening;
+use rewheel_core::import::{self, MemoryFiles, Scenario};
+use rewheel_core::math::Fx;
+use rewheel_core::replay::{self, Clip, Limits, Rulebook, Verifier};
+use rewheel_core::vehicle::{Buttons, Input};
+use rewheel_core::world::{Command, World};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+type Outcome<T> = Result<T, JsError>;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = include_str!("types.d.ts");
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = JSON)]
+    fn parse(text: &str) -> JsValue;
+    #[wasm_bindgen(js_namespace = JSON, catch)]
+    fn stringify(value: &JsValue) -> Result<Option<String>, JsValue>;
+}
+
+fn to_js(value: &impl Serialize) -> Outcome<JsValue> {
+    Ok(parse(&serde_json::to_string(value)?))
+}
+
+fn from_js<T: DeserializeOwned>(value: &JsValue) -> Outcome<T> {
+    Ok(serde_json::from_str(&stringify(value).ok().flatten().ok_or_else(|| JsError::new("this is not plain data"))?)?)
+}
+
+fn cars_of(world: &World) -> Outcome<JsValue> {
+    let cars = world.cars().map(|car| {
+        let wheels = car.wheels().map(|it| {
+            json!({ "hub": it.hub, "steer_angle": it.steer_angle, "spin": it.spin, "load": it.load, "slip": it.slip })
+        });
+        json!({
+            "id": car.id(), "model": car.def().name, "pose": car.pose(), "velocity": car.velocity(),
+            "speed": car.speed(), "rpm": car.rpm(), "gear": car.gear(), "damage": car.damage(),
+            "laps": car.racer().map_or(0, |racer| racer.laps()), "wheels": Vec::from_iter(wheels),
+        })
+    });
+    to_js(&Vec::from_iter(cars))
+}
+
+fn rulebook(baked: Option<Vec<u8>>) -> Outcome<Option<Rulebook>> {
+    Ok(baked.map(|bytes| Rulebook::from_baked::<Drivers>(&bytes, &Limits::default())).transpose()?)
+}
+
+/// Resimulates a recording. `against` is what `rewheel bake` wrote; it then decides the content, start and rules.
+///
+/// # Errors
+/// `against` cannot be used. A bad recording is a verdict, not an error.
+#[wasm_bindgen(unchecked_return_type = "Report")]
+pub fn verify(recording: &[u8], against: Option<Vec<u8>>) -> Outcome<JsValue> {
+    let verifier = rulebook(against)?.into_iter().fold(Verifier::new(Limits::default()), Verifier::against);
+    to_js(&{ verifier }.verify(recording))
+}
+
+/// A scenario and the files that it names.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Files(MemoryFiles);
+
+#[wasm_bindgen]
+impl Files {
+    /// None yet.
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file, or replaces one.
+    pub fn add(&mut self, path: &str, bytes: &[u8]) {
+        self.0.insert(path, bytes);
+    }
+
+    /// Loads the scenario at a path among these files.
+    pub fn load(&self, path: &str) -> Outcome<Simulation> {
+        Ok(Simulation(import::Simulation::new(&self.0.in_place_of_the_disk(|| Scenario::load(path))?)?))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Controls {
+    steer: Fx,
+    throttle: Fx,
+    brake: Fx,
+    handbrake: Fx,
+    clutch: Fx,
+    nitrous: Fx,
+    gear: u8,
+    buttons: u16,
+}
+
+impl Controls {
+    fn input(&self) -> Input {
+        let [throttle, brake, handbrake, clutch, nitrous] =
+            [self.throttle, self.brake, self.handbrake, self.clutch, self.nitrous].map(Input::pedal_from);
+        let (steer, gear, buttons) = (Input::steer_from(self.steer), self.gear, Buttons(self.buttons));
+        Input { steer, throttle, brake, handbrake, clutch, nitrous, gear, buttons, ..Input::default() }
+    }
+}
+
+/// A simulation at one tick. Free it when it is no longer needed.
+#[wasm_bindgen]
+pub struct Saved(import::Saved);
+
+/// A scenario being played.
+#[wasm_bindgen]
+pub struct Simulation(import::Simulation);
+
+#[wasm_bindgen]
+impl Simulation {
+    /// From the text of a scenario that names no files; for one that does, see `Files`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(toml: &str) -> Outcome<Simulation> {
+        let scenario = MemoryFiles::default().in_place_of_the_disk(|| Scenario::from_toml(toml, ""))?;
+        Ok(Self(import::Simulation::new(&scenario)?))
+    }
+
+    /// Advances one tick. `controls` are by car slot; the scenario's scripts and AI drive their own cars.
+    pub fn step(&mut self, #[wasm_bindgen(unchecked_param_type = "Controls[]")] controls: &JsValue) -> Outcome<()> {
+        self.0.step(&Vec::from_iter(from_js::<Vec<Controls>>(controls)?.iter().map(Controls::input)));
+        Ok(())
+    }
+
+    /// Advances so many ticks with no player's controls, or until it is over.
+    pub fn run(&mut self, ticks: u32) {
+        for _ in 0..ticks {
+            if self.0.is_over() {
+                break;
+            }
+            self.0.step(&[]);
+        }
+    }
+
+    /// Gives a command with the next step, such as `{ repair: car.id }`.
+    pub fn command(&mut self, #[wasm_bindgen(unchecked_param_type = "object")] command: &JsValue) -> Outcome<()> {
+        from_js::<Command>(command).map(|command| self.0.command(command))
+    }
+
+    /// How many steps it has taken.
+    #[wasm_bindgen(getter)]
+    pub fn tick(&self) -> u32 {
+        self.0.world().tick()
+    }
+
+    /// The one that `rewheel` prints.
+    #[wasm_bindgen(getter)]
+    pub fn checksum(&self) -> String {
+        self.0.world().checksum().to_string()
+    }
+
+    /// Whether the scenario's time is up or its race is over.
+    #[wasm_bindgen(getter, js_name = isOver)]
+    pub fn is_over(&self) -> bool {
+        self.0.is_over()
+    }
+
+    /// Every car, by slot.
+    #[wasm_bindgen(unchecked_return_type = "Car[]")]
+    pub fn cars(&self) -> Outcome<JsValue> {
+        cars_of(self.0.world())
+    }
+
+    /// Holds back the confirmation of events for as many ticks as the game may roll back. It is 0 at first.
+    #[wasm_bindgen(js_name = setRollbackWindow)]
+    pub fn set_rollback_window(&mut self, ticks: u32) {
+        self.0.set_rollback_window(ticks);
+    }
+
+    /// Takes what has been announced since the last call.
+    #[wasm_bindgen(js_name = takeNews, unchecked_return_type = "Announcement[]")]
+    pub fn take_news(&mut self) -> Outcome<JsValue> {
+        let news = self.0.take_news().announcements.into_iter().filter_map(|it| {
+            let Happening::World(event) = it.happening else { return None };
+            Some(json!({ "id": it.id.0, "stage": format!("{:?}", it.stage).to_lowercase(), "event": event }))
+        });
+        to_js(&Vec::from_iter(news))
+    }
+
+    /// A copy of the whole state.
+    pub fn save(&self) -> Saved {
+        let mut saved = import::Saved::default();
+        self.0.save_into(&mut saved);
+        Saved(saved)
+    }
+
+    /// Goes back to a saved tick. A recording is cut back with it.
+    pub fn restore(&mut self, saved: &Saved) -> Outcome<()> {
+        Ok(self.0.restore(&saved.0)?)
+    }
+
+    /// Begins a recording at this tick, in place of any other.
+    pub fn record(&mut self) {
+        self.0.record();
+    }
+
+    /// The recording so far, as a whole `.rwr` file. A thin one leaves the content out.
+    pub fn recording(&self, thin: Option<bool>) -> Outcome<Vec<u8>> {
+        self.0.recording(thin == Some(true)).ok_or_else(|| JsError::new("nothing is recorded; call record() first"))
+    }
+}
+
+/// A recording in a world of its own.
+#[wasm_bindgen]
+pub struct Playback(replay::Playback);
+
+#[wasm_bindgen]
+impl Playback {
+    /// Loads a recording, and stands at its first tick. A thin one needs its baked content.
+    #[wasm_bindgen(constructor)]
+    pub fn new(recording: &[u8], baked: Option<Vec<u8>>) -> Outcome<Playback> {
+        let clip = Clip::from_bytes(recording, rulebook(baked)?.as_ref().map(Rulebook::definitions))?;
+        Ok(Self(replay::Playback::load(&clip)?))
+    }
+
+    /// Goes to a tick, or to the nearer end.
+    pub fn seek(&mut self, tick: u32) {
+        self.0.seek(tick);
+    }
+
+    /// The tick that it begins at.
+    #[wasm_bindgen(getter, js_name = firstTick)]
+    pub fn first_tick(&self) -> u32 {
+        self.0.summary().first_tick
+    }
+
+    /// The tick that it ends at.
+    #[wasm_bindgen(getter, js_name = lastTick)]
+    pub fn last_tick(&self) -> u32 {
+        self.0.summary().last_tick
+    }
+
+    /// Ticks a second.
+    #[wasm_bindgen(getter, js_name = tickRate)]
+    pub fn tick_rate(&self) -> u16 {
+        self.0.summary().tick_rate
+    }
+
+    /// Every car at the present tick, by slot.
+    #[wasm_bindgen(unchecked_return_type = "Car[]")]
+    pub fn cars(&self) -> Outcome<JsValue> {
+        cars_of(self.0.world())
+    }
+
+    /// The road's edges in driving order, with the first again at the end of a circuit; empty without a road.
+    #[wasm_bindgen(unchecked_return_type = "{ left: Vector; right: Vector }[]")]
+    pub fn road(&self) -> Outcome<JsValue> {
+        let course = self.0.world().definitions().content().course.iter();
+        to_js(&Vec::from_iter(course.flat_map(|it| it.road.iter().chain(it.road.first().filter(|_| it.closed)))))
+    }
+}
