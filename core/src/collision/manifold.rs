@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 /// Points whose normals are within 2.5° share a manifold.
 const SAME_NORMAL: Fx = fx!(0.999);
+/// Unless the other's normal would misjudge a tick's travel by this much, in m: a fast body would sink in, tick by tick.
+const MOST_DRIFT: Fx = fx!(0.0003);
 /// The most manifolds between two bodies. Points with yet another normal join the nearest.
 const MOST_FOR_A_PAIR: usize = 6;
 /// A point within this distance of one of the last tick's, in m, takes over its impulse.
@@ -128,7 +130,7 @@ impl ManifoldBuilder {
             let figure = part.placed(Vec3::ZERO, &placement.basis);
             for plane in &scene.scenery.level.planes {
                 self.narrow.against_plane(&figure, plane.normal, plane.normal.dot(plane.point - origin), sweep);
-                self.keep(|_| plane.surface);
+                self.keep(sweep, |_| plane.surface);
             }
             let (centre, reach) = figure.extent();
             let bounds = Bounds::swept(origin + centre, reach + Vec3::splat(sweep.margin), sweep.travel);
@@ -136,7 +138,7 @@ impl ManifoldBuilder {
             for solid in nearby.solids(bounds) {
                 let (convex, surface) = scene.scenery.solid(solid);
                 self.narrow.collide(&figure, &convex.seen_from(origin), sweep, None);
-                self.keep(|_| surface);
+                self.keep(sweep, |_| surface);
             }
             for triangle in nearby.triangles(bounds) {
                 // Nearly always the road, well below the chassis: rule that out before anything else.
@@ -147,7 +149,7 @@ impl ManifoldBuilder {
                 }
                 let other = Figure::Triangle { corners: triangle.corners.map(|corner| corner - origin), normal };
                 self.narrow.collide(&figure, &other, sweep, Some(triangle.real_edges));
-                self.keep(|point| scene.scenery.surface_at(triangle.paint, origin + point));
+                self.keep(sweep, |point| scene.scenery.surface_at(triangle.paint, origin + point));
             }
         }
         self.finish([slot, LEVEL], Vec3::ZERO, manifolds);
@@ -162,7 +164,7 @@ impl ManifoldBuilder {
             let figure = part_a.placed(Vec3::ZERO, &place_a.basis);
             for part_b in &model_b.parts {
                 self.narrow.collide(&figure, &part_b.placed(offset, &place_b.basis), sweep, None);
-                self.keep(|_| 0);
+                self.keep(sweep, |_| 0);
             }
         }
         self.finish(slots, offset, manifolds);
@@ -170,12 +172,18 @@ impl ManifoldBuilder {
 
     /// Files what the narrow phase has just found, all of which has one normal.
     #[inline]
-    fn keep(&mut self, surface_at: impl FnOnce(Vec3) -> u8) {
+    fn keep(&mut self, sweep: Sweep, surface_at: impl FnOnce(Vec3) -> u8) {
         let Some(first) = self.narrow.touches.first() else { return };
         let likeness = |group: usize| self.groups[group].0.dot(first.normal);
         let nearest = (0..self.groups.len()).max_by_key(|&group| likeness(group));
+        let drift = |group: usize| (self.groups[group].0 - first.normal).dot(sweep.travel).abs();
         let group = match nearest {
-            Some(group) if likeness(group) > SAME_NORMAL || self.groups.len() == MOST_FOR_A_PAIR => group,
+            Some(group)
+                if likeness(group) > SAME_NORMAL && drift(group) < MOST_DRIFT
+                    || self.groups.len() == MOST_FOR_A_PAIR =>
+            {
+                group
+            }
             _ => {
                 self.groups.push((first.normal, surface_at(first.point)));
                 self.groups.len() - 1

@@ -70,7 +70,6 @@ fn a_head_on_crash_keeps_momentum_and_bounces_by_the_restitution() {
         assert!(light.position[2] < heavy.position[2] - 2.0 * NOSE + 0.1);
         assert_near(light.velocity[2] + 3.0 * heavy.velocity[2], -160.0, 0.001);
         let bounce = (heavy.velocity[2] - light.velocity[2]) / 160.0;
-        println!("BOUNCE {tick_rate} {bounce} {light:?}");
         assert!((bounce - plain_car().chassis.restitution.to_f64()).abs() < 0.04, "{bounce}");
         assert_eq!(collisions_between_cars(&drive), 2, "once for each car");
     }
@@ -103,12 +102,13 @@ fn a_glancing_touch_of_a_wall_costs_only_its_friction() {
     let panels = Scene::flat().sheet([3, 120], |y, z| [2.5, y * 0.8, z * 1.7 - 10.0]);
     let blocks =
         (-2..60).fold(Scene::flat(), |scene, index| scene.block([1.0, 1.5, 3.0], [3.0, 0.75, f64::from(index) * 3.0]));
-    for scene in [panels, blocks] {
-        let mut drive = solid_car(scene, plain_car(), pose([0.0; 3], [6.0, 0.0, 0.0]), 45.0).drive();
+    // Many speeds, so that the joins are met at every phase.
+    for (scene, speed) in (0..16).flat_map(|step| [&panels, &blocks].map(|it| (it.clone(), 45.0 + f64::from(step)))) {
+        let mut drive = solid_car(scene, plain_car(), pose([0.0; 3], [6.0, 0.0, 0.0]), speed).drive();
         // The steering keeps it leaning on the wall, across many joins.
         drive.hold(0.6, controls().neutral()).hold(2.4, controls().steer(-0.01));
         assert!(collisions(&drive) > 0 && drive.most(|sample| sample.position[0]) < 2.5 - PLAIN.size[0] / 2.0 + 0.02);
-        assert!(drive.now().speed > 40.0 && drive.now().heading_deg.abs() < 6.0, "{:?}", drive.now());
+        assert!(drive.now().speed > speed * 0.89 && drive.now().heading_deg.abs() < 6.0, "{speed}: {:?}", drive.now());
     }
 }
 

@@ -12,7 +12,7 @@ fn step(world: &mut World, scenario: &mut Scenario) {
     let mut inputs = [Input::default(); CARS];
     scenario.drivers.inputs(world, &mut inputs);
     // The AI hardly ever crashes, so every two seconds one car swerves.
-    if world.tick() % 120 < 25 {
+    if world.tick() % 120 < 50 {
         inputs[(world.tick() / 120 * 7) as usize % CARS].steer =
             [i16::MAX, -i16::MAX][(world.tick() / 360 % 2) as usize];
     }
