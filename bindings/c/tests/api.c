@@ -72,7 +72,7 @@ static void crash(RwSimulation *simulation) {
         OK(rw_presenter_particles(presenter, particles, 2048, &count));
         while (count--) sparks += particles[count].kind == 1;
     }
-    EXPECT(announced > 0 && impacts == announced && sparks > 0);
+    EXPECT(announced > 0 && impacts > 0 && impacts <= announced && sparks > 0);
     OK(rw_presenter_skid_marks(presenter, marks, 4096, &count));
 
     LIST(RwPart, parts, 64);

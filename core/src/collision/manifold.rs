@@ -137,7 +137,12 @@ impl ManifoldBuilder {
             let bounds = bounds.intersection(placement.bounds);
             for solid in nearby.solids(bounds) {
                 let (convex, surface) = scene.scenery.solid(solid);
-                self.narrow.collide(&figure, &convex.seen_from(origin), sweep, None);
+                let other = convex.seen_from(origin);
+                self.narrow.collide(&figure, &other, sweep, None);
+                self.narrow.avoid_covered(&figure, &other, sweep, |point| {
+                    let mut others = nearby.solids(bounds).filter(|&each| each != solid);
+                    others.any(|each| scene.scenery.solid(each).0.seen_from(origin).holds(point, fx!(0.005)))
+                });
                 self.keep(sweep, |_| surface);
             }
             for triangle in nearby.triangles(bounds) {

@@ -153,6 +153,28 @@ impl Narrow {
         self.find_points(a, b, axis, time, sweep, axis.normal == nearest.normal);
     }
 
+    /// After [`Narrow::collide`]. If all that it found lies where another figure `covers` the second, that is the hidden
+    /// end of a box in a wall. The figures are then parted along the axis that needs it least, unless that is covered too.
+    pub(super) fn avoid_covered(
+        &mut self,
+        a: &Figure<'_>,
+        b: &Figure<'_>,
+        sweep: Sweep,
+        covers: impl Fn(Vec3) -> bool,
+    ) {
+        /// How far off the surface, in m, it is looked at.
+        const CLEAR: Fx = fx!(0.02);
+        let is_covered = |touch: &Touch| covers(touch.point + touch.normal * (CLEAR - touch.gap.min(Fx::ZERO)));
+        // With a round second figure, the axes are those of the two changed about.
+        let Some(first) = self.touches.first().filter(|_| !matches!(b, Figure::Round { .. })) else { return };
+        let (easiest, found) = (self.best(Axis::least_gap), self.touches.len());
+        if easiest.normal != first.normal && self.touches.iter().all(is_covered) {
+            self.find_points(a, b, easiest, self.last_closing(), sweep, false);
+            let is_better = !self.touches[found..].iter().any(is_covered);
+            self.touches.drain(if is_better { 0..found } else { found..self.touches.len() });
+        }
+    }
+
     /// The share of the tick after which the figures are nearest to touching, and the axis of the widest gap then.
     fn first_touch(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep) -> Option<(Fx, Axis)> {
         self.axes.clear();

@@ -81,6 +81,12 @@ impl Figure<'_> {
         (spans.map(|(low, high)| (low + high).half()).into(), spans.map(|(low, high)| (high - low).half()).into())
     }
 
+    /// Whether a point is inside its faces, or no further outside any than `slack`. A round figure holds none.
+    pub(crate) fn holds(&self, point: Vec3, slack: Fx) -> bool {
+        let mut normals = (0..self.face_count()).map(|face| self.face_normal(face));
+        self.face_count() > 0 && normals.all(|normal| normal.dot(point) <= self.span(normal).1 + slack)
+    }
+
     /// How many faces it has.
     pub(crate) fn face_count(&self) -> usize {
         match self {

@@ -103,7 +103,7 @@ fn a_glancing_touch_of_a_wall_costs_only_its_friction() {
     let blocks =
         (-2..60).fold(Scene::flat(), |scene, index| scene.block([1.0, 1.5, 3.0], [3.0, 0.75, f64::from(index) * 3.0]));
     // Many speeds, so that the joins are met at every phase.
-    for (scene, speed) in (0..16).flat_map(|step| [&panels, &blocks].map(|it| (it.clone(), 45.0 + f64::from(step)))) {
+    for (scene, speed) in (0..30).flat_map(|step| [&panels, &blocks].map(|it| (it.clone(), 20.0 + f64::from(step)))) {
         let mut drive = solid_car(scene, plain_car(), pose([0.0; 3], [6.0, 0.0, 0.0]), speed).drive();
         // The steering keeps it leaning on the wall, across many joins.
         drive.hold(0.6, controls().neutral()).hold(2.4, controls().steer(-0.01));
