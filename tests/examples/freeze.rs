@@ -106,10 +106,10 @@ fn goldens(sources: &Path) -> Outcome<Files> {
         "race.thin.rwr".into(),
         record(&mut world, (Origin::Start(race.start.clone()), true), 900, driven(&race)),
     ));
-    let (body, velocity) = (world.car(0).ok_or("there is no car")?.body(), rewheel_core::vec3!(0, 10, 0));
+    let (body, velocity) = (world.cars().last().ok_or("there is no car")?.body(), rewheel_core::vec3!(0, 10, 0));
     world.step(&[], &[Command::SetMotion { body, velocity, angular_velocity: rewheel_core::vec3!(2, 0, 1) }]);
     (0..150).for_each(|_| world.step(&[], &[]));
-    let wreck = world.car(0).filter(|car| car.damage().is_positive()).ok_or("the car is not damaged")?;
+    let wreck = world.cars().last().filter(|car| car.damage().is_positive()).ok_or("the car is not damaged")?;
     files.push(("race.damage.json".into(), DamageStore::to_json(&wreck.damage_report()).into()));
     files.push(("race.snapshot".into(), world.save().to_bytes()));
     let origin = (Origin::State(world.save()), false);

@@ -15,7 +15,7 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 
 /// Each folder lists its files in this one, a line each: a name, and what it should give.
 pub const LIST: &str = "expected.txt";
-/// The baked content that a folder's snapshot, saved damage, loadout and thin recording belong to.
+/// The baked content of a folder's snapshot and thin recording. Its saved damage and loadout are the last car's.
 pub const BAKED: &str = "race.baked";
 
 /// One line of a [`LIST`].
@@ -83,7 +83,7 @@ pub fn outcome_of(name: &str, files: &[(&str, &[u8])]) -> Outcome<String> {
         }
         ending @ ("damage.json" | "loadout.json") => {
             let world = start()?;
-            let (car, def) = world.car(0).map(|car| (car.id(), car.def())).ok_or("there is no car")?;
+            let (car, def) = world.cars().last().map(|car| (car.id(), car.def())).ok_or("there is no car")?;
             if ending == "damage.json" {
                 let damage = Box::new(DamageStore::from_json(bytes(name)?, def)?);
                 return Ok(a_second_after(world, &[Command::SetDamage { car, damage }]));

@@ -156,8 +156,8 @@ impl Definitions {
 
     /// Validates and bakes content.
     pub fn new(content: Content) -> Result<Arc<Self>, Invalid> {
-        let newer = format!("is revision {}, but this release has only {PHYSICS_REVISION}", content.physics);
-        Invalid::unless(content.physics == PHYSICS_REVISION, "physics", &newer)?;
+        let newer = format!("is revision {}, but this release has 1 to {PHYSICS_REVISION}", content.physics);
+        Invalid::unless((1..=PHYSICS_REVISION).contains(&content.physics), "physics", &newer)?;
         Invalid::range("tick_rate", content.tick_rate, 30, 240, "ticks a second")?;
         Invalid::count("cars", content.cars.len(), Self::MAX_CAR_MODELS)?;
         Invalid::count("props", content.props.len(), Self::MAX_PROP_MODELS)?;

@@ -107,12 +107,11 @@ impl Snapshot {
         self.state.byte_len()
     }
 
-    /// As bytes to store or send: `RWSS`, the format as two bytes, the content hash and state in postcard, and the
-    /// xxh3 of all that as eight bytes. Numbers are little-endian.
+    /// As bytes to store or send, which every later release reads.
     pub fn to_bytes(&self) -> Vec<u8> {
         let head = [&Self::MAGIC[..], &Self::FORMAT.to_le_bytes()].concat();
         // Writing rows of integers into a vector cannot fail.
-        let mut bytes = postcard::to_extend(&(self.content, &self.state), head).unwrap_or_default();
+        let mut bytes = postcard::to_extend(&(self.content, self.state.stored()), head).unwrap_or_default();
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         bytes
     }
@@ -132,9 +131,7 @@ impl Snapshot {
         if u16::from_le_bytes(*format) != Self::FORMAT {
             return Err(SnapshotError::NewerFormat(u16::from_le_bytes(*format)));
         }
-        let Ok(((content, state), [])) = postcard::take_from_bytes(body) else {
-            return Err(Corrupt("its tables cannot be read"));
-        };
+        let (content, state) = read_tables(body).ok_or(Corrupt("its tables cannot be read"))?;
         let snapshot = Self { content, state, components: definitions.components.clone() };
         snapshot.check_content(definitions)?;
         snapshot.state.validate(definitions)?;
@@ -145,6 +142,17 @@ impl Snapshot {
         let (expected, found) = (definitions.hash(), self.content);
         if expected == found { Ok(()) } else { Err(SnapshotError::OtherContent { expected, found }) }
     }
+}
+
+fn read_tables(bytes: &[u8]) -> Option<(ContentHash, State)> {
+    let ((content, count), mut rest) = postcard::take_from_bytes::<(ContentHash, u8)>(bytes).ok()?;
+    let mut tables = Vec::new();
+    for _ in 0..count {
+        let (table, after) = postcard::take_from_bytes(rest).ok()?;
+        tables.push(table);
+        rest = after;
+    }
+    rest.is_empty().then_some((content, State::from_stored(&tables)?))
 }
 
 impl World {

@@ -24,10 +24,10 @@ pub(super) struct Header {
 }
 
 /// Declares the state. Saving, restoring and hashing all come from this one list, so no table can be forgotten. A
-/// table's number goes into the checksum and never changes; an empty table adds nothing, so a new one alters no old checksum.
+/// table's number goes into the checksum and never changes; an empty table adds nothing, so a new one alters no old checksum, snapshot or signature.
 macro_rules! tables {
     ($($(#[$doc:meta])* $number:literal $table:ident: $row:ty,)+) => {
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq)]
         pub(super) struct State {
             pub(super) header: Header,
             $($(#[$doc])* pub(super) $table: Vec<$row>,)+
@@ -46,6 +46,18 @@ macro_rules! tables {
 
             fn tables(&self) -> [(u64, &[u8]); 1 + [$($number),+].len()] {
                 [(0, bytemuck::bytes_of(&self.header)), $(($number, cast_slice(&self.$table))),+]
+            }
+
+            /// Fills the table with a number, if there is one and these are whole rows of it.
+            fn fill(&mut self, number: u64, bytes: &[u8]) -> Option<()> {
+                match number {
+                    0 => self.header = bytemuck::try_pod_read_unaligned(bytes).ok()?,
+                    $($number if bytes.len().is_multiple_of(size_of::<$row>()) => {
+                        self.$table = bytes.chunks(size_of::<$row>()).map(bytemuck::pod_read_unaligned).collect();
+                    })+
+                    _ => return None,
+                }
+                Some(())
             }
         }
     };
@@ -79,6 +91,18 @@ impl State {
             count += 1;
         }
         xxh3_64(cast_slice(&hashes[..count]))
+    }
+
+    /// The number and bytes of each table that is not empty, in order.
+    pub(super) fn stored(&self) -> Vec<(u64, &[u8])> {
+        self.tables().into_iter().filter(|table| !table.1.is_empty()).collect()
+    }
+
+    /// The state that gives just these as [`State::stored`], if any does.
+    pub(super) fn from_stored(tables: &[(u64, &[u8])]) -> Option<Self> {
+        let mut state = Self::default();
+        tables.iter().try_for_each(|&(number, bytes)| state.fill(number, bytes))?;
+        (state.stored() == tables).then_some(state)
     }
 
     pub(super) fn byte_len(&self) -> usize {
