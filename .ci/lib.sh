@@ -39,3 +39,15 @@ eventually() {
         sleep 0.2
     done
 }
+
+# Puts a program on the path: from conda-forge where there is micromamba, and otherwise from its crate.
+need_program() {
+    PATH=$PWD/target/programs/$1/bin:$PATH
+    if command -v "$1" >/dev/null; then
+        return
+    elif command -v micromamba >/dev/null; then
+        micromamba create -q -y -p "$PWD/target/programs/$1" -c conda-forge "$1"
+    else
+        cargo install --locked --root "target/programs/$1" "$1"
+    fi
+}
