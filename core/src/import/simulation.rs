@@ -2,7 +2,7 @@
 
 use super::{Scenario, Schedule};
 use crate::Invalid;
-use crate::drivers::{self, Drivers};
+use crate::drivers::{self, Driver, Drivers};
 use crate::events::{EventFeed, News};
 use crate::replay::{Header, Origin, Writer};
 use crate::vehicle::Input;
@@ -54,11 +54,18 @@ impl Simulation {
     /// The scenario at its start. That fails only if it was changed after loading.
     pub fn new(scenario: &Scenario) -> Result<Self, Invalid> {
         let (world, mut feed) = (scenario.world()?, EventFeed::default());
+        // A car that a file gives no driver has an empty script.
+        let mut drivers = scenario.drivers.clone();
+        for slot in 0..world.car_slots() {
+            if matches!(drivers.driver(slot), Driver::Script(script) if script.entries().is_empty()) {
+                drivers.assign(slot, Driver::Player);
+            }
+        }
         feed.set_ai(|slot| scenario.drivers.is_ai(slot));
         feed.settle(&world);
         Ok(Self {
             world,
-            drivers: scenario.drivers.clone(),
+            drivers,
             schedule: scenario.schedule.clone(),
             length: scenario.ticks,
             news: feed.take(),
@@ -94,7 +101,7 @@ impl Simulation {
         self.commands.push(command);
     }
 
-    /// Advances one tick. `inputs` are by car slot; the scenario's scripts and AI drive their own cars.
+    /// Advances one tick. `inputs` are by car slot; those of cars with a script or the AI are ignored.
     pub fn step(&mut self, inputs: &[Input]) {
         self.commands.splice(..0, self.schedule.at(self.world.tick()).iter().cloned());
         self.inputs.clear();

@@ -4,6 +4,7 @@ use crate::recordings::{Run, short_drive};
 use rewheel_core::events::Stage;
 use rewheel_core::import::{Saved, Scenario, Simulation};
 use rewheel_core::replay::{Verdict, verify};
+use rewheel_core::vehicle::Input;
 use rewheel_core::world::Command;
 
 fn saved(simulation: &Simulation) -> Saved {
@@ -49,4 +50,13 @@ fn a_recording_begins_anew_at_a_state_that_it_does_not_pass_through() {
     let report = verify(&simulation.recording(false).unwrap());
     assert_eq!((report.verdict, report.from_state, report.ticks), (Verdict::Verified, Some(20), 21));
     assert!(simulation.restore(&Saved::default()).is_err());
+}
+
+#[test]
+fn an_input_drives_a_car_without_a_script_and_no_other() {
+    let text =
+        "plane = [{}]\ncar = [{ model = 'coupe' }, { model = 'coupe', position = [9, 0, 0], script = [{ at = 9 }] }]";
+    let mut simulation = Simulation::new(&crate::recordings::scenario(text)).unwrap();
+    simulation.step(&[Input { throttle: 99, ..Input::default() }; 2]);
+    assert_eq!(Vec::from_iter(simulation.world().cars().map(|car| car.input().throttle)), [99, 0]);
 }
