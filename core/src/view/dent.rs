@@ -73,7 +73,11 @@ impl DentedMesh {
         if pushes == self.shown {
             return false;
         }
-        self.cells.par_iter_mut().with_min_len(CELLS_FOR_A_THREAD).for_each(|cell| cell.dent(&pushes));
+        if self.cells.len() < 2 * CELLS_FOR_A_THREAD {
+            self.cells.iter_mut().for_each(|cell| cell.dent(&pushes));
+        } else {
+            self.cells.par_iter_mut().with_min_len(CELLS_FOR_A_THREAD).for_each(|cell| cell.dent(&pushes));
+        }
         self.shown = pushes;
         let mut moved = false;
         for cell in self.cells.iter().filter(|cell| cell.changed) {
