@@ -44,6 +44,9 @@ impl Family<'_> {
             }
             let mut layer = sources.read(&entry, Node::load)?;
             let file = entry.file()?;
+            if layer.entry("").pairs()?.is_empty() {
+                sources.warnings.push(ImportError::new("is empty, so every key has its default").in_file(&file));
+            }
             let identity = file::identity(&file)?;
             if seen.contains(&identity) {
                 return Err(entry.error("leads back to this file; end the chain with a built-in name, or with no base"));

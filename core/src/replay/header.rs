@@ -31,6 +31,7 @@ pub struct Header {
 /// Where a recording begins.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(clippy::large_enum_variant, reason = "a recording has only one")]
+#[non_exhaustive]
 pub enum Origin {
     /// At tick 0, with these spawns.
     Start(Start),

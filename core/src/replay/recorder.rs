@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 
 /// What a [`Recorder`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
     /// The player drives, and nothing is kept.
     Neutral,

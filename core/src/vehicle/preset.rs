@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 /// Which preset a car follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Behavior {
     /// The world's, whatever that is or becomes.
     #[default]

@@ -9,6 +9,7 @@ use std::format;
 /// Which of a file's axes points up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Up {
     /// As in glTF and in the world.
     #[default]
