@@ -33,6 +33,7 @@ pub(super) struct Controls {
     held: Input,
     /// A frame may have no tick, so a tap waits here for the next.
     tapped: Buttons,
+    reversing: super::reversing::Reversing,
     #[cfg(feature = "gamepad")]
     gamepads: super::gamepad::Gamepads,
 }
@@ -57,8 +58,9 @@ impl Controls {
     }
 
     /// The input for the next tick.
-    pub fn take(&mut self) -> Input {
-        Input { buttons: self.held.buttons | std::mem::take(&mut self.tapped), ..self.held }
+    pub fn take(&mut self, car: Option<Car<'_>>) -> Input {
+        let input = Input { buttons: self.held.buttons | std::mem::take(&mut self.tapped), ..self.held };
+        car.map_or(input, |car| self.reversing.apply(input, car))
     }
 }
 

@@ -118,7 +118,7 @@ impl Drive {
 
     fn step(&mut self) {
         let mut inputs = vec![Input::default(); self.world.car_slots().max(self.player + 1)];
-        inputs[self.player] = self.controls.take();
+        inputs[self.player] = self.controls.take(self.world.car(self.player));
         self.drivers.inputs(&self.world, &mut inputs);
         let commands = [self.scenario.schedule.at(self.world.tick()), &std::mem::take(&mut self.commands)].concat();
         self.recorder.step(&mut self.world, &inputs, &commands);

@@ -7,6 +7,7 @@ mod gamepad;
 mod hud;
 pub(crate) mod race;
 pub(crate) mod replay;
+mod reversing;
 mod scene;
 mod screen;
 #[cfg(feature = "sound")]

@@ -76,9 +76,9 @@ impl Mode for Race {
             _ => {}
         }
         let names = hud::names_in(self.peer.roster());
-        let input = |_: &_, seat: rewheel_net::Seat| {
+        let input = |world: &rewheel_core::world::World, seat: rewheel_net::Seat| {
             self.car = Some(seat.car);
-            self.controls.take()
+            self.controls.take(world.car(seat.car))
         };
         let status = self.peer.run_frame(console, input, |frame| {
             let Some(world) = frame.world else { return clear_background(hud::BACKGROUND) };
