@@ -25,7 +25,7 @@ use std::time::Duration;
 type Outcome<T> = Result<T, Box<dyn Error>>;
 type Files = Vec<(String, Vec<u8>)>;
 
-const SCENARIOS: [&str; 6] = ["hills", "playground", "race", "systems", "tiles", "towing"];
+const SCENARIOS: [&str; 7] = ["corners", "hills", "playground", "race", "systems", "tiles", "towing"];
 /// Random trials reach the corners that no scenario does.
 const TRIALS: usize = 40;
 

@@ -56,6 +56,10 @@ impl Gadgets {
     pub const MIRROR: u8 = 16;
     /// Turns the car to the left, with the rocket's thrust on a lever of 1 m.
     pub const TWIST: u8 = 32;
+    /// Lifts the nose with the rocket's thrust, once the tick's motion is over.
+    pub const WHEELIE: u8 = 64;
+    /// Turns every wheel to the left.
+    pub const CRAB: u8 = 128;
 }
 
 impl Default for Gadgets {
@@ -116,6 +120,9 @@ impl Component for Gadgets {
                 if held & Self::HUB_MOTORS != 0 {
                     wheel.drive = self.hub_torque;
                 }
+                if held & Self::CRAB != 0 {
+                    wheel.steer_angle = fx!(0.2);
+                }
                 if held & Self::SKATES != 0 {
                     wheel.grip = [Fx::ZERO; 2];
                 }
@@ -129,6 +136,9 @@ impl Component for Gadgets {
         (tally.ticks, tally.crashes) =
             (tally.ticks.wrapping_add(1), tally.crashes.wrapping_add(crashes.count() as u32));
         for car in turn.cars() {
+            if turn.input(car).custom[0] & Self::WHEELIE != 0 {
+                turn.push_at(car.body(), Vec3::Y * self.thrust, car.pose().to_world(Vec3::Z));
+            }
             let ground = world.cast_ray_where(&Ray::new(car.pose().position, -Vec3::Y, fx!(20)), |_| false);
             state.car(car).altitude = ground.map_or(Fx::ZERO, |hit| hit.distance);
         }

@@ -51,6 +51,15 @@ fn a_force_and_a_torque_act_as_newton_says() {
 }
 
 #[test]
+fn a_push_at_the_nose_lifts_it_and_steered_wheels_crab() {
+    let adrift = scene(0.0).with(|scene| scene.content.level.planes.clear());
+    let pitch = adrift.drive().hold(0.5, working(Gadgets::WHEELIE)).now().pitch_deg.to_radians();
+    assert_near(pitch, 0.5 * 3000.0 / PLAIN.inertia[0] * 0.25, 0.05);
+    let crabbing = scene(3.0).drive().hold(2.0, working(Gadgets::CRAB)).now();
+    assert_near(crabbing.sideslip_deg.to_radians(), 0.2, 0.05);
+}
+
+#[test]
 fn hub_motors_drive_the_car_through_its_tyres_and_not_without_grip() {
     let gain = |gadgets| scene(5.0).drive().hold(2.0, working(gadgets)).now().speed;
     let radius = plain_car().axle[0].wheel_radius.to_f64();
