@@ -51,3 +51,9 @@ need_program() {
         cargo install --locked --root "target/programs/$1" "$1"
     fi
 }
+
+# Builds the programs and libraries into target/debug. With the examples, features are those of `cargo test --workspace`,
+# so nothing is compiled twice.
+build_programs() {
+    step cargo build --locked --quiet --workspace --lib --bins --examples
+}

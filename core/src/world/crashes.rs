@@ -4,6 +4,7 @@ use super::{Event, EventKind, World};
 use crate::body::{BodyId, BodyKind, BodyState, Layers, MAX_SPEED, MAX_SPIN};
 use crate::damage::{DamageState, Harm, Impact};
 use crate::fx;
+use crate::geometry::Ray;
 use crate::math::{Fx, Pose, Vec3};
 use crate::vehicle::{Components, LightDef, MAX_WHEELS, PanelDef};
 use alloc::sync::Arc;
@@ -159,13 +160,19 @@ impl World {
     ) -> Option<BodyId> {
         let chassis = self.state.bodies[usize::from(self.state.cars[slot].body)];
         let velocity = chassis.velocity + chassis.pose.rotation.rotate(chassis.spin.cross(place));
+        // A part may stick out of the car's shape, and so lie in the ground. It is set free on the car's side of that.
+        let mut pose = chassis.pose.then(&Pose::at(place));
+        let ray = Ray::new(chassis.pose.position, pose.position - chassis.pose.position, place.length());
+        if let Some((strike, _)) = self.definitions.scenery().cast(&ray) {
+            pose.position = ray.at((strike.distance - fx!(0.02)).max(Fx::ZERO));
+        }
         self.add_body(BodyState {
             velocity: velocity.map(|part| part.limit(MAX_SPEED)),
             spin: (chassis.spin + Vec3::X * spin).map(|part| part.limit(MAX_SPIN)),
             car: chassis.car,
             car_generation: chassis.car_generation,
             life,
-            ..BodyState::new(kind, model, chassis.pose.then(&Pose::at(place)))
+            ..BodyState::new(kind, model, pose)
         })
     }
 }
