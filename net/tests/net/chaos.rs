@@ -172,6 +172,7 @@ impl Storm {
             if now > began + seconds(150.0) {
                 return Err("the match hangs".into());
             }
+            self.dismiss_latecomers();
             // A peer has just declared another gone, so a ballot is about to open, most likely by this peer.
             let gone =
                 |peer: &Peer| peer.notices.iter().filter(|(_, notice)| matches!(notice, Notice::Gone(_))).count();
@@ -194,6 +195,18 @@ impl Storm {
             }
         }
         self.judge()
+    }
+
+    /// Peers that arrived too late for the race keep each other company in the lobby, and wait for a next one.
+    fn dismiss_latecomers(&mut self) {
+        let peers = self.simulation.peers();
+        let running: Vec<_> = (0..peers.len()).filter(|&peer| peers[peer].is_running()).collect();
+        let waits = |&peer: &usize| peers[peer].recordings.is_empty() && peers[peer].session.phase() == Phase::Lobby;
+        if running.len() > 1 && running.iter().all(waits) {
+            self.note("latecomers left in the lobby", &running);
+            running.iter().for_each(|&peer| self.simulation.peer_mut(peer).session.leave());
+            self.leavers.extend(running);
+        }
     }
 
     fn judge(&mut self) -> Result<(), String> {
