@@ -11,9 +11,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             let header = cbindgen::Builder::new().with_config(config).with_src(bindings.join("c/src/lib.rs"));
             header.generate()?.write_to_file(bindings.join("c/include/rewheel.h"));
 
-            let mut sources = bindings.join("c/src").read_dir()?.map(|file| Ok(file?.path())).collect::<std::io::Result<Vec<_>>>()?;
+            let mut sources =
+                bindings.join("c/src").read_dir()?.map(|file| Ok(file?.path())).collect::<std::io::Result<Vec<_>>>()?;
             sources.sort();
-            let builder = sources.iter().fold(csbindgen::Builder::default(), |builder, file| builder.input_extern_file(file));
+            let builder =
+                sources.iter().fold(csbindgen::Builder::default(), |builder, file| builder.input_extern_file(file));
             builder
                 .csharp_dll_name("rewheel_c")
                 .csharp_dll_name_if("UNITY_IOS && !UNITY_EDITOR", "__Internal")

@@ -152,7 +152,8 @@ fn rules_masks_and_retirement_let_cars_pass_through_each_other() {
     let hits = |scene: Scene| collisions_between_cars(scene.drive().hold(2.0, controls().neutral()));
     assert_eq!(hits(shunt(plain_car())), 2);
     assert_eq!(hits(shunt(plain_car()).with(|scene| scene.content.rules.contact = false)), 0);
-    assert_eq!(hits(shunt(masked)), 0);
+    assert_eq!(hits(shunt(masked.clone())), 0);
+    assert_eq!(hits(Scene::flat().car(masked, Pose::IDENTITY, 15.0).car(plain_car(), at([0.0, 0.0, 12.0]), 0.0)), 0);
     assert_eq!(hits(shunt(plain_car()).command(Command::Retire(CarId::at_start(1)))), 0);
 }
 
