@@ -277,3 +277,16 @@ fn no_mangled_packet_panics_another_peer() {
         }
     }
 }
+
+#[test]
+fn a_profile_that_was_overtaken_does_not_take_back_a_players_readiness() {
+    let mut first = None;
+    let mut simulation = with_a_cheat(1, move |sending, _| match wire::decode(&sending.bytes) {
+        Some(Message::Profile(profile)) if !sending.is_datagram => {
+            let late = Message::Profile(first.get_or_insert(profile).clone());
+            vec![sending, message(&late)]
+        }
+        _ => vec![sending],
+    });
+    assert!(simulation.run_until(LIMIT, |it| it.peers()[0].session.phase() == Phase::Playing));
+}

@@ -55,11 +55,15 @@ impl Session {
 
     pub(super) fn profile(&self) -> Profile {
         let (players, arrival) = (self.local.settings.players.clone(), self.arrival.unwrap_or(u32::MAX));
-        Profile { players, arrival, ready_after: self.is_ready.then(|| self.races_begun()) }
+        let ready_after = self.is_ready.then(|| self.races_begun());
+        Profile { edition: self.profile_edition, players, arrival, ready_after }
     }
 
     pub(super) fn receive_profile(&mut self, from: PeerKey, profile: Profile) {
-        if let Some(contact) = self.contacts.all.get_mut(&from).filter(|_| validate_players(&profile.players).is_ok()) {
+        if let Some(contact) = self.contacts.all.get_mut(&from)
+            && contact.profile.as_ref().is_none_or(|known| known.edition <= profile.edition)
+            && validate_players(&profile.players).is_ok()
+        {
             self.last_ticket = self.last_ticket.max(profile.arrival);
             contact.profile = Some(profile);
         }

@@ -43,6 +43,7 @@ pub struct Session {
     last_ticket: u32,
     is_ready: bool,
     is_profile_stale: bool,
+    profile_edition: u32,
     /// When any peer was last heard.
     company_at: Duration,
     /// When this peer began to leave, and when it was last needed.
@@ -114,6 +115,7 @@ impl Session {
             last_ticket: 0,
             is_ready: false,
             is_profile_stale: false,
+            profile_edition: 0,
             company_at: Duration::ZERO,
             leaving: None,
             end: None,
@@ -175,6 +177,7 @@ impl Session {
         }
         self.run_lobby()?;
         if self.arrival.is_some() && std::mem::take(&mut self.is_profile_stale) {
+            self.profile_edition = self.profile_edition.saturating_add(1);
             let everybody: Vec<PeerKey> = self.contacts.all.keys().copied().collect();
             self.contacts.send_to_all(everybody, &Message::Profile(self.profile()));
         }

@@ -77,6 +77,8 @@ pub(crate) struct Hello {
 /// What a peer shows in the lobby.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profile {
+    /// Counts the changes. Two peers may have several connections, and a message on one can overtake that on another.
+    pub(crate) edition: u32,
     pub(crate) players: Vec<Player>,
     /// Its place in the order of arrival; the host's is 0.
     pub(crate) arrival: u32,

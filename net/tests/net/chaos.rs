@@ -1,6 +1,6 @@
 //! Seeded matches in which everything goes wrong.
 //!
-//! `REWHEEL_SEEDS=0..1000 cargo test --release -p rewheel-net --test net chaos -- --nocapture` runs other seeds than
+//! `REWHEEL_SEEDS=0..1000 cargo test --profile soak --workspace --test net chaos -- --nocapture` runs other seeds than
 //! the usual ones, and `REWHEEL_SEEDS=17` repeats one and tells its story.
 
 use std::collections::BTreeMap;
