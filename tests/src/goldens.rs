@@ -9,7 +9,7 @@ use rewheel_core::world::game::Game;
 use rewheel_core::world::{Command, Snapshot, World};
 use std::error::Error;
 
-static FIXTURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../fixtures");
+static FIXTURES: Dir<'_> = include_dir!("$REWHEEL_FIXTURES");
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 

@@ -52,7 +52,7 @@ pub const SCENARIO: Target = Target {
 /// Car files.
 pub const CAR: Target = Target {
     name: "car",
-    seeds: || vec![example("rally.toml"), include_bytes!("../../../core/src/import/starter/car.toml").into()],
+    seeds: || vec![example("rally.toml"), example("../../core/src/import/starter/car.toml")],
     run: |input| {
         let Ok(Ok(car)) = text::decode(without_slashes(input)).map(|text| CarFile::from_toml(&text, examples())) else {
             return false;
