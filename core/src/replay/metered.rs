@@ -207,6 +207,7 @@ mod tests {
         let within = |bytes| decode(&encode(&nested), &Limits { bytes, ..Limits::default() }, "list");
         assert_eq!(within(25_600), Ok(nested.clone()));
         assert_eq!(within(25_599).unwrap_err().limit, Some(Limit::Bytes));
+        assert_eq!([25_600, 25_599].map(|most| decode_bounded(&encode(&nested), most)), [Some(nested), None]);
     }
 
     #[test]

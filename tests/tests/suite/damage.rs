@@ -193,6 +193,8 @@ fn a_repair_takes_its_time_or_none_and_leaves_no_trace() {
             && slow.car(0).damage().is_positive()
             && slow.car(0).damage() < wreck.car(0).damage()
     );
+    let depth = |drive: &Drive| drive.car(0).damage_report().dents[0].push.length().to_f64();
+    assert_near(depth(&slow), depth(&wreck) / 2.0, 0.05);
     assert_eq!(slow.hold(1.1, controls()).car(0).damage_report(), intact);
     assert_eq!(slow.count(|kind| matches!(kind, EventKind::Repaired { .. })), 1);
 

@@ -88,6 +88,22 @@ fn every_kind_of_command_is_both_obeyed_and_refused_and_a_refusal_changes_nothin
 }
 
 #[test]
+fn random_commands_vary_every_option_of_a_spawn() {
+    let (world, orders, mut runner) =
+        (Scene::empty().car(CarDef::default(), at([0.0; 3]), 0.0).world(), commands(), TestRunner::deterministic());
+    let spawn = |_| match orders.new_tree(&mut runner).unwrap().current().command(&world) {
+        Command::SpawnCar(spawn) => Some(spawn),
+        _ => None,
+    };
+    let spawns: Vec<_> = (0..500).filter_map(spawn).collect();
+    assert!(spawns.iter().any(|spawn| spawn.speed != spawns[0].speed));
+    assert!(spawns.iter().any(|spawn| spawn.behavior != spawns[0].behavior));
+    assert!(spawns.iter().any(|spawn| spawn.enable != spawns[0].enable));
+    assert!(spawns.iter().any(|spawn| spawn.towed_by != spawns[0].towed_by));
+    assert!(spawns.iter().any(|spawn| spawn.upgrades != spawns[0].upgrades));
+}
+
+#[test]
 fn a_planted_fault_shrinks_names_its_tick_and_field_and_leaves_states_to_compare() {
     let failure = kit().ticks(20).check_own("planted", |run| {
         let mut world = run.fresh_world()?;
