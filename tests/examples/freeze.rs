@@ -1,10 +1,10 @@
-//! Writes the goldens of a release into a new folder, and lists what the example scenarios hash to:
+//! Writes the goldens of a release into a new folder:
 //!
 //! ```sh
 //! cargo run -p rewheel-tests --example freeze -- fixtures/format-1-physics-1
 //! ```
 //!
-//! Without a folder it writes only that list, which changes with the importer and the built-in cars.
+//! Without a folder it completes each line of a list that has only a name. It never changes a value.
 
 use proptest::strategy::{Strategy, ValueTree};
 use rewheel_core::import::{DamageStore, LoadoutStore, Scenario};
@@ -16,7 +16,7 @@ use rewheel_core::world::{Command, Definitions, World};
 use rewheel_net::sim::{Conditions, Simulation};
 use rewheel_net::{Settings, Setup};
 use rewheel_tests::Gadgets;
-use rewheel_tests::goldens::{BAKED, LIST, outcome_of};
+use rewheel_tests::goldens::{BAKED, LIST, all, outcome_of};
 use std::error::Error;
 use std::fs;
 use std::path::Path;
@@ -30,19 +30,24 @@ const SCENARIOS: [&str; 7] = ["corners", "hills", "playground", "race", "systems
 const TRIALS: usize = 40;
 
 fn main() -> Outcome<()> {
-    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/scenarios");
-    let mut files = Files::new();
-    for entry in fs::read_dir(&sources)? {
-        let entry = entry?;
-        files.push((entry.file_name().to_string_lossy().into(), fs::read(entry.path())?));
-    }
-    write_list(&sources, SCENARIOS.map(|name| format!("{name}.toml")), &files)?;
-    let Some(folder) = std::env::args().nth(1) else { return Ok(()) };
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures");
+    let Some(folder) = std::env::args().nth(1) else { return complete_lists(&fixtures) };
     fs::create_dir(&folder).map_err(|error| format!("{folder}: {error}; goldens are never made again"))?;
 
-    let files = goldens(&sources)?;
+    let files = goldens(&fixtures.join("scenarios"))?;
     files.iter().try_for_each(|(name, bytes)| fs::write(Path::new(&folder).join(name), bytes))?;
     write_list(folder.as_ref(), files.iter().map(|file| file.0.clone()), &files)
+}
+
+fn complete_lists(fixtures: &Path) -> Outcome<()> {
+    for golden in all().filter(|golden| golden.expected.is_empty()) {
+        let outcome = golden.outcome().map_err(|error| format!("{}: {error}", golden.name))?;
+        let list = fixtures.join(golden.folder).join(LIST);
+        let complete =
+            |line: &str| if line == golden.name { format!("{line} {outcome}\n") } else { format!("{line}\n") };
+        fs::write(&list, fs::read_to_string(&list)?.lines().map(complete).collect::<String>())?;
+    }
+    Ok(())
 }
 
 fn write_list(folder: &Path, names: impl IntoIterator<Item = String>, files: &Files) -> Outcome<()> {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 #[test]
 fn every_golden_gives_what_its_list_says() {
-    for golden in all() {
-        golden.check().unwrap_or_else(|error| panic!("{}/{}: {error}", golden.folder, golden.name));
-    }
+    let failure = |golden: Golden| Some(format!("{}/{}: {}", golden.folder, golden.name, golden.check().err()?));
+    let failures: Vec<_> = all().filter_map(failure).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

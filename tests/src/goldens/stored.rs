@@ -1,59 +1,15 @@
-//! The files in `fixtures/`, built in, so that a target without a disk can check them too.
+//! What a stored file gives when it is opened.
 
+use super::Outcome;
 use crate::Gadgets;
-use include_dir::{Dir, File, include_dir};
 use rewheel_core::drivers::Drivers;
 use rewheel_core::import::{DamageStore, LoadoutStore, MemoryFiles, Scenario};
 use rewheel_core::replay::{Limits, Rulebook, Verdict, Verifier};
 use rewheel_core::world::game::Game;
 use rewheel_core::world::{Command, Snapshot, World};
-use std::error::Error;
 
-static FIXTURES: Dir<'_> = include_dir!("$REWHEEL_FIXTURES");
-
-type Outcome<T> = Result<T, Box<dyn Error>>;
-
-/// Each folder lists its files in this one, a line each: a name, and what it should give.
-pub const LIST: &str = "expected.txt";
 /// The baked content of a folder's snapshot and thin recording. Its saved damage and loadout are the last car's.
 pub const BAKED: &str = "race.baked";
-
-/// One line of a [`LIST`].
-#[derive(Debug)]
-pub struct Golden {
-    /// Below `fixtures/`.
-    pub folder: &'static str,
-    /// The file's name.
-    pub name: &'static str,
-    /// A checksum or a content hash.
-    pub expected: &'static str,
-}
-
-/// Every line of every list.
-pub fn all() -> impl Iterator<Item = Golden> {
-    FIXTURES.dirs().flat_map(|folder| {
-        let list = folder.get_file(folder.path().join(LIST)).and_then(File::contents_utf8).unwrap_or_default();
-        let folder = folder.path().to_str().unwrap_or_default();
-        list.lines().map(move |line| {
-            let (name, expected) = line.split_once(' ').unwrap_or((line, ""));
-            Golden { folder, name, expected }
-        })
-    })
-}
-
-impl Golden {
-    /// Fails unless the file gives what its list says.
-    pub fn check(&self) -> Outcome<()> {
-        let mut files = Vec::new();
-        for file in FIXTURES.get_dir(self.folder).into_iter().flat_map(Dir::files) {
-            files.extend(file.path().file_name().and_then(|name| Some((name.to_str()?, file.contents()))));
-        }
-        match outcome_of(self.name, &files)? {
-            found if found == self.expected => Ok(()),
-            found => Err(format!("it gives {found}, not {}", self.expected).into()),
-        }
-    }
-}
 
 /// What one of a folder's files gives: a scenario or baked content its hash, and anything else a checksum.
 pub fn outcome_of(name: &str, files: &[(&str, &[u8])]) -> Outcome<String> {
