@@ -41,7 +41,8 @@ mod definition;
 mod invalid;
 
 // Each module uses only those before it in this order:
-// math, geometry, body, collision, solver, vehicle, damage, world, replay, drivers, events, view, import, testing.
+// math, geometry, body, collision, solver, vehicle, damage, world, replay, drivers, events, runner, view, import,
+// testing.
 pub mod body;
 pub mod collision;
 pub mod damage;
@@ -52,6 +53,7 @@ pub mod geometry;
 pub mod import;
 pub mod math;
 pub mod replay;
+pub mod runner;
 pub mod solver;
 #[cfg(feature = "testing")]
 pub mod testing;

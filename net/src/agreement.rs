@@ -1,30 +1,32 @@
-//! Choosing one value among the members of an epoch: single-decree Paxos, with no clock and no network.
+//! Choosing one value among the members of an epoch: single-decree Paxos (Lamport, "Paxos Made Simple"), with no clock
+//! and no network.
 //!
-//! Ballots that ask for a majority never choose two different values. A ballot may instead ask for a named minority,
-//! for a side that goes on alone; its proposer marks the value, so two values that differ are never both unmarked.
+//! Ballots whose quorum is a majority never choose two different values. A minority that has lost the others may use
+//! its own members as the quorum instead. Its proposer then marks the value, so if two sides choose different values,
+//! at least one of them is marked.
 
 use serde::{Deserialize, Serialize};
 
 /// A set of members: a bit for each index.
-pub(crate) type Set = u8;
+pub(crate) type MemberSet = u8;
 
-pub(crate) fn has(set: Set, index: usize) -> bool {
+pub(crate) fn contains(set: MemberSet, index: usize) -> bool {
     set >> index & 1 == 1
 }
 
-pub(crate) fn set_of(indices: impl Iterator<Item = usize>) -> Set {
+pub(crate) fn set_of(indices: impl Iterator<Item = usize>) -> MemberSet {
     indices.fold(0, |set, index| set | 1 << index)
 }
 
-pub(crate) fn is_majority(set: Set, members: usize) -> bool {
+pub(crate) fn is_majority(set: MemberSet, members: usize) -> bool {
     set.count_ones() as usize * 2 > members
 }
 
 /// The largest set that holds `me` and whose members all hear each other; among equals, the one with the earliest
 /// members. `hears[i]` is the set that member `i` hears.
-pub(crate) fn best_clique(me: usize, hears: &[Set]) -> Set {
-    let all_hear = |&set: &Set| (0..hears.len()).all(|i| !has(set, i) || set & !(hears[i] | 1 << i) == 0);
-    let sets = (0..=set_of(0..hears.len())).filter(|&set| has(set, me));
+pub(crate) fn best_clique(me: usize, hears: &[MemberSet]) -> MemberSet {
+    let all_hear = |&set: &MemberSet| (0..hears.len()).all(|i| !contains(set, i) || set & !(hears[i] | 1 << i) == 0);
+    let sets = (0..=set_of(0..hears.len())).filter(|&set| contains(set, me));
     sets.filter(all_hear).max_by_key(|set| (set.count_ones(), set.reverse_bits())).unwrap_or(1 << me)
 }
 
@@ -34,11 +36,18 @@ pub(crate) struct Ballot {
     proposer: u8,
 }
 
+/// A value that a member has accepted, and the ballot in which it did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AcceptedValue<V> {
+    ballot: Ballot,
+    pub(crate) value: V,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Vote<V> {
     Prepare(Ballot),
     /// With the last value that the sender accepted.
-    Promise(Ballot, Option<(Ballot, V)>),
+    Promise(Ballot, Option<AcceptedValue<V>>),
     Accept(Ballot, V),
     Accepted(Ballot),
     /// The sender has promised this higher ballot.
@@ -49,7 +58,7 @@ pub(crate) enum Vote<V> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quorum {
     Majority,
-    All(Set),
+    All(MemberSet),
 }
 
 /// What the owner of an [`Agreement`] must do next.
@@ -66,26 +75,27 @@ pub(crate) struct Agreement<V> {
     members: usize,
     highest_round: u64,
     promised: Ballot,
-    accepted: Option<(Ballot, V)>,
+    accepted: Option<AcceptedValue<V>>,
     attempt: Option<Attempt<V>>,
 }
 
 struct Attempt<V> {
     ballot: Ballot,
     quorum: Quorum,
-    answered: Set,
+    answered: MemberSet,
     stage: Stage<V>,
 }
 
 enum Stage<V> {
     /// With the accepted value of the highest ballot that a promise has told of.
-    Preparing(Option<(Ballot, V)>),
+    Preparing(Option<AcceptedValue<V>>),
     Prepared,
     Offering(V),
 }
 
 impl<V: Clone> Agreement<V> {
     pub(crate) fn new(me: usize, members: usize) -> Self {
+        debug_assert!(me < members && members <= MemberSet::BITS as usize, "each member has a bit in a set");
         Self { me, members, highest_round: 0, promised: Ballot::default(), accepted: None, attempt: None }
     }
 
@@ -100,16 +110,18 @@ impl<V: Clone> Agreement<V> {
     /// Answers [`Step::Offer`]. The vote goes to every member, this one included.
     pub(crate) fn offer(&mut self, value: V) -> Option<Vote<V>> {
         let attempt = self.attempt.as_mut().filter(|attempt| matches!(attempt.stage, Stage::Prepared))?;
-        (attempt.answered, attempt.stage) = (0, Stage::Offering(value.clone()));
+        attempt.answered = 0;
+        attempt.stage = Stage::Offering(value.clone());
         Some(Vote::Accept(attempt.ballot, value))
     }
 
     pub(crate) fn handle(&mut self, from: usize, vote: Vote<V>) -> Step<V> {
-        // Honest rounds rise by one at a time. A leap could use the numbers up.
+        // Honest rounds rise by one at a time. A member that could leap to `u64::MAX` would block every later ballot.
         const LARGEST_LEAP: u64 = 1 << 16;
+        debug_assert!(from < self.members, "only members vote");
         if let Vote::Prepare(ballot) | Vote::Accept(ballot, _) | Vote::Outbid(ballot) = &vote {
-            let is_senders = matches!(vote, Vote::Outbid(_)) || usize::from(ballot.proposer) == from;
-            if !is_senders || ballot.round > self.highest_round + LARGEST_LEAP {
+            let is_senders_own_ballot = matches!(vote, Vote::Outbid(_)) || usize::from(ballot.proposer) == from;
+            if !is_senders_own_ballot || ballot.round > self.highest_round + LARGEST_LEAP {
                 return Step::Nothing;
             }
             self.highest_round = self.highest_round.max(ballot.round);
@@ -123,7 +135,8 @@ impl<V: Clone> Agreement<V> {
                 Step::Reply(Vote::Promise(ballot, self.accepted.clone()))
             }
             Vote::Accept(ballot, value) => {
-                (self.promised, self.accepted) = (ballot, Some((ballot, value)));
+                self.promised = ballot;
+                self.accepted = Some(AcceptedValue { ballot, value });
                 Step::Reply(Vote::Accepted(ballot))
             }
             Vote::Promise(ballot, accepted) => self.count_promise(from, ballot, accepted).unwrap_or(Step::Nothing),
@@ -132,15 +145,17 @@ impl<V: Clone> Agreement<V> {
         }
     }
 
-    fn count_promise(&mut self, from: usize, ballot: Ballot, accepted: Option<(Ballot, V)>) -> Option<Step<V>> {
+    fn count_promise(&mut self, from: usize, ballot: Ballot, accepted: Option<AcceptedValue<V>>) -> Option<Step<V>> {
         let attempt = self.attempt.as_mut().filter(|attempt| attempt.ballot == ballot)?;
         let Stage::Preparing(latest) = &mut attempt.stage else { return None };
-        if accepted.as_ref().map(|(ballot, _)| ballot) > latest.as_ref().map(|(ballot, _)| ballot) {
+        if accepted.as_ref().map(|it| it.ballot) > latest.as_ref().map(|it| it.ballot) {
             *latest = accepted;
         }
         attempt.answered |= 1 << from;
-        attempt.quorum.is_met(attempt.answered, self.members).then_some(())?;
-        let value = latest.take().map(|(_, value)| value);
+        if !attempt.quorum.is_met(attempt.answered, self.members) {
+            return None;
+        }
+        let value = latest.take().map(|it| it.value);
         attempt.stage = Stage::Prepared;
         Some(Step::Offer(attempt.quorum, value))
     }
@@ -154,7 +169,7 @@ impl<V: Clone> Agreement<V> {
 }
 
 impl Quorum {
-    fn is_met(self, answered: Set, members: usize) -> bool {
+    fn is_met(self, answered: MemberSet, members: usize) -> bool {
         match self {
             Self::Majority => is_majority(answered, members),
             Self::All(set) => set & !answered == 0,

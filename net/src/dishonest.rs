@@ -12,7 +12,7 @@ use rewheel_core::world::Command;
 use crate::roster::Terms;
 use crate::sim::{Conditions, SimSocket, Simulation};
 use crate::transport::{Incoming, LinkStats, Quic, Transport};
-use crate::wire::{self, Beat, Hello, Message, Proposal, Role, Rows};
+use crate::wire::{self, Heartbeat, Hello, Message, PackedInputs, Proposal, Role};
 use crate::{Failure, Identity, Notice, Phase, Settings, Setup};
 
 const LIMIT: Duration = Duration::from_secs(90);
@@ -150,7 +150,7 @@ fn no_peer_can_slip_in_inputs_for_another_with_a_change_of_epoch() {
             let Some(proposal) = proposal_in(message) else { return };
             let terms = Terms { tick: proposal.change.terms.tick + ticks_ahead, ..proposal.change.terms.clone() };
             let first = proposal.tail.first;
-            let tail = Rows::pack(first, (first..terms.tick).map(|_| [Input::default(), HONEST, HONEST]), usize::MAX).0;
+            let tail = PackedInputs::pack_all(first, (first..terms.tick).map(|_| [Input::default(), HONEST, HONEST]));
             *message = Message::Decided(Proposal { change: terms.sign(identity, false), tail });
         });
         assert_eq!(commands_recorded_after_a_repair(with_a_cheat(0, forge)), 0);
@@ -175,22 +175,22 @@ fn a_command_beyond_its_authors_authority_is_left_out_and_one_in_anothers_name_i
 #[test]
 fn inputs_that_are_too_many_too_wide_or_too_far_ahead_are_ignored() {
     let mut simulation = with_a_cheat(0, |sending, _| {
-        let Some(mut beat) = wire::decode::<Beat>(&sending.bytes).filter(|_| sending.is_datagram) else {
+        let Some(mut heartbeat) = wire::decode::<Heartbeat>(&sending.bytes).filter(|_| sending.is_datagram) else {
             return vec![sending];
         };
-        let Some(Role::Playing(Some(turn))) = beat.race.as_mut().map(|progress| &mut progress.role) else {
+        let Some(Role::Playing(Some(report))) = heartbeat.race.as_mut().map(|progress| &mut progress.role) else {
             return vec![sending];
         };
-        let pack = |first, ticks, width| Rows::pack(first, (0..ticks).map(|_| vec![HONEST; width]), usize::MAX).0;
-        match beat.serial % 8 {
-            0 => turn.inputs = pack(turn.inputs.first, Rows::MAX_TICKS, 1),
-            1 => turn.inputs = pack(turn.inputs.first, 4, 3),
-            2 => turn.inputs = pack(1 << 30, 4, 1),
-            3 => turn.inputs = pack(u32::MAX, 4, 1),
-            4 => (turn.shown, turn.lead) = (u32::MAX, i8::MAX),
+        let pack = |first, ticks, width| PackedInputs::pack_all(first, (0..ticks).map(|_| vec![HONEST; width]));
+        match heartbeat.serial % 8 {
+            0 => report.inputs = pack(report.inputs.first, PackedInputs::MAX_TICKS, 1),
+            1 => report.inputs = pack(report.inputs.first, 4, 3),
+            2 => report.inputs = pack(1 << 30, 4, 1),
+            3 => report.inputs = pack(u32::MAX, 4, 1),
+            4 => (report.shown, report.lead) = (u32::MAX, i8::MAX),
             _ => {}
         }
-        vec![Sending { bytes: wire::encode(&beat), is_datagram: true }]
+        vec![Sending { bytes: wire::encode(&heartbeat), is_datagram: true }]
     });
     commands_recorded_by_the_honest(&mut simulation);
 }

@@ -18,6 +18,7 @@ pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
 ///
 /// A player who comes back with the same identity gets the same car.
 #[derive(Clone)]
+#[doc(alias = "keypair")]
 pub struct Identity {
     secret: [u8; 32],
     pair: Arc<Ed25519KeyPair>,
@@ -57,8 +58,18 @@ impl fmt::Debug for Identity {
     }
 }
 
+/// The start of a peer's key, which is enough to tell it from the others in a log.
+pub(crate) struct ShortKey(pub(crate) PeerKey);
+
+impl fmt::Display for ShortKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.8}", self.0.to_string())
+    }
+}
+
 /// The secret that all peers of a match share. It can be any text; a short one can be guessed.
 #[derive(Clone)]
+#[doc(alias = "password", alias = "pre-shared key")]
 pub struct MatchKey {
     text: String,
     derived: [u8; 32],

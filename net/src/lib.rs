@@ -32,12 +32,16 @@
 //!
 //! [`sim`] runs whole matches over a simulated network. A game that owns its ggrs session needs only [`GgrsConfig`] and
 //! [`advance`].
+//!
+//! A session logs its decisions with [`tracing`], each within a span that names the peer and its clock: desyncs and
+//! failures at `warn`, changes of roster at `info`, connections, ballots and catching up at `debug`, and every rollback
+//! at `trace`.
 
 mod agreement;
-mod contacts;
-mod game;
 mod identity;
 mod local;
+mod match_runner;
+mod peers;
 mod race;
 mod report;
 mod requests;

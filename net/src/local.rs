@@ -5,13 +5,13 @@ use std::time::Duration;
 use rewheel_core::events::EventFeed;
 use rewheel_core::replay::PeerKey;
 
-use crate::roster::Visit;
+use crate::roster::Incarnation;
 use crate::{Identity, Notice, Settings, Stats};
 
 pub(crate) struct Local {
     pub(crate) identity: Identity,
     pub(crate) key: PeerKey,
-    pub(crate) visit: Visit,
+    pub(crate) incarnation: Incarnation,
     pub(crate) settings: Settings,
     /// The time for which this peer has been awake. It leaves out freezes, so that a peer which wakes up does not
     /// blame the others for its own absence.
@@ -44,7 +44,7 @@ impl Local {
         self.since(moment) < self.settings.silence
     }
 
-    /// Says whether a recurring job is due, and if so books its next turn.
+    /// Says whether a recurring job is due, and if so sets the time at which it is next due.
     pub(crate) fn is_due(&self, next: &mut Duration, interval: Duration) -> bool {
         let is_due = self.now >= *next;
         if is_due {
@@ -53,7 +53,7 @@ impl Local {
         is_due
     }
 
-    /// Voids what was predicted after `tick`.
+    /// Marks the events that were predicted after `tick` as rolled back.
     pub(crate) fn roll_back_to(&mut self, tick: u32) {
         self.output.events.roll_back(tick);
     }

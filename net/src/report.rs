@@ -22,6 +22,7 @@ pub struct Frame<'a> {
     /// The last tick that no rollback and no change of roster can undo. The recording goes this far.
     pub confirmed_tick: u32,
     /// What happened in the world: each event once as predicted, and once more as confirmed or cancelled.
+    #[doc(alias = "events")]
     pub news: News,
     /// What happened to the match, in order.
     pub notices: Vec<Notice>,
@@ -32,6 +33,7 @@ pub struct Frame<'a> {
 /// Which input a session asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "player handle")]
 pub struct Seat {
     /// An index into this peer's [`Settings::players`](crate::Settings::players).
     pub player: usize,
@@ -42,6 +44,7 @@ pub struct Seat {
 /// What a session is doing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "session state")]
 pub enum Phase {
     /// Trying to reach the match.
     Connecting,
@@ -114,6 +117,7 @@ impl fmt::Display for Mismatch {
 /// Something that happened to the match.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "session event")]
 pub enum Notice {
     /// A race began, or this peer entered one. A new recording starts.
     Started(MatchId),
@@ -124,10 +128,12 @@ pub enum Notice {
     /// Who drives after this tick.
     Roster(u32, Roster),
     /// A member has been silent for too long, and the others will now agree to go on without it.
+    #[doc(alias = "disconnected", alias = "timed out")]
     Gone(PeerKey),
     /// This peer wants to drive, but no car is free. It watches until one is.
     NoFreeCar,
     /// A peer with the right key was turned away.
+    #[doc(alias = "rejected")]
     TurnedAway(Mismatch),
     /// A peer's state differs from this one's. [`Notice::Desync`] follows with the details.
     DesyncDetected(PeerKey),
@@ -156,6 +162,7 @@ pub struct Desync {
 /// How a race ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "match result")]
 pub struct Outcome {
     /// The last tick.
     pub ticks: u32,
@@ -170,6 +177,7 @@ pub struct Outcome {
 /// How well the match runs on this peer.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "network stats")]
 pub struct Stats {
     /// How often a prediction was wrong.
     pub rollbacks: u64,

@@ -16,8 +16,9 @@ pub(crate) const MAX_COMMANDS: usize = 32;
 pub(crate) const MAX_COMMAND_BYTES: usize = 4096;
 const MAX_CARS: usize = 256;
 
-/// Tells a peer that was restarted, and has forgotten what it promised, from its former self.
-pub(crate) type Visit = [u8; 8];
+/// A random number for each session. A peer that was restarted has the same key but has forgotten its Paxos promises,
+/// so it must count as a new member.
+pub(crate) type Incarnation = [u8; 8];
 
 /// Names an epoch among all epochs of all matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +33,20 @@ impl EpochId {
     }
 }
 
+/// A tick of a race's log. The tick alone would not do: two sides of a split have the same ticks in other epochs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct LogPosition {
+    pub(crate) epoch: EpochId,
+    pub(crate) tick: u32,
+}
+
+/// The model that a player chose for the car in a slot.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct CarPick {
+    pub(crate) slot: u16,
+    pub(crate) model: u16,
+}
+
 fn digest(purpose: &str, value: &impl Serialize) -> [u8; 32] {
     blake3::derive_key(purpose, &wire::encode(value))
 }
@@ -40,14 +55,15 @@ fn digest(purpose: &str, value: &impl Serialize) -> [u8; 32] {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Member {
     pub(crate) key: PeerKey,
-    pub(crate) visit: Visit,
+    pub(crate) incarnation: Incarnation,
     pub(crate) name: String,
     /// A car slot for each of its players.
     pub(crate) cars: Vec<u16>,
 }
 
-fn are_sound(members: &[Member]) -> bool {
-    let is_sound = |(index, member): (usize, &Member)| {
+/// Whether the counts and names are within the limits, and no key or car appears twice.
+fn are_valid(members: &[Member]) -> bool {
+    let is_valid = |(index, member): (usize, &Member)| {
         let earlier = &members[..index];
         let is_own = |(nth, car): (usize, &u16)| {
             usize::from(*car) < MAX_CARS
@@ -59,15 +75,15 @@ fn are_sound(members: &[Member]) -> bool {
             && member.cars.iter().enumerate().all(is_own)
             && earlier.iter().all(|other| other.key != member.key)
     };
-    (1..=MAX_PEERS).contains(&members.len()) && members.iter().enumerate().all(is_sound)
+    (1..=MAX_PEERS).contains(&members.len()) && members.iter().enumerate().all(is_valid)
 }
 
 pub(crate) fn commands_fit(commands: &[Command]) -> bool {
     commands.len() <= MAX_COMMANDS && wire::encode(&commands).len() <= MAX_COMMAND_BYTES
 }
 
-/// Gives each player the slot that they wish for, or else the first of `free`. `None` if there are too few.
-pub(crate) fn seat(players: &[Player], free: &[u16]) -> Option<Vec<u16>> {
+/// Gives each player the slot that they ask for, or else the first of `free`. `None` if there are too few.
+pub(crate) fn assign_cars(players: &[Player], free: &[u16]) -> Option<Vec<u16>> {
     let mut free = free.to_vec();
     let take = |player: &Player| {
         let index = free.iter().position(|&car| Some(car) == player.slot).unwrap_or(0);
@@ -76,25 +92,25 @@ pub(crate) fn seat(players: &[Player], free: &[u16]) -> Option<Vec<u16>> {
     players.iter().map(take).collect()
 }
 
-/// The `(slot, model)` pairs of the players in `cars` who picked a car.
-pub(crate) fn picks_of(players: &[Player], cars: &[u16]) -> Vec<(u16, u16)> {
-    cars.iter().zip(players).filter_map(|(&car, player)| Some((car, player.model?))).collect()
+/// The picks of those players who made one. `cars` has the slot of each player.
+pub(crate) fn picks_of(players: &[Player], cars: &[u16]) -> Vec<CarPick> {
+    cars.iter().zip(players).filter_map(|(&slot, player)| Some(CarPick { slot, model: player.model? })).collect()
 }
 
 /// How a race begins.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Opening {
+pub(crate) struct RaceStart {
     /// Counts the races of one lobby, from 1.
     pub(crate) number: u32,
     pub(crate) id: MatchId,
     pub(crate) members: Vec<Member>,
-    /// The `(slot, model)` pairs that players picked.
-    pub(crate) picks: Vec<(u16, u16)>,
+    /// The cars that players picked.
+    pub(crate) picks: Vec<CarPick>,
 }
 
-impl Opening {
-    pub(crate) fn is_sound(&self) -> bool {
-        are_sound(&self.members) && self.picks.len() <= MAX_PEERS * MAX_LOCAL_PLAYERS
+impl RaceStart {
+    pub(crate) fn is_valid(&self) -> bool {
+        are_valid(&self.members) && self.picks.len() <= MAX_PEERS * MAX_LOCAL_PLAYERS
     }
 }
 
@@ -115,8 +131,8 @@ pub(crate) struct Epoch {
     pub(crate) vacant: Vec<Vacancy>,
     /// Carried out in its first tick.
     pub(crate) commands: Vec<Command>,
-    /// The `(slot, model)` pairs that newcomers picked, which take effect in its first tick too.
-    pub(crate) picks: Vec<(u16, u16)>,
+    /// The cars that newcomers picked, which take effect in its first tick too.
+    pub(crate) picks: Vec<CarPick>,
     /// Whether this or an earlier epoch began without a majority of the one before.
     pub(crate) alone: bool,
     /// Counts the changes of members, leaving out epochs that only brought commands.
@@ -124,14 +140,21 @@ pub(crate) struct Epoch {
 }
 
 impl Epoch {
-    pub(crate) fn first(opening: &Opening) -> Self {
-        let (id, members) = (EpochId::of(0, opening), opening.members.clone());
-        let (vacant, commands, picks) = Default::default();
-        Self { id, start: 0, members, vacant, commands, picks, alone: false, roster_number: 0 }
+    pub(crate) fn first(race_start: &RaceStart) -> Self {
+        Self {
+            id: EpochId::of(0, race_start),
+            start: 0,
+            members: race_start.members.clone(),
+            vacant: Vec::new(),
+            commands: Vec::new(),
+            picks: Vec::new(),
+            alone: false,
+            roster_number: 0,
+        }
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
-        are_sound(&self.members) && self.vacant.len().max(self.picks.len()) <= MAX_CARS && commands_fit(&self.commands)
+    pub(crate) fn is_valid(&self) -> bool {
+        are_valid(&self.members) && self.vacant.len().max(self.picks.len()) <= MAX_CARS && commands_fit(&self.commands)
     }
 
     /// The cars of all members, in the order of a row of inputs.
@@ -166,12 +189,12 @@ impl Epoch {
         let waiting = || self.vacant.iter().filter(|vacancy| tick <= vacancy.since.saturating_add(wait));
         let own: Vec<u16> = waiting().filter(|vacancy| vacancy.owner == key).map(|vacancy| vacancy.car).collect();
         if own.len() >= players.len() {
-            return seat(players, &own);
+            return assign_cars(players, &own);
         }
         let mut free = setup.seats();
         free.retain(|&car| self.cars().chain(self.vacant.iter().map(|vacancy| vacancy.car)).all(|used| used != car));
         let of_others = waiting().filter(|vacancy| vacancy.owner != key).map(|vacancy| vacancy.car);
-        seat(players, &own.into_iter().chain(free).chain(of_others).collect::<Vec<_>>())
+        assign_cars(players, &own.into_iter().chain(free).chain(of_others).collect::<Vec<_>>())
     }
 
     /// The commands that an epoch starting at `tick` takes over, because this one never ran them.
@@ -184,22 +207,23 @@ impl Epoch {
         let Change { terms, signature, alone } = change;
         terms.parent == self.id
             && terms.tick >= self.start
-            && change.is_sound()
+            && change.is_valid()
             && commands_fit(&[self.commands_left_at(terms.tick), &terms.commands].concat())
             && (self.index_of(signature.key).is_some() || *alone && terms.members[0].key == signature.key)
             && signature.holds_for(&terms.digest())
     }
 
-    /// A pick counts only for a car that is new to its player, or else dropping out would be a repair.
-    fn picks_after(&self, terms: &Terms) -> Vec<(u16, u16)> {
+    /// A pick counts only for a car that is new to its player. Changing the model mends a car, so otherwise a player
+    /// could leave and return for a free repair.
+    fn picks_after(&self, terms: &Terms) -> Vec<CarPick> {
         let pick = |member: &Member, car: u16| {
-            let is_returning = self.vacant.iter().any(|vacancy| (vacancy.car, vacancy.owner) == (car, member.key));
+            let is_returning = self.vacant.iter().any(|vacancy| vacancy.car == car && vacancy.owner == member.key);
             let picks = match self.index_of(member.key) {
                 None if !is_returning => &terms.picks,
                 Some(_) if terms.tick == self.start => &self.picks,
                 _ => return None,
             };
-            picks.iter().find(|pick| pick.0 == car).copied()
+            picks.iter().find(|pick| pick.slot == car).copied()
         };
         terms.members.iter().flat_map(|member| member.cars.iter().filter_map(move |&car| pick(member, car))).collect()
     }
@@ -237,8 +261,8 @@ pub(crate) struct Terms {
     pub(crate) members: Vec<Member>,
     /// The author's own commands.
     pub(crate) commands: Vec<Command>,
-    /// The `(slot, model)` pairs that the newcomer picked.
-    pub(crate) picks: Vec<(u16, u16)>,
+    /// The cars that the newcomer picked.
+    pub(crate) picks: Vec<CarPick>,
 }
 
 impl Terms {
@@ -262,8 +286,8 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let Terms { members, commands, picks, .. } = &self.terms;
-        are_sound(members) && commands_fit(commands) && picks.len() <= MAX_LOCAL_PLAYERS
+        are_valid(members) && commands_fit(commands) && picks.len() <= MAX_LOCAL_PLAYERS
     }
 }

@@ -16,6 +16,10 @@ pub const MAX_INPUT_DELAY: u32 = 30;
 /// The widest prediction window, in ticks. ggrs keeps 128 inputs of each player.
 pub const MAX_WINDOW: u32 = 90;
 const MAX_NAME_BYTES: usize = 48;
+/// The default window is a third of a second, which keeps the full pace up to round trips of about 250 ms.
+const DEFAULT_WINDOWS_PER_SECOND: u32 = 3;
+/// Stands between the names of players who share a peer.
+const NAME_SEPARATOR: &str = " & ";
 
 /// One peer's settings. Peers of a match need not agree on them, apart from `game` and `content`.
 #[derive(Clone, Debug)]
@@ -27,11 +31,14 @@ pub struct Settings {
     /// back for the other peers. Default 2.
     pub input_delay: u32,
     /// How many ticks to predict before waiting, from 1 to [`MAX_WINDOW`]. By default, a third of a second.
+    #[doc(alias = "max_prediction")]
     pub window: Option<u32>,
     /// A peer that is silent for this long is declared gone. At least 0.2 s; default 2 s.
+    #[doc(alias = "disconnect_timeout")]
     pub silence: Duration,
     /// How long a side without a majority tries to rejoin before it goes on alone. It also bounds the wait for
     /// signatures. Default 10 s.
+    #[doc(alias = "reconnect_timeout")]
     pub patience: Duration,
     /// How long joining keeps trying to reach the match. Default 10 s.
     pub connect_timeout: Duration,
@@ -42,7 +49,8 @@ pub struct Settings {
     pub game: Game,
     /// Refuse to join a match on any other content. By default, whatever the match sends is accepted.
     pub content: Option<ContentHash>,
-    /// Stands in for the random numbers that tell one visit and one match from another, so that a simulation repeats.
+    /// Stands in for the random numbers that tell one incarnation and one match from another, so that a simulation
+    /// repeats.
     pub(crate) nonce: Option<[u8; 8]>,
 }
 
@@ -70,15 +78,17 @@ impl Settings {
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         const HOUR: f64 = 3600.0;
+        // Idle peers send a heartbeat every 50 ms, and a few in a row may be lost.
+        const SHORTEST_SILENCE: f64 = 0.2;
         within("input_delay", self.input_delay, 0, MAX_INPUT_DELAY, "ticks")?;
         within("window", self.window.unwrap_or(1), 1, MAX_WINDOW, "ticks")?;
-        within("silence", self.silence.as_secs_f64(), 0.2, HOUR, "s")?;
+        within("silence", self.silence.as_secs_f64(), SHORTEST_SILENCE, HOUR, "s")?;
         within("patience", self.patience.as_secs_f64(), 0.0, HOUR, "s")?;
         validate_players(&self.players)
     }
 
     pub(crate) fn window_at(&self, tick_rate: u32) -> u32 {
-        self.window.unwrap_or((tick_rate / 3).clamp(1, MAX_WINDOW))
+        self.window.unwrap_or((tick_rate / DEFAULT_WINDOWS_PER_SECOND).clamp(1, MAX_WINDOW))
     }
 }
 
@@ -128,15 +138,15 @@ pub(crate) fn validate_players(players: &[Player]) -> Result<(), Invalid> {
 
 /// The name of a peer in a roster: those of its players.
 pub(crate) fn joint_name(players: &[Player]) -> String {
-    players.iter().map(|player| player.name.as_str()).collect::<Vec<_>>().join(" & ")
+    players.iter().map(|player| player.name.as_str()).collect::<Vec<_>>().join(NAME_SEPARATOR)
 }
 
 pub(crate) fn is_joint_name(name: &str) -> bool {
-    is_printable(name, MAX_LOCAL_PLAYERS * (MAX_NAME_BYTES + 3))
+    is_printable(name, MAX_LOCAL_PLAYERS * (MAX_NAME_BYTES + NAME_SEPARATOR.len()))
 }
 
 /// Whether text can be shown without moving a terminal's cursor or reversing what follows it.
 fn is_printable(text: &str, most_bytes: usize) -> bool {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    (1..=most_bytes).contains(&text.len()) && !text.contains(steers)
+    let is_control = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    (1..=most_bytes).contains(&text.len()) && !text.contains(is_control)
 }

@@ -8,9 +8,9 @@ use rewheel_core::drivers::Drivers;
 use rewheel_core::world::{Command, Content, Definitions, Start};
 use serde::{Deserialize, Serialize};
 
-use crate::game::Game;
+use crate::match_runner::MatchRunner;
 use crate::settings::{MAX_LOCAL_PLAYERS, MAX_PEERS, within};
-use crate::wire::{self, parcel};
+use crate::wire::{self, bulk};
 
 /// The longest race, in ticks: 19 hours at 60 Hz. Every peer keeps the inputs of a whole race in memory.
 const MAX_TICKS: u32 = 1 << 22;
@@ -27,7 +27,8 @@ pub struct Setup {
     pub ticks: u32,
     /// Who drives the cars that no player has taken. They run on every peer, and need no traffic.
     pub drivers: Drivers,
-    /// Commands that every peer carries out by itself, each with the tick from which its step starts, in order of ticks.
+    /// Commands that every peer carries out by itself, each with the tick from which its step starts, in order of
+    /// ticks.
     pub schedule: Vec<(u32, Command)>,
     /// How many players the first race waits for. Default 2.
     pub players: usize,
@@ -70,6 +71,7 @@ impl Setup {
     }
 
     /// The car slots that players can take.
+    #[doc(alias = "player slots")]
     pub fn seats(&self) -> Vec<u16> {
         let spawns = self.start.commands.iter().filter_map(|command| match command {
             Command::SpawnCar(spawn) => Some(spawn),
@@ -102,7 +104,7 @@ impl Setup {
         if !self.schedule.is_sorted_by_key(|(tick, _)| tick) {
             return Err(Invalid::new("schedule", "must be in order of ticks"));
         }
-        Game::at_start(&Arc::new(self.clone()), &[])?;
+        MatchRunner::at_start(&Arc::new(self.clone()), &[])?;
         let (players, seats) = (self.players, self.seats().len());
         if players > seats {
             return Err(Invalid::new("players", format!("is {players}, but only {seats} of the cars can be driven")));
@@ -121,13 +123,13 @@ impl Setup {
             retire_after: self.retire_after,
             authority: self.authority,
         });
-        within("content", bytes.len(), 0, parcel::Kind::Setup.limit(), "bytes to be sent to other peers")?;
-        Ok(parcel::compress(&bytes))
+        within("content", bytes.len(), 0, bulk::Kind::Setup.limit(), "bytes to be sent to other peers")?;
+        Ok(bulk::compress(&bytes))
     }
 
     pub(crate) fn unpack(packed: &[u8], game: &rewheel_core::world::game::Game) -> Result<Self, Invalid> {
         let Travelling { content, start, ticks, drivers, schedule, players, retire_after, authority } =
-            parcel::open(parcel::Kind::Setup, packed).ok_or_else(|| Invalid::new("content", "cannot be decoded"))?;
+            bulk::unpack(bulk::Kind::Setup, packed).ok_or_else(|| Invalid::new("content", "cannot be decoded"))?;
         let definitions = game.bake(content)?;
         let setup =
             Self { definitions, start, ticks, drivers, schedule, players: players.into(), retire_after, authority };

@@ -54,9 +54,12 @@ pub fn peers_agree(run: &Run<'_>) -> Result<(), Breach> {
     let start = run.trial.scene.start.clone();
     let mut simulation = Simulation::new(start.seed, conditions_of(start.seed));
     let mut setup = Setup::new(run.fresh_definitions()?, start, run.trial.ticks.max(1), Drivers::default());
-    let orders = (0..).zip(&run.steps).flat_map(|(tick, step)| step.commands.iter().map(move |it| (tick, it.clone())));
-    (setup.schedule, setup.players) = (orders.collect(), setup.seats().len().min(crate::MAX_PEERS));
-    let (players, game) = (setup.players, Game::default().with_those_of(&setup.definitions));
+    let commands =
+        (0..).zip(&run.steps).flat_map(|(tick, step)| step.commands.iter().map(move |it| (tick, it.clone())));
+    setup.schedule = commands.collect();
+    setup.players = setup.seats().len().min(crate::MAX_PEERS);
+    let players = setup.players;
+    let game = Game::default().with_those_of(&setup.definitions);
     if players == 0 {
         return Ok(());
     }
@@ -65,7 +68,8 @@ pub fn peers_agree(run: &Run<'_>) -> Result<(), Breach> {
     let mut setup = Some(setup);
     for index in 0..=players {
         let mut settings = if index < players { Settings::player(format!("{index}")) } else { Settings::spectator() };
-        (settings.game, settings.silence) = (game.clone(), SLACK);
+        settings.game = game.clone();
+        settings.silence = SLACK;
         let added = match setup.take() {
             Some(setup) => simulation.host(settings, setup),
             None => simulation.join(settings, 0),

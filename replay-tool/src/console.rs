@@ -7,9 +7,14 @@ use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
-/// What every command is given: the program's standard streams, and its game. Text from files passes through here, so it
-/// cannot steer a terminal.
+/// Ticks between updates of a progress bar, which would otherwise cost as much as the physics.
+pub(crate) const PROGRESS_STEP: u32 = 256;
+
+/// What every command is given: the program's standard streams, and its game. Text from files passes through here, so
+/// it cannot steer a terminal.
 pub(crate) struct Console {
     /// The components that this program has.
     pub game: Game,
@@ -49,6 +54,23 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 impl Console {
     pub fn new(json: bool, game: Game) -> Self {
         Self { game, json, closed: AtomicBool::new(false) }
+    }
+
+    /// Sends the log to stderr, as far as `RUST_LOG` asks for it.
+    pub fn start_log(&self) {
+        let Some(filter) = std::env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty()) else { return };
+        match filter.parse::<Targets>() {
+            Ok(targets) => {
+                // Each line has its peer's own clock, which in a simulated match is not the wall's.
+                let lines = tracing_subscriber::fmt::layer().without_time().with_writer(io::stderr);
+                // This fails only if the game that embeds the command has a subscriber already, which then gets the
+                // log.
+                let _ = tracing_subscriber::registry().with(lines).with(targets).try_init();
+            }
+            Err(error) => {
+                self.warn(format_args!("RUST_LOG={filter:?} is ignored: {error}; write it as in rewheel_net=debug"));
+            }
+        }
     }
 
     /// Prints a line of the result. If nobody reads stdout any more it is dropped, and the exit status still tells.

@@ -17,8 +17,8 @@ mod console;
 mod files;
 mod logs;
 mod matches;
+mod outcome;
 pub mod plot;
-mod simulation;
 mod soundtrack;
 #[cfg(feature = "window")]
 mod window;
@@ -58,6 +58,8 @@ Examples:
   rewheel verify lap.rwr                    resimulate the recording
   rewheel help verify                       more about one command
 
+RUST_LOG=rewheel_net=debug logs to stderr what the peers of a match decide, and why.
+
 Exit status: 0 done; 1 the verdict is negative; 2 the job could not be done."
 )]
 pub(crate) struct Cli {
@@ -83,6 +85,7 @@ pub fn run(game: Game, arguments: impl IntoIterator<Item = impl Into<OsString> +
         }
     };
     let console = Console::new(cli.json, game);
+    console.start_log();
     ExitCode::from(match cli.command.run(&console) {
         Ok(status) => status as u8,
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(console::is_closed_pipe) => PIPE_CLOSED,

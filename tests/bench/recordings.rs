@@ -5,7 +5,8 @@
 use peak_alloc::PeakAlloc;
 use rewheel_core::import::Scenario;
 use rewheel_core::math::{Fx, Random};
-use rewheel_core::replay::{Clip, Header, Origin, Playback, Verdict, Verifier, Writer, verify, verify_files};
+use rewheel_core::replay::{Clip, Playback, Verdict, Verifier, verify, verify_files};
+use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -20,20 +21,19 @@ const HOUR: u32 = 60 * MINUTE;
 /// AI cars that lap the built-in circuit for `ticks`. `hands` gets car 0's input before the world does.
 fn race(cars: usize, ticks: u32, thin: bool, mut hands: impl FnMut(&mut Input)) -> Vec<u8> {
     let text = format!("[track]\nfile = 'demo'\nlaps = 10000\n{}", "[[car]]\nmodel = 'coupe'\n".repeat(cars));
-    let mut scenario = Scenario::from_toml(&text, "").unwrap();
-    let (mut world, mut header) = (scenario.world().unwrap(), Header::default());
-    header.thin = thin;
-    let mut writer = Writer::new(&header, &scenario.definitions, &Origin::Start(scenario.start.clone()));
-    let mut inputs = vec![Input::default(); cars];
+    let mut runner = Runner::new(&Scenario::from_toml(&text, "").unwrap()).unwrap().without_news();
+    let mut writer = runner.writer(thin);
     for _ in 0..ticks {
-        scenario.drivers.inputs(&world, &mut inputs);
-        hands(&mut inputs[0]);
-        world.step(&inputs, &[]);
-        writer.tick(&inputs, &[], world.checksum());
+        runner.step_with(&[], |world, inputs, commands| {
+            hands(&mut inputs[0]);
+            world.step(inputs, commands);
+        });
+        runner.write_last_step(&mut writer);
     }
+    let world = runner.world();
     let laps = world.cars().map(|car| car.laps().count()).max().unwrap();
     assert!(thin || laps as u32 >= ticks / (3 * MINUTE), "the cars must keep racing, but drove {laps} laps");
-    writer.finish(&world)
+    writer.finish(world)
 }
 
 fn seconds(work: impl FnOnce()) -> f64 {

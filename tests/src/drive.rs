@@ -1,6 +1,7 @@
 //! Running a world and keeping what happened.
 
 use crate::{floats, fx};
+use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::{Buttons, Gear, Input};
 use rewheel_core::world::{Car, Command, Event, EventKind, World};
 
@@ -114,6 +115,11 @@ pub struct Drive {
     pub trace: Vec<Sample>,
 }
 
+fn note(world: &World, events: &mut Vec<Event>, trace: &mut Vec<Sample>) {
+    events.extend(world.events());
+    trace.extend(world.car(0).map(|car| Sample::of(&car, world.time().to_f64())));
+}
+
 impl Drive {
     /// Starts to keep a world's history.
     pub fn new(world: World) -> Self {
@@ -122,9 +128,18 @@ impl Drive {
         drive
     }
 
+    /// Keeps the history of a runner, with no player's inputs, until it is over.
+    pub fn to_the_end(mut runner: Runner) -> Self {
+        let mut drive = Self::new(runner.world().clone());
+        while !runner.is_over() {
+            runner.step(&[]);
+            note(runner.world(), &mut drive.events, &mut drive.trace);
+        }
+        Self { world: runner.world().clone(), ..drive }
+    }
+
     fn note(&mut self) {
-        self.events.extend(self.world.events());
-        self.trace.extend(self.world.car(0).map(|car| Sample::of(&car, self.world.time().to_f64())));
+        note(&self.world, &mut self.events, &mut self.trace);
     }
 
     /// One tick.

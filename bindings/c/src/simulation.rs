@@ -2,13 +2,13 @@
 
 use crate::call::*;
 use crate::{RwCarId, RwInput, RwNews, RwScenario, RwWorld, body_in, car_in, lend_world};
-use rewheel_core::import::{Saved, Simulation};
+use rewheel_core::runner::{Runner, Saved};
 use rewheel_core::world::{Command, World};
 use std::ffi::c_char;
 
 /// A scenario being played on this machine alone, or under a game's own rollback.
 pub struct RwSimulation {
-    simulation: Simulation,
+    runner: Runner,
     news: RwNews,
 }
 
@@ -28,7 +28,7 @@ pub(crate) unsafe fn command_for(world: &World, json: *const c_char) -> Outcome<
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_new(scenario: *const RwScenario, out: *mut *mut RwSimulation) -> RwStatus {
-    call(|| give(out, RwSimulation { simulation: Simulation::new(&shared(scenario)?.0)?, news: RwNews::default() }))
+    call(|| give(out, RwSimulation { runner: Runner::new(&shared(scenario)?.0)?, news: RwNews::default() }))
 }
 
 #[unsafe(no_mangle)]
@@ -39,13 +39,13 @@ pub unsafe extern "C" fn rw_simulation_free(simulation: *mut RwSimulation) {
 /// Its world; null for null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_world(simulation: *const RwSimulation) -> *const RwWorld {
-    lend_world(simulation.as_ref().map(|it| it.simulation.world()))
+    lend_world(simulation.as_ref().map(|it| it.runner.world()))
 }
 
 /// 1 once the scenario's time is up or its race is over, and for null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_is_over(simulation: *const RwSimulation) -> u32 {
-    simulation.as_ref().is_none_or(|it| it.simulation.is_over()).into()
+    simulation.as_ref().is_none_or(|it| it.runner.is_over()).into()
 }
 
 /// Advances one tick. `inputs` are by car slot; the scenario's scripts and AI drive their own cars.
@@ -56,7 +56,7 @@ pub unsafe extern "C" fn rw_simulation_step(
     count: usize,
 ) -> RwStatus {
     call(|| {
-        exclusive(simulation)?.simulation.step(bytemuck::cast_slice(items(inputs, count)?));
+        exclusive(simulation)?.runner.step(bytemuck::cast_slice(items(inputs, count)?));
         Ok(())
     })
 }
@@ -65,15 +65,15 @@ pub unsafe extern "C" fn rw_simulation_step(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_command(simulation: *mut RwSimulation, json: *const c_char) -> RwStatus {
     call(|| {
-        let simulation = &mut exclusive(simulation)?.simulation;
-        command_for(simulation.world(), json).map(|command| simulation.command(command))
+        let runner = &mut exclusive(simulation)?.runner;
+        command_for(runner.world(), json).map(|command| runner.command(command))
     })
 }
 
 /// Holds back the confirmation of events for as many ticks as the game may roll back. It is 0 at first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_set_rollback_window(simulation: *mut RwSimulation, ticks: u32) -> RwStatus {
-    call(|| exclusive(simulation).map(|it| it.simulation.set_rollback_window(ticks)))
+    call(|| exclusive(simulation).map(|it| it.runner.set_rollback_window(ticks)))
 }
 
 /// Takes what has been announced since the last call. Call it once a frame.
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn rw_simulation_set_rollback_window(simulation: *mut RwSi
 pub unsafe extern "C" fn rw_simulation_take_news(simulation: *mut RwSimulation, out: *mut *const RwNews) -> RwStatus {
     call(|| {
         let it = exclusive(simulation)?;
-        put(out, &raw const it.news).map(|()| it.news = RwNews(it.simulation.take_news()))
+        put(out, &raw const it.news).map(|()| it.news = RwNews(it.runner.take_news()))
     })
 }
 
@@ -99,7 +99,7 @@ pub unsafe extern "C" fn rw_saved_free(saved: *mut RwSaved) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_save(simulation: *const RwSimulation, saved: *mut RwSaved) -> RwStatus {
     call(|| {
-        shared(simulation)?.simulation.save_into(&mut exclusive(saved)?.0);
+        shared(simulation)?.runner.save_into(&mut exclusive(saved)?.0);
         Ok(())
     })
 }
@@ -107,13 +107,13 @@ pub unsafe extern "C" fn rw_simulation_save(simulation: *const RwSimulation, sav
 /// Goes back to a saved tick. A recording is cut back with it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_restore(simulation: *mut RwSimulation, saved: *const RwSaved) -> RwStatus {
-    call(|| Ok(exclusive(simulation)?.simulation.restore(&shared(saved)?.0)?))
+    call(|| Ok(exclusive(simulation)?.runner.restore(&shared(saved)?.0)?))
 }
 
 /// Begins a recording at this tick, in place of any other.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_record(simulation: *mut RwSimulation) -> RwStatus {
-    call(|| exclusive(simulation).map(|it| it.simulation.record()))
+    call(|| exclusive(simulation).map(|it| it.runner.record()))
 }
 
 /// The recording so far, as a whole `.rwr` file. Unless `thin` is 0, it leaves the content out.
@@ -124,7 +124,7 @@ pub unsafe extern "C" fn rw_simulation_recording(
     out: *mut *mut RwBuffer,
 ) -> RwStatus {
     call(|| {
-        let recording = shared(simulation)?.simulation.recording(thin != 0);
+        let recording = shared(simulation)?.runner.recording(thin != 0);
         give_bytes(out, recording.ok_or_else(|| invalid("nothing is recorded; call rw_simulation_record first"))?)
     })
 }

@@ -2,9 +2,10 @@
 
 use rewheel_core::drivers::Drivers;
 use rewheel_core::events::Happening;
-use rewheel_core::import::{self, MemoryFiles, Scenario};
+use rewheel_core::import::{MemoryFiles, Scenario};
 use rewheel_core::math::Fx;
 use rewheel_core::replay::{self, Clip, Limits, Rulebook, Verifier};
+use rewheel_core::runner::{self, Runner};
 use rewheel_core::vehicle::{Buttons, Input};
 use rewheel_core::world::{Command, World};
 use serde::de::DeserializeOwned;
@@ -81,7 +82,7 @@ impl Files {
 
     /// Loads the scenario at a path among these files.
     pub fn load(&self, path: &str) -> Outcome<Simulation> {
-        Ok(Simulation(import::Simulation::new(&self.0.in_place_of_the_disk(|| Scenario::load(path))?)?))
+        Ok(Simulation(Runner::new(&self.0.in_place_of_the_disk(|| Scenario::load(path))?)?))
     }
 }
 
@@ -109,11 +110,11 @@ impl Controls {
 
 /// A simulation at one tick. Free it when it is no longer needed.
 #[wasm_bindgen]
-pub struct Saved(import::Saved);
+pub struct Saved(runner::Saved);
 
 /// A scenario being played.
 #[wasm_bindgen]
-pub struct Simulation(import::Simulation);
+pub struct Simulation(Runner);
 
 #[wasm_bindgen]
 impl Simulation {
@@ -121,7 +122,7 @@ impl Simulation {
     #[wasm_bindgen(constructor)]
     pub fn new(toml: &str) -> Outcome<Simulation> {
         let scenario = MemoryFiles::default().in_place_of_the_disk(|| Scenario::from_toml(toml, ""))?;
-        Ok(Self(import::Simulation::new(&scenario)?))
+        Ok(Self(Runner::new(&scenario)?))
     }
 
     /// Advances one tick. `controls` are by car slot; the scenario's scripts and AI drive their own cars.
@@ -187,7 +188,7 @@ impl Simulation {
 
     /// A copy of the whole state.
     pub fn save(&self) -> Saved {
-        let mut saved = import::Saved::default();
+        let mut saved = runner::Saved::default();
         self.0.save_into(&mut saved);
         Saved(saved)
     }

@@ -118,7 +118,7 @@ impl Drivers {
 
     /// A hash of all that the drivers remember, for a match's desync check.
     pub fn checksum(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(self.memory_bytes())
+        memory_checksum(self.memory_bytes())
     }
 
     /// All that the drivers remember, for a peer who has the same drivers already.
@@ -133,6 +133,10 @@ impl Drivers {
         own.copy_from_slice(bytes);
         Ok(())
     }
+}
+
+pub(crate) fn memory_checksum(memory_bytes: &[u8]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(memory_bytes)
 }
 
 impl Clone for Drivers {

@@ -1,41 +1,49 @@
-//! Finding out where two peers' states parted.
+//! Detecting a desync, and finding the tick at which it began.
 //!
-//! Every beat carries the check of its sender's settled tick. The first peer to see one that differs from its own sends
-//! its recent checks, the other answers with its own, and each sends its state at the first tick that differs.
+//! Every heartbeat carries a hash of its sender's state at its confirmed tick. The first peer to see one that differs
+//! from its own sends its recent hashes, the other answers with its own, and each sends its state at the first tick
+//! that differs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use rewheel_core::replay::{PeerKey, diff_states};
+use rewheel_core::runner::Saved;
 use rewheel_core::world::Snapshot;
+use tracing::{debug, warn};
 
 use super::Ledger;
-use crate::contacts::{Contacts, MAX_CONTACTS};
-use crate::game::{Check, Saved};
+use crate::identity::ShortKey;
 use crate::local::Local;
-use crate::wire::parcel::{self, Assembly, Kind, Outgoing, Piece};
+use crate::match_runner::{StateHash, hash_of};
+use crate::peers::{MAX_KNOWN_PEERS, PeerTable};
+use crate::wire::bulk::{self, Kind, Outgoing, Piece, Reassembly};
 use crate::wire::{self, Message};
 use crate::{Desync, Notice};
 
 /// How long the other peer's state is waited for.
-const EVIDENCE_TIMEOUT: Duration = Duration::from_secs(5);
+const STATE_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-pub(crate) struct Disputes {
+pub(crate) struct Desyncs {
     /// Peers whose state differs. They count as silent from then on, so that the majority goes on without the rest.
-    estranged: BTreeSet<PeerKey>,
-    open: BTreeMap<PeerKey, Case>,
-    has_doubted_itself: bool,
+    desynced: BTreeSet<PeerKey>,
+    open: BTreeMap<PeerKey, Investigation>,
+    /// Whether a difference between the predicted and the confirmed world has been reported. Once is enough.
+    has_reported_own: bool,
 }
 
-struct Case {
+/// The exchange of hashes and states with one desynced peer.
+struct Investigation {
     opened_at: Duration,
     /// The first tick known to differ.
     tick: u32,
+    /// This peer's recent states when the desync was detected, oldest first.
     states: Vec<Arc<Saved>>,
     has_compared: bool,
-    evidence: Assembly,
+    /// The other peer's state at `tick`, as it arrives.
+    their_state: Reassembly,
 }
 
 fn report(peer: PeerKey, tick: u32, ours: Option<Snapshot>, theirs: Option<Snapshot>) -> Notice {
@@ -43,93 +51,115 @@ fn report(peer: PeerKey, tick: u32, ours: Option<Snapshot>, theirs: Option<Snaps
     Notice::Desync(Box::new(Desync { peer, tick, ours, theirs, fields }))
 }
 
-impl Case {
+impl Investigation {
     fn state(&self) -> Option<&Snapshot> {
-        self.states.iter().map(|saved| &saved.snapshot).find(|snapshot| snapshot.tick() == self.tick)
+        self.states.iter().map(|saved| saved.snapshot()).find(|snapshot| snapshot.tick() == self.tick)
     }
 }
 
-impl Disputes {
-    pub(crate) fn is_estranged(&self, peer: PeerKey) -> bool {
-        self.estranged.contains(&peer)
+impl Desyncs {
+    pub(crate) fn is_desynced(&self, peer: PeerKey) -> bool {
+        self.desynced.contains(&peer)
     }
 
-    pub(crate) fn are_closed(&self) -> bool {
+    pub(crate) fn are_all_reported(&self) -> bool {
         self.open.is_empty()
     }
 
     /// Notes that a peer's state differs at `tick`, and tells it so.
-    pub(crate) fn open(
-        &mut self,
-        peer: PeerKey,
-        tick: u32,
-        ledger: &Ledger,
-        contacts: &mut Contacts,
-        local: &mut Local,
-    ) {
-        // Identities cost nothing, so strangers get only so many cases. The members of an epoch always get one.
-        let has_room = self.estranged.len() < MAX_CONTACTS || ledger.epoch.index_of(peer).is_some();
-        if !has_room || !self.estranged.insert(peer) {
+    pub(crate) fn open(&mut self, peer: PeerKey, tick: u32, ledger: &Ledger, peers: &mut PeerTable, local: &mut Local) {
+        // Anyone with the match key can make up any number of identities, so only so many non-members are tracked.
+        let has_room = self.desynced.len() < MAX_KNOWN_PEERS || ledger.epoch.index_of(peer).is_some();
+        if !has_room || !self.desynced.insert(peer) {
             return;
         }
         let states: Vec<_> = ledger.recent.iter().cloned().collect();
-        let (race, first) = (ledger.opening.number, states[0].snapshot.tick());
-        contacts.send(peer, &Message::Disagree { race, first, checks: states.iter().map(|it| it.check()).collect() });
+        warn!(
+            with = %ShortKey(peer),
+            tick,
+            "desync: the state hashes differ, so that peer counts as silent from now on"
+        );
+        let race = ledger.race_start.number;
+        let first = states[0].snapshot().tick();
+        peers.send(
+            peer,
+            &Message::Desynced { race, first, state_hashes: states.iter().map(|it| hash_of(it)).collect() },
+        );
         self.open.insert(
             peer,
-            Case { opened_at: local.now, tick, states, has_compared: false, evidence: Assembly::default() },
+            Investigation {
+                opened_at: local.now,
+                tick,
+                states,
+                has_compared: false,
+                their_state: Reassembly::default(),
+            },
         );
         local.notify(Notice::DesyncDetected(peer));
     }
 
-    /// Compares a peer's checks from tick `first` on with this peer's.
+    /// Compares a peer's state hashes from tick `first` on with this peer's.
     pub(crate) fn compare(
         &mut self,
         peer: PeerKey,
-        (first, checks): (u32, &[Check]),
+        first: u32,
+        state_hashes: &[StateHash],
         ledger: &Ledger,
-        contacts: &mut Contacts,
+        peers: &mut PeerTable,
         local: &mut Local,
     ) {
-        let differs = |&(tick, check): &(u32, &Check)| ledger.check_at(tick).is_some_and(|own| own != *check);
-        let Some((tick, _)) = (first..=u32::MAX).zip(checks).find(differs) else { return };
-        self.open(peer, tick, ledger, contacts, local);
-        let Some(case) = self.open.get_mut(&peer).filter(|case| !case.has_compared) else { return };
+        let differs =
+            |&(tick, state_hash): &(u32, &StateHash)| ledger.state_hash_at(tick).is_some_and(|own| own != *state_hash);
+        let Some((tick, _)) = (first..=u32::MAX).zip(state_hashes).find(differs) else { return };
+        self.open(peer, tick, ledger, peers, local);
+        let Some(investigation) = self.open.get_mut(&peer).filter(|investigation| !investigation.has_compared) else {
+            return;
+        };
         // Both ends must pick the same tick, so it is one that both still hold.
-        (case.tick, case.has_compared) = (tick.max(case.states[0].snapshot.tick()), true);
-        if let (Some(state), Some(contact)) = (case.state(), contacts.all.get_mut(&peer)) {
-            contact.parcel = Some(Outgoing::new(Kind::Evidence, parcel::compress(&wire::encode(&state.to_bytes()))));
+        investigation.tick = tick.max(investigation.states[0].snapshot().tick());
+        investigation.has_compared = true;
+        debug!(to = %ShortKey(peer), tick = investigation.tick, "sending the first state that differs");
+        if let (Some(state), Some(remote)) = (investigation.state(), peers.all.get_mut(&peer)) {
+            remote.transfer = Some(Outgoing::new(Kind::DesyncState, bulk::compress(&wire::encode(&state.to_bytes()))));
         }
     }
 
     pub(crate) fn receive_piece(&mut self, peer: PeerKey, piece: &Piece) {
-        if let Some(case) = self.open.get_mut(&peer) {
-            case.evidence.add(piece);
+        if let Some(investigation) = self.open.get_mut(&peer) {
+            investigation.their_state.add(piece);
         }
     }
 
-    /// Reports the cases whose evidence has come, or never will.
-    pub(crate) fn close_cases(&mut self, ledger: &Ledger, local: &mut Local) {
-        self.open.retain(|&peer, case| {
-            let packed = case.evidence.take_whole();
-            if packed.is_none() && local.since(case.opened_at) < EVIDENCE_TIMEOUT {
+    /// Reports each desync once the other peer's state has come, or has been waited for long enough.
+    pub(crate) fn report_finished(&mut self, ledger: &Ledger, local: &mut Local) {
+        self.open.retain(|&peer, investigation| {
+            let packed = investigation.their_state.take_whole();
+            if packed.is_none() && local.since(investigation.opened_at) < STATE_TIMEOUT {
                 return true;
             }
-            let bytes = packed.and_then(|packed| parcel::open::<Vec<u8>>(Kind::Evidence, &packed));
+            let bytes = packed.and_then(|packed| bulk::unpack::<Vec<u8>>(Kind::DesyncState, &packed));
             let theirs = bytes.and_then(|bytes| Snapshot::from_bytes(&bytes, &ledger.setup.definitions).ok());
-            local.notify(report(peer, case.tick, case.state().cloned(), theirs.filter(|it| it.tick() == case.tick)));
+            local.notify(report(
+                peer,
+                investigation.tick,
+                investigation.state().cloned(),
+                theirs.filter(|it| it.tick() == investigation.tick),
+            ));
             false
         });
     }
 
-    /// Checks that the game which is rolled back agrees with the one that never is.
+    /// Checks that the world which is rolled back agrees with the one that never is.
     pub(crate) fn check_prediction(&mut self, predicted: &Saved, ledger: &Ledger, local: &mut Local) {
-        let tick = predicted.snapshot.tick();
-        if !self.has_doubted_itself && ledger.check_at(tick).is_some_and(|check| check != predicted.check()) {
-            self.has_doubted_itself = true;
-            let settled = ledger.recent.iter().map(|saved| &saved.snapshot).find(|snapshot| snapshot.tick() == tick);
+        let tick = predicted.snapshot().tick();
+        if !self.has_reported_own
+            && ledger.state_hash_at(tick).is_some_and(|state_hash| state_hash != hash_of(predicted))
+        {
+            self.has_reported_own = true;
+            warn!(tick, "desync: rolling back gave another state than running straight on");
+            let confirmed = ledger.recent.iter().map(|saved| saved.snapshot()).find(|snapshot| snapshot.tick() == tick);
             local.notify(Notice::DesyncDetected(local.key));
-            local.notify(report(local.key, tick, settled.cloned(), Some(predicted.snapshot.clone())));
+            local.notify(report(local.key, tick, confirmed.cloned(), Some(predicted.snapshot().clone())));
         }
     }
 }

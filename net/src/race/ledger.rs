@@ -1,22 +1,25 @@
-//! The settled part of a race: the log of inputs and changes, the game at its end, and the recording.
+//! The confirmed part of a race: the log of inputs and changes, the world at its end, and the recording.
 //!
-//! A tick is settled once every member is known to have all inputs for it. Whoever ends the epoch will then end it at
-//! that tick or later, so nothing here is ever undone. The ledger steps a game of its own and never sees a prediction.
+//! A tick is confirmed once every member is known to have all inputs for it. Whoever ends the epoch will then end it at
+//! that tick or later, so nothing here is ever undone. The ledger steps a world of its own and never sees a prediction.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rewheel_core::Invalid;
 use rewheel_core::drivers;
 use rewheel_core::replay::{Header, Origin, Roster, Signature, Writer};
+use rewheel_core::runner::Saved;
 use rewheel_core::vehicle::Input;
-use rewheel_core::world::Command;
 use serde::{Deserialize, Serialize};
+use tracing::{debug, info};
 
-use crate::game::{Check, Game, Saved};
+use crate::identity::ShortKey;
 use crate::local::Local;
-use crate::roster::{Change, Epoch, EpochId, Opening};
-use crate::wire::{self, Rows, parcel};
+use crate::match_runner::{MatchRunner, StateHash};
+use crate::roster::{Change, Epoch, EpochId, LogPosition, RaceStart};
+use crate::wire::{self, PackedInputs, bulk};
 use crate::{Notice, Setup};
 
 /// Changes in one race. Each is kept for peers that catch up, so their number is bounded.
@@ -26,89 +29,90 @@ const KEPT_SECONDS: usize = 2;
 
 pub(crate) struct Ledger {
     pub(crate) setup: Arc<Setup>,
-    pub(crate) opening: Opening,
-    pub(crate) game: Game,
+    pub(crate) race_start: RaceStart,
+    pub(crate) runner: MatchRunner,
     pub(crate) epoch: Epoch,
     /// The roster in the recording. It is the epoch's, unless that began after the race was over.
     pub(crate) roster: Roster,
     /// Where this peer's log starts: 0, or the tick of a snapshot.
     first: u32,
+    /// The members' inputs for each tick from `first` on.
     rows: Vec<Box<[Input]>>,
     /// One for `first`, and one after each row.
-    checks: Vec<Check>,
+    state_hashes: Vec<StateHash>,
     changes: Vec<Change>,
+    /// The states of the last [`KEPT_SECONDS`], oldest first. Never empty.
     pub(crate) recent: VecDeque<Arc<Saved>>,
     recording: Recording,
-    /// A command that the next tick carries out on this peer alone, for the simulator to provoke a desync.
-    pub(crate) stray: Option<Command>,
 }
 
 enum Recording {
     /// Nothing is written until the first tick, as a snapshot may yet replace the start.
-    Due(Box<Origin>),
+    NotStarted(Box<Origin>),
     Open(Box<Writer>),
     Closed,
 }
 
 /// A race under way, as a newcomer receives it.
 #[derive(Serialize, Deserialize)]
-struct Midway {
+struct JoinSnapshot {
     epoch: Epoch,
     state: Vec<u8>,
-    memory: Vec<u8>,
+    driver_memory: Vec<u8>,
 }
 
 impl Ledger {
-    pub(crate) fn new(setup: Arc<Setup>, opening: Opening) -> Result<Self, Invalid> {
-        let (game, origin) = Game::at_start(&setup, &opening.picks)?;
-        let epoch = Epoch::first(&opening);
-        Ok(Self::starting(setup, opening, game, origin, epoch))
+    pub(crate) fn new(setup: Arc<Setup>, race_start: RaceStart) -> Result<Self, Invalid> {
+        let (runner, origin) = MatchRunner::at_start(&setup, &race_start.picks)?;
+        let epoch = Epoch::first(&race_start);
+        Ok(Self::starting(setup, race_start, runner, origin, epoch))
     }
 
-    fn starting(setup: Arc<Setup>, opening: Opening, game: Game, origin: Origin, epoch: Epoch) -> Self {
+    fn starting(setup: Arc<Setup>, race_start: RaceStart, runner: MatchRunner, origin: Origin, epoch: Epoch) -> Self {
         Self {
             roster: epoch.roster(),
-            first: game.world.tick(),
+            first: runner.world().tick(),
             rows: Vec::new(),
-            checks: vec![game.check()],
+            state_hashes: vec![runner.state_hash()],
             changes: Vec::new(),
-            recent: [Arc::new(game.save())].into(),
-            recording: Recording::Due(Box::new(origin)),
-            stray: None,
+            recent: [Arc::new(runner.save())].into(),
+            recording: Recording::NotStarted(Box::new(origin)),
             setup,
-            opening,
-            game,
+            race_start,
+            runner,
             epoch,
         }
     }
 
     pub(crate) fn pack_snapshot(&self) -> Arc<[u8]> {
-        let Saved { snapshot, drivers } = self.game.save();
-        let (state, memory) = (snapshot.to_bytes(), drivers.memory_bytes().to_vec());
-        parcel::compress(&wire::encode(&Midway { epoch: self.epoch.clone(), state, memory }))
+        let state = self.runner.world().save().to_bytes();
+        let driver_memory = self.runner.inner.drivers().memory_bytes().to_vec();
+        bulk::compress(&wire::encode(&JoinSnapshot { epoch: self.epoch.clone(), state, driver_memory }))
     }
 
     /// Starts afresh from another peer's snapshot.
     pub(crate) fn adopt_snapshot(&mut self, packed: &[u8], local: &mut Local) -> Result<(), Invalid> {
         let broken = || Invalid::new("snapshot", "cannot be decoded");
-        let Midway { epoch, state, memory } = parcel::open(parcel::Kind::Snapshot, packed).ok_or_else(broken)?;
-        let (game, origin) = Game::at_state(&self.setup, &state, &memory)?;
-        if !epoch.is_sound() || !(epoch.start..=self.setup.ticks).contains(&game.world.tick()) {
+        let JoinSnapshot { epoch, state, driver_memory } =
+            bulk::unpack(bulk::Kind::Snapshot, packed).ok_or_else(broken)?;
+        let (runner, origin) = MatchRunner::at_state(&self.setup, &state, &driver_memory)?;
+        if !epoch.is_valid() || !(epoch.start..=self.setup.ticks).contains(&runner.world().tick()) {
             return Err(broken());
         }
-        *self = Self::starting(Arc::clone(&self.setup), self.opening.clone(), game, origin, epoch);
+        *self = Self::starting(Arc::clone(&self.setup), self.race_start.clone(), runner, origin, epoch);
+        info!(tick = self.tick(), epoch = self.epoch.id.number, "joining the race from a snapshot");
         local.notify(Notice::Roster(self.tick(), self.roster.clone()));
-        self.name_drivers(local);
+        self.announce_drivers(local);
         Ok(())
     }
 
-    /// This peer's index among the epoch's members. A former visit of the same identity does not count.
+    /// This peer's index among the epoch's members. A former incarnation of the same identity does not count.
     pub(crate) fn seat_of(&self, local: &Local) -> Option<usize> {
-        self.epoch.index_of(local.key).filter(|&index| self.epoch.members[index].visit == local.visit)
+        self.epoch.index_of(local.key).filter(|&index| self.epoch.members[index].incarnation == local.incarnation)
     }
 
-    /// Tells the events who drives in the present epoch.
-    pub(crate) fn name_drivers(&self, local: &mut Local) {
+    /// Tells the event feed who drives in the present epoch.
+    pub(crate) fn announce_drivers(&self, local: &mut Local) {
         let own = self.seat_of(local).map_or(&[][..], |me| &self.epoch.members[me].cars);
         let taken = || self.epoch.cars().chain(self.epoch.vacant.iter().map(|vacancy| vacancy.car));
         local
@@ -118,17 +122,23 @@ impl Ledger {
         local.output.events.set_players(own.iter().copied().map(Some));
     }
 
+    /// Whether no tick has been run, so that a snapshot can still take the place of the start.
     pub(crate) fn is_blank(&self) -> bool {
-        self.tick() == 0 && matches!(self.recording, Recording::Due(_))
+        self.tick() == 0 && matches!(self.recording, Recording::NotStarted(_))
     }
 
-    /// The end of the log. An epoch may end a little after the race does, and then this is past the game's tick.
+    /// The end of the log. An epoch may end a little after the race does, and then this is past the world's tick.
     pub(crate) fn tick(&self) -> u32 {
         self.first + self.rows.len() as u32
     }
 
-    pub(crate) fn check_at(&self, tick: u32) -> Option<Check> {
-        self.checks.get(tick.checked_sub(self.first)? as usize).copied()
+    /// Where the next tick will go.
+    pub(crate) fn end(&self) -> LogPosition {
+        LogPosition { epoch: self.epoch.id, tick: self.tick() }
+    }
+
+    pub(crate) fn state_hash_at(&self, tick: u32) -> Option<StateHash> {
+        self.state_hashes.get(tick.checked_sub(self.first)? as usize).copied()
     }
 
     /// The change that ended an epoch of this chain.
@@ -144,48 +154,48 @@ impl Ledger {
     }
 
     /// The first and last tick that this log holds of an epoch, if it is one of this chain.
-    pub(crate) fn span(&self, epoch: EpochId) -> Option<(u32, u32)> {
+    pub(crate) fn span(&self, epoch: EpochId) -> Option<RangeInclusive<u32>> {
         let end = if epoch == self.epoch.id { self.tick() } else { self.change_after(epoch)?.terms.tick };
         let back = (self.epoch.id.number - epoch.number) as usize;
         let begun_by = self.changes.len().checked_sub(back + 1).map(|index| &self.changes[index]);
-        Some((begun_by.map_or(self.first, |change| change.terms.tick), end))
+        Some(begun_by.map_or(self.first, |change| change.terms.tick)..=end)
     }
 
-    /// Packs the rows of an epoch from a tick on, and counts them.
-    pub(crate) fn rows(&self, epoch: EpochId, from: u32, budget: usize) -> Option<(Rows, u32)> {
-        let (_, end) = self.span(epoch).filter(|&(start, end)| (start..=end).contains(&from))?;
+    /// Packs the rows of an epoch from a tick on, in about `budget` bytes, and says how many ticks that took in.
+    pub(crate) fn rows(&self, epoch: EpochId, from: u32, budget: usize) -> Option<(PackedInputs, u32)> {
+        let end = *self.span(epoch).filter(|span| span.contains(&from))?.end();
         let rows = &self.rows[(from - self.first) as usize..(end - self.first) as usize];
-        Some(Rows::pack(from, rows.iter(), budget))
+        Some(PackedInputs::pack(from, rows.iter(), budget))
     }
 
     /// Appends the members' inputs for the next tick, and runs it.
-    pub(crate) fn settle(&mut self, row: &[Input], local: &mut Local) {
-        if !self.game.is_over() {
+    pub(crate) fn confirm_tick(&mut self, row: &[Input], local: &mut Local) {
+        if !self.runner.is_over() {
             self.open_recording(local);
-            match self.stray.take() {
-                None => self.game.step(&self.epoch, row),
-                Some(command) => self.game.world.step(&self.game.inputs, &[command]),
-            }
-            local.output.events.settle(&self.game.world);
+            self.runner.step(&self.epoch, row);
+            local.output.events.settle(self.runner.world());
             if let Recording::Open(writer) = &mut self.recording {
-                writer.tick(&self.game.inputs, &self.game.commands, self.game.world.checksum());
+                self.runner.write_last_step(writer);
                 let bytes = writer.take_bytes();
-                local.output.notices.extend((!bytes.is_empty()).then_some(Notice::Recorded(bytes)));
+                if !bytes.is_empty() {
+                    local.notify(Notice::Recorded(bytes));
+                }
             }
             self.keep_state();
         }
         self.rows.push(row.into());
-        self.checks.push(self.game.check());
+        self.state_hashes.push(self.runner.state_hash());
+        debug_assert_eq!(self.state_hashes.len(), self.rows.len() + 1);
     }
 
     fn keep_state(&mut self) {
         let is_full = self.recent.len() >= KEPT_SECONDS * self.setup.tick_rate() as usize;
         let saved = match is_full.then(|| self.recent.pop_front()).flatten() {
             Some(mut oldest) => {
-                self.game.save_into(Arc::make_mut(&mut oldest));
+                self.runner.save_into(Arc::make_mut(&mut oldest));
                 oldest
             }
-            None => Arc::new(self.game.save()),
+            None => Arc::new(self.runner.save()),
         };
         self.recent.push_back(saved);
     }
@@ -195,39 +205,55 @@ impl Ledger {
     }
 
     /// Begins the next epoch. The change must be admitted, and the log must have reached its tick.
-    pub(crate) fn turn(&mut self, change: Change, local: &mut Local) {
+    pub(crate) fn begin_epoch(&mut self, change: Change, local: &mut Local) {
+        debug_assert_eq!(LogPosition { epoch: change.terms.parent, tick: change.terms.tick }, self.end());
         self.epoch = self.epoch.after(&change, self.setup.authority);
+        debug!(
+            epoch = self.epoch.id.number,
+            tick = self.tick(),
+            author = %ShortKey(change.signature.key),
+            commands = self.epoch.commands.len(),
+            "a new epoch begins"
+        );
         self.changes.push(change);
-        self.name_drivers(local);
+        self.announce_drivers(local);
         let roster = self.epoch.roster();
-        if roster != self.roster && !self.game.is_over() {
+        if roster != self.roster && !self.runner.is_over() {
             if let Recording::Open(writer) = &mut self.recording {
                 writer.roster(&roster);
             }
+            info!(
+                tick = self.tick(),
+                members = ?Vec::from_iter(roster.members.iter().map(|it| &it.name)),
+                alone = roster.alone,
+                "the roster changes"
+            );
             local.notify(Notice::Roster(self.tick(), roster.clone()));
             self.roster = roster;
         }
     }
 
     fn open_recording(&mut self, local: &mut Local) {
-        let Recording::Due(origin) = &self.recording else { return };
+        let Recording::NotStarted(origin) = &self.recording else { return };
         let mut header = Header::default();
         header.drivers = drivers::REVISION;
-        header.match_id = Some(self.opening.id);
+        header.match_id = Some(self.race_start.id);
         let mut writer = Writer::new(&header, &self.setup.definitions, origin);
         writer.roster(&self.roster);
         if let Origin::Start(_) = **origin {
-            local.output.events.settle(&self.game.world);
+            local.output.events.settle(self.runner.world());
         }
         self.recording = Recording::Open(Box::new(writer));
     }
 
-    /// Ends the recording at the last settled tick. Later calls do nothing.
+    /// Ends the recording at the last confirmed tick. Later calls do nothing.
     pub(crate) fn close_recording(&mut self, signatures: &[Signature], local: &mut Local) {
         self.open_recording(local);
         if let Recording::Open(mut writer) = std::mem::replace(&mut self.recording, Recording::Closed) {
-            signatures.iter().for_each(|signature| writer.signature(signature));
-            local.notify(Notice::Recorded(writer.finish(&self.game.world)));
+            for signature in signatures {
+                writer.signature(signature);
+            }
+            local.notify(Notice::Recorded(writer.finish(self.runner.world())));
             local.notify(Notice::RecordingClosed);
             local.output.events.close();
         }

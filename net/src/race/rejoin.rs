@@ -3,58 +3,70 @@
 use std::time::Duration;
 
 use rewheel_core::replay::PeerKey;
+use tracing::{debug, info};
 
 use super::Ledger;
-use crate::contacts::Contacts;
 use crate::local::Local;
-use crate::roster::{Member, Terms, picks_of};
+use crate::peers::PeerTable;
+use crate::roster::{CarPick, Member, Terms, picks_of};
 use crate::settings::{MAX_PEERS, joint_name};
-use crate::wire::Role;
+use crate::wire::{Progress, Role};
 use crate::{Failure, Notice};
 
 /// A follower that is no further behind than this can enter without holding the others up for long.
 const CAUGHT_UP: Duration = Duration::from_millis(500);
 
-/// A follower's wish for a car.
+/// The wait before asking for a car again grows by [`Settings::silence`](crate::Settings::silence) with each drop, up
+/// to this many times.
+const MOST_BACKOFF_STEPS: u32 = 8;
+
+/// A follower's request for a car.
 #[derive(Default)]
-pub(super) struct Candidacy {
+pub(super) struct SeatRequest {
     pub(super) is_seeking: bool,
     /// What this peer was when it last drove.
     former_seat: Option<Member>,
     drops: u32,
     next_try: Duration,
-    /// When there last was a car for it, or it was not yet in a position to tell.
+    /// When a car was last free for it. Until it has caught up it cannot tell, and this is the present time.
     car_seen_at: Duration,
     has_reported_no_car: bool,
 }
 
-impl Candidacy {
+impl SeatRequest {
     pub(super) fn note_seat(&mut self, member: &Member) {
-        (self.former_seat, self.is_seeking) = (Some(member.clone()), false);
+        self.former_seat = Some(member.clone());
+        self.is_seeking = false;
     }
 
     /// Each drop stalls the others, so a peer whose link keeps failing waits longer each time.
     pub(super) fn note_drop(&mut self, local: &Local) {
-        self.next_try = local.now + local.settings.silence * self.drops.min(8);
+        self.next_try = local.now + local.settings.silence * self.drops.min(MOST_BACKOFF_STEPS);
         self.drops += 1;
     }
 
     /// Decides whether to ask for a car, and what to do when the log has not grown since `advanced_at`.
-    pub(super) fn review(
+    pub(super) fn update(
         &mut self,
         advanced_at: Duration,
         ledger: &mut Ledger,
-        contacts: &Contacts,
+        peers: &PeerTable,
         local: &mut Local,
     ) -> Result<(), Failure> {
-        let (epoch, race) = (&ledger.epoch, ledger.opening.number);
-        let progress_of = |member: &Member| contacts.all.get(&member.key)?.progress(race, local);
+        let epoch = &ledger.epoch;
+        let race = ledger.race_start.number;
+        let progress_of = |member: &Member| peers.all.get(&member.key)?.progress(race, local);
         let near = ledger.tick() + ledger.setup.ticks_in(CAUGHT_UP);
-        let is_level = |member| progress_of(member).is_some_and(|it| it.epoch == epoch.id && it.settled <= near);
-        let wants_car = !local.settings.players.is_empty() && epoch.members.iter().all(is_level);
+        let is_caught_up_with =
+            |member| progress_of(member).is_some_and(|it| it.epoch == epoch.id && it.confirmed <= near);
+        let wants_car = !local.settings.players.is_empty() && epoch.members.iter().all(is_caught_up_with);
         let has_car = epoch.members.len() < MAX_PEERS
             && epoch.cars_for(local.key, &local.settings.players, &ledger.setup, ledger.tick()).is_some();
-        self.is_seeking = wants_car && has_car && local.now >= self.next_try;
+        let is_seeking = wants_car && has_car && local.now >= self.next_try;
+        if is_seeking && !self.is_seeking {
+            debug!(tick = ledger.tick(), "caught up with the members, and asking for a car");
+        }
+        self.is_seeking = is_seeking;
 
         if has_car || !wants_car {
             self.car_seen_at = local.now;
@@ -63,17 +75,24 @@ impl Candidacy {
         }
 
         // Members that are there but make no progress may be waiting out their own patience.
-        let is_playing = |progress: &crate::wire::Progress| matches!(progress.role, Role::Playing(_));
-        let hears_members =
-            contacts.greeted().any(|(_, contact)| contact.progress(race, local).is_some_and(is_playing));
+        let is_playing = |progress: &Progress| matches!(progress.role, Role::Playing(_));
+        let hears_members = peers.greeted().any(|(_, remote)| remote.progress(race, local).is_some_and(is_playing));
         let wait = (local.settings.silence + local.settings.patience) * (1 + u32::from(hears_members));
         if local.since(advanced_at) > wait {
             let members = vec![self.former_seat.clone().ok_or(Failure::Abandoned)?];
-            let (commands, picks) = Default::default();
-            let terms = Terms { parent: ledger.epoch.id, tick: ledger.tick(), members, commands, picks };
+            info!(tick = ledger.tick(), waited = ?wait, "the log has stopped, so this peer goes on alone");
+            let terms = Terms {
+                parent: ledger.epoch.id,
+                tick: ledger.tick(),
+                members,
+                commands: Vec::new(),
+                picks: Vec::new(),
+            };
             let change = terms.sign(&local.identity, true);
-            ledger.admits(&change).then_some(()).ok_or(Failure::Abandoned)?;
-            ledger.turn(change, local);
+            if !ledger.admits(&change) {
+                return Err(Failure::Abandoned);
+            }
+            ledger.begin_epoch(change, local);
         }
         Ok(())
     }
@@ -81,24 +100,27 @@ impl Candidacy {
 
 pub(crate) struct Newcomer {
     pub(crate) member: Member,
-    /// The `(slot, model)` pairs that its players picked.
-    pub(crate) picks: Vec<(u16, u16)>,
+    pub(crate) picks: Vec<CarPick>,
 }
 
 /// The first peer that asks for a car and can have one. They enter one at a time, as two may not hear each other.
 pub(super) fn newcomer(
     ledger: &Ledger,
-    contacts: &Contacts,
-    is_ally: impl Fn(PeerKey) -> bool,
+    peers: &PeerTable,
+    is_in_sync: impl Fn(PeerKey) -> bool,
     local: &Local,
 ) -> Option<Newcomer> {
     let epoch = Some(&ledger.epoch).filter(|epoch| epoch.members.len() < MAX_PEERS)?;
-    contacts.greeted().find_map(|(key, contact)| {
-        let (progress, players) = (contact.progress(ledger.opening.number, local)?, contact.players());
+    peers.greeted().find_map(|(key, remote)| {
+        let progress = remote.progress(ledger.race_start.number, local)?;
+        let players = remote.players();
         let is_seeking = progress.epoch == epoch.id && matches!(progress.role, Role::Following { seeking: true, .. });
-        (is_seeking && is_ally(key) && !players.is_empty() && epoch.index_of(key).is_none()).then_some(())?;
+        if !is_seeking || !is_in_sync(key) || players.is_empty() || epoch.index_of(key).is_some() {
+            return None;
+        }
         let cars = epoch.cars_for(key, players, &ledger.setup, ledger.tick())?;
-        let (picks, visit) = (picks_of(players, &cars), contact.hello.as_ref()?.visit);
-        Some(Newcomer { member: Member { key, visit, name: joint_name(players), cars }, picks })
+        let picks = picks_of(players, &cars);
+        let incarnation = remote.hello.as_ref()?.incarnation;
+        Some(Newcomer { member: Member { key, incarnation, name: joint_name(players), cars }, picks })
     })
 }

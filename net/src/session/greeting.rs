@@ -7,11 +7,13 @@ use rewheel_core::replay::PeerKey;
 use rewheel_core::world::game::ComponentVersion;
 use rewheel_core::world::{ContentHash, PHYSICS_REVISION};
 use rewheel_core::{Invalid, drivers};
+use tracing::{debug, warn};
 
-use super::Session;
-use crate::contacts::{DIAL_INTERVAL, MAX_ADDRESS_BYTES, MAX_CONTACTS};
-use crate::wire::parcel::{Assembly, Kind, Outgoing, Piece};
-use crate::wire::{Hello, Message, PROTOCOL_REVISION};
+use super::{Session, SharedSetup};
+use crate::identity::ShortKey;
+use crate::peers::{DIAL_INTERVAL, MAX_ADDRESS_BYTES, MAX_KNOWN_PEERS, RemotePeer};
+use crate::wire::bulk::{Kind, Outgoing, Piece, Reassembly};
+use crate::wire::{Hello, Introduction, Message, PROTOCOL_REVISION};
 use crate::{Failure, Mismatch, Notice, Phase, Setup};
 
 /// A peer that sends no piece of the setup for this long is asked again, or another is.
@@ -22,19 +24,24 @@ pub(super) struct Joining {
     address: String,
     next_dial: Duration,
     source: Option<PeerKey>,
-    assembly: Assembly,
+    reassembly: Reassembly,
     next_request: Duration,
 }
 
 impl Joining {
     /// The address has just been dialled for the first time.
     pub(super) fn new(address: &str) -> Self {
-        let (address, assembly) = (address.to_owned(), Assembly::default());
-        Self { address, next_dial: DIAL_INTERVAL, source: None, assembly, next_request: Duration::ZERO }
+        Self {
+            address: address.to_owned(),
+            next_dial: DIAL_INTERVAL,
+            source: None,
+            reassembly: Reassembly::default(),
+            next_request: Duration::ZERO,
+        }
     }
 
     pub(super) fn phase(&self) -> Phase {
-        let (received, total) = self.assembly.progress();
+        let (received, total) = self.reassembly.progress();
         if self.source.is_some() { Phase::Loading { received, total } } else { Phase::Connecting }
     }
 }
@@ -47,7 +54,7 @@ pub(super) fn check_protocol(theirs: u32) -> Result<(), Mismatch> {
     compare("protocol revision", PROTOCOL_REVISION, theirs, |revision| revision.to_string())
 }
 
-fn check(ours: &Hello, theirs: &Hello) -> Result<(), Mismatch> {
+fn check_compatible(ours: &Hello, theirs: &Hello) -> Result<(), Mismatch> {
     const LONGEST_LIST: usize = 400;
     let list = |components: &Vec<ComponentVersion>| {
         let names: Vec<_> = components.iter().map(|it| format!("{:?} {}", it.name, it.version)).collect();
@@ -64,37 +71,41 @@ fn check(ours: &Hello, theirs: &Hello) -> Result<(), Mismatch> {
 
 impl Session {
     fn hello(&self) -> Hello {
-        let content = self.setup.as_ref().map(|(setup, _)| setup.definitions.hash()).or(self.local.settings.content);
+        let content = self.setup().map(|setup| setup.definitions.hash()).or(self.local.settings.content);
         let game = self.local.settings.game.clone();
-        let game = self.setup.iter().fold(game, |game, (setup, _)| game.with_those_of(&setup.definitions));
+        let game = self.setup().into_iter().fold(game, |game, setup| game.with_those_of(&setup.definitions));
         Hello {
             protocol: PROTOCOL_REVISION,
             physics: PHYSICS_REVISION,
             drivers: drivers::REVISION,
             components: game.components().cloned().collect(),
             content: content.map(|hash| hash.0),
-            visit: self.local.visit,
-            ticket: self.last_ticket,
+            incarnation: self.local.incarnation,
+            arrival_number: self.last_arrival_number,
         }
     }
 
     pub(super) fn greet(&mut self, peer: PeerKey, address: String) {
-        let contact = if peer == self.local.key { None } else { self.contacts.admit(peer, true) };
-        let Some(contact) = contact else { return };
-        (contact.address, contact.is_connected) = (address, true);
-        self.last_ticket = self.last_ticket.saturating_add(1);
+        let remote = if peer == self.local.key { None } else { self.peers.admit(peer, true) };
+        let Some(remote) = remote else { return };
+        debug!(to = %ShortKey(peer), ?address, "connected");
+        remote.address = address;
+        remote.is_connected = true;
+        self.last_arrival_number = self.last_arrival_number.saturating_add(1);
         let hello = self.hello();
-        self.contacts.send(peer, &Message::Hello(hello));
+        self.peers.send(peer, &Message::Hello(hello));
         if self.arrival.is_some() {
-            self.contacts.send(peer, &Message::Profile(self.profile()));
+            self.peers.send(peer, &Message::Profile(self.profile()));
         }
     }
 
     /// A newcomer that knows nobody else gives up; a peer that is in the match only turns the other away.
     pub(super) fn turn_away(&mut self, peer: PeerKey, mismatch: Mismatch) -> Result<(), Failure> {
-        if let Some(contact) = self.contacts.all.get_mut(&peer) {
-            (contact.hello, contact.beat) = (None, None);
-            contact.address.clear();
+        warn!(other = %ShortKey(peer), ?mismatch, "a peer cannot simulate as this one does");
+        if let Some(remote) = self.peers.all.get_mut(&peer) {
+            remote.hello = None;
+            remote.heartbeat = None;
+            remote.address.clear();
         }
         if self.arrival.is_none() {
             return Err(Failure::Mismatch(mismatch));
@@ -104,66 +115,77 @@ impl Session {
     }
 
     pub(super) fn receive_hello(&mut self, from: PeerKey, hello: Hello) -> Result<(), Failure> {
-        if let Err(mismatch) = check(&self.hello(), &hello) {
+        if let Err(mismatch) = check_compatible(&self.hello(), &hello) {
             return self.turn_away(from, mismatch);
         }
-        let Some(contact) = self.contacts.all.get_mut(&from) else { return Ok(()) };
-        let is_new = contact.hello.as_ref().is_none_or(|old| old.visit != hello.visit);
-        let (ticket, address) = (hello.ticket.max(1), contact.address.clone());
-        contact.hello = Some(hello);
+        let Some(remote) = self.peers.all.get_mut(&from) else { return Ok(()) };
+        let is_new = remote.hello.as_ref().is_none_or(|old| old.incarnation != hello.incarnation);
+        // Only the host has place 0.
+        let arrival_number = hello.arrival_number.max(1);
+        let newcomer = Introduction { key: from, address: remote.address.clone() };
+        remote.hello = Some(hello);
         if is_new {
-            (contact.beat, contact.profile, contact.parcel, contact.feed) = Default::default();
+            remote.heartbeat = None;
+            remote.profile = None;
+            remote.transfer = None;
+            remote.feed = None;
         }
         // Both ends of each new pair are told, so that both dial, which gets through more routers.
-        if self.local.is_due(&mut contact.next_introduction, DIAL_INTERVAL) {
-            let others = self.contacts.greeted().filter(|&(key, _)| key != from);
-            let others: Vec<_> = others.map(|(key, contact)| (key, contact.address.clone())).collect();
-            self.contacts.send_to_all(others.iter().map(|other| other.0), &Message::Introduce(vec![(from, address)]));
-            self.contacts.send(from, &Message::Introduce(others));
+        if self.local.is_due(&mut remote.next_introduction, DIAL_INTERVAL) {
+            let others = self.peers.greeted().filter(|&(key, _)| key != from);
+            let others: Vec<_> =
+                others.map(|(key, remote)| Introduction { key, address: remote.address.clone() }).collect();
+            self.peers.send_to_all(others.iter().map(|other| other.key), &Message::Introduce(vec![newcomer]));
+            self.peers.send(from, &Message::Introduce(others));
         }
         if self.arrival.is_none() {
-            self.company_at = self.local.now;
-            (self.arrival, self.last_ticket) = (Some(ticket), self.last_ticket.max(ticket));
+            self.last_heard_at = self.local.now;
+            self.arrival = Some(arrival_number);
+            self.last_arrival_number = self.last_arrival_number.max(arrival_number);
             self.is_profile_stale = true;
         }
         Ok(())
     }
 
-    pub(super) fn receive_introductions(&mut self, peers: Vec<(PeerKey, String)>) {
-        for (key, address) in peers.into_iter().take(MAX_CONTACTS) {
+    pub(super) fn receive_introductions(&mut self, introductions: Vec<Introduction>) {
+        for Introduction { key, address } in introductions.into_iter().take(MAX_KNOWN_PEERS) {
             if key != self.local.key
                 && address.len() <= MAX_ADDRESS_BYTES
-                && let Some(contact) = self.contacts.admit(key, false)
-                && !contact.is_connected
-                && contact.address != address
+                && let Some(remote) = self.peers.admit(key, false)
+                && !remote.is_connected
+                && remote.address != address
             {
                 // Usually the first to dial gets through, and the pair is spared a second connection.
                 let wait = if self.local.key < key { Duration::ZERO } else { DIAL_INTERVAL };
-                (contact.address, contact.lost_at, contact.next_dial) =
-                    (address, self.local.now, self.local.now + wait);
+                debug!(other = %ShortKey(key), ?address, ?wait, "introduced to a peer, which will be dialled");
+                remote.address = address;
+                remote.lost_at = self.local.now;
+                remote.next_dial = self.local.now + wait;
             }
         }
     }
 
     pub(super) fn send_setup(&mut self, to: PeerKey) {
-        if let (Some((_, packed)), Some(contact)) = (&self.setup, self.contacts.all.get_mut(&to)) {
-            contact.parcel = Some(Outgoing::new(Kind::Setup, Arc::clone(packed)));
+        if let (Some(SharedSetup { packed, .. }), Some(remote)) = (&self.setup, self.peers.all.get_mut(&to)) {
+            remote.transfer = Some(Outgoing::new(Kind::Setup, Arc::clone(packed)));
         }
     }
 
     pub(super) fn receive_setup(&mut self, from: PeerKey, piece: &Piece) -> Result<(), Failure> {
         let Some(joining) = self.joining.as_mut().filter(|joining| joining.source == Some(from)) else { return Ok(()) };
-        if joining.assembly.add(piece) {
+        if joining.reassembly.add(piece) {
             joining.next_request = self.local.now + PIECE_TIMEOUT;
         }
-        let Some(packed) = joining.assembly.take_whole() else { return Ok(()) };
+        let Some(packed) = joining.reassembly.take_whole() else { return Ok(()) };
         let setup = Setup::unpack(&packed, &self.local.settings.game).map_err(Failure::Refused)?;
-        let announced = self.contacts.all.get(&from).and_then(|contact| contact.hello.as_ref()?.content);
+        let announced = self.peers.all.get(&from).and_then(|remote| remote.hello.as_ref()?.content);
         let expected = [announced.map(ContentHash), self.local.settings.content];
         if expected.iter().flatten().any(|hash| *hash != setup.definitions.hash()) {
             return Err(Failure::Refused(Invalid::new("content", "is not the one that was announced")));
         }
-        (self.setup, self.joining) = (Some((Arc::new(setup), packed.into())), None);
+        debug!(bytes = packed.len(), content = %setup.definitions.hash(), "the setup has arrived");
+        self.setup = Some(SharedSetup { setup: Arc::new(setup), packed: packed.into() });
+        self.joining = None;
         Ok(())
     }
 
@@ -174,23 +196,24 @@ impl Session {
             if self.local.now >= self.local.settings.connect_timeout {
                 return Err(Failure::Unreachable(joining.address.clone()));
             }
-            let is_connected = self.contacts.all.values().any(|contact| contact.is_connected);
+            let is_connected = self.peers.all.values().any(|remote| remote.is_connected);
             if !is_connected && self.local.is_due(&mut joining.next_dial, DIAL_INTERVAL) {
-                self.contacts
+                self.peers
                     .transport
                     .connect(&joining.address)
                     .map_err(|_| Failure::Unreachable(joining.address.clone()))?;
             }
         }
-        let has_setup = |(key, contact): (PeerKey, &crate::contacts::Contact)| {
-            contact.fresh_beat(&self.local).is_some_and(|beat| beat.has_setup).then_some(key)
+        let has_setup = |(key, remote): (PeerKey, &RemotePeer)| {
+            remote.fresh_heartbeat(&self.local).is_some_and(|heartbeat| heartbeat.has_setup).then_some(key)
         };
-        let sources: Vec<PeerKey> = self.contacts.greeted().filter_map(has_setup).collect();
+        let sources: Vec<PeerKey> = self.peers.greeted().filter_map(has_setup).collect();
         if let Some(&source) = sources.iter().find(|&&key| Some(key) > joining.source).or(sources.first())
             && self.local.is_due(&mut joining.next_request, PIECE_TIMEOUT)
         {
+            debug!(source = %ShortKey(source), "asking for the setup");
             joining.source = Some(source);
-            self.contacts.send(source, &Message::WantSetup);
+            self.peers.send(source, &Message::WantSetup);
         }
         Ok(())
     }

@@ -9,13 +9,15 @@ use std::time::Duration;
 
 use rewheel_core::Invalid;
 use rewheel_core::replay::PeerKey;
+use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Command, World};
+use tracing::{warn, warn_span};
 
 use self::greeting::Joining;
-use crate::contacts::Contacts;
-use crate::identity::random_bytes;
+use crate::identity::{ShortKey, random_bytes};
 use crate::local::Local;
+use crate::peers::PeerTable;
 use crate::race::{Controls, Race};
 use crate::roster::{MAX_COMMAND_BYTES, commands_fit};
 use crate::settings::within;
@@ -25,35 +27,47 @@ use crate::{Failure, Frame, Identity, MAX_INPUT_DELAY, Phase, Seat, Settings, Se
 
 /// A longer gap between two frames means that this peer was frozen, and counts as only this much.
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
-/// A peer that leaves sends its last beats for this long, so that the others need not wait for its silence.
-const FAREWELL: Duration = Duration::from_millis(250);
+/// A peer that leaves sends its last heartbeats for this long, so that the others need not wait for its silence.
+const LINGER: Duration = Duration::from_millis(250);
 /// Commands that wait for an epoch to take them.
 const MAX_WAITING_COMMANDS: usize = 256;
 
 /// One peer's part in a match. It has no threads and reads no clock: call [`update`](Self::update) once a frame.
 pub struct Session {
     local: Local,
-    contacts: Contacts,
+    peers: PeerTable,
     joining: Option<Joining>,
-    /// With the bytes in which it travels.
-    setup: Option<(Arc<Setup>, Arc<[u8]>)>,
+    setup: Option<SharedSetup>,
     race: Option<Race>,
-    /// This peer's place in the order of arrival, once the match has answered, and the last place given out.
+    /// This peer's place in the order of arrival, once the match has answered.
     arrival: Option<u32>,
-    last_ticket: u32,
+    /// The last such place that was given out.
+    last_arrival_number: u32,
     is_ready: bool,
+    /// Whether this peer's profile has changed since it was last sent.
     is_profile_stale: bool,
-    profile_edition: u32,
+    profile_version: u32,
     /// When any peer was last heard.
-    company_at: Duration,
-    /// When this peer began to leave, and when it was last needed.
-    leaving: Option<(Duration, Duration)>,
+    last_heard_at: Duration,
+    leaving: Option<Leaving>,
     /// [`Phase::Left`] or [`Phase::Failed`].
     end: Option<Phase>,
     last_call: Option<Duration>,
     /// The time since the first frame, freezes included.
     clock: Duration,
     incoming: Vec<Incoming>,
+}
+
+/// The match's setup, with the bytes in which it is passed on to newcomers.
+struct SharedSetup {
+    setup: Arc<Setup>,
+    packed: Arc<[u8]>,
+}
+
+struct Leaving {
+    began_at: Duration,
+    /// When another peer last needed something from this one.
+    needed_at: Duration,
 }
 
 impl Session {
@@ -70,7 +84,7 @@ impl Session {
         setup.validate()?;
         let packed = setup.pack()?;
         Ok(Self {
-            setup: Some((Arc::new(setup), packed)),
+            setup: Some(SharedSetup { setup: Arc::new(setup), packed }),
             arrival: Some(0),
             ..Self::new(Box::new(transport), identity, settings)?
         })
@@ -87,7 +101,7 @@ impl Session {
         address: &str,
     ) -> Result<Self, Invalid> {
         let mut session = Self::new(Box::new(transport), identity, settings)?;
-        let dialled = session.contacts.transport.connect(address);
+        let dialled = session.peers.transport.connect(address);
         dialled.map_err(|problem| Invalid::new("address", format!("is {address:?}; {problem}")))?;
         Ok(Self { joining: Some(Joining::new(address)), ..session })
     }
@@ -97,7 +111,7 @@ impl Session {
         let local = Local {
             identity: identity.clone(),
             key: identity.key(),
-            visit: settings.nonce.unwrap_or_else(random_bytes),
+            incarnation: settings.nonce.unwrap_or_else(random_bytes),
             settings,
             now: Duration::ZERO,
             elapsed: Duration::ZERO,
@@ -107,16 +121,16 @@ impl Session {
         };
         Ok(Self {
             local,
-            contacts: Contacts::new(transport),
+            peers: PeerTable::new(transport),
             joining: None,
             setup: None,
             race: None,
             arrival: None,
-            last_ticket: 0,
+            last_arrival_number: 0,
             is_ready: false,
             is_profile_stale: false,
-            profile_edition: 0,
-            company_at: Duration::ZERO,
+            profile_version: 0,
+            last_heard_at: Duration::ZERO,
             leaving: None,
             end: None,
             last_call: None,
@@ -129,23 +143,28 @@ impl Session {
     ///
     /// `controls` is asked for each local player's input once for each new tick, and never again for a tick that is
     /// rolled back. That can be several times in a frame, or not at all. It is shown the predicted world.
+    #[doc(alias = "poll", alias = "advance_frame")]
     pub fn update(&mut self, now: Duration, mut controls: impl FnMut(&World, Seat) -> Input) -> Frame<'_> {
         if self.end.is_none() {
+            let _span = warn_span!("peer", key = %ShortKey(self.local.key), ms = now.as_millis() as u64).entered();
             let outcome = self.run_frame(now, &mut controls);
+            if let Err(failure) = &outcome {
+                warn!(?failure, "the session ends");
+            }
             self.end = outcome.err().map(Phase::Failed).or_else(|| self.has_left().then_some(Phase::Left));
             if let Some(race) = self.race.as_mut().filter(|_| self.end.is_some()) {
                 race.ledger.close_recording(&[], &mut self.local);
             }
-            self.contacts.transport.flush();
-            self.contacts.measure(&mut self.local);
+            self.peers.transport.flush();
+            self.peers.measure(&mut self.local);
         }
-        let (news, notices) = (self.local.output.events.take(), std::mem::take(&mut self.local.output.notices));
-        let view = self.race.as_ref().map(Race::view);
+        let news = self.local.output.events.take();
+        let notices = std::mem::take(&mut self.local.output.notices);
         Frame {
             phase: self.phase(),
-            world: view.map(|(world, _)| world),
-            tick_fraction: view.map_or(0.0, |(_, fraction)| fraction),
-            confirmed_tick: self.race.as_ref().map_or(0, |race| race.ledger.game.world.tick()),
+            world: self.race.as_ref().map(Race::shown_world),
+            tick_fraction: self.race.as_ref().map_or(0.0, Race::tick_fraction),
+            confirmed_tick: self.race.as_ref().map_or(0, |race| race.ledger.runner.world().tick()),
             news,
             notices,
             stats: &self.local.stats,
@@ -159,38 +178,38 @@ impl Session {
         self.clock += gap;
 
         let mut incoming = std::mem::take(&mut self.incoming);
-        self.contacts.transport.receive(self.clock, &mut incoming);
+        self.peers.transport.receive(self.clock, &mut incoming);
         incoming.drain(..).try_for_each(|incoming| self.receive(incoming))?;
         self.incoming = incoming;
 
         self.keep_joining()?;
         let wait = self.local.settings.silence + self.local.settings.patience;
         let is_guest = self.race.is_none() && self.arrival.is_some_and(|arrival| arrival > 0);
-        if is_guest && self.local.since(self.company_at) > wait {
+        if is_guest && self.local.since(self.last_heard_at) > wait {
             return Err(Failure::Abandoned);
         }
-        self.contacts.redial(&self.local);
+        self.peers.redial(&self.local);
         let is_racing = self.race.as_ref().is_some_and(|race| race.phase() != Phase::Lobby);
-        self.contacts.send_parcels(is_racing, &self.local);
+        self.peers.send_transfers(is_racing, &self.local);
         if let Some(race) = &mut self.race {
-            race.update(&mut self.contacts, &mut self.local, controls)?;
+            race.update(&mut self.peers, &mut self.local, controls)?;
         }
         self.run_lobby()?;
         if self.arrival.is_some() && std::mem::take(&mut self.is_profile_stale) {
-            self.profile_edition = self.profile_edition.saturating_add(1);
-            let everybody: Vec<PeerKey> = self.contacts.all.keys().copied().collect();
-            self.contacts.send_to_all(everybody, &Message::Profile(self.profile()));
+            self.profile_version = self.profile_version.saturating_add(1);
+            let everybody: Vec<PeerKey> = self.peers.all.keys().copied().collect();
+            self.peers.send_to_all(everybody, &Message::Profile(self.profile()));
         }
-        self.send_beats();
+        self.send_heartbeats();
         Ok(())
     }
 
     fn has_left(&mut self) -> bool {
-        let Some((began_at, needed_at)) = &mut self.leaving else { return false };
-        if self.race.as_ref().is_some_and(|race| race.is_needed(&self.contacts, &self.local)) {
+        let Some(Leaving { began_at, needed_at }) = &mut self.leaving else { return false };
+        if self.race.as_ref().is_some_and(|race| race.is_needed(&self.peers, &self.local)) {
             *needed_at = self.local.now;
         }
-        self.local.since(*needed_at) > FAREWELL || self.local.since(*began_at) > FAREWELL + self.local.settings.patience
+        self.local.since(*needed_at) > LINGER || self.local.since(*began_at) > LINGER + self.local.settings.patience
     }
 
     /// What the session is doing.
@@ -211,12 +230,12 @@ impl Session {
 
     /// The match's content and start, once they have arrived.
     pub fn setup(&self) -> Option<&Setup> {
-        self.setup.as_ref().map(|(setup, _)| &**setup)
+        self.setup.as_ref().map(|shared| &*shared.setup)
     }
 
     /// The world at the last confirmed tick.
     pub fn confirmed_world(&self) -> Option<&World> {
-        self.race.as_ref().map(|race| &race.ledger.game.world)
+        self.race.as_ref().map(|race| race.ledger.runner.world())
     }
 
     /// The statistics of the last frame.
@@ -267,14 +286,12 @@ impl Session {
     /// without waiting for this peer's silence, and after one they get its last inputs and its signature.
     pub fn leave(&mut self) {
         self.local.is_leaving = true;
-        self.leaving.get_or_insert((self.local.now, self.local.now));
+        self.leaving.get_or_insert(Leaving { began_at: self.local.now, needed_at: self.local.now });
         self.set_ready(false);
     }
 
-    /// Makes this peer's next settled tick differ from the others', as a bug would.
-    pub(crate) fn stray(&mut self, command: Command) {
-        if let Some(race) = &mut self.race {
-            race.ledger.stray = Some(command);
-        }
+    /// The runner of the confirmed world.
+    pub(crate) fn confirmed_runner(&mut self) -> Option<&mut Runner> {
+        self.race.as_mut().map(|race| &mut race.ledger.runner.inner)
     }
 }

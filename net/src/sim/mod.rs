@@ -18,6 +18,7 @@ use crate::transport::{Quic, Transport};
 use crate::{Identity, MatchKey, Session, Settings, Setup};
 
 /// Peers on a [`Network`]. Peer `i` is the network's node `i`, so add no nodes but through here.
+#[doc(alias = "network simulator", alias = "netsim")]
 pub struct Simulation {
     seed: u64,
     key: MatchKey,
@@ -138,7 +139,10 @@ impl Simulation {
 
     /// Makes one peer alone carry out a command in its next confirmed tick, as a bug in a game would.
     pub fn desync(&mut self, peer: usize, command: Command) {
-        self.peers[peer].session.stray(command);
+        // Queued behind the session's back, it reaches neither the other peers nor the recording.
+        if let Some(runner) = self.peers[peer].session.confirmed_runner() {
+            runner.command(command);
+        }
     }
 
     /// Runs frames until `is_done` says so, which it is asked before each, or until `limit` has passed. Says whether

@@ -14,6 +14,8 @@ use crate::{Identity, MatchKey};
 const BUFFERED_PACKETS: usize = 1024;
 /// Node 0's address, in the block reserved for benchmarks. No real packet is ever sent to it.
 const FIRST_ADDRESS: u32 = Ipv4Addr::new(198, 18, 0, 1).to_bits();
+/// The port of every node.
+const PORT: u16 = 4000;
 
 /// What happens to packets in one direction of a link. The default is a perfect link; chances are from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,17 +48,30 @@ impl Conditions {
 
 /// A simulated network. The same seed and the same calls give the same deliveries. Clones share one network.
 #[derive(Clone)]
-pub struct Network(Arc<Mutex<Wires>>);
+pub struct Network(Arc<Mutex<NetworkState>>);
 
-struct Wires {
+struct NetworkState {
     seed: u64,
     now: Duration,
     conditions: Conditions,
-    links: BTreeMap<(usize, usize), Wire>,
-    cuts: BTreeSet<(usize, usize)>,
-    /// For each node, the packets on their way to it, by time of arrival and then order of sending.
-    arriving: Vec<BTreeMap<(Duration, u64), Packet>>,
+    links: BTreeMap<Direction, LinkState>,
+    cuts: BTreeSet<Direction>,
+    /// For each node, the packets on their way to it.
+    arriving: Vec<BTreeMap<Arrival, Packet>>,
     sent: u64,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Direction {
+    from: usize,
+    to: usize,
+}
+
+/// Packets arrive in order of time, and then in the order in which they were sent.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Arrival {
+    time: Duration,
+    serial: u64,
 }
 
 struct Packet {
@@ -65,7 +80,7 @@ struct Packet {
 }
 
 /// One direction of a link. Each has random numbers of its own, so that traffic on one leaves the others as they were.
-struct Wire {
+struct LinkState {
     random: Random,
     conditions: Option<Conditions>,
     burst_ends: Duration,
@@ -89,87 +104,98 @@ pub(super) fn derive(seed: u64, purpose: &str, index: usize) -> [u8; 32] {
 impl Network {
     /// A network with no nodes yet, at time zero.
     pub fn new(seed: u64, conditions: Conditions) -> Self {
-        let (links, cuts, arriving) = Default::default();
-        Self(Arc::new(Mutex::new(Wires { seed, now: Duration::ZERO, conditions, links, cuts, arriving, sent: 0 })))
+        Self(Arc::new(Mutex::new(NetworkState {
+            seed,
+            now: Duration::ZERO,
+            conditions,
+            links: BTreeMap::new(),
+            cuts: BTreeSet::new(),
+            arriving: Vec::new(),
+            sent: 0,
+        })))
     }
 
     /// The address of a node. Nodes count from 0, in the order in which they were added.
     pub fn address(node: usize) -> SocketAddr {
-        (Ipv4Addr::from_bits(FIRST_ADDRESS + node as u32), 4000).into()
+        (Ipv4Addr::from_bits(FIRST_ADDRESS + node as u32), PORT).into()
     }
 
     /// Adds a node that sends raw packets.
     pub fn socket(&self) -> SimSocket {
-        let mut wires = self.wires();
-        wires.arriving.push(BTreeMap::new());
-        SimSocket { network: self.clone(), node: wires.arriving.len() - 1 }
+        let mut state = self.state();
+        state.arriving.push(BTreeMap::new());
+        SimSocket { network: self.clone(), node: state.arriving.len() - 1 }
     }
 
     /// Adds a node that speaks the same QUIC as over UDP.
     pub fn transport(&self, identity: &Identity, key: &MatchKey) -> Quic<SimSocket> {
         let socket = self.socket();
-        let seed = derive(self.wires().seed, "quic", socket.node);
+        let seed = derive(self.state().seed, "quic", socket.node);
         Quic::seeded(socket, identity, key, Some(seed))
     }
 
     pub(super) fn remove_last_node(&self) {
-        self.wires().arriving.pop();
+        self.state().arriving.pop();
     }
 
     /// The virtual time.
     pub fn now(&self) -> Duration {
-        self.wires().now
+        self.state().now
     }
 
     /// Lets time pass.
     pub fn advance(&self, by: Duration) {
-        self.wires().now += by;
+        self.state().now += by;
     }
 
     /// Gives one direction of one link conditions of its own.
     pub fn set_conditions(&self, from: usize, to: usize, conditions: Conditions) {
-        self.wires().wire(from, to).conditions = Some(conditions);
+        self.state().link_state(from, to).conditions = Some(conditions);
     }
 
     /// Loses every packet from one node to another, until it is mended. The other direction still works.
+    #[doc(alias = "partition")]
     pub fn cut(&self, from: usize, to: usize) {
-        self.wires().cuts.insert((from, to));
+        self.state().cuts.insert(Direction { from, to });
     }
 
     /// Undoes [`cut`](Self::cut).
+    #[doc(alias = "heal")]
     pub fn mend(&self, from: usize, to: usize) {
-        self.wires().cuts.remove(&(from, to));
+        self.state().cuts.remove(&Direction { from, to });
     }
 
-    fn wires(&self) -> MutexGuard<'_, Wires> {
+    fn state(&self) -> MutexGuard<'_, NetworkState> {
         self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 }
 
-impl Wires {
-    fn wire(&mut self, from: usize, to: usize) -> &mut Wire {
-        self.links.entry((from, to)).or_insert_with(|| {
+impl NetworkState {
+    fn link_state(&mut self, from: usize, to: usize) -> &mut LinkState {
+        self.links.entry(Direction { from, to }).or_insert_with(|| {
             let seed = bytemuck::pod_read_unaligned(&derive(self.seed, "wire", from << 16 | to)[..8]);
-            Wire { random: Random::new(seed), conditions: None, burst_ends: Duration::ZERO }
+            LinkState { random: Random::new(seed), conditions: None, burst_ends: Duration::ZERO }
         })
     }
 
     fn send(&mut self, from: usize, to: usize, packet: &[u8]) {
         const MOST_REORDERING: Duration = Duration::from_millis(50);
-        if to >= self.arriving.len() || self.cuts.contains(&(from, to)) {
+        if to >= self.arriving.len() || self.cuts.contains(&Direction { from, to }) {
             return;
         }
-        let (now, shared) = (self.now, self.conditions);
-        let wire = self.wire(from, to);
-        let (link, random) = (wire.conditions.unwrap_or(shared), &mut wire.random);
+        let now = self.now;
+        let shared = self.conditions;
+        let link_state = self.link_state(from, to);
+        let link = link_state.conditions.unwrap_or(shared);
+        let random = &mut link_state.random;
         if chance(random, link.bursts) {
-            wire.burst_ends = now + link.burst_length;
+            link_state.burst_ends = now + link.burst_length;
         }
-        if chance(random, link.loss) || now < wire.burst_ends {
+        if chance(random, link.loss) || now < link_state.burst_ends {
             return;
         }
         for _ in 0..1 + usize::from(chance(random, link.duplication)) {
-            let random = &mut self.wire(from, to).random;
+            let random = &mut self.link_state(from, to).random;
             let mut delay = (link.latency + up_to(random, link.jitter * 2)).saturating_sub(link.jitter);
             if chance(random, link.reordering) {
                 delay += up_to(random, MOST_REORDERING);
@@ -183,9 +209,9 @@ impl Wires {
             self.sent += 1;
             let queue = &mut self.arriving[to];
             let buffer_is_full = queue.len() >= BUFFERED_PACKETS
-                && queue.keys().nth(BUFFERED_PACKETS - 1).is_some_and(|&(arrival, _)| arrival <= now);
+                && queue.keys().nth(BUFFERED_PACKETS - 1).is_some_and(|arrival| arrival.time <= now);
             if !buffer_is_full {
-                queue.insert((now + delay, self.sent), Packet { from, bytes });
+                queue.insert(Arrival { time: now + delay, serial: self.sent }, Packet { from, bytes });
             }
         }
     }
@@ -200,14 +226,14 @@ pub struct SimSocket {
 impl Socket for SimSocket {
     fn send(&mut self, to: SocketAddr, packet: &[u8]) {
         if let SocketAddr::V4(to) = to {
-            self.network.wires().send(self.node, to.ip().to_bits().wrapping_sub(FIRST_ADDRESS) as usize, packet);
+            self.network.state().send(self.node, to.ip().to_bits().wrapping_sub(FIRST_ADDRESS) as usize, packet);
         }
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(SocketAddr, usize)> {
-        let mut wires = self.network.wires();
-        let now = wires.now;
-        let packet = wires.arriving[self.node].first_entry().filter(|entry| entry.key().0 <= now)?.remove();
+        let mut state = self.network.state();
+        let now = state.now;
+        let packet = state.arriving[self.node].first_entry().filter(|entry| entry.key().time <= now)?.remove();
         let length = packet.bytes.len().min(buffer.len());
         buffer[..length].copy_from_slice(&packet.bytes[..length]);
         Some((Network::address(packet.from), length))

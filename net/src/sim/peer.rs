@@ -95,7 +95,8 @@ impl Peer {
             None => self.drivers.as_mut().and_then(|drivers| drivers.input(seat.car, world)).unwrap_or_default(),
         });
         self.has_ended = matches!(frame.phase, Phase::Left | Phase::Failed(_));
-        (self.shown_tick, self.confirmed_tick) = (frame.world.map_or(0, World::tick), frame.confirmed_tick);
+        self.shown_tick = frame.world.map_or(0, World::tick);
+        self.confirmed_tick = frame.confirmed_tick;
         self.events.extend(frame.news.events(Stage::Confirmed));
         self.announcements.extend(frame.news.announcements);
         for notice in frame.notices {

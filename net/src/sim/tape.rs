@@ -1,7 +1,8 @@
 //! For fuzzers: all that one peer hears in a match, as bytes that can be mutated and played to it again.
 //!
-//! A tape stands behind every guard that a peer with the key can pass. Its senders are authenticated, its parcels are
-//! whole and not deflated, and its changes of epoch are signed anew by their authors.
+//! A tape is played past every check that a peer with the match key could pass, so that mutations reach the code behind
+//! them: its senders count as authenticated, its bulk transfers are stored whole and not deflated, and its changes of
+//! epoch are signed anew by their authors.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -15,9 +16,9 @@ use rewheel_core::vehicle::{CarDef, Input};
 use rewheel_core::world::{CarSpawn, Command, Content, Definitions, Start};
 
 use super::{Conditions, Network, SimSocket, Simulation, network};
-use crate::agreement::Vote;
+use crate::agreement::{AcceptedValue, Vote};
 use crate::transport::{Incoming, LinkStats, MAX_MESSAGE, Quic, Transport};
-use crate::wire::parcel::{self, Assembly, Kind, Outgoing};
+use crate::wire::bulk::{self, Kind, Outgoing, Reassembly};
 use crate::wire::{self, Message, Proposal};
 use crate::{Identity, Notice, Phase, Session, Settings, Setup};
 
@@ -29,7 +30,7 @@ const CONNECTED: u8 = 1;
 const DISCONNECTED: u8 = 2;
 const DATAGRAM: u8 = 3;
 const MESSAGE: u8 = 4;
-const PARCELS: [(u8, Kind); 3] = [(5, Kind::Setup), (6, Kind::Snapshot), (7, Kind::Evidence)];
+const TRANSFERS: [(u8, Kind); 3] = [(5, Kind::Setup), (6, Kind::Snapshot), (7, Kind::DesyncState)];
 
 /// Few frames make short tapes.
 const FRAME: Duration = Duration::from_millis(90);
@@ -38,7 +39,7 @@ const LIMIT: Duration = Duration::from_secs(20);
 
 /// What the listener, peer 0, goes through. A tape's first byte picks it.
 #[derive(Clone, Copy, PartialEq)]
-enum Story {
+enum Script {
     /// It hosts; a guest issues a command, and another crashes.
     Host,
     /// It joins, and a guest desyncs.
@@ -46,16 +47,16 @@ enum Story {
     /// It joins late, and replays the log.
     Late,
     /// It joins late, from a snapshot.
-    Later,
+    LateBySnapshot,
 }
 
-const STORIES: [Story; 4] = [Story::Host, Story::Guest, Story::Late, Story::Later];
+const SCRIPTS: [Script; 4] = [Script::Host, Script::Guest, Script::Late, Script::LateBySnapshot];
 
-fn cast() -> &'static [Identity; 4] {
-    static CAST: std::sync::LazyLock<[Identity; 4]> = std::sync::LazyLock::new(|| {
+fn identities() -> &'static [Identity; 4] {
+    static IDENTITIES: std::sync::LazyLock<[Identity; 4]> = std::sync::LazyLock::new(|| {
         std::array::from_fn(|peer| Identity::from_secret(network::derive(0, "identity", peer)))
     });
-    &CAST
+    &IDENTITIES
 }
 
 fn setup() -> Setup {
@@ -72,22 +73,24 @@ fn setup() -> Setup {
 
 fn settings() -> Settings {
     let mut settings = Settings::player("racer");
-    (settings.silence, settings.patience) = (FRAME * 5, FRAME * 8);
+    settings.silence = FRAME * 5;
+    settings.patience = FRAME * 8;
     settings
 }
 
-impl Story {
+impl Script {
     fn is_late(self) -> bool {
-        matches!(self, Self::Late | Self::Later)
+        matches!(self, Self::Late | Self::LateBySnapshot)
     }
 
     /// A simulation with the listener in it.
     fn open<T: Transport + 'static>(self, wrap: impl FnOnce(Quic<SimSocket>) -> T) -> Simulation {
-        let (mut simulation, mut settings) = (Simulation::new(0, Conditions::default()), settings());
-        if self == Self::Later {
+        let mut simulation = Simulation::new(0, Conditions::default());
+        let mut settings = settings();
+        if self == Self::LateBySnapshot {
             settings.replay_limit = Duration::ZERO;
         }
-        let listener = simulation.add(cast()[0].clone(), settings, |quic, identity, settings| {
+        let listener = simulation.add(identities()[0].clone(), settings, |quic, identity, settings| {
             if self != Self::Host {
                 return Session::join(wrap(quic), identity, settings, &Network::address(1).to_string());
             }
@@ -101,7 +104,7 @@ impl Story {
 
     fn record(self) -> Vec<u8> {
         let tape = Arc::new(Mutex::new(vec![self as u8]));
-        let mut simulation = self.open(|quic| Recorder { quic, tape: Arc::clone(&tape), parcels: BTreeMap::new() });
+        let mut simulation = self.open(|quic| Recorder { quic, tape: Arc::clone(&tape), transfers: BTreeMap::new() });
         let host = usize::from(self != Self::Host);
         let first = match self {
             Self::Host => simulation.join(settings(), host),
@@ -129,7 +132,7 @@ impl Story {
 
 /// Honest tapes, which between them hold every kind of message.
 pub fn seeds() -> Vec<Vec<u8>> {
-    STORIES.map(Story::record).into()
+    SCRIPTS.map(Script::record).into()
 }
 
 /// Plays a tape to its peer, then silence until that peer gives up. Says whether it finished the race.
@@ -137,7 +140,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 /// # Panics
 /// If the peer does, which it never should, or if it closes a recording that does not verify.
 pub fn play(tape: &[u8]) -> bool {
-    let Some((story, mut rest)) = tape.split_first() else { return false };
+    let Some((script, mut rest)) = tape.split_first() else { return false };
     let mut frames = VecDeque::from([Vec::new()]);
     while let [kind, sender, bytes @ ..] = rest {
         let end = bytes.windows(SEPARATOR.len()).position(|window| window == SEPARATOR).unwrap_or(bytes.len());
@@ -148,7 +151,7 @@ pub fn play(tape: &[u8]) -> bool {
         rest = bytes.get(end + SEPARATOR.len()..).unwrap_or_default();
     }
     let length = FRAME * (frames.len() as u32 + 30);
-    let mut simulation = STORIES[usize::from(*story) % STORIES.len()].open(|_| Player(frames));
+    let mut simulation = SCRIPTS[usize::from(*script) % SCRIPTS.len()].open(|_| Player(frames));
     simulation.run_to_end(length);
 
     let listener = &simulation.peers[0];
@@ -160,11 +163,11 @@ pub fn play(tape: &[u8]) -> bool {
 }
 
 fn arrivals(kind: u8, sender: usize, bytes: &[u8]) -> Vec<Incoming> {
-    let sender = sender % cast().len();
-    let peer = cast()[sender].key();
-    if let Some(&(_, kind)) = PARCELS.iter().find(|parcel| parcel.0 == kind) {
-        let mut parcel = Outgoing::new(kind, parcel::compress(bytes));
-        let piece = || (!parcel.is_sent()).then(|| Message::Piece(parcel.next_piece(MAX_MESSAGE / 2)));
+    let sender = sender % identities().len();
+    let peer = identities()[sender].key();
+    if let Some(&(_, kind)) = TRANSFERS.iter().find(|(tag, _)| *tag == kind) {
+        let mut transfer = Outgoing::new(kind, bulk::compress(bytes));
+        let piece = || (!transfer.is_sent()).then(|| Message::Piece(transfer.next_piece(MAX_MESSAGE / 2)));
         return std::iter::from_fn(piece).map(|piece| Incoming::Message(peer, wire::encode(&piece))).collect();
     }
     vec![match kind {
@@ -180,11 +183,11 @@ fn signed_anew(bytes: &[u8]) -> Option<Vec<u8>> {
     let (Message::Changed(change)
     | Message::Decided(Proposal { change, .. })
     | Message::Vote(_, Vote::Accept(_, Proposal { change, .. }))
-    | Message::Vote(_, Vote::Promise(_, Some((_, Proposal { change, .. }))))) = &mut message
+    | Message::Vote(_, Vote::Promise(_, Some(AcceptedValue { value: Proposal { change, .. }, .. })))) = &mut message
     else {
         return None;
     };
-    let author = cast().iter().find(|identity| identity.key() == change.signature.key)?;
+    let author = identities().iter().find(|identity| identity.key() == change.signature.key)?;
     *change = change.terms.clone().sign(author, change.alone);
     Some(wire::encode(&message))
 }
@@ -192,7 +195,7 @@ fn signed_anew(bytes: &[u8]) -> Option<Vec<u8>> {
 struct Recorder {
     quic: Quic<SimSocket>,
     tape: Arc<Mutex<Vec<u8>>>,
-    parcels: BTreeMap<PeerKey, Assembly>,
+    transfers: BTreeMap<PeerKey, Reassembly>,
 }
 
 impl Recorder {
@@ -204,10 +207,10 @@ impl Recorder {
             Incoming::Datagram(peer, bytes) => (DATAGRAM, peer, bytes),
             Incoming::Message(peer, bytes) => {
                 let Some(Message::Piece(piece)) = wire::decode(&bytes) else { return Some((MESSAGE, peer, bytes)) };
-                let assembly = self.parcels.entry(peer).or_default();
-                assembly.add(&piece);
-                let plain = miniz_oxide::inflate::decompress_to_vec(&assembly.take_whole()?).ok()?;
-                (PARCELS.iter().find(|parcel| parcel.1 == piece.kind)?.0, peer, plain)
+                let reassembly = self.transfers.entry(peer).or_default();
+                reassembly.add(&piece);
+                let plain = miniz_oxide::inflate::decompress_to_vec(&reassembly.take_whole()?).ok()?;
+                (TRANSFERS.iter().find_map(|&(tag, kind)| (kind == piece.kind).then_some(tag))?, peer, plain)
             }
         })
     }
@@ -222,8 +225,8 @@ impl Transport for Recorder {
         self.quic.receive(now, incoming);
         let entries: Vec<_> = incoming.iter().filter_map(|incoming| self.entry(incoming)).collect();
         let mut tape = self.tape.lock().expect("nothing panicked");
-        for (kind, peer, bytes) in entries.into_iter().chain([(END_OF_FRAME, cast()[0].key(), Vec::new())]) {
-            let sender = cast().iter().position(|identity| identity.key() == peer).unwrap_or_default();
+        for (kind, peer, bytes) in entries.into_iter().chain([(END_OF_FRAME, identities()[0].key(), Vec::new())]) {
+            let sender = identities().iter().position(|identity| identity.key() == peer).unwrap_or_default();
             tape.extend([&[kind, sender as u8][..], &bytes, SEPARATOR].concat());
         }
     }

@@ -1,18 +1,18 @@
 //! What peers say to each other, encoded with postcard. docs/network-protocol.md tells when and why.
 
-pub(crate) mod parcel;
-mod rows;
+pub(crate) mod bulk;
+mod inputs;
 
 use rewheel_core::replay::{PeerKey, Signature};
 use rewheel_core::world::game::ComponentVersion;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::rows::Rows;
+pub(crate) use self::inputs::PackedInputs;
 use crate::Player;
 use crate::agreement::Vote;
-use crate::game::Check;
-use crate::roster::{Change, EpochId, Opening, Visit};
+use crate::match_runner::StateHash;
+use crate::roster::{Change, EpochId, Incarnation, LogPosition, RaceStart};
 
 /// The revision of everything in this module. Peers must have the same.
 pub const PROTOCOL_REVISION: u32 = 1;
@@ -30,37 +30,38 @@ pub(crate) fn greeting_revision(message: &[u8]) -> Option<u32> {
     postcard::take_from_bytes(message.strip_prefix(&[0])?).ok().map(|(revision, _)| revision)
 }
 
-/// The reliable lane. A new connection may lose messages, so each can be repeated and none is taken for granted.
+/// The reliable lane. A new connection may lose messages, so each is safe to repeat, and is sent again until a
+/// heartbeat shows that it has arrived.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Message {
     Hello(Hello),
     Profile(Profile),
-    /// Peers that the receiver should connect to, with their addresses.
-    Introduce(Vec<(PeerKey, String)>),
+    /// Peers that the receiver should connect to.
+    Introduce(Vec<Introduction>),
     WantSetup,
-    Piece(parcel::Piece),
-    Begin(Opening),
+    Piece(bulk::Piece),
+    Begin(RaceStart),
     Vote(EpochId, Vote<Proposal>),
     Decided(Proposal),
-    /// Asks for the log from a tick of an epoch on, or for a snapshot and the log from there.
+    /// Asks for the log from a position on, or for a snapshot and the log from there.
     Follow {
-        epoch: EpochId,
-        tick: u32,
+        from: LogPosition,
         snapshot: bool,
     },
-    /// Settled inputs, for a follower.
-    Ticks(EpochId, Rows),
+    /// Confirmed inputs, for a follower.
+    Ticks(EpochId, PackedInputs),
     /// A change in its place in the log, for a follower.
     Changed(Change),
-    /// The sender has seen a desync; here are its checks of the latest ticks, from `first` on.
-    Disagree {
+    /// The sender has seen a desync; here are its state hashes of the latest ticks, from `first` on.
+    Desynced {
         race: u32,
         first: u32,
-        checks: Vec<Check>,
+        state_hashes: Vec<StateHash>,
     },
     Signed(Vec<Signature>),
 }
 
+/// The first message on each connection.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Hello {
     pub(crate) protocol: u32,
@@ -69,16 +70,22 @@ pub(crate) struct Hello {
     pub(crate) components: Vec<ComponentVersion>,
     /// The hash of the content that the sender has, or insists on.
     pub(crate) content: Option<[u8; 32]>,
-    pub(crate) visit: Visit,
+    pub(crate) incarnation: Incarnation,
     /// The receiver's place in the order of arrival, if it has none yet.
-    pub(crate) ticket: u32,
+    pub(crate) arrival_number: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Introduction {
+    pub(crate) key: PeerKey,
+    pub(crate) address: String,
 }
 
 /// What a peer shows in the lobby.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profile {
     /// Counts the changes. Two peers may have several connections, and a message on one can overtake that on another.
-    pub(crate) edition: u32,
+    pub(crate) version: u32,
     pub(crate) players: Vec<Player>,
     /// Its place in the order of arrival; the host's is 0.
     pub(crate) arrival: u32,
@@ -90,28 +97,29 @@ pub(crate) struct Profile {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Proposal {
     pub(crate) change: Change,
-    pub(crate) tail: Rows,
+    pub(crate) tail: PackedInputs,
 }
 
 /// The only datagram: all that the sender has to tell the receiver now. Any one may be lost.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Beat {
-    /// Counts up, so that an overtaken beat can be dropped.
+pub(crate) struct Heartbeat {
+    /// Counts up, so that an overtaken heartbeat can be dropped.
     pub(crate) serial: u8,
     pub(crate) hears_you: bool,
     pub(crate) has_setup: bool,
     /// In the lobby, a hash of the set of players that the sender is in touch with.
-    pub(crate) company: Option<[u8; 4]>,
+    pub(crate) lobby_hash: Option<[u8; 4]>,
     pub(crate) race: Option<Progress>,
 }
 
+/// How far the sender is in a race.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Progress {
     pub(crate) number: u32,
     pub(crate) epoch: EpochId,
-    /// The last tick that the sender has recorded, and its check there.
-    pub(crate) settled: u32,
-    pub(crate) check: Check,
+    /// The last tick that the sender has recorded, and its state hash there.
+    pub(crate) confirmed: u32,
+    pub(crate) state_hash: StateHash,
     /// Once the race is over, a bit for each member of the last roster whose signature the sender has.
     pub(crate) signed: Option<u8>,
     pub(crate) role: Role,
@@ -127,11 +135,12 @@ pub(crate) enum Role {
         seeking: bool,
     },
     /// A member, with inputs if the receiver is one too.
-    Playing(Option<Turn>),
+    Playing(Option<InputReport>),
 }
 
+/// What one member tells another in each heartbeat.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Turn {
+pub(crate) struct InputReport {
     /// A bit for each member that the sender hears.
     pub(crate) hears: u8,
     /// The sender has every member's inputs up to this tick.
@@ -143,5 +152,5 @@ pub(crate) struct Turn {
     /// How far that is ahead of the last `shown` that it got from the receiver.
     pub(crate) lead: i8,
     /// The sender's own inputs that the receiver has not acknowledged.
-    pub(crate) inputs: Rows,
+    pub(crate) inputs: PackedInputs,
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use rewheel_core::import::Scenario;
-use rewheel_core::replay::{Limits, Reader, Roster, Tick, Verdict, verify};
-use rewheel_core::vehicle::Input;
-use rewheel_core::world::{Checksum, World};
+use rewheel_core::replay::{Limits, Origin, Reader, Roster, Tick, Verdict, verify};
+use rewheel_core::runner::Runner;
+use rewheel_core::world::Checksum;
 use rewheel_net::sim::{Conditions, Peer, Simulation};
 use rewheel_net::{Notice, Outcome, Phase, Settings, Setup};
 
@@ -120,14 +120,13 @@ pub fn check_recording(recording: &[u8], outcome: &Outcome) -> Result<(), String
 
 /// The checksum at the end of the race when it runs without a network.
 pub fn offline(setup: &Setup) -> Checksum {
-    let (mut world, mut drivers) =
-        (World::new(setup.definitions.clone(), &setup.start).unwrap(), setup.drivers.clone());
-    while world.tick() < setup.ticks {
-        let mut inputs = vec![Input::default(); world.car_slots()];
-        drivers.inputs(&world, &mut inputs);
-        world.step(&inputs, &[]);
+    let origin = Origin::Start(setup.start.clone());
+    let mut runner =
+        Runner::from_origin(setup.definitions.clone(), origin, setup.drivers.clone(), setup.ticks).unwrap();
+    while runner.world().tick() < setup.ticks {
+        runner.step(&[]);
     }
-    world.checksum()
+    runner.world().checksum()
 }
 
 /// The ticks of a recording, as far as it goes.

@@ -1,13 +1,13 @@
 //! `rewheel check`.
 
 use crate::Status;
-use crate::console::Console;
+use crate::console::{Console, PROGRESS_STEP};
 use crate::files::load_scenario;
-use crate::simulation::{PROGRESS_STEP, Simulation};
 use anyhow::Result;
 use rewheel_core::replay::{Field, diff_states};
+use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
-use rewheel_core::world::Snapshot;
+use rewheel_core::world::{Command, Snapshot};
 use serde::Serialize;
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -37,39 +37,52 @@ struct Findings {
     snapshot_bytes: usize,
 }
 
-/// The last ticks: the state before each, and its inputs.
-type History = VecDeque<(Snapshot, Vec<Input>)>;
+/// One of the last steps, with the state from which it started.
+#[derive(Default)]
+struct PastStep {
+    before: Snapshot,
+    inputs: Vec<Input>,
+    commands: Vec<Command>,
+}
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let scenario = load_scenario(&args.scenario, console)?;
-    let mut simulation = Simulation::new(&scenario)?;
+    let mut runner = Runner::new(&scenario)?.without_news();
+    // The runner's world goes straight on, and this one is rolled back at every tick.
+    let mut replica = runner.world().clone();
+    let mut history = VecDeque::<PastStep>::new();
+    let mut findings = Findings { depth: args.depth, ..Findings::default() };
     let bar = console.progress("checking", scenario.ticks.into());
-    let (mut history, mut present) = (History::new(), simulation.world.save());
-    let mut findings = Findings { depth: args.depth, snapshot_bytes: present.byte_len(), ..Findings::default() };
-    while simulation.step() {
-        let Simulation { world, inputs, .. } = &mut simulation;
-        let oldest = if history.len() == usize::from(args.depth) { history.pop_front() } else { None };
-        let spare = oldest.unwrap_or_default().0;
-        history.push_back((std::mem::replace(&mut present, spare), inputs.clone()));
-        world.save_into(&mut present);
-        findings.snapshot_bytes = findings.snapshot_bytes.max(present.byte_len());
+    while !runner.is_over() {
+        let is_full = history.len() == usize::from(args.depth);
+        let mut step = if is_full { history.pop_front().unwrap_or_default() } else { PastStep::default() };
+        runner.world().save_into(&mut step.before);
+        findings.snapshot_bytes = findings.snapshot_bytes.max(step.before.byte_len());
+        runner.step(&[]);
+        runner.last_inputs().clone_into(&mut step.inputs);
+        runner.last_commands().clone_into(&mut step.commands);
+        history.push_back(step);
 
-        let events = world.events().to_vec();
-        world.restore(&history[0].0)?;
-        history.iter().for_each(|(before, inputs)| world.step(inputs, scenario.schedule.at(before.tick())));
-        if world.checksum() != present.checksum() || world.events() != events {
+        replica.restore(&history[0].before)?;
+        for step in &history {
+            replica.step(&step.inputs, &step.commands);
+        }
+        let world = runner.world();
+        if replica.checksum() != world.checksum() || replica.events() != world.events() {
             if findings.mismatches == 0 {
-                (findings.tick, findings.fields) = (Some(present.tick()), diff_states(&present, &world.save()));
+                findings.tick = Some(world.tick());
+                findings.fields = diff_states(&world.save(), &replica.save());
             }
             findings.mismatches += 1;
-            world.restore(&present)?;
         }
         if world.tick().is_multiple_of(PROGRESS_STEP) {
             bar.set_position(world.tick().into());
         }
     }
     drop(bar);
-    (findings.ticks, findings.checksum) = (simulation.world.tick(), simulation.world.checksum().to_string());
+    findings.ticks = runner.world().tick();
+    findings.checksum = runner.world().checksum().to_string();
+    findings.snapshot_bytes = findings.snapshot_bytes.max(runner.world().save().byte_len());
     console.report(&findings, || describe(&findings))?;
     Ok(if findings.mismatches == 0 { Status::Done } else { Status::Negative })
 }

@@ -3,7 +3,7 @@
 use crate::Status;
 use crate::console::Console;
 use crate::matches::simulated::{Plan, recording_path};
-use crate::simulation::standings;
+use crate::outcome::standings;
 use anyhow::Result;
 use rewheel_core::import::Scenario;
 use rewheel_core::replay::{Report, Verdict, Verifier};

@@ -1,9 +1,9 @@
 //! `rewheel diff`.
 
 use crate::Status;
+use crate::console::PROGRESS_STEP;
 use crate::console::{Console, one_line};
 use crate::files::{ContentFlag, Recordings, in_file};
-use crate::simulation::PROGRESS_STEP;
 use anyhow::{Result, bail};
 use rewheel_core::replay::{Cause, Difference, Field, diff};
 use std::path::PathBuf;

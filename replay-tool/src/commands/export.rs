@@ -2,9 +2,9 @@
 
 use crate::Status;
 use crate::console::Console;
+use crate::console::PROGRESS_STEP;
 use crate::files::{ContentFlag, Output, Recordings, check_outputs, in_file, is_stdout};
 use crate::logs::{LogFlags, Window};
-use crate::simulation::PROGRESS_STEP;
 use crate::soundtrack::Soundtrack;
 use anyhow::{Result, bail};
 use serde_json::json;

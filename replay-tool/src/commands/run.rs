@@ -1,11 +1,14 @@
 //! `rewheel run`.
 
 use crate::Status;
-use crate::console::Console;
+use crate::console::{Console, PROGRESS_STEP};
 use crate::files::{Output, check_outputs, is_stdout, load_scenario};
-use crate::logs::LogFlags;
-use crate::simulation::{Recording, simulate};
+use crate::logs::{LogFlags, Logs};
+use crate::outcome::RunOutcome;
 use anyhow::Result;
+use rewheel_core::import::Scenario;
+use rewheel_core::runner::Runner;
+use std::io::Write;
 use std::path::PathBuf;
 
 /// Simulate a scenario as fast as it can go
@@ -34,11 +37,49 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     check_outputs(&outputs, &scenario.sources)?;
     let logs = args.logs.open(&scenario.definitions, console)?;
     let output = args.record.as_ref().map(|path| Output::live(path, console)).transpose()?;
-    let outcome = simulate(&scenario, logs, output.map(|output| Recording { output, thin: args.thin }), console)?;
+    let outcome = simulate(&scenario, logs, output, args.thin, console)?;
     if outputs.iter().any(|path| is_stdout(path)) {
         console.note(&outcome);
     } else {
         console.report(&outcome, || &outcome)?;
     }
     Ok(Status::Done)
+}
+
+/// Runs a scenario to its end, into the logs and the recording.
+fn simulate(
+    scenario: &Scenario,
+    mut logs: Logs,
+    recording: Option<Output>,
+    thin: bool,
+    console: &Console,
+) -> Result<RunOutcome> {
+    let mut runner = Runner::new(scenario)?.without_news();
+    let mut recording = recording.map(|output| (output, runner.writer(thin)));
+    let bar = console.progress("simulating", scenario.ticks.into());
+    // The slot of a car that was removed keeps its last input, since a change would take room in the recording.
+    let mut held_inputs = Vec::new();
+    logs.write(runner.world())?;
+    while !runner.is_over() {
+        runner.step(&held_inputs);
+        runner.last_inputs().clone_into(&mut held_inputs);
+        logs.write(runner.world())?;
+        if let Some((output, writer)) = &mut recording {
+            runner.write_last_step(writer);
+            let sealed = writer.take_bytes();
+            if !sealed.is_empty() {
+                output.write_all(&sealed).and_then(|()| output.flush())?;
+            }
+        }
+        if runner.world().tick().is_multiple_of(PROGRESS_STEP) {
+            bar.set_position(runner.world().tick().into());
+        }
+    }
+    let mut outputs = logs.into_outputs();
+    if let Some((mut output, writer)) = recording {
+        output.write_all(&writer.finish(runner.world()))?;
+        outputs.push(output);
+    }
+    Output::commit_all(outputs)?;
+    Ok(RunOutcome::of(runner.world()))
 }

@@ -3,7 +3,7 @@
 use crate::Status;
 use crate::console::{Console, counted, one_line};
 use crate::files::load_rulebook;
-use crate::simulation::standings;
+use crate::outcome::standings;
 use anyhow::{Result, bail};
 use indicatif::ProgressStyle;
 use rewheel_core::replay::{

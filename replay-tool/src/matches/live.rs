@@ -4,7 +4,7 @@ use super::PeerFlags;
 use super::recordings::{Recordings, describe_desync};
 use crate::Status;
 use crate::console::{Console, one_line};
-use crate::simulation;
+use crate::outcome::RunOutcome;
 use anyhow::{Context, Result};
 use rewheel_core::replay::{PeerKey, Roster};
 use rewheel_core::vehicle::Input;
@@ -114,7 +114,7 @@ fn describe(notice: &Notice, roster: &Roster, console: &Console) {
 }
 
 fn report(outcome: &Outcome, session: &Session, console: &Console) -> Result<()> {
-    let result = simulation::Outcome::of(session.confirmed_world().context("a finished race has a world")?);
+    let result = RunOutcome::of(session.confirmed_world().context("a finished race has a world")?);
     let signers: Vec<_> = outcome.signers.iter().map(|&signer| name_of(signer, &outcome.roster)).collect();
     let stats = session.stats();
     let mut value = serde_json::to_value(&result)?;

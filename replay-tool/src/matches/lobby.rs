@@ -55,7 +55,7 @@ pub(crate) fn pick_car(car: &str, session: &mut Session) -> Result<()> {
     Ok(session.set_players(vec![player])?)
 }
 
-fn obey(line: &str, session: &mut Session) -> Result<()> {
+fn run_typed_line(line: &str, session: &mut Session) -> Result<()> {
     let (verb, rest) = line.split_once(' ').map_or((line, ""), |(verb, rest)| (verb, rest.trim()));
     match verb {
         "" => {}
@@ -110,7 +110,7 @@ impl Cockpit for TextLobby {
             self.shown.clear();
         }
         match self.lines.try_recv() {
-            Ok(line) => obey(line.trim(), session).unwrap_or_else(|error| console.note(error)),
+            Ok(line) => run_typed_line(line.trim(), session).unwrap_or_else(|error| console.note(error)),
             // With nobody at the keyboard, a player who is not ready never will be.
             Err(TryRecvError::Disconnected) if is_in_lobby && own_entry(session).is_some_and(|own| !own.ready) => {
                 console.note("stdin has ended, so this peer leaves; --headless plays without a lobby");

@@ -1,6 +1,6 @@
 //! Samples of one car, taken while its recording is resimulated.
 
-use crate::simulation::PROGRESS_STEP;
+use crate::console::PROGRESS_STEP;
 use rewheel_core::math::Vec3;
 use rewheel_core::replay::{Fault, Resimulation, Source};
 use rewheel_core::world::race::{Course, RoadSection};

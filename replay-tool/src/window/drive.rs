@@ -8,11 +8,10 @@ use crate::files::Output;
 use anyhow::Result;
 use macroquad::prelude::*;
 use rewheel_core::drivers::{self, Driver};
-use rewheel_core::events::EventFeed;
 use rewheel_core::import::Scenario;
 use rewheel_core::replay::{self, ClipLibrary, Header, Recorder};
+use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
-use rewheel_core::world::{Command, World};
 use std::path::PathBuf;
 
 const KEYS: &[[&str; 2]] =
@@ -21,12 +20,9 @@ const KEYS: &[[&str; 2]] =
 pub(crate) struct Drive {
     scenario: Scenario,
     player: usize,
-    world: World,
-    drivers: drivers::Drivers,
+    runner: Runner,
     recorder: Recorder,
-    feed: EventFeed,
     controls: Controls,
-    commands: Vec<Command>,
     /// How far the clock has run toward the next tick.
     fraction: f32,
     clips: PathBuf,
@@ -38,32 +34,20 @@ pub(crate) struct Drive {
 impl Drive {
     pub fn new(mut scenario: Scenario, player: usize, clips: PathBuf, record: Option<Output>) -> Result<Self> {
         scenario.drivers.assign(player, Driver::Player);
-        let (world, drivers, mut header) = (scenario.world()?, scenario.drivers.clone(), Header::default());
+        let runner = Runner::new(&scenario)?;
+        let mut header = Header::default();
         header.drivers = drivers::REVISION;
         let mut recorder = Recorder::new(header);
         if record.is_some() {
-            recorder.record_from_start(&world, &scenario.start);
+            recorder.record_from_start(runner.world(), &scenario.start);
         }
-        let (feed, controls, commands) = Default::default();
-        Ok(Self {
-            scenario,
-            player,
-            world,
-            drivers,
-            recorder,
-            feed,
-            controls,
-            commands,
-            fraction: 0.0,
-            clips,
-            record,
-            has_begun: false,
-        })
+        let controls = Controls::default();
+        Ok(Self { scenario, player, runner, recorder, controls, fraction: 0.0, clips, record, has_begun: false })
     }
 
     /// Stops the recorder, and saves what it has recorded. A clip that cannot be saved can still be replayed.
     fn stop(&mut self, console: &Console) -> Result<()> {
-        let Some(clip) = self.recorder.stop(&self.world) else { return Ok(()) };
+        let Some(clip) = self.recorder.stop(self.runner.world()) else { return Ok(()) };
         let saved = match self.record.take() {
             Some(output) => output.finish(&clip.to_bytes()).map(|()| "the recording".into())?,
             None => {
@@ -72,57 +56,57 @@ impl Drive {
             }
         };
         console.note(format_args!("saved {saved}"));
-        self.feed.say(format!("Saved {saved}"));
+        self.runner.say(format!("Saved {saved}"));
         Ok(())
     }
 
-    fn obey(&mut self, screen: &mut Screen, console: &Console) -> Result<()> {
+    fn handle_input(&mut self, screen: &mut Screen, console: &Console) -> Result<()> {
         let [record, play, restart] = [KeyCode::R, KeyCode::P, KeyCode::Enter].map(is_key_pressed);
         let was = self.recorder.mode();
         if (record || play || restart)
             && let Err(error) = self.stop(console)
         {
             console.warn(&error);
-            self.feed.say(error.to_string());
+            self.runner.say(error.to_string());
         }
         if restart {
-            (self.world, self.drivers) = (self.scenario.world()?, self.scenario.drivers.clone());
-            self.jump(screen);
+            // What was said about the saved clip is still to be shown.
+            let news = self.runner.take_news();
+            screen.hud.take_in(self.runner.world(), &news, screen.watched);
+            self.runner = Runner::new(&self.scenario)?;
+            self.reset_screen(screen);
         } else if record && was != replay::Mode::Recording {
             self.record();
         } else if play && was != replay::Mode::Playing {
-            match self.recorder.play_last(&mut self.world) {
-                true => self.jump(screen),
-                false => self.feed.say("Nothing is recorded yet; R records"),
+            match self.runner.jump(|world| self.recorder.play_last(world)) {
+                true => self.reset_screen(screen),
+                false => self.runner.say("Nothing is recorded yet; R records"),
             }
         }
-        let (world, cars) = (&self.world, &self.world.definitions().content().cars);
-        let may_pick = |model: u16| cars[usize::from(model)].is_powered();
-        self.commands.extend(world.car(self.player).and_then(|car| controls::command(world, car, may_pick)));
+        let world = self.runner.world();
+        let may_pick = |model: u16| world.definitions().content().cars[usize::from(model)].is_powered();
+        if let Some(command) = world.car(self.player).and_then(|car| controls::command(world, car, may_pick)) {
+            self.runner.command(command);
+        }
         Ok(())
     }
 
     fn record(&mut self) {
-        match self.world.tick() {
-            0 => self.recorder.record_from_start(&self.world, &self.scenario.start),
-            _ => self.recorder.record(&self.world),
+        match self.runner.world().tick() {
+            0 => self.recorder.record_from_start(self.runner.world(), &self.scenario.start),
+            _ => self.recorder.record(self.runner.world()),
         }
     }
 
-    fn jump(&mut self, screen: &mut Screen) {
-        self.feed.close();
-        self.commands.clear();
+    fn reset_screen(&self, screen: &mut Screen) {
         screen.reset();
         screen.watched = self.player;
     }
 
     fn step(&mut self) {
-        let mut inputs = vec![Input::default(); self.world.car_slots().max(self.player + 1)];
-        inputs[self.player] = self.controls.take(self.world.car(self.player));
-        self.drivers.inputs(&self.world, &mut inputs);
-        let commands = [self.scenario.schedule.at(self.world.tick()), &std::mem::take(&mut self.commands)].concat();
-        self.recorder.step(&mut self.world, &inputs, &commands);
-        self.feed.settle(&self.world);
+        let mut inputs = vec![Input::default(); self.player + 1];
+        inputs[self.player] = self.controls.take(self.runner.world().car(self.player));
+        self.runner.step_with(&inputs, |world, inputs, commands| self.recorder.step(world, inputs, commands));
     }
 }
 
@@ -138,24 +122,25 @@ impl Mode for Drive {
             return self.stop(console).map(|()| Some(Status::Done));
         }
         if !std::mem::replace(&mut self.has_begun, true) {
-            screen.scene(&self.world).use_bodies(&self.world, &self.scenario.bodies);
+            screen.scene(self.runner.world()).use_bodies(self.runner.world(), &self.scenario.bodies);
             screen.watched = self.player;
         }
         self.controls.read();
-        self.obey(screen, console)?;
-        screen.obey(&self.world);
-        self.fraction += seconds * f32::from(self.world.definitions().content().tick_rate);
+        self.handle_input(screen, console)?;
+        screen.handle_input(self.runner.world());
+        self.fraction += seconds * f32::from(self.runner.world().definitions().content().tick_rate);
         while self.fraction >= 1.0 {
             self.fraction -= 1.0;
-            let was_over = self.world.is_over();
+            let was_over = self.runner.world().is_over();
             self.step();
-            if self.world.is_over() && !was_over {
+            if self.runner.world().is_over() && !was_over {
                 self.stop(console)?;
-                self.feed.say("The race is over. Enter starts again");
+                self.runner.say("The race is over. Enter starts again");
             }
         }
-        screen.present(&self.world, &self.feed.take(), self.fraction, seconds);
-        screen.draw(&self.world, &[], &[(self.player, "you".into())].into());
+        let news = self.runner.take_news();
+        screen.present(self.runner.world(), &news, self.fraction, seconds);
+        screen.draw(self.runner.world(), &[], &[(self.player, "you".into())].into());
         match self.recorder.mode() {
             replay::Mode::Recording => screen.hud.draw_badge("recording", RED),
             replay::Mode::Playing => screen.hud.draw_badge("replay", SKYBLUE),

@@ -85,7 +85,7 @@ impl Mode for Race {
             if frame.notices.iter().any(|notice| matches!(notice, rewheel_net::Notice::Started(_))) {
                 screen.reset();
             }
-            screen.obey(world);
+            screen.handle_input(world);
             screen.present(world, &frame.news, frame.tick_fraction, seconds);
             screen.draw(world, &[], &names);
             screen.hud.draw_network(frame.stats);

@@ -48,7 +48,7 @@ impl Replay {
         }
     }
 
-    fn obey(&mut self, screen: &mut Screen) {
+    fn handle_input(&mut self, screen: &mut Screen) {
         let (summary, now) = (self.playback.summary(), self.playback.world().tick());
         let (first, last, leap) = (summary.first_tick, summary.last_tick, 5 * i32::from(summary.tick_rate));
         let pointed = screen.hud.time_line_under_mouse(self.is_dragging);
@@ -107,8 +107,8 @@ impl Mode for Replay {
         if let Some(opening) = self.opening.take() {
             self.begin(screen, opening);
         }
-        self.obey(screen);
-        screen.obey(self.playback.world());
+        self.handle_input(screen);
+        screen.handle_input(self.playback.world());
         if !self.is_dragging {
             self.playback.advance(fixed(seconds), |world| self.feed.settle(world));
         }

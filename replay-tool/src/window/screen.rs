@@ -73,7 +73,7 @@ impl Screen {
     }
 
     /// Obeys the [`KEYS`] and the mouse.
-    pub(super) fn obey(&mut self, world: &World) {
+    pub(super) fn handle_input(&mut self, world: &World) {
         self.shows_lines ^= is_key_pressed(KeyCode::G);
         if is_key_pressed(KeyCode::C) {
             self.camera.mode = self.camera.mode.next();

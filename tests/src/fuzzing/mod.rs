@@ -9,6 +9,7 @@ mod text;
 use rewheel_core::drivers::Drivers;
 use rewheel_core::import::Scenario;
 use rewheel_core::math::Random;
+use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Snapshot, World};
 use std::path::PathBuf;
@@ -54,13 +55,11 @@ fn exercise(mut world: World, mut drivers: Drivers) {
 }
 
 /// Runs a scenario for so many ticks, and shows each step's inputs and outcome.
-fn play(mut scenario: Scenario, ticks: u32, mut after_step: impl FnMut(&[Input], &World)) -> World {
-    let mut world = scenario.world().unwrap();
-    let mut inputs = vec![Input::default(); world.car_slots()];
-    while world.tick() < ticks {
-        scenario.drivers.inputs(&world, &mut inputs);
-        world.step(&inputs, scenario.schedule.at(world.tick()));
-        after_step(&inputs, &world);
+fn play(scenario: Scenario, ticks: u32, mut after_step: impl FnMut(&[Input], &World)) -> World {
+    let mut runner = Runner::new(&scenario).unwrap();
+    while runner.world().tick() < ticks {
+        runner.step(&[]);
+        after_step(runner.last_inputs(), runner.world());
     }
-    world
+    runner.world().clone()
 }

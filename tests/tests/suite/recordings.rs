@@ -7,6 +7,7 @@ use rewheel_core::replay::{
     CarResult, Header, Limit, Limits, MatchId, Member, Origin, PeerKey, Reader, Report, Roster, Signature, Verdict,
     Verifier, Writer, chunks, result_digest, verify,
 };
+use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::race::RaceEvent;
 use rewheel_core::world::{Checksum, Command, EventKind, World};
@@ -47,19 +48,19 @@ impl Run {
 
     /// `interfere` may change each step's inputs and commands before it is simulated.
     pub fn steered(scenario: &Scenario, mut interfere: impl FnMut(&World, &mut [Input], &mut Vec<Command>)) -> Self {
-        let mut world = World::new(scenario.definitions.clone(), &scenario.start).unwrap();
-        let (mut drivers, mut steps) = (scenario.drivers.clone(), Vec::new());
-        while world.tick() < scenario.ticks && !world.is_over() {
-            let mut inputs = vec![Input::default(); world.car_slots()];
-            let mut commands = scenario.schedule.at(world.tick()).to_vec();
-            drivers.inputs(&world, &mut inputs);
-            interfere(&world, &mut inputs, &mut commands);
-            world.step(&inputs, &commands);
-            steps.push(Step { inputs, commands, checksum: world.checksum() });
+        let mut runner = Runner::new(scenario).unwrap().without_news();
+        let mut steps = Vec::new();
+        while !runner.is_over() {
+            runner.step_with(&[], |world, inputs, commands| {
+                let mut commands = commands.to_vec();
+                interfere(world, inputs, &mut commands);
+                world.step(inputs, &commands);
+                steps.push(Step { inputs: inputs.to_vec(), commands, checksum: world.checksum() });
+            });
         }
         let mut header = Header::default();
         header.drivers = drivers::REVISION;
-        Self { header, origin: Origin::Start(scenario.start.clone()), steps, world }
+        Self { header, origin: Origin::Start(scenario.start.clone()), steps, world: runner.world().clone() }
     }
 
     pub fn writer(&self) -> Writer {

@@ -5,7 +5,8 @@ use rewheel_core::drivers::Driver;
 use rewheel_core::geometry::{Ray, Shape};
 use rewheel_core::import::{CarFile, DamageStore, ImportError, Inspection, Scenario, write_starter};
 use rewheel_core::math::Vec3;
-use rewheel_core::vehicle::{CarDef, Components, Input};
+use rewheel_core::runner::Runner;
+use rewheel_core::vehicle::{CarDef, Components};
 use rewheel_core::world::{Command, ContentHash, EventKind};
 use rewheel_tests::fuzzing::examples;
 use rewheel_tests::{Drive, assert_near, fx, vec3};
@@ -36,13 +37,8 @@ fn parse(text: &str) -> Scenario {
     Scenario::from_toml(text, examples()).unwrap()
 }
 
-fn run(mut scenario: Scenario) -> Drive {
-    let mut drive = Drive::new(scenario.world().unwrap());
-    let mut inputs = vec![Input::default(); drive.world.car_slots()];
-    while drive.world.tick() < scenario.ticks && !drive.world.is_over() {
-        scenario.drivers.inputs(&drive.world, &mut inputs);
-        drive.step(&inputs, scenario.schedule.at(drive.world.tick()));
-    }
+fn run(scenario: Scenario) -> Drive {
+    let drive = Drive::to_the_end(Runner::new(&scenario).unwrap());
     assert_eq!(drive.count(|kind| matches!(kind, EventKind::CommandRefused { .. })), 0);
     drive
 }

@@ -9,10 +9,9 @@ mod joints;
 mod level;
 mod presets;
 mod props;
-mod schedule;
 mod slips;
 
-pub use schedule::Schedule;
+use crate::runner::Schedule;
 
 use super::document::{Entry, Node, Table};
 use super::sources::Sources;
@@ -65,21 +64,18 @@ const DEFAULT_SECONDS: (i32, i32) = (60, 3600);
 ///
 /// ```
 /// use rewheel_core::import::Scenario;
-/// use rewheel_core::vehicle::Input;
+/// use rewheel_core::runner::Runner;
 ///
 /// let text = r#"
 ///     seconds = 3
 ///     plane = [{}]
 ///     car = [{ model = "coupe", script = [{ at = 0, throttle = 1 }] }]
 /// "#;
-/// let mut scenario = Scenario::from_toml(text, ".")?;
-/// let mut world = scenario.world()?;
-/// let mut inputs = [Input::default()];
-/// while world.tick() < scenario.ticks && !world.is_over() {
-///     scenario.drivers.inputs(&world, &mut inputs);
-///     world.step(&inputs, scenario.schedule.at(world.tick()));
+/// let mut runner = Runner::new(&Scenario::from_toml(text, ".")?)?;
+/// while !runner.is_over() {
+///     runner.step(&[]);
 /// }
-/// assert!(world.car(0).unwrap().speed().to_f64() > 5.0);
+/// assert!(runner.world().car(0).unwrap().speed().to_f64() > 5.0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]

@@ -1,29 +1,36 @@
-//! Ending an epoch: when to open a ballot, what to propose, and which proposals to believe.
+//! Ending an epoch: when to open a ballot, what to propose, and which proposals to accept.
 
 use std::time::Duration;
 
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::Command;
+use tracing::{debug, info};
 
 use super::Play;
-use crate::agreement::{Agreement, Quorum, Set, Step, Vote, best_clique, has, is_majority, set_of};
-use crate::contacts::Contacts;
+use crate::agreement::{
+    AcceptedValue, Agreement, MemberSet, Quorum, Step, Vote, best_clique, contains, is_majority, set_of,
+};
+use crate::identity::ShortKey;
 use crate::local::Local;
+use crate::peers::PeerTable;
 use crate::race::Ledger;
 use crate::race::rejoin::Newcomer;
 use crate::roster::{Change, Member, Terms, commands_fit};
-use crate::settings::MAX_PEERS;
-use crate::wire::{Message, Proposal, Rows};
+use crate::settings::{MAX_PEERS, Settings};
+use crate::wire::{Message, PackedInputs, Proposal};
 
 /// Members that see the same trouble open their ballots this far apart, so that the first is seldom disturbed.
 const STAGGER: Duration = Duration::from_millis(250);
 /// The time that a ballot gets before another may replace it. Each ballot of an epoch gets this much more than the
 /// last, so that one succeeds however slow the links are.
 const BALLOT_TIME: Duration = Duration::from_millis(1200);
+/// No ballot gets more than this many times that.
 const MOST_BALLOT_TIMES: u32 = 4;
+/// Votes of one member that may wait to be handled. An honest member sends a few a second.
+const MOST_WAITING_VOTES: usize = 8;
 
 /// What this peer would like the next epoch to bring.
-pub(crate) struct Wishes<'a> {
+pub(crate) struct ChangeRequests<'a> {
     pub(crate) commands: &'a [Command],
     pub(crate) newcomer: Option<Newcomer>,
 }
@@ -31,23 +38,31 @@ pub(crate) struct Wishes<'a> {
 pub(super) struct Election {
     agreement: Agreement<Proposal>,
     /// Since when there has been a reason to end the epoch that others can see too.
-    unsettled_since: Option<Duration>,
+    disturbed_since: Option<Duration>,
+    /// Since when this peer has been in touch with no majority.
     minority_since: Option<Duration>,
-    /// The latest ballot, whoever opened it, has until then.
+    /// No new ballot is opened before this time, so that the latest one, whoever opened it, can finish.
     quiet_until: Duration,
+    /// How many ballots this peer has promised, up to [`MOST_BALLOT_TIMES`].
     ballots: u32,
-    /// Votes that have yet to be handled, by sender.
-    votes: Vec<(usize, Vote<Proposal>)>,
-    /// For each member, an offer and a decision that wait for inputs to arrive first-hand.
+    /// Votes that have yet to be handled.
+    votes: Vec<ReceivedVote>,
+    /// For each member, its latest offer and decision. They wait here until the inputs in their tails have also arrived
+    /// from the members that entered them.
     offers: Vec<Option<Vote<Proposal>>>,
     decisions: Vec<Option<Proposal>>,
+}
+
+struct ReceivedVote {
+    from: usize,
+    vote: Vote<Proposal>,
 }
 
 impl Election {
     pub(super) fn new(me: usize, members: usize) -> Self {
         Self {
             agreement: Agreement::new(me, members),
-            unsettled_since: None,
+            disturbed_since: None,
             minority_since: None,
             quiet_until: Duration::ZERO,
             ballots: 0,
@@ -58,7 +73,7 @@ impl Election {
     }
 }
 
-/// How long a condition has held, given where its start is noted.
+/// How long a condition has held without a break. `since` remembers when it began.
 fn held_for(holds: bool, since: &mut Option<Duration>, local: &Local) -> Option<Duration> {
     *since = holds.then(|| since.unwrap_or(local.now));
     since.map(|since| local.since(since))
@@ -72,66 +87,80 @@ impl Play {
             .then_some(inputs)
     }
 
-    fn is_sound(&self, proposal: &Proposal, ledger: &Ledger) -> bool {
-        let is_members = ledger.epoch.index_of(proposal.change.signature.key).is_some();
-        is_members && self.tail_of(proposal).is_some() && ledger.admits(&proposal.change)
+    fn is_valid(&self, proposal: &Proposal, ledger: &Ledger) -> bool {
+        let is_by_a_member = ledger.epoch.index_of(proposal.change.signature.key).is_some();
+        is_by_a_member && self.tail_of(proposal).is_some() && ledger.admits(&proposal.change)
     }
 
-    /// Whether a tail says only what each member said itself. Only for members that this peer cannot hear does it take
-    /// another's word, and only for the ticks that it lacks.
-    fn is_borne_out(&self, proposal: &Proposal, local: &Local) -> bool {
+    /// Whether the inputs in a proposal's tail equal those that each member sent this peer itself, so that no proposer
+    /// can forge another's inputs. The tail is trusted only for missing ticks of members that this peer cannot hear.
+    fn matches_received_inputs(&self, proposal: &Proposal, local: &Local) -> bool {
         self.streams.end_of_all(self.everybody()) >= proposal.tail.first
             && self.streams.end_of_all(self.heard(local)) >= proposal.change.terms.tick
             && self.tail_of(proposal).is_some_and(|inputs| self.streams.agree_with(proposal.tail.first, &inputs))
     }
 
     pub(crate) fn receive_vote(&mut self, from: usize, vote: Vote<Proposal>, ledger: &Ledger) {
-        // An honest member sends a few votes a second.
-        const MOST_WAITING: usize = 8;
         match &vote {
-            Vote::Accept(_, proposal) | Vote::Promise(_, Some((_, proposal))) if !self.is_sound(proposal, ledger) => {}
+            Vote::Accept(_, proposal) | Vote::Promise(_, Some(AcceptedValue { value: proposal, .. }))
+                if !self.is_valid(proposal, ledger) =>
+            {
+                debug!(from = %ShortKey(self.members[from].member.key), "ignoring a vote with an invalid proposal");
+            }
             Vote::Accept(..) => self.election.offers[from] = Some(vote),
-            _ if self.election.votes.iter().filter(|vote| vote.0 == from).count() >= MOST_WAITING => {}
-            _ => self.election.votes.push((from, vote)),
+            _ if self.election.votes.iter().filter(|vote| vote.from == from).count() >= MOST_WAITING_VOTES => {}
+            _ => self.election.votes.push(ReceivedVote { from, vote }),
         }
     }
 
     pub(crate) fn receive_decision(&mut self, from: usize, proposal: Proposal, ledger: &Ledger) {
-        if let Some(inputs) = self.tail_of(&proposal).filter(|_| self.is_sound(&proposal, ledger)) {
-            // The sender has moved on and resends nothing, but its own part of the tail is first-hand too.
+        if let Some(inputs) = self.tail_of(&proposal).filter(|_| self.is_valid(&proposal, ledger)) {
+            // The sender is in the next epoch and resends no inputs of this one, so its own are taken from the tail.
             self.streams.receive_column(from, proposal.tail.first, &inputs);
             self.election.decisions[from] = Some(proposal);
         }
     }
 
-    /// Takes this peer's part in the agreement. If the epoch has ended, settles its last ticks and gives the change.
-    pub(crate) fn deliberate(
+    /// Takes this peer's part in the agreement. If the epoch has ended, confirms its last ticks and gives the change.
+    pub(crate) fn run_election(
         &mut self,
         ledger: &mut Ledger,
-        wishes: &Wishes<'_>,
-        contacts: &mut Contacts,
+        requests: &ChangeRequests<'_>,
+        peers: &mut PeerTable,
         local: &mut Local,
     ) -> Option<Change> {
-        if let Some(quorum) = self.reason_to_propose(ledger, wishes, local) {
+        if let Some(quorum) = self.ballot_to_open(ledger, requests, local) {
+            debug!(
+                epoch = ledger.epoch.id.number,
+                ?quorum,
+                hearing = ?self.hearing(local),
+                newcomer = requests.newcomer.is_some(),
+                commands = requests.commands.len(),
+                leaving = local.is_leaving,
+                "opening a ballot to end the epoch"
+            );
             let vote = self.election.agreement.prepare(quorum);
-            self.broadcast(vote, ledger, contacts);
+            self.broadcast(vote, ledger, peers);
         }
         loop {
-            for from in 0..self.mates.len() {
+            for from in 0..self.members.len() {
                 let offer = &self.election.offers[from];
-                if matches!(offer, Some(Vote::Accept(_, proposal)) if self.is_borne_out(proposal, local)) {
-                    self.election.votes.extend(self.election.offers[from].take().map(|offer| (from, offer)));
+                if matches!(offer, Some(Vote::Accept(_, proposal)) if self.matches_received_inputs(proposal, local)) {
+                    self.election
+                        .votes
+                        .extend(self.election.offers[from].take().map(|vote| ReceivedVote { from, vote }));
                 }
             }
             if self.election.votes.is_empty() {
                 break;
             }
-            for (from, vote) in std::mem::take(&mut self.election.votes) {
-                self.count(from, vote, ledger, wishes, contacts, local);
+            for ReceivedVote { from, vote } in std::mem::take(&mut self.election.votes) {
+                self.handle_vote(from, vote, ledger, requests, peers, local);
             }
         }
 
-        let is_usable = |it: &&Proposal| it.change.terms.tick >= ledger.tick() && self.is_borne_out(it, local);
+        let is_usable =
+            |it: &&Proposal| it.change.terms.tick >= ledger.tick() && self.matches_received_inputs(it, local);
         let decision = self.election.decisions.iter().flatten().find(is_usable)?.clone();
         let tail = self.tail_of(&decision)?;
         for tick in ledger.tick()..decision.change.terms.tick {
@@ -139,71 +168,81 @@ impl Play {
                 Some(index) => tail.chunks(self.streams.width()).nth(index as usize).map(<[Input]>::to_vec),
                 None => self.streams.row(tick),
             };
-            ledger.settle(&row.expect("the streams reach the tail, and the tail reaches the change"), local);
+            ledger.confirm_tick(&row.expect("the streams reach the tail, and the tail reaches the change"), local);
         }
-        // Everybody passes it on: the proposer may be gone, and a vote of the next epoch must not overtake it.
+        // Every member forwards the decision: the proposer may be gone, and it must arrive before any vote of the next
+        // epoch.
         let change = decision.change.clone();
-        contacts.send_to_all(ledger.epoch.members.iter().map(|member| member.key), &Message::Decided(decision));
+        peers.send_to_all(ledger.epoch.members.iter().map(|member| member.key), &Message::Decided(decision));
         Some(change)
     }
 
     /// The members with which this peer is in touch both ways, itself included.
-    fn in_touch(&self, local: &Local) -> Set {
-        let hears_me = (0..self.mates.len()).filter(|&index| index == self.me || has(self.mates[index].hears, self.me));
+    fn in_touch(&self, local: &Local) -> MemberSet {
+        let hears_me =
+            (0..self.members.len()).filter(|&index| index == self.me || contains(self.members[index].hears, self.me));
         self.heard(local) & set_of(hears_me)
     }
 
     /// Whom each member hears, as far as this peer knows.
-    fn hearing(&self, local: &Local) -> Vec<Set> {
-        let (heard, everybody) = (self.heard(local), self.everybody());
-        let of = |index: usize| if index == self.me { heard } else { self.mates[index].hears & everybody };
-        (0..self.mates.len()).map(|index| if has(heard, index) { of(index) } else { 0 }).collect()
+    fn hearing(&self, local: &Local) -> Vec<MemberSet> {
+        let heard = self.heard(local);
+        let everybody = self.everybody();
+        let of = |index: usize| if index == self.me { heard } else { self.members[index].hears & everybody };
+        (0..self.members.len()).map(|index| if contains(heard, index) { of(index) } else { 0 }).collect()
     }
 
-    fn reason_to_propose(&mut self, ledger: &Ledger, wishes: &Wishes<'_>, local: &Local) -> Option<Quorum> {
-        let (count, in_touch, hearing) = (self.mates.len(), self.in_touch(local), self.hearing(local));
-        let is_broken = hearing.iter().any(|&set| set != self.everybody());
-        let unsettled = held_for(is_broken || wishes.newcomer.is_some(), &mut self.election.unsettled_since, local);
+    /// The quorum to ask, if this peer should open a ballot now.
+    fn ballot_to_open(&mut self, ledger: &Ledger, requests: &ChangeRequests<'_>, local: &Local) -> Option<Quorum> {
+        let count = self.members.len();
+        let in_touch = self.in_touch(local);
+        let hearing = self.hearing(local);
+        let has_cut_link = hearing.iter().any(|&set| set != self.everybody());
+        let disturbed_for =
+            held_for(has_cut_link || requests.newcomer.is_some(), &mut self.election.disturbed_since, local);
         let in_minority = held_for(!is_majority(in_touch, count), &mut self.election.minority_since, local);
 
         // Whoever hears the most goes first, since it can keep the most members together.
         let precedence = |index: usize| (std::cmp::Reverse(hearing[index].count_ones()), index);
-        let rank = (0..count).filter(|&index| has(in_touch, index) && precedence(index) < precedence(self.me)).count();
-        let turn = STAGGER * rank as u32;
-        let has_own_reason = local.is_leaving || self.sealed_at.is_some() || !self.issuable(ledger, wishes).is_empty();
-        let quiet_until = self.election.quiet_until + if self.election.ballots > 0 { turn } else { Duration::ZERO };
-        let is_due = has_own_reason || unsettled.is_some_and(|time| time >= turn);
-        if !is_due || local.now < quiet_until || ledger.game.is_over() {
+        let rank =
+            (0..count).filter(|&index| contains(in_touch, index) && precedence(index) < precedence(self.me)).count();
+        let stagger = STAGGER * rank as u32;
+        let has_own_reason =
+            local.is_leaving || self.sealed_at.is_some() || !self.commands_that_fit(ledger, requests).is_empty();
+        let quiet_until = self.election.quiet_until + if self.election.ballots > 0 { stagger } else { Duration::ZERO };
+        let is_due = has_own_reason || disturbed_for.is_some_and(|time| time >= stagger);
+        if !is_due || local.now < quiet_until || ledger.runner.is_over() {
             return None;
         }
         let Some(in_minority) = in_minority else { return Some(Quorum::Majority) };
-        // Of two halves neither has a majority. The one with the first member goes on soon, and the other waits for it.
-        let leads_a_tie = in_touch.count_ones() as usize * 2 == count && has(in_touch, 0);
-        let (silence, patience) = (local.settings.silence, local.settings.patience);
+        // In an even split neither half has a majority. The half with the first member goes on soon, and the other
+        // waits longer, so that it can rejoin the first if the links come back.
+        let leads_a_tie = in_touch.count_ones() as usize * 2 == count && contains(in_touch, 0);
+        let Settings { silence, patience, .. } = local.settings;
         let wait = if leads_a_tie { silence.min(patience) } else { patience };
-        (in_minority >= wait + turn && !local.is_leaving).then_some(Quorum::All(in_touch))
+        (in_minority >= wait + stagger && !local.is_leaving).then_some(Quorum::All(in_touch))
     }
 
-    /// As many of the wished commands as the next epoch has room for.
-    fn issuable<'a>(&self, ledger: &Ledger, wishes: &Wishes<'a>) -> &'a [Command] {
+    /// As many of the requested commands as the next epoch has room for.
+    fn commands_that_fit<'a>(&self, ledger: &Ledger, requests: &ChangeRequests<'a>) -> &'a [Command] {
         let left = ledger.epoch.commands_left_at(self.complete());
-        let fits = |&count: &usize| commands_fit(&[left, &wishes.commands[..count]].concat());
-        &wishes.commands[..(1..=wishes.commands.len()).take_while(fits).count()]
+        let fits = |&count: &usize| commands_fit(&[left, &requests.commands[..count]].concat());
+        &requests.commands[..(1..=requests.commands.len()).take_while(fits).count()]
     }
 
-    fn broadcast(&mut self, vote: Vote<Proposal>, ledger: &Ledger, contacts: &mut Contacts) {
+    fn broadcast(&mut self, vote: Vote<Proposal>, ledger: &Ledger, peers: &mut PeerTable) {
         let members = ledger.epoch.members.iter().map(|member| member.key);
-        contacts.send_to_all(members, &Message::Vote(ledger.epoch.id, vote.clone()));
-        self.election.votes.push((self.me, vote));
+        peers.send_to_all(members, &Message::Vote(ledger.epoch.id, vote.clone()));
+        self.election.votes.push(ReceivedVote { from: self.me, vote });
     }
 
-    fn count(
+    fn handle_vote(
         &mut self,
         from: usize,
         vote: Vote<Proposal>,
         ledger: &Ledger,
-        wishes: &Wishes<'_>,
-        contacts: &mut Contacts,
+        requests: &ChangeRequests<'_>,
+        peers: &mut PeerTable,
         local: &Local,
     ) {
         match self.election.agreement.handle(from, vote) {
@@ -214,21 +253,30 @@ impl Play {
                     self.election.quiet_until = local.now + BALLOT_TIME * self.election.ballots;
                 }
                 if from == self.me {
-                    self.election.votes.push((from, reply));
+                    self.election.votes.push(ReceivedVote { from, vote: reply });
                 } else {
-                    contacts.send(self.mates[from].member.key, &Message::Vote(ledger.epoch.id, reply));
+                    peers.send(self.members[from].member.key, &Message::Vote(ledger.epoch.id, reply));
                 }
             }
             Step::Offer(quorum, adopted) => {
                 let alone = quorum != Quorum::Majority;
-                // A side whose links came back while it was voting to go on alone has no need to.
-                if alone && is_majority(self.in_touch(local), self.mates.len()) {
+                if alone && is_majority(self.in_touch(local), self.members.len()) {
+                    debug!("dropping the ballot to go on alone, since a majority is in touch again");
                     return;
                 }
-                let Some(mut proposal) = adopted.or_else(|| self.draft(ledger, wishes, local)) else { return };
+                let Some(mut proposal) = adopted.or_else(|| self.own_proposal(ledger, requests, local)) else { return };
                 proposal.change.alone |= alone;
+                if alone {
+                    info!("no majority is in touch, so this side proposes to go on alone");
+                }
+                debug!(
+                    tick = proposal.change.terms.tick,
+                    members = proposal.change.terms.members.len(),
+                    author = %ShortKey(proposal.change.signature.key),
+                    "offering a change"
+                );
                 if let Some(offer) = self.election.agreement.offer(proposal) {
-                    self.broadcast(offer, ledger, contacts);
+                    self.broadcast(offer, ledger, peers);
                 }
             }
             Step::Chosen(proposal) => self.election.decisions[self.me] = Some(proposal),
@@ -236,15 +284,15 @@ impl Play {
     }
 
     /// This peer's own proposal, unless the reason for it has passed.
-    fn draft(&mut self, ledger: &Ledger, wishes: &Wishes<'_>, local: &Local) -> Option<Proposal> {
-        let staying = best_clique(self.me, &self.hearing(local)) & !(Set::from(local.is_leaving) << self.me);
-        let stays = |&(index, _): &(usize, &Member)| has(staying, index);
+    fn own_proposal(&mut self, ledger: &Ledger, requests: &ChangeRequests<'_>, local: &Local) -> Option<Proposal> {
+        let staying = best_clique(self.me, &self.hearing(local)) & !(MemberSet::from(local.is_leaving) << self.me);
+        let stays = |&(index, _): &(usize, &Member)| contains(staying, index);
         let mut members: Vec<Member> =
             ledger.epoch.members.iter().enumerate().filter(stays).map(|(_, member)| member.clone()).collect();
-        let newcomer = wishes.newcomer.as_ref().filter(|_| members.len() < MAX_PEERS);
+        let newcomer = requests.newcomer.as_ref().filter(|_| members.len() < MAX_PEERS);
         members.extend(newcomer.map(|newcomer| newcomer.member.clone()));
         let picks = newcomer.map(|newcomer| newcomer.picks.clone()).unwrap_or_default();
-        let commands = self.issuable(ledger, wishes).to_vec();
+        let commands = self.commands_that_fit(ledger, requests).to_vec();
         let changes_nothing = members == ledger.epoch.members && commands.is_empty();
         if members.is_empty() || changes_nothing && self.sealed_at.is_none() {
             return None;
@@ -253,6 +301,6 @@ impl Play {
         self.sealed_at = Some(tick);
         let rows = (ledger.tick()..tick).map_while(|tick| self.streams.row(tick));
         let change = Terms { parent: ledger.epoch.id, tick, members, commands, picks }.sign(&local.identity, false);
-        Some(Proposal { change, tail: Rows::pack(ledger.tick(), rows, usize::MAX).0 })
+        Some(Proposal { change, tail: PackedInputs::pack_all(ledger.tick(), rows) })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! ggrs decides what to predict and when to roll back. Its own packets never leave this file and none from outside
 //! reaches it: a malformed one can panic it, and its timers run on the wall clock. Instead, inputs that were checked on
-//! arrival are handed to it here in messages made for the purpose, one tick at a time and in order. Its handshake and
+//! arrival are given to it here in messages made for the purpose, one tick at a time and in order. Its handshake and
 //! its packets are answered on the spot, so it never waits and never disconnects anyone.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,21 +16,21 @@ use crate::settings::MAX_LOCAL_PLAYERS;
 use crate::wire;
 
 /// The inputs of one peer for one tick; those of absent players are blank.
-pub(crate) type Hand = [Input; MAX_LOCAL_PLAYERS];
+pub(crate) type InputFrame = [Input; MAX_LOCAL_PLAYERS];
 /// The same as bytes, which ggrs encodes as they are.
-type RawHand = [[u8; size_of::<Input>()]; MAX_LOCAL_PLAYERS];
+type RawInputFrame = [[u8; size_of::<Input>()]; MAX_LOCAL_PLAYERS];
 
-/// What must be done to the game. A frame counts the steps since the scheduler was made.
+/// What must be done to the world. A frame counts the steps since the scheduler was made.
 pub(crate) enum Request {
     Save(u32),
     Load(u32),
-    Step(Vec<Hand>),
+    Step(Vec<InputFrame>),
 }
 
 struct Types;
 
 impl ggrs::Config for Types {
-    type Input = RawHand;
+    type Input = RawInputFrame;
     type InputPredictor = ggrs::PredictRepeatLast;
     type State = ();
     type Address = usize;
@@ -40,14 +40,21 @@ pub(crate) struct Scheduler {
     session: P2PSession<Types>,
     mailbox: Mailbox,
     me: usize,
-    /// For each member, how many hands ggrs has been given, and the last of them.
-    given: Vec<(i32, RawHand)>,
+    /// By member.
+    given: Vec<Given>,
+}
+
+/// What ggrs has been given of one member's inputs.
+#[derive(Clone, Default)]
+struct Given {
+    count: i32,
+    last: RawInputFrame,
 }
 
 impl Scheduler {
     /// ggrs would predict blank inputs at first, and every remote car would lift off. So its frame 0 is spent on
-    /// `last`, the hands that the members held before, and is never simulated.
-    pub(crate) fn new(me: usize, last: &[Hand], window: u32) -> Self {
+    /// `last`, the input frames that the members held before, and is never simulated.
+    pub(crate) fn new(me: usize, last: &[InputFrame], window: u32) -> Self {
         const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
         const VALID: &str = "a roster has 1 to 8 members, each with a handle of its own";
         let mut builder = SessionBuilder::<Types>::new()
@@ -68,8 +75,10 @@ impl Scheduler {
         }
         mailbox.lock().is_synchronized = true;
 
-        let mut scheduler = Self { session, mailbox, me, given: vec![(0, RawHand::default()); last.len()] };
-        (0..last.len()).filter(|&member| member != me).for_each(|member| scheduler.give(member, last[member]));
+        let mut scheduler = Self { session, mailbox, me, given: vec![Given::default(); last.len()] };
+        for member in (0..last.len()).filter(|&member| member != me) {
+            scheduler.give(member, last[member]);
+        }
         scheduler.advance(last[me]);
         scheduler
     }
@@ -80,25 +89,26 @@ impl Scheduler {
     }
 
     /// The steps whose inputs were all known at the last [`advance`](Self::advance).
-    pub(crate) fn confirmed(&self) -> u32 {
+    pub(crate) fn certain_frames(&self) -> u32 {
         (self.session.confirmed_frame() as u32).min(self.frame())
     }
 
-    /// The step for which a member's hand is wanted next, unless ggrs has all that it can use yet, or the
+    /// The step for which a member's input frame is wanted next, unless ggrs has all that it can use yet, or the
     /// member is this peer.
     pub(crate) fn wanted(&self, member: usize) -> Option<u32> {
-        (self.given[member].0 as u32).checked_sub(1).filter(|&next| next <= self.frame())
+        (self.given[member].count as u32).checked_sub(1).filter(|&next| next <= self.frame())
     }
 
-    /// Gives ggrs a remote member's next hand.
-    pub(crate) fn give(&mut self, member: usize, hand: Hand) {
+    /// Gives ggrs a remote member's next input frame.
+    pub(crate) fn give(&mut self, member: usize, input_frame: InputFrame) {
         let members = self.given.len();
-        let (count, last) = &mut self.given[member];
-        let hand: RawHand = bytemuck::cast(hand);
-        // ggrs's coding: one literal run, holding a length and the hand XOR the one before.
-        const LENGTH: u8 = size_of::<RawHand>() as u8;
+        debug_assert_ne!(member, self.me, "local inputs go in with `advance`");
+        let Given { count, last } = &mut self.given[member];
+        let input_frame: RawInputFrame = bytemuck::cast(input_frame);
+        // ggrs's coding: one literal run, holding a length and the input frame XOR the one before.
+        const LENGTH: u8 = size_of::<RawInputFrame>() as u8;
         const _: () = assert!((LENGTH + 2) * 2 < 128, "the run's header is one byte");
-        let changes = hand.as_flattened().iter().zip(last.as_flattened()).map(|(new, old)| new ^ old);
+        let changes = input_frame.as_flattened().iter().zip(last.as_flattened()).map(|(new, old)| new ^ old);
         let bytes = [(LENGTH + 2) * 2, LENGTH, 0].into_iter().chain(changes).collect();
         let body = Body::Input {
             statuses: vec![(false, ggrs::NULL_FRAME); members],
@@ -107,21 +117,24 @@ impl Scheduler {
             ack_frame: ggrs::NULL_FRAME,
             bytes,
         };
-        (*count, *last) = (*count + 1, hand);
+        *count += 1;
+        *last = input_frame;
         self.mailbox.lock().post(member, body);
     }
 
-    /// Mends wrong predictions, then takes a step with this peer's `hand` unless the window is used up.
-    pub(crate) fn advance(&mut self, hand: Hand) -> Vec<Request> {
+    /// Rolls back after a wrong prediction, then takes a step with this peer's `input_frame` unless the window is used
+    /// up.
+    pub(crate) fn advance(&mut self, input_frame: InputFrame) -> Vec<Request> {
         // ggrs disconnects a peer that leaves 128 inputs unacknowledged.
         const FRAMES_PER_ACK: i32 = 2;
         let frame = self.session.current_frame();
         if frame % FRAMES_PER_ACK == 0 {
             let mut mailbox = self.mailbox.lock();
-            let remotes = (0..self.given.len()).filter(|&member| member != self.me);
-            remotes.for_each(|member| mailbox.post(member, Body::InputAck(frame)));
+            for member in (0..self.given.len()).filter(|&member| member != self.me) {
+                mailbox.post(member, Body::InputAck(frame));
+            }
         }
-        self.session.add_local_input(self.me, bytemuck::cast(hand)).expect("the handle is local");
+        self.session.add_local_input(self.me, bytemuck::cast(input_frame)).expect("the handle is local");
         let requests = self.session.advance_frame().expect("the session runs and has its local input");
         let translate = |request| match request {
             GgrsRequest::SaveGameState { cell, frame } => {
@@ -130,7 +143,7 @@ impl Scheduler {
             }
             GgrsRequest::LoadGameState { frame, .. } => Some(Request::Load(frame as u32 - 1)),
             GgrsRequest::AdvanceFrame { inputs } => {
-                Some(Request::Step(inputs.into_iter().map(|(hand, _)| bytemuck::cast(hand)).collect()))
+                Some(Request::Step(inputs.into_iter().map(|(input_frame, _)| bytemuck::cast(input_frame)).collect()))
             }
         };
         requests.into_iter().filter_map(translate).collect()
@@ -148,22 +161,23 @@ enum Body {
 
 /// ggrs's socket.
 #[derive(Clone, Default)]
-struct Mailbox(Arc<Mutex<Letters>>);
+struct Mailbox(Arc<Mutex<Inbox>>);
 
 #[derive(Default)]
-struct Letters {
+struct Inbox {
     waiting: Vec<(usize, ggrs::Message)>,
     is_synchronized: bool,
 }
 
 impl Mailbox {
-    fn lock(&self) -> MutexGuard<'_, Letters> {
+    fn lock(&self) -> MutexGuard<'_, Inbox> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Letters {
+impl Inbox {
     fn post(&mut self, from: usize, body: Body) {
+        // ggrs tells its peers' sessions apart by this number, which may be any but 0.
         const MAGIC: u16 = 1;
         let message = wire::decode(&wire::encode(&(MAGIC, body))).expect("`Body` mirrors the pinned ggrs");
         self.waiting.push((from, message));
@@ -172,11 +186,11 @@ impl Letters {
 
 impl ggrs::NonBlockingSocket<usize> for Mailbox {
     fn send_to(&mut self, message: &ggrs::Message, to: &usize) {
-        let mut letters = self.lock();
-        if !letters.is_synchronized
+        let mut inbox = self.lock();
+        if !inbox.is_synchronized
             && let Some((_, Body::SyncRequest(token))) = wire::decode::<(u16, Body)>(&wire::encode(message))
         {
-            letters.post(*to, Body::SyncReply(token));
+            inbox.post(*to, Body::SyncReply(token));
         }
     }
 
@@ -189,32 +203,32 @@ impl ggrs::NonBlockingSocket<usize> for Mailbox {
 mod tests {
     use super::*;
 
-    fn hand(throttle: u8) -> Hand {
-        let mut hand = Hand::default();
-        hand[0].throttle = throttle;
-        hand
+    fn input_frame(throttle: u8) -> InputFrame {
+        let mut input_frame = InputFrame::default();
+        input_frame[0].throttle = throttle;
+        input_frame
     }
 
-    fn steps(requests: Vec<Request>) -> Vec<Vec<Hand>> {
-        let hands = |request| if let Request::Step(hands) = request { Some(hands) } else { None };
-        requests.into_iter().filter_map(hands).collect()
+    fn steps(requests: Vec<Request>) -> Vec<Vec<InputFrame>> {
+        let input_frames = |request| if let Request::Step(input_frames) = request { Some(input_frames) } else { None };
+        requests.into_iter().filter_map(input_frames).collect()
     }
 
     #[test]
     fn a_new_session_steps_at_once_and_predicts_the_last_inputs() {
-        let mut scheduler = Scheduler::new(0, &[hand(1), hand(200)], 8);
-        assert_eq!(steps(scheduler.advance(hand(2))), [[hand(2), hand(200)]]);
+        let mut scheduler = Scheduler::new(0, &[input_frame(1), input_frame(200)], 8);
+        assert_eq!(steps(scheduler.advance(input_frame(2))), [[input_frame(2), input_frame(200)]]);
     }
 
     #[test]
     fn it_predicts_as_many_ticks_as_the_window_and_then_waits_for_ever() {
-        let mut scheduler = Scheduler::new(0, &[hand(0); 2], 8);
-        (0..500).for_each(|_| drop(scheduler.advance(hand(0))));
+        let mut scheduler = Scheduler::new(0, &[input_frame(0); 2], 8);
+        (0..500).for_each(|_| drop(scheduler.advance(input_frame(0))));
         assert_eq!(scheduler.frame(), 8);
 
-        scheduler.give(1, hand(9));
-        let requests = scheduler.advance(hand(0));
+        scheduler.give(1, input_frame(9));
+        let requests = scheduler.advance(input_frame(0));
         assert!(matches!(requests[0], Request::Load(0)));
-        assert_eq!(steps(requests), [[hand(0), hand(9)]; 9]);
+        assert_eq!(steps(requests), [[input_frame(0), input_frame(9)]; 9]);
     }
 }

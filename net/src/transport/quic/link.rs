@@ -9,6 +9,7 @@ use std::time::Instant;
 use bytes::Bytes;
 use quinn_proto::{Connection, ConnectionError, Dir, Event, StreamId, VarInt};
 use rewheel_core::replay::PeerKey;
+use tracing::debug;
 
 use super::tls;
 use crate::MatchKey;
@@ -16,10 +17,11 @@ use crate::transport::{Incoming, MAX_MESSAGE};
 
 /// A peer that lets this many bytes pile up is not reading, and is dropped.
 const MAX_BACKLOG: usize = 1 << 20;
+const PROOF_BYTES: usize = blake3::OUT_LEN;
 
 /// Why a connection is closed, as QUIC's application error code.
-#[derive(Clone, Copy)]
-pub(super) enum Farewell {
+#[derive(Clone, Copy, Debug)]
+pub(super) enum CloseCode {
     Done = 0,
     WrongKey = 1,
     OverLimit = 2,
@@ -30,8 +32,8 @@ pub(super) struct Link {
     pub(super) opened: Instant,
     /// Set once the other end has proved the match key.
     pub(super) peer: Option<PeerKey>,
-    /// Who the other end is and what binds its proof, once TLS is done.
-    secured: Option<(PeerKey, [u8; 32])>,
+    /// Set once the TLS handshake is done.
+    secured: Option<tls::Secured>,
     sending: Option<StreamId>,
     receiving: Option<StreamId>,
     unsent: VecDeque<u8>,
@@ -40,8 +42,16 @@ pub(super) struct Link {
 
 impl Link {
     pub(super) fn new(connection: Connection, opened: Instant) -> Self {
-        let (unsent, unparsed) = Default::default();
-        Self { connection, opened, peer: None, secured: None, sending: None, receiving: None, unsent, unparsed }
+        Self {
+            connection,
+            opened,
+            peer: None,
+            secured: None,
+            sending: None,
+            receiving: None,
+            unsent: VecDeque::new(),
+            unparsed: Vec::new(),
+        }
     }
 
     pub(super) fn is_pending(&self) -> bool {
@@ -52,13 +62,14 @@ impl Link {
         self.unsent.len()
     }
 
-    pub(super) fn close(&mut self, now: Instant, why: Farewell) {
+    pub(super) fn close(&mut self, now: Instant, why: CloseCode) {
+        debug!(address = %self.connection.remote_address(), ?why, "closing a connection");
         self.connection.close(now, VarInt::from_u32(why as u32), Bytes::new());
     }
 
     pub(super) fn send_message(&mut self, now: Instant, bytes: &[u8]) {
         if bytes.len() > MAX_MESSAGE || self.unsent.len() > MAX_BACKLOG {
-            return self.close(now, Farewell::OverLimit);
+            return self.close(now, CloseCode::OverLimit);
         }
         self.unsent.extend((bytes.len() as u32).to_le_bytes());
         self.unsent.extend(bytes);
@@ -81,13 +92,13 @@ impl Link {
         while let Some(event) = self.connection.poll() {
             match event {
                 Event::Connected => {
-                    self.secured = tls::peer_and_binding(&self.connection);
-                    if let (true, Some((_, binding))) = (is_client, &self.secured) {
+                    self.secured = tls::secured(&self.connection);
+                    if let (true, Some(tls::Secured { binding, .. })) = (is_client, &self.secured) {
                         self.unsent.extend(key.proof(binding, false).as_bytes());
                     }
                 }
                 Event::ConnectionLost { reason: ConnectionError::ApplicationClosed(close) }
-                    if is_client && close.error_code == VarInt::from_u32(Farewell::WrongKey as u32) =>
+                    if is_client && close.error_code == VarInt::from_u32(CloseCode::WrongKey as u32) =>
                 {
                     incoming.push(Incoming::WrongKey(self.connection.remote_address().to_string()));
                 }
@@ -119,15 +130,19 @@ impl Link {
     }
 
     fn check_proof(&mut self, now: Instant, key: &MatchKey, incoming: &mut Vec<Incoming>) {
-        let (Some((peer, binding)), Some(proof)) = (self.secured, self.unparsed.first_chunk::<32>()) else { return };
+        let (Some(tls::Secured { peer, binding }), Some(proof)) =
+            (self.secured, self.unparsed.first_chunk::<PROOF_BYTES>())
+        else {
+            return;
+        };
         let is_client = self.connection.side().is_client();
         if key.proof(&binding, is_client) != *proof {
-            return self.close(now, Farewell::WrongKey);
+            return self.close(now, CloseCode::WrongKey);
         }
         if !is_client {
             self.unsent.extend(key.proof(&binding, true).as_bytes());
         }
-        self.unparsed.drain(..32);
+        self.unparsed.drain(..PROOF_BYTES);
         self.peer = Some(peer);
         incoming.push(Incoming::Connected { peer, address: self.connection.remote_address().to_string() });
     }
@@ -138,7 +153,7 @@ impl Link {
             let length = u32::from_le_bytes(*length) as usize;
             if length > MAX_MESSAGE {
                 self.unparsed.clear();
-                return self.close(now, Farewell::OverLimit);
+                return self.close(now, CloseCode::OverLimit);
             }
             let Some((message, after)) = body.split_at_checked(length) else { break };
             incoming.push(Incoming::Message(peer, message.to_vec()));

@@ -12,8 +12,9 @@ use std::time::{Duration, Instant};
 use bytes::{Bytes, BytesMut};
 use quinn_proto::{ClientConfig, ConnectionHandle, DatagramEvent, Endpoint, EndpointConfig, ServerConfig, Transmit};
 use rewheel_core::replay::PeerKey;
+use tracing::trace;
 
-use self::link::{Farewell, Link};
+use self::link::{CloseCode, Link};
 use super::{Incoming, LinkStats, Socket, Transport, Udp};
 use crate::{Identity, MatchKey};
 
@@ -31,6 +32,11 @@ const PACKETS_PER_FRAME: usize = 2048;
 const MAX_LINKS: usize = 256;
 /// Two peers that dial each other at once may finish their handshakes in opposite orders, so neither closes the spare.
 const LINKS_PER_PEER: usize = 2;
+/// The size of the receive buffer, in bytes. Peers send no packet as long as this.
+const ETHERNET_MTU: usize = 1500;
+/// What the system adds to each packet, for the statistics.
+const UDP_IPV4_HEADER_BYTES: u64 = 28;
+const UDP_IPV6_HEADER_BYTES: u64 = 48;
 
 /// QUIC over a [`Socket`]. Each connection proves the peer's [`Identity`] and, bound to that TLS session, the
 /// [`MatchKey`]. Addresses are written `192.0.2.1:4000` or `[2001:db8::1]:4000`.
@@ -63,13 +69,23 @@ impl<S: Socket> Quic<S> {
     /// With a seed, the sizes and times of packets repeat from run to run. TLS draws its secrets afresh all the same.
     pub(crate) fn seeded(socket: S, identity: &Identity, key: &MatchKey, seed: Option<[u8; 32]>) -> Self {
         let (client, server) = tls::configure(identity);
-        let (mut client, mut server) = (ClientConfig::new(client), ServerConfig::with_crypto(server));
+        let mut client = ClientConfig::new(client);
+        let mut server = ServerConfig::with_crypto(server);
         client.transport_config(tuning::transport_config());
         server.transport_config(tuning::transport_config());
         let endpoint = Endpoint::new(Arc::new(EndpointConfig::default()), Some(Arc::new(server)), false, seed);
-        let (origin, key) = (Instant::now(), key.clone());
-        let (links, routes, packet) = Default::default();
-        Self { socket, key, endpoint, client, origin, now: origin, links, routes, packet }
+        let origin = Instant::now();
+        Self {
+            socket,
+            key: key.clone(),
+            endpoint,
+            client,
+            origin,
+            now: origin,
+            links: BTreeMap::new(),
+            routes: BTreeMap::new(),
+            packet: Vec::new(),
+        }
     }
 
     #[cfg(feature = "webrtc")]
@@ -78,7 +94,7 @@ impl<S: Socket> Quic<S> {
     }
 
     fn read_socket(&mut self) {
-        let mut buffer = [0; 1500];
+        let mut buffer = [0; ETHERNET_MTU];
         let mut handshakes = 0;
         for _ in 0..PACKETS_PER_FRAME {
             let Some((from, length)) = self.socket.receive(&mut buffer) else { break };
@@ -105,16 +121,18 @@ impl<S: Socket> Quic<S> {
         let is_caller = |link: &Link| link.is_pending() && link.connection.side().is_server();
         let pending = self.links.values().filter(|link| is_caller(link)).count();
         if pending >= PENDING_BEFORE_RETRY && !caller.remote_address_validated() && caller.may_retry() {
+            trace!(address = %caller.remote_address(), pending, "asking a caller to prove its address first");
             return self.endpoint.retry(caller, &mut self.packet).ok();
         }
         if *handshakes >= HANDSHAKES_PER_FRAME || self.links.len() >= MAX_LINKS {
+            trace!(address = %caller.remote_address(), "ignoring a caller: too many handshakes or connections");
             self.endpoint.ignore(caller);
             return None;
         }
         *handshakes += 1;
         let oldest = self.links.values_mut().filter(|link| is_caller(link)).min_by_key(|link| link.opened);
         if let Some(oldest) = oldest.filter(|_| pending >= MAX_PENDING) {
-            oldest.close(self.now, Farewell::OverLimit);
+            oldest.close(self.now, CloseCode::OverLimit);
         }
         match self.endpoint.accept(caller, self.now, &mut self.packet, None) {
             Ok((handle, connection)) => {
@@ -131,7 +149,7 @@ impl<S: Socket> Quic<S> {
             let spare = route.links.len().saturating_sub(LINKS_PER_PEER);
             for handle in &route.links[..spare] {
                 if let Some(link) = self.links.get_mut(handle) {
-                    link.close(self.now, Farewell::Done);
+                    link.close(self.now, CloseCode::Done);
                 }
             }
             let before = route.links.len();
@@ -189,7 +207,7 @@ impl<S: Socket> Transport for Quic<S> {
                 && connection.is_handshaking()
                 && reached.contains(&connection.remote_address());
             if overtaken || self.now - link.opened > HANDSHAKE_TIMEOUT {
-                link.close(self.now, Farewell::Done);
+                link.close(self.now, CloseCode::Done);
             }
         }
         self.prune_routes(incoming);
@@ -217,7 +235,8 @@ impl<S: Socket> Transport for Quic<S> {
             while let Some(transmit) = link.connection.poll_transmit(self.now, 1, &mut self.packet) {
                 self.socket.send(transmit.destination, &self.packet[..transmit.size]);
                 if let Some(route) = link.peer.and_then(|peer| self.routes.get_mut(&peer)) {
-                    let ip_and_udp_headers = if transmit.destination.is_ipv4() { 28 } else { 48 };
+                    let ip_and_udp_headers =
+                        if transmit.destination.is_ipv4() { UDP_IPV4_HEADER_BYTES } else { UDP_IPV6_HEADER_BYTES };
                     route.sent_bytes += transmit.size as u64 + ip_and_udp_headers;
                 }
                 self.packet.clear();

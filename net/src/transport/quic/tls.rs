@@ -52,13 +52,21 @@ pub(super) fn configure(identity: &Identity) -> (Arc<QuicClientConfig>, Arc<Quic
     (Arc::new(client.try_into().expect(SUPPORTED)), Arc::new(server.try_into().expect(SUPPORTED)))
 }
 
-/// The key that the other end proved, and a secret that only the two ends of this connection share.
-pub(super) fn peer_and_binding(connection: &quinn_proto::Connection) -> Option<(PeerKey, [u8; 32])> {
+/// What a finished handshake has established.
+#[derive(Clone, Copy)]
+pub(super) struct Secured {
+    /// The key that the other end proved.
+    pub(super) peer: PeerKey,
+    /// The channel binding: a secret that only the two ends of this connection share (RFC 8446, section 7.5).
+    pub(super) binding: [u8; 32],
+}
+
+pub(super) fn secured(connection: &quinn_proto::Connection) -> Option<Secured> {
     let session = connection.crypto_session();
     let keys = session.peer_identity()?.downcast::<Vec<CertificateDer<'static>>>().ok()?;
     let mut binding = [0; 32];
     session.export_keying_material(&mut binding, b"EXPORTER-rewheel-match-key", b"").ok()?;
-    Some((parse(keys.first()?).ok()?, binding))
+    Some(Secured { peer: parse(keys.first()?).ok()?, binding })
 }
 
 fn parse(der: &[u8]) -> Result<PeerKey, Error> {

@@ -3,7 +3,7 @@
 use crate::commands::verify::{describe_member, driving};
 use crate::console::{Console, counted, one_line};
 use crate::files::{beginning, is_saved_state, load_rulebook, read_recording};
-use crate::simulation::standings;
+use crate::outcome::standings;
 use anyhow::Result;
 use rewheel_core::replay::{Rulebook, Summary};
 use serde_json::{Map, Value, json};

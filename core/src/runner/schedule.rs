@@ -1,8 +1,8 @@
 //! Commands that wait for their tick.
 
 use crate::world::Command;
+use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
-use std::vec::Vec;
 
 /// The commands that a scenario gives as it runs, each with the tick that its step starts at.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

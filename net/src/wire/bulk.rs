@@ -1,4 +1,4 @@
-//! Data too large for one message: compressed, and sent in pieces of bounded size.
+//! Bulk transfers. Data too large for one message: compressed, and sent in pieces of bounded size.
 
 use std::sync::Arc;
 
@@ -12,15 +12,15 @@ pub(crate) enum Kind {
     /// The state of a race under way, for a newcomer.
     Snapshot,
     /// The state at which a desync began.
-    Evidence,
+    DesyncState,
 }
 
 impl Kind {
-    /// The most bytes that such a parcel may have, packed or unpacked.
+    /// The most bytes that such a transfer may have, packed or unpacked.
     pub(crate) const fn limit(self) -> usize {
         match self {
             Self::Setup => 64 << 20,
-            Self::Snapshot | Self::Evidence => 8 << 20,
+            Self::Snapshot | Self::DesyncState => 8 << 20,
         }
     }
 }
@@ -31,11 +31,11 @@ pub(crate) fn compress(bytes: &[u8]) -> Arc<[u8]> {
     miniz_oxide::deflate::compress_to_vec(bytes, LEVEL).into()
 }
 
-pub(crate) fn open<T: DeserializeOwned>(kind: Kind, packed: &[u8]) -> Option<T> {
-    // Numbers travel in fewer bytes than they take in memory.
-    const SWELLING: usize = 4;
+pub(crate) fn unpack<T: DeserializeOwned>(kind: Kind, packed: &[u8]) -> Option<T> {
+    // How much more memory the decoded value may take than its bytes, since postcard shortens small numbers.
+    const MOST_EXPANSION: usize = 4;
     let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, kind.limit()).ok()?;
-    rewheel_core::replay::decode_bounded(&bytes, SWELLING * kind.limit())
+    rewheel_core::replay::decode_bounded(&bytes, MOST_EXPANSION * kind.limit())
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ pub(crate) struct Piece {
     bytes: Vec<u8>,
 }
 
-/// A parcel that is being sent.
+/// A transfer that is being sent.
 pub(crate) struct Outgoing {
     kind: Kind,
     bytes: Arc<[u8]>,
@@ -70,17 +70,18 @@ impl Outgoing {
     }
 }
 
-/// A parcel that is arriving. It grows only by the bytes that came, never by what a piece claims.
+/// A transfer that is arriving. It grows only by the bytes that came, never by what a piece claims.
 #[derive(Default)]
-pub(crate) struct Assembly {
+pub(crate) struct Reassembly {
     bytes: Vec<u8>,
     total: usize,
 }
 
-impl Assembly {
+impl Reassembly {
     /// Adds a piece if it is the first or the next, and says whether it was.
     pub(crate) fn add(&mut self, piece: &Piece) -> bool {
-        let (offset, total) = (piece.offset as usize, piece.total as usize);
+        let offset = piece.offset as usize;
+        let total = piece.total as usize;
         let follows = offset == 0 || offset == self.bytes.len() && total == self.total;
         let fits = total <= piece.kind.limit() && (1..=total.saturating_sub(offset)).contains(&piece.bytes.len());
         if follows && fits {
@@ -106,31 +107,33 @@ mod tests {
     use super::*;
 
     #[test]
-    fn pieces_make_the_parcel_again() {
+    fn pieces_make_the_whole_again() {
         let numbers: Vec<u32> = (0..5000).collect();
         let mut outgoing = Outgoing::new(Kind::Snapshot, compress(&crate::wire::encode(&numbers)));
-        let mut assembly = Assembly::default();
+        let mut reassembly = Reassembly::default();
         while !outgoing.is_sent() {
-            assert!(assembly.take_whole().is_none());
-            assert!(assembly.add(&outgoing.next_piece(700)));
+            assert!(reassembly.take_whole().is_none());
+            assert!(reassembly.add(&outgoing.next_piece(700)));
         }
-        assert_eq!(open(Kind::Snapshot, &assembly.take_whole().unwrap()), Some(numbers));
+        assert_eq!(unpack(Kind::Snapshot, &reassembly.take_whole().unwrap()), Some(numbers));
     }
 
     #[test]
     fn pieces_out_of_place_or_past_the_limit_are_refused() {
         let piece = |total, offset, length| Piece { kind: Kind::Snapshot, total, offset, bytes: vec![0; length] };
-        let mut assembly = Assembly::default();
-        assert!(!assembly.add(&piece(Kind::Snapshot.limit() as u32 + 1, 0, 4)));
-        assert!(assembly.add(&piece(10, 0, 4)));
-        assert!(!assembly.add(&piece(10, 5, 4)) && !assembly.add(&piece(11, 4, 4)) && !assembly.add(&piece(10, 4, 7)));
-        assert_eq!(assembly.progress(), (4, 10));
+        let mut reassembly = Reassembly::default();
+        assert!(!reassembly.add(&piece(Kind::Snapshot.limit() as u32 + 1, 0, 4)));
+        assert!(reassembly.add(&piece(10, 0, 4)));
+        assert!(
+            !reassembly.add(&piece(10, 5, 4)) && !reassembly.add(&piece(11, 4, 4)) && !reassembly.add(&piece(10, 4, 7))
+        );
+        assert_eq!(reassembly.progress(), (4, 10));
     }
 
     #[test]
-    fn a_parcel_that_inflates_past_its_limit_is_refused() {
-        let parcel = |length| compress(&crate::wire::encode(&"0".repeat(length)));
-        assert!(open::<String>(Kind::Evidence, &parcel(1000)).is_some());
-        assert!(open::<String>(Kind::Evidence, &parcel(Kind::Evidence.limit())).is_none());
+    fn a_transfer_that_inflates_past_its_limit_is_refused() {
+        let packed = |length| compress(&crate::wire::encode(&"0".repeat(length)));
+        assert!(unpack::<String>(Kind::DesyncState, &packed(1000)).is_some());
+        assert!(unpack::<String>(Kind::DesyncState, &packed(Kind::DesyncState.limit())).is_none());
     }
 }

@@ -1,0 +1,145 @@
+//! A world with its computer drivers: all that a tick of a match reads and writes. Every world of a session is made
+//! here.
+
+use std::sync::Arc;
+
+use rewheel_core::Invalid;
+use rewheel_core::drivers::Drivers;
+use rewheel_core::replay::{Origin, Writer};
+use rewheel_core::runner::{Runner, Saved};
+use rewheel_core::vehicle::Input;
+use rewheel_core::world::{Command, Snapshot, World};
+
+use crate::Setup;
+use crate::roster::{CarPick, Epoch};
+
+/// A [`Runner`] that takes its players' inputs and its commands from a match.
+#[derive(Clone)]
+pub(crate) struct MatchRunner {
+    pub(crate) inner: Runner,
+    setup: Arc<Setup>,
+    /// The commands that all peers derive from the setup and the epoch for the last step.
+    agreed_commands: Vec<Command>,
+}
+
+/// A hash of a world and its drivers' memory, short enough to go in every heartbeat.
+pub(crate) type StateHash = [u8; 4];
+
+fn state_hash(world: u64, drivers: u64) -> StateHash {
+    let both = world ^ drivers.rotate_left(1);
+    ((both ^ both >> 32) as u32).to_le_bytes()
+}
+
+pub(crate) fn hash_of(saved: &Saved) -> StateHash {
+    state_hash(saved.snapshot().checksum().0, saved.drivers_checksum())
+}
+
+impl MatchRunner {
+    /// The race at tick 0, with the cars that players picked.
+    pub(crate) fn at_start(setup: &Arc<Setup>, picks: &[CarPick]) -> Result<(Self, Origin), Invalid> {
+        let mut start = setup.start.clone();
+        let spawns = start.commands.iter_mut().filter_map(|command| match command {
+            Command::SpawnCar(spawn) => Some(spawn),
+            _ => None,
+        });
+        for (slot, spawn) in (0..).zip(spawns) {
+            if let Some(pick) = picks.iter().find(|pick| pick.slot == slot && setup.may_pick(pick.model)) {
+                spawn.model = pick.model;
+            }
+        }
+        Self::new(setup, Origin::Start(start), setup.drivers.clone())
+    }
+
+    /// The race from a state that another peer sent.
+    pub(crate) fn at_state(setup: &Arc<Setup>, state: &[u8], driver_memory: &[u8]) -> Result<(Self, Origin), Invalid> {
+        let snapshot = Snapshot::from_bytes(state, &setup.definitions);
+        let snapshot = snapshot.map_err(|error| Invalid::new("snapshot", format!("is refused: {error}")))?;
+        let mut drivers = setup.drivers.clone();
+        drivers.set_memory_bytes(driver_memory)?;
+        Self::new(setup, Origin::State(snapshot), drivers)
+    }
+
+    fn new(setup: &Arc<Setup>, origin: Origin, drivers: Drivers) -> Result<(Self, Origin), Invalid> {
+        // A session has two worlds, and gathers the events of both in a feed of its own.
+        let inner =
+            Runner::from_origin(Arc::clone(&setup.definitions), origin.clone(), drivers, setup.ticks)?.without_news();
+        Ok((Self { inner, setup: Arc::clone(setup), agreed_commands: Vec::new() }, origin))
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        self.inner.world()
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.inner.is_over()
+    }
+
+    /// Runs a tick. `row` holds an input for each car of the epoch's members, in their order.
+    pub(crate) fn step(&mut self, epoch: &Epoch, row: &[Input]) {
+        debug_assert_eq!(row.len(), epoch.cars().count(), "a row has an input for each player");
+        self.gather_commands(epoch);
+        for command in &self.agreed_commands {
+            self.inner.command(command.clone());
+        }
+        // A car's own driver runs even while a player has the car, so its memory does not depend on the roster.
+        self.inner.step_with(&[], |world, inputs, commands| {
+            let players = epoch.cars().zip(row.iter().copied());
+            let vacant = epoch.vacant.iter().map(|vacancy| (vacancy.car, Input::STOPPING));
+            for (car, input) in players.chain(vacant) {
+                if let Some(slot) = inputs.get_mut(usize::from(car)) {
+                    *slot = input;
+                }
+            }
+            world.step(inputs, commands);
+        });
+    }
+
+    /// The next step's commands: the schedule's, then a new epoch's picks and commands, then the retirement of cars
+    /// whose players have not come back.
+    fn gather_commands(&mut self, epoch: &Epoch) {
+        let Self { inner, setup, agreed_commands: commands } = self;
+        let world = inner.world();
+        let tick = world.tick();
+        commands.clear();
+
+        let upcoming = &setup.schedule[setup.schedule.partition_point(|(at, _)| *at < tick)..];
+        commands.extend(upcoming.iter().take_while(|(at, _)| *at == tick).map(|(_, command)| command.clone()));
+
+        if tick == epoch.start {
+            for &CarPick { slot, model } in epoch.picks.iter().filter(|pick| setup.may_pick(pick.model)) {
+                if let Some(car) = world.car(slot.into()).filter(|car| car.model() != model) {
+                    commands.push(Command::ChangeCar { car: car.id(), model });
+                }
+            }
+            commands.extend_from_slice(&epoch.commands);
+        }
+
+        let wait = setup.ticks_in(setup.retire_after);
+        let overdue = epoch.vacant.iter().filter(|vacancy| vacancy.since.saturating_add(wait) == tick);
+        let cars = overdue.filter_map(|vacancy| world.car(vacancy.car.into()));
+        commands.extend(cars.map(|car| Command::Retire(car.id())));
+    }
+
+    /// Adds the last step to a recording, as the peers agreed on it.
+    pub(crate) fn write_last_step(&self, writer: &mut Writer) {
+        writer.tick(self.inner.last_inputs(), &self.agreed_commands, self.world().checksum());
+    }
+
+    pub(crate) fn state_hash(&self) -> StateHash {
+        state_hash(self.world().checksum().0, self.inner.drivers().checksum())
+    }
+
+    pub(crate) fn save(&self) -> Saved {
+        let mut saved = Saved::default();
+        self.save_into(&mut saved);
+        saved
+    }
+
+    pub(crate) fn save_into(&self, saved: &mut Saved) {
+        self.inner.save_into(saved);
+    }
+
+    pub(crate) fn restore(&mut self, saved: &Saved) {
+        self.inner.restore(saved).expect("a runner restores what it saved");
+    }
+}
