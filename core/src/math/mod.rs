@@ -3,6 +3,8 @@
 //! Every function is built from integer operations, so it gives the same bits on every target and in every profile.
 
 mod curve;
+#[allow(dead_code, unused_imports, reason = "nothing is solved on lanes yet")]
+pub(crate) mod lanes;
 mod number;
 mod packed;
 mod pose;
@@ -17,6 +19,7 @@ mod vector;
 mod tests;
 
 pub use curve::Curve;
+pub use lanes::Lanes;
 pub use number::Fx;
 pub(crate) use number::Wide;
 pub(crate) use packed::{Packed, PackedVec3};

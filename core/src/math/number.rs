@@ -6,7 +6,7 @@ use core::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 use fixed::types::I32F32;
 
 /// Whether leaving the range is a panic. Otherwise it wraps, in every profile alike.
-const TRAP: bool = cfg!(all(feature = "trap-overflow", debug_assertions));
+pub(super) const TRAP: bool = cfg!(all(feature = "trap-overflow", debug_assertions));
 
 /// A constant [`Fx`] from a decimal literal: `fx!(9.81)`.
 #[macro_export]
