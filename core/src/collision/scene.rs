@@ -55,6 +55,11 @@ impl<'a> Scene<'a> {
         (body, &self.models[usize::from(body.model)], &self.placements[usize::from(slot)])
     }
 
+    #[inline]
+    pub(crate) fn model(&self, slot: u16) -> &'a BodyModel {
+        &self.models[usize::from(self.bodies[usize::from(slot)].model)]
+    }
+
     /// Whether a car's wheels roll on a body. They pass through debris, and through what has under a fiftieth of the
     /// car's mass: that would give way before the solver noticed the ground under it.
     pub(crate) fn bears_wheels(&self, ground: u16, car: u16) -> bool {

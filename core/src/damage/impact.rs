@@ -27,7 +27,7 @@ pub(crate) struct Impact<'a> {
 
 /// Something that has given way, by its index on the car.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Harm {
+pub(crate) enum Breakage {
     PanelLoose(u8),
     PanelOff(u8),
     WheelOff(u8),
@@ -35,12 +35,12 @@ pub(crate) enum Harm {
 }
 
 impl DamageState {
-    pub(crate) fn suffer(
+    pub(crate) fn apply_impact(
         &mut self,
         impact: &Impact<'_>,
         setup: &Setup<'_>,
         wheels: &mut [WheelState],
-        report: &mut dyn FnMut(Harm),
+        report: &mut dyn FnMut(Breakage),
     ) {
         let (car, def) = (setup.def, &setup.def.damage);
         let Some(&first) = impact.points.first().filter(|_| impact.closing > def.least_speed) else { return };
@@ -73,11 +73,11 @@ impl DamageState {
             self.panels[index].set((self.panels[index].get() + harm).min(WHOLE));
             let after = self.panel_strength(index, panel);
             if before > LOOSE && after <= LOOSE {
-                report(Harm::PanelLoose(index as u8));
+                report(Breakage::PanelLoose(index as u8));
             }
             if after.is_zero() && panel.detachable && self.panels_off >> index & 1 == 0 {
                 self.panels_off |= 1 << index;
-                report(Harm::PanelOff(index as u8));
+                report(Breakage::PanelOff(index as u8));
             }
         }
         for (index, wheel) in wheels.iter_mut().enumerate().filter(|_| setup.running.contains(Components::WHEEL_DAMAGE))
@@ -90,7 +90,7 @@ impl DamageState {
             self.wheels[index] = PackedVec3::new(shift.limit(def.wheel_limit));
             if wheel.lost == 0 && def.wheels_detach && push != Vec3::ZERO && !shift.shorter_than(def.wheel_limit) {
                 wheel.lost = 1;
-                report(Harm::WheelOff(index as u8));
+                report(Breakage::WheelOff(index as u8));
             }
         }
         for (index, light) in car.light.iter().enumerate().filter(|_| setup.running.contains(Components::LIGHT_DAMAGE))
@@ -100,7 +100,7 @@ impl DamageState {
                     (self.is_light_broken(index), felt(&def.lights, fx!(0.75), light.position, Vec3::ZERO));
                 self.lights[index].set((self.lights[index].get() + felt * PANEL_HARM * LIGHT_FRAILTY).min(WHOLE));
                 if !was_broken && self.is_light_broken(index) {
-                    report(Harm::LightBroken(index as u8));
+                    report(Breakage::LightBroken(index as u8));
                 }
             }
         }

@@ -8,5 +8,5 @@ mod state;
 pub use dent::Dent;
 pub use report::{Damage, Fixing, PanelDamage, WheelDamage};
 
-pub(crate) use impact::{Harm, Impact};
+pub(crate) use impact::{Breakage, Impact};
 pub(crate) use state::DamageState;

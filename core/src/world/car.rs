@@ -1,6 +1,6 @@
 //! Reading a car.
 
-use super::World;
+use super::instance::World;
 use crate::body::{BodyId, BodyState, Ghost};
 use crate::damage::{Damage, DamageState, Dent, Fixing};
 use crate::fx;
@@ -291,7 +291,7 @@ impl<'a> Car<'a> {
 
     /// The slot of the trailer that it tows.
     pub fn trailer(&self) -> Option<usize> {
-        self.world.trailer_of(self.slot)
+        self.world.state.trailer_of(self.slot)
     }
 
     /// Whether other cars pass through it, because it has retired or was just put down among them.

@@ -99,7 +99,7 @@ pub enum Command {
     DespawnProp(BodyId),
     /// Puts a car, and what it tows, somewhere else. It is a ghost until it is clear of other cars.
     Teleport {
-        /// Which.
+        /// The car to move.
         car: CarId,
         /// As for a [`CarSpawn`].
         pose: Pose,
@@ -110,14 +110,14 @@ pub enum Command {
     SetWorldPreset(u8),
     /// Changes which preset a car follows.
     SetBehavior {
-        /// Which.
+        /// The car that is to follow it.
         car: CarId,
-        /// To what.
+        /// The preset to follow.
         behavior: Behavior,
     },
     /// Enables, disables or toggles some of a car's components.
     Switch {
-        /// Which.
+        /// The car whose components these are.
         car: CarId,
         /// Components and groups.
         components: Components,
@@ -126,23 +126,23 @@ pub enum Command {
     },
     /// Changes what is fitted to a car.
     SetUpgrades {
-        /// Which.
+        /// The car to fit them to.
         car: CarId,
         /// All that is to be fitted.
         upgrades: Upgrades,
     },
     /// Swaps a car for an intact one of another model, without upgrades. It keeps its id, place, speed and laps.
     ChangeCar {
-        /// Which.
+        /// The car to swap.
         car: CarId,
         /// An index into the content's cars.
         model: u16,
     },
     /// Adds fuel, as far as the tank holds it.
     Refuel {
-        /// Which.
+        /// The car to refuel.
         car: CarId,
-        /// How much; negative drains it.
+        /// How much to add; negative drains it.
         litres: Fx,
     },
     /// Repairs a car at once.
@@ -151,7 +151,7 @@ pub enum Command {
     Retire(CarId),
     /// Replaces a car's damage.
     SetDamage {
-        /// Which.
+        /// The car to damage.
         car: CarId,
         /// Damage of this kind of car.
         damage: Box<Damage>,
@@ -169,7 +169,7 @@ pub enum Command {
     },
     /// Sets how a body moves: it steers a platform, or kicks anything else.
     SetMotion {
-        /// Which.
+        /// The body to set moving.
         body: BodyId,
         /// In m/s.
         velocity: Vec3,

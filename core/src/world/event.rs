@@ -1,9 +1,11 @@
 //! What a tick has to tell.
 
 use super::race::RaceEvent;
-use crate::body::BodyId;
+use crate::body::{BodyId, BodyKind, BodyState};
+use crate::collision::Overlap;
 use crate::math::{Fx, Vec3};
 use crate::vehicle::Notice;
+use alloc::vec::Vec;
 use serde::Serialize;
 
 /// Something that happened. It serialises as one flat object with `tick`, `kind` and the kind's own fields.
@@ -146,6 +148,16 @@ impl EventKind {
         }
     }
 
+    pub(super) fn trigger_entered(Overlap { body, trigger }: Overlap, bodies: &[BodyState]) -> Self {
+        let row = &bodies[usize::from(body)];
+        Self::TriggerEntered { trigger, body: row.id(body.into()), car: row.is(BodyKind::Car).then_some(row.car) }
+    }
+
+    pub(super) fn trigger_left(Overlap { body, trigger }: Overlap, bodies: &[BodyState]) -> Self {
+        let row = &bodies[usize::from(body)];
+        Self::TriggerLeft { trigger, body: row.id(body.into()), car: row.is(BodyKind::Car).then_some(row.car) }
+    }
+
     pub(super) fn from_notice(car: u16, notice: Notice) -> Self {
         match notice {
             Notice::GearChanged(gear) => Self::GearChanged { car, gear },
@@ -156,7 +168,39 @@ impl EventKind {
     }
 }
 
-/// A callback that adds the race's events to a step's.
-pub(super) fn race_reporter(events: &mut alloc::vec::Vec<Event>, tick: u32) -> impl FnMut(RaceEvent) {
-    move |event| events.push(Event { tick, kind: EventKind::Race(event) })
+/// The events of one step.
+#[derive(Clone, Debug, Default)]
+pub(super) struct EventLog {
+    tick: u32,
+    list: Vec<Event>,
+}
+
+impl EventLog {
+    /// Forgets the last step's events, and stamps those that follow with a tick.
+    pub(super) fn begin_tick(&mut self, tick: u32) {
+        self.tick = tick;
+        self.clear();
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.list.clear();
+    }
+
+    /// Takes the memory for so many events in all.
+    pub(super) fn reserve(&mut self, count: usize) {
+        self.list.reserve(count.saturating_sub(self.list.len()));
+    }
+
+    pub(super) fn list(&self) -> &[Event] {
+        &self.list
+    }
+
+    pub(super) fn report(&mut self, kind: EventKind) {
+        self.list.push(Event { tick: self.tick, kind });
+    }
+
+    /// A callback that reports the race's events.
+    pub(super) fn race_reporter(&mut self) -> impl FnMut(RaceEvent) {
+        |event| self.report(EventKind::Race(event))
+    }
 }

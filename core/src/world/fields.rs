@@ -1,8 +1,8 @@
 //! The state by name, for finding where two worlds differ.
 
-use super::Snapshot;
 use super::race::{Lap, Racer};
-use super::state::Header;
+use super::snapshot::Snapshot;
+use super::state::{Header, State};
 use crate::body::{BodyKind, BodyState};
 use crate::collision::{ContactState, Overlap};
 use crate::damage::DamageState;
@@ -43,8 +43,7 @@ impl Snapshot {
     /// The names are for people: they may change between releases.
     pub fn fields(&self) -> impl Serialize + '_ {
         let state = &self.state;
-        let super::State { header, bodies, cars, wheels, contacts, joints, overlaps, damage: _, racers, laps, game } =
-            state;
+        let State { header, bodies, cars, wheels, contacts, joints, overlaps, damage: _, racers, laps, game } = state;
         let car = |(slot, car): (usize, &'_ CarState)| {
             let next = cars[slot + 1..].iter().find(|next| next.exists());
             let end = next.map_or(wheels.len(), |next| next.first_wheel.into());

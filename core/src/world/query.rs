@@ -1,19 +1,26 @@
 //! Reading bodies, and casting rays.
 
-use super::World;
+use super::definitions::Definitions;
 use crate::body::{BodyId, BodyKind, BodyModel, BodyState};
 use crate::geometry::{Bounds, Ray};
 use crate::math::{Fx, Pose, Vec3};
+use crate::vehicle::CarId;
 
 /// A view of one body.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "RigidBody")]
 pub struct Body<'a> {
     slot: usize,
     state: &'a BodyState,
     model: &'a BodyModel,
 }
 
-impl Body<'_> {
+impl<'a> Body<'a> {
+    pub(super) fn in_slot(definitions: &'a Definitions, rows: &'a [BodyState], slot: usize) -> Option<Self> {
+        let state = rows.get(slot).filter(|body| body.exists())?;
+        Some(Self { slot, state, model: &definitions.bodies[usize::from(state.model)] })
+    }
+
     /// Its id.
     pub fn id(&self) -> BodyId {
         self.state.id(self.slot)
@@ -30,9 +37,9 @@ impl Body<'_> {
     }
 
     /// The car that it is, or came off. That car may be gone by now.
-    pub fn car(&self) -> Option<super::CarId> {
+    pub fn car(&self) -> Option<CarId> {
         (!self.state.is(BodyKind::Prop))
-            .then_some(super::CarId { slot: self.state.car, generation: self.state.car_generation })
+            .then_some(CarId { slot: self.state.car, generation: self.state.car_generation })
     }
 
     /// Of its centre of mass.
@@ -66,16 +73,19 @@ impl Body<'_> {
     }
 
     /// The moments of inertia about its own axes, over its mass, in m².
+    #[doc(alias = "inertia")]
     pub fn gyration(&self) -> Vec3 {
         self.model.inverse_inertia.map(Fx::recip)
     }
 
     /// Whether nothing can move it but a command.
+    #[doc(alias = "is_kinematic")]
     pub fn is_platform(&self) -> bool {
         self.model.is_platform()
     }
 
     /// Whether it was left out of the last step, because it and all near it lay still.
+    #[doc(alias = "is_sleeping")]
     pub fn is_asleep(&self) -> bool {
         self.state.asleep != 0
     }
@@ -102,44 +112,34 @@ pub struct RayHit {
     pub body: Option<BodyId>,
 }
 
-impl World {
-    /// The body with an id, if it still exists.
-    pub fn body(&self, id: BodyId) -> Option<Body<'_>> {
-        self.body_in(id.slot.into()).filter(|body| body.id() == id)
-    }
+/// Every body, by slot.
+pub(super) fn bodies<'a>(definitions: &'a Definitions, rows: &'a [BodyState]) -> impl Iterator<Item = Body<'a>> {
+    (0..rows.len()).filter_map(|slot| Body::in_slot(definitions, rows, slot))
+}
 
-    fn body_in(&self, slot: usize) -> Option<Body<'_>> {
-        let state = self.state.bodies.get(slot).filter(|body| body.exists())?;
-        Some(Body { slot, state, model: &self.definitions.bodies[usize::from(state.model)] })
-    }
-
-    /// Every body, by slot: cars, props and debris.
-    pub fn bodies(&self) -> impl Iterator<Item = Body<'_>> {
-        (0..self.state.bodies.len()).filter_map(|slot| self.body_in(slot))
-    }
-
-    /// The first thing that a ray meets. It passes out of a solid that it starts in.
-    pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
-        self.cast_ray_where(ray, |_| true)
-    }
-
-    /// As [`World::cast_ray`], against the level and those bodies that `counts` accepts.
-    pub fn cast_ray_where(&self, ray: &Ray, counts: impl Fn(&Body<'_>) -> bool) -> Option<RayHit> {
-        let mut nearest = self.definitions.scenery().cast(ray).map(|(strike, surface)| (strike, surface, None));
-        for body in self.bodies().filter(counts) {
-            let (pose, model) = (body.pose(), body.model);
-            let reach = model.middle.abs() + model.half_size;
-            if !ray.meets(&Bounds::around(pose.position, Vec3::splat(reach.x + reach.y + reach.z))) {
-                continue;
-            }
-            let (origin, basis) = (pose.position - ray.origin(), pose.rotation.basis());
-            for strike in model.parts.iter().filter_map(|part| ray.strike_figure(&part.placed(origin, &basis))) {
-                if nearest.is_none_or(|nearest| strike.distance < nearest.0.distance) {
-                    nearest = Some((strike, model.material.surface, Some(body.id())));
-                }
+/// The first thing that a ray meets, of the level and those bodies that `counts` accepts.
+pub(super) fn cast_ray(
+    definitions: &Definitions,
+    rows: &[BodyState],
+    ray: &Ray,
+    counts: impl Fn(&Body<'_>) -> bool,
+) -> Option<RayHit> {
+    let mut nearest = definitions.scenery().cast(ray).map(|(hit, surface)| (hit, surface, None));
+    for body in bodies(definitions, rows).filter(counts) {
+        let pose = body.pose();
+        let model = body.model;
+        let reach = model.middle.abs() + model.half_size;
+        if !ray.meets(&Bounds::around(pose.position, Vec3::splat(reach.x + reach.y + reach.z))) {
+            continue;
+        }
+        let origin = pose.position - ray.origin();
+        let basis = pose.rotation.basis();
+        for hit in model.parts.iter().filter_map(|part| ray.strike_figure(&part.placed(origin, &basis))) {
+            if nearest.is_none_or(|(nearest, ..)| hit.distance < nearest.distance) {
+                nearest = Some((hit, model.material.surface, Some(body.id())));
             }
         }
-        let (strike, surface, body) = nearest?;
-        Some(RayHit { distance: strike.distance, point: ray.at(strike.distance), normal: strike.normal, surface, body })
     }
+    let (hit, surface, body) = nearest?;
+    Some(RayHit { distance: hit.distance, point: ray.at(hit.distance), normal: hit.normal, surface, body })
 }

@@ -1,127 +1,111 @@
 //! Buffers and caches. They may be thrown away between any two ticks without changing a bit of the outcome.
 
-use super::crashes::Blow;
-use super::game::Requests;
+use super::capacity;
+use super::command::Command;
+use super::definitions::Definitions;
+use super::event::{EventKind, EventLog};
+use super::stages::cars::CarBuffers;
+use super::stages::contacts::{Constraints, NarrowPhase};
+use super::stages::impacts::PendingImpact;
+use super::stages::sleep::{Activity, IslandNode};
 use super::state::State;
-use super::{Definitions, World};
-use crate::collision::{BroadPhase, Manifold, ManifoldBuilder, Overlap, Placement, Scene};
-use crate::geometry::{Nearby, Polygon};
+use crate::body::BodyId;
+use crate::collision::{BroadPhase, Overlap, Placement};
+use crate::geometry::Nearby;
 use crate::math::Vec3;
-use crate::solver::{Contact, Joint, Motion};
-use crate::vehicle::{Input, Rig, WheelRig};
+use crate::solver::Motion;
+use crate::vehicle::Input;
 use alloc::vec::Vec;
-
-/// What a body does in this tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Activity {
-    /// Asleep, a platform that stands still, or a free slot.
-    Idle,
-    /// A car that only its wheels connect to the level, which is solved by itself.
-    Rolling,
-    /// Solved together with all others of its kind.
-    Touching,
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scratch {
-    /// By body slot. `motions` has one more, which stands still for the level.
+    /// By body slot.
     pub(super) placements: Vec<Placement>,
+    /// By body slot, and then one that stands still for the level.
     pub(super) motions: Vec<Motion>,
-    pub(super) nearby: Vec<Nearby>,
+    /// By body slot.
     pub(super) activity: Vec<Activity>,
-    pub(super) islands: Vec<(u16, bool)>,
+    /// By body slot.
+    pub(super) islands: Vec<IslandNode>,
 
     pub(super) broad_phase: BroadPhase,
+    /// The bodies whose bounds overlap, in order, the lower slot first.
     pub(super) pairs: Vec<[u16; 2]>,
-    /// Pairs that a joint keeps from colliding, in order.
-    pub(super) joined: Vec<[u16; 2]>,
-    /// A car's body and each that its wheels may stand on, in order.
-    pub(super) neighbours: Vec<[u16; 2]>,
-    pub(super) builder: ManifoldBuilder,
-    pub(super) manifolds: Vec<Manifold>,
-    /// One for each manifold.
-    pub(super) contacts: Vec<Contact>,
-    pub(super) joints: Vec<Joint>,
-    pub(super) blows: Vec<Blow>,
     pub(super) overlaps: Vec<Overlap>,
-    pub(super) polygon: Polygon,
+    pub(super) narrow_phase: NarrowPhase,
+    pub(super) constraints: Constraints,
+    /// The slots of the bodies that are solved together.
+    pub(super) touching: Vec<u16>,
+    pub(super) impacts: Vec<PendingImpact>,
 
-    /// By car slot, and by row of the wheels.
-    pub(super) rigs: Vec<Rig>,
+    pub(super) cars: CarBuffers,
+    /// By car slot: where each was before this tick moved it.
     pub(super) departures: Vec<Vec3>,
-    pub(super) wheel_rigs: Vec<WheelRig>,
-    /// The slots of the bodies and cars that are solved together.
-    pub(super) touching_bodies: Vec<u16>,
-    pub(super) touching_cars: Vec<u16>,
 
     pub(super) requests: Requests,
-    /// As a game's components have overridden them.
+    /// The inputs as a game's components have overridden them.
     pub(super) inputs: Vec<Input>,
 }
 
-impl World {
-    /// Sizes the scratch to the state, with room for a crash, so that a warm tick allocates nothing.
-    pub(super) fn make_room(&mut self) {
-        /// Contacts and events for each body, and pieces of debris for each car, that there is room for.
-        const ROOM: usize = 8;
-        let (state, scratch) = (&mut self.state, &mut self.scratch);
-        scratch.rigs.resize_with(state.cars.len(), Rig::default);
-        scratch.departures.resize(state.cars.len(), Vec3::ZERO);
-        scratch.wheel_rigs.resize_with(state.wheels.len(), WheelRig::default);
-        if scratch.nearby.len() >= state.bodies.len() {
-            return;
-        }
-        let bodies = (state.bodies.len() + ROOM * state.cars.len().min(16)).min(Self::MAX_BODIES);
-        scratch.nearby.resize_with(bodies, || Nearby::new(&self.definitions.content().level));
-        fn grow<T>(buffer: &mut Vec<T>, capacity: usize) {
-            buffer.reserve(capacity.saturating_sub(buffer.len()));
-        }
-        let contacts = 2 * bodies + ROOM;
-        grow(&mut state.bodies, bodies);
-        grow(&mut state.damage, state.cars.len());
-        grow(&mut state.contacts, contacts);
-        grow(&mut self.events, ROOM * bodies);
-        grow(&mut scratch.placements, bodies);
-        grow(&mut scratch.motions, bodies + 1);
-        grow(&mut scratch.activity, bodies);
-        grow(&mut scratch.islands, bodies);
-        grow(&mut scratch.touching_bodies, bodies);
-        grow(&mut scratch.touching_cars, state.cars.len());
-        grow(&mut scratch.pairs, ROOM * bodies);
-        grow(&mut scratch.neighbours, ROOM * bodies);
-        grow(&mut scratch.manifolds, contacts);
-        grow(&mut scratch.contacts, contacts);
-        grow(&mut scratch.blows, contacts);
-        grow(&mut scratch.polygon.corners, 32);
-        scratch.broad_phase.reserve(bodies);
-        if !self.definitions.content().triggers.is_empty() {
-            grow(&mut state.overlaps, contacts);
-            grow(&mut scratch.overlaps, contacts);
-        }
+/// What a game's components have asked for in this tick.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Requests {
+    /// By car slot.
+    pub(super) inputs: Vec<Input>,
+    pub(super) forces: Vec<AppliedForce>,
+    /// Each with the index of the component that gave it.
+    pub(super) commands: Vec<(u8, Command)>,
+    pub(super) events: Vec<EventKind>,
+    /// A copy of the table of state, so that a component can change its own while it reads the world.
+    pub(super) table: Vec<u64>,
+}
+
+/// A component's force and torque on a body, as the accelerations that they give it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct AppliedForce {
+    pub(super) body: BodyId,
+    /// Along the world's axes, in m/s².
+    pub(super) linear: Vec3,
+    /// About the body's own axes, in rad/s².
+    pub(super) angular: Vec3,
+}
+
+/// Sizes the buffers to the state, with room for a crash, so that a warm tick allocates nothing.
+pub(super) fn make_room(definitions: &Definitions, state: &mut State, scratch: &mut Scratch, events: &mut EventLog) {
+    /// Pairs and events for each body, and pieces of debris for each car, that there is room for.
+    const ROOM: usize = 8;
+    /// How many cars may shed that much debris at once.
+    const CRASHING_CARS: usize = 16;
+    scratch.cars.fit(state.cars.len(), state.wheels.len());
+    scratch.departures.resize(state.cars.len(), Vec3::ZERO);
+    if scratch.narrow_phase.nearby.len() >= state.bodies.len() {
+        return;
+    }
+    let bodies = (state.bodies.len() + ROOM * state.cars.len().min(CRASHING_CARS)).min(capacity::BODIES);
+    let contacts = 2 * bodies + ROOM;
+    scratch.narrow_phase.nearby.resize_with(bodies, || Nearby::new(&definitions.content().level));
+    grow(&mut state.bodies, bodies);
+    grow(&mut state.damage, state.cars.len());
+    grow(&mut state.contacts, contacts);
+    events.reserve(ROOM * bodies);
+    grow(&mut scratch.placements, bodies);
+    grow(&mut scratch.motions, bodies + 1);
+    grow(&mut scratch.activity, bodies);
+    grow(&mut scratch.islands, bodies);
+    grow(&mut scratch.touching, bodies);
+    grow(&mut scratch.pairs, ROOM * bodies);
+    grow(&mut scratch.narrow_phase.neighbours, ROOM * bodies);
+    grow(&mut scratch.constraints.manifolds, contacts);
+    grow(&mut scratch.constraints.contacts, contacts);
+    grow(&mut scratch.impacts, contacts);
+    scratch.cars.reserve(state.cars.len());
+    scratch.broad_phase.reserve(bodies);
+    if !definitions.content().triggers.is_empty() {
+        grow(&mut state.overlaps, contacts);
+        grow(&mut scratch.overlaps, contacts);
     }
 }
 
-impl Definitions {
-    pub(super) fn scene<'a>(&'a self, bodies: &'a [crate::body::BodyState], placements: &'a [Placement]) -> Scene<'a> {
-        Scene {
-            scenery: self.scenery(),
-            models: &self.bodies,
-            bodies,
-            placements,
-            cars_touch: self.content().rules.contact,
-        }
-    }
-}
-
-impl State {
-    /// The velocity of what a car stands on, if all of it stands on one body.
-    #[inline]
-    pub(super) fn ground_velocity(&self, wheels: core::ops::Range<usize>, position: Vec3) -> Vec3 {
-        let (first, last) = (self.wheels[wheels.start].ground, self.wheels[wheels.end - 1].ground);
-        let ground = self.bodies.get(usize::from(first)).filter(|ground| first == last && ground.exists());
-        let at = |ground: &crate::body::BodyState| {
-            ground.velocity + ground.angular_velocity().cross(position - ground.pose.position)
-        };
-        ground.map_or(Vec3::ZERO, |ground| at(ground).map(|part| part.limit(crate::body::MAX_SPEED)))
-    }
+fn grow<T>(buffer: &mut Vec<T>, capacity: usize) {
+    buffer.reserve(capacity.saturating_sub(buffer.len()));
 }

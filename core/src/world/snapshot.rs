@@ -156,6 +156,15 @@ fn read_tables(bytes: &[u8]) -> Option<(ContentHash, State)> {
 }
 
 impl World {
+    /// A world in the state of a snapshot.
+    pub fn from_snapshot(
+        definitions: alloc::sync::Arc<Definitions>,
+        snapshot: &Snapshot,
+    ) -> Result<Self, SnapshotError> {
+        let mut world = Self::empty(definitions);
+        world.restore(snapshot).map(|()| world)
+    }
+
     /// A hash of the whole state.
     pub fn checksum(&self) -> Checksum {
         Checksum(self.state.checksum())

@@ -1,14 +1,16 @@
 //! All that one tick hands to the next: tables of plain rows.
 
+use super::definitions::Definitions;
 use super::race::{Lap, Racer};
 use crate::body::BodyState;
 use crate::collision::{ContactState, Overlap};
 use crate::damage::DamageState;
 use crate::math::Random;
 use crate::solver::JointState;
-use crate::vehicle::{CarState, WheelState};
+use crate::vehicle::{CarModel, CarState, Setup, WheelState};
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable, cast_slice};
+use core::ops::Range;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -107,6 +109,62 @@ impl State {
 
     pub(super) fn byte_len(&self) -> usize {
         self.tables().iter().map(|table| table.1.len()).sum()
+    }
+}
+
+/// Look-ups. Those that take a `slot` and return no `Option` need a car in it.
+impl State {
+    /// The index of the world's preset.
+    #[inline]
+    pub(super) fn preset(&self) -> u8 {
+        self.header.preset as u8
+    }
+
+    /// Whether the step under way begins before the race does.
+    #[inline]
+    pub(super) fn is_on_the_grid(&self, definitions: &Definitions) -> bool {
+        let content = definitions.content();
+        self.header.tick <= content.rules.start_tick(content.tick_rate)
+    }
+
+    #[inline]
+    pub(super) fn car(&self, slot: usize) -> Option<&CarState> {
+        self.cars.get(slot).filter(|car| car.exists())
+    }
+
+    #[inline]
+    pub(super) fn chassis(&self, slot: usize) -> &BodyState {
+        debug_assert!(self.cars[slot].exists());
+        &self.bodies[usize::from(self.cars[slot].body)]
+    }
+
+    #[inline]
+    pub(super) fn model<'a>(&self, definitions: &'a Definitions, slot: usize) -> &'a CarModel {
+        debug_assert!(self.cars[slot].exists());
+        &definitions.catalogue.cars[usize::from(self.cars[slot].model)]
+    }
+
+    /// A car's model, as its preset, switches and upgrades change it.
+    #[inline]
+    pub(super) fn setup<'a>(&self, definitions: &'a Definitions, slot: usize) -> Setup<'a> {
+        definitions.catalogue.setup(&self.cars[slot], self.preset())
+    }
+
+    /// Where a car's wheels are in their table.
+    pub(super) fn wheel_rows(&self, definitions: &Definitions, slot: usize) -> Range<usize> {
+        self.cars[slot].wheels(self.model(definitions, slot))
+    }
+
+    /// The slot of the trailer that a car tows.
+    pub(super) fn trailer_of(&self, slot: usize) -> Option<usize> {
+        self.cars.iter().position(|car| usize::from(car.towed_by) == slot + 1)
+    }
+
+    /// Wakes every body, since something has gone that any of them may have rested on.
+    pub(super) fn wake_all(&mut self) {
+        for body in &mut self.bodies {
+            body.still_ticks = 0;
+        }
     }
 
     pub(super) fn damage_of(&self, car: usize) -> Option<&DamageState> {

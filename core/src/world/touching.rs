@@ -1,6 +1,6 @@
 //! Reading contacts and debris, which presentation draws.
 
-use super::World;
+use super::instance::World;
 use crate::body::{BodyId, BodyKind};
 use crate::math::Vec3;
 

@@ -1,7 +1,8 @@
 //! Checking state from outside, so that no tick can panic or overflow on it.
 
+use super::capacity;
+use super::definitions::Definitions;
 use super::state::State;
-use super::{Definitions, World};
 use crate::Invalid;
 use crate::body::{BodyKind, BodyState, Ghost, LEVEL};
 use crate::vehicle::{Behavior, CarState};
@@ -9,11 +10,11 @@ use bytemuck::Zeroable;
 
 impl State {
     pub(super) fn validate(&self, definitions: &Definitions) -> Result<(), Invalid> {
-        Invalid::count("bodies", self.bodies.len(), World::MAX_BODIES)?;
-        Invalid::count("cars", self.cars.len(), World::MAX_CARS)?;
-        Invalid::count("joints", self.joints.len(), World::MAX_JOINTS)?;
-        Invalid::count("contacts", self.contacts.len(), World::MAX_CONTACTS)?;
-        Invalid::count("overlaps", self.overlaps.len(), World::MAX_CONTACTS)?;
+        Invalid::count("bodies", self.bodies.len(), capacity::BODIES)?;
+        Invalid::count("cars", self.cars.len(), capacity::CARS)?;
+        Invalid::count("joints", self.joints.len(), capacity::JOINTS)?;
+        Invalid::count("contacts", self.contacts.len(), capacity::CONTACTS)?;
+        Invalid::count("overlaps", self.overlaps.len(), capacity::CONTACTS)?;
         Invalid::range("preset", self.header.preset, 0, definitions.content().presets.len() as u64 - 1, "")?;
         Invalid::unless(self.bodies.last().is_none_or(BodyState::exists), "bodies", "ends in a free slot")?;
         Invalid::unless(self.cars.last().is_none_or(CarState::exists), "cars", "ends in a free slot")?;

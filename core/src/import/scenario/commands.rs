@@ -127,7 +127,7 @@ pub(super) fn checked(
 ) -> Result<Schedule, ImportError> {
     timed.sort_by_key(|(tick, ..)| *tick);
     for (_, command, entry) in &timed {
-        world.obey(command).map_err(|invalid| entry.invalid(&invalid))?;
+        world.apply_command(command).map_err(|invalid| entry.invalid(&invalid))?;
     }
     let too_late = timed.iter().find(|(tick, ..)| *tick >= ticks);
     warnings.extend(too_late.map(|(.., entry)| entry.error("comes after the last tick; raise `seconds`")));

@@ -114,7 +114,9 @@ impl<C: Component> Code for Typed<C> {
         match stage {
             Stage::Start => self.0.start(turn, state),
             Stage::StartCar(slot) => {
-                turn.world().car(slot.into()).into_iter().for_each(|car| self.0.start_car(turn, state, car));
+                if let Some(car) = turn.world().car(slot.into()) {
+                    self.0.start_car(turn, state, car);
+                }
             }
             Stage::Before => self.0.before(turn, state),
             Stage::Wheels => self.0.wheels(turn, state),

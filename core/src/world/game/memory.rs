@@ -145,6 +145,19 @@ impl Installed {
         table.get_mut(self.row(slot)).unwrap_or_default().fill(0);
     }
 
+    /// Switches the component with an index: for the world, or for the car in a slot.
+    pub(in crate::world) fn switch(
+        &self,
+        table: &mut [u64],
+        index: u8,
+        car: Option<usize>,
+        switch: Switch,
+    ) -> Result<(), Invalid> {
+        let fitted = self.list().get(usize::from(index));
+        fitted.ok_or_else(|| Invalid::new("component", "is not in the content"))?.place.switch(table, car, switch);
+        Ok(())
+    }
+
     pub(in crate::world) fn validate(&self, table: &[u64], cars: &[CarState]) -> Result<(), Invalid> {
         Invalid::unless(table.len() == self.row(cars.len()).start, "components", "have state of another size")?;
         let free = (0..cars.len()).filter(|&slot| !cars[slot].exists()).flat_map(|slot| &table[self.row(slot)]);

@@ -48,9 +48,10 @@
 
 mod component;
 mod memory;
+mod queries;
 mod raw;
 mod registry;
-mod stages;
+mod run;
 mod turn;
 
 pub use component::{Component, State};
@@ -60,7 +61,7 @@ pub use registry::{ComponentDef, ComponentVersion, Game};
 pub use turn::{Turn, WheelDemand};
 
 pub(super) use memory::Installed;
-pub(super) use turn::Requests;
+pub(super) use run::{run_after_tick, run_before_cars, run_stage};
 
 /// Where in a tick a component runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,32 +5,11 @@ use super::memory::{Place, STARTED};
 use crate::fx;
 use crate::math::{Fx, Random, Vec3};
 use crate::vehicle::{Input, WheelRig};
+use crate::world::scratch::{AppliedForce, Requests};
 use crate::world::{BodyId, Car, Command, EventKind, World};
-use alloc::vec::Vec;
 
 /// The most that components accelerate a body along or about each axis, in m/s² and rad/s².
 pub(super) const MOST_ACCELERATION: Fx = fx!(10000);
-
-/// A force and a torque over a body's mass and inertia: along the world's axes, and about its own.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Shove {
-    pub(super) body: BodyId,
-    pub(super) linear: Vec3,
-    pub(super) angular: Vec3,
-}
-
-/// What components have asked for in this tick. It is scratch.
-#[derive(Clone, Debug, Default)]
-pub(in crate::world) struct Requests {
-    /// By car slot.
-    pub(in crate::world) inputs: Vec<Input>,
-    pub(super) shoves: Vec<Shove>,
-    /// Each with the index of the component that gave it.
-    pub(super) commands: Vec<(u8, Command)>,
-    pub(super) events: Vec<EventKind>,
-    /// A copy of the table of state, so that a component can change its own while it reads the world.
-    pub(super) table: Vec<u64>,
-}
 
 /// What is asked of one wheel in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +30,7 @@ pub struct WheelDemand {
 /// One component's turn at one [`Stage`] of a tick.
 ///
 /// The world stands still during it. Commands take effect as it ends, and values out of range are clamped.
+#[doc(alias = "context")]
 pub struct Turn<'a> {
     pub(super) world: &'a World,
     pub(super) stage: Stage,
@@ -100,30 +80,34 @@ impl<'a> Turn<'a> {
     /// Applies a force, in N along the world's axes, at a body's centre of mass for the length of one tick.
     ///
     /// It wakes the body. In [`Stage::After`], when the tick's motion is over, it changes the velocity at once.
+    #[doc(alias = "apply_force", alias = "add_force")]
     pub fn push(&mut self, body: BodyId, force: Vec3) {
-        self.shove(body, [force, Vec3::ZERO], None);
+        self.apply_force(body, force, Vec3::ZERO, None);
     }
 
     /// The same at a point in the world, so that it also turns the body.
+    #[doc(alias = "apply_force_at_point")]
     pub fn push_at(&mut self, body: BodyId, force: Vec3, point: Vec3) {
-        self.shove(body, [force, Vec3::ZERO], Some(point));
+        self.apply_force(body, force, Vec3::ZERO, Some(point));
     }
 
     /// The same for a torque, in N·m about the world's axes.
+    #[doc(alias = "apply_torque", alias = "add_torque")]
     pub fn twist(&mut self, body: BodyId, torque: Vec3) {
-        self.shove(body, [Vec3::ZERO, torque], None);
+        self.apply_force(body, Vec3::ZERO, torque, None);
     }
 
-    fn shove(&mut self, id: BodyId, loads: [Vec3; 2], point: Option<Vec3>) {
+    fn apply_force(&mut self, id: BodyId, force: Vec3, torque: Vec3, point: Option<Vec3>) {
         /// The longest lever, in m.
         const REACH: Fx = fx!(1000);
         let Some(body) = self.world.body(id).filter(|body| !body.is_platform()) else { return };
-        let [linear, turning] = loads.map(|load| load.map(|part| part.div_within(body.mass(), MOST_ACCELERATION)));
+        let [linear, turning] =
+            [force, torque].map(|load| load.map(|part| part.div_within(body.mass(), MOST_ACCELERATION)));
         let near = |point: Vec3| point.map(|part| part.limit(crate::math::Pose::RANGE)) - body.pose().position;
         let arm = point.map_or(Vec3::ZERO, |point| near(point).map(|part| part.limit(REACH)));
         let (turning, gyration) = (body.pose().rotation.basis().to_local(turning + arm.cross(linear)), body.gyration());
         let angular = [0, 1, 2].map(|axis| turning[axis].div_within(gyration[axis], MOST_ACCELERATION)).into();
-        self.requests.shoves.push(Shove { body: id, linear, angular });
+        self.requests.forces.push(AppliedForce { body: id, linear, angular });
     }
 
     /// Lets `edit` change what is asked of each of a car's wheels, given its index. Only in [`Stage::Wheels`]; at any
@@ -170,6 +154,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Reports an [`EventKind::Game`], whose `code` and `value` mean what the game says.
+    #[doc(alias = "emit", alias = "send_event")]
     pub fn announce(&mut self, code: u16, car: Option<Car<'_>>, value: i64) {
         let car = car.map(|car| car.id().slot);
         self.requests.events.push(EventKind::Game { component: self.index, code, car, value });

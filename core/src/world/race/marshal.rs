@@ -85,7 +85,8 @@ impl Marshal<'_> {
     #[inline]
     pub(crate) fn drive(
         &self,
-        (racers, laps): (&mut [Racer], &mut Vec<Lap>),
+        racers: &mut [Racer],
+        laps: &mut Vec<Lap>,
         car: usize,
         [from, to]: [Vec3; 2],
         half_width: Fx,

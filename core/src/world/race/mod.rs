@@ -7,7 +7,6 @@ mod course;
 mod event;
 mod layout;
 mod marshal;
-mod queries;
 mod racer;
 mod rules;
 

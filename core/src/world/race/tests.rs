@@ -69,7 +69,7 @@ impl Race {
         self.rules.starters_call(self.tick, RATE).map(&mut *report);
         for (car, &to) in positions.iter().enumerate() {
             let from = core::mem::replace(&mut self.positions[car], to);
-            marshal.drive((&mut self.racers, &mut self.laps), car, [from, to], Fx::ONE, report);
+            marshal.drive(&mut self.racers, &mut self.laps, car, [from, to], Fx::ONE, report);
         }
         marshal.close(&mut self.racers, was_over, report);
         marshal.validate(&self.racers, &self.laps).unwrap();
@@ -243,7 +243,7 @@ fn any_state_that_validates_can_be_driven_on() {
             for angle in 25..140 {
                 let (from, to) = (race.positions[0], on_circle(Fx::from_int(angle) / 10, Fx::ZERO));
                 (race.positions[0], race.tick) = (to, race.tick + 1);
-                marshal!(race).drive((&mut race.racers, &mut race.laps), 0, [from, to], Fx::ONE, &mut |_| ());
+                marshal!(race).drive(&mut race.racers, &mut race.laps, 0, [from, to], Fx::ONE, &mut |_| ());
             }
         }
     }

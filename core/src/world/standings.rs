@@ -1,8 +1,9 @@
 //! What a game asks about a race.
 
-use super::{Lap, Marshal, Racer};
+use super::car::Car;
+use super::instance::World;
+use super::race::{Lap, Marshal, Racer};
 use crate::math::Fx;
-use crate::world::{Car, World};
 use alloc::vec::Vec;
 
 impl World {

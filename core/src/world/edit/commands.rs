@@ -1,0 +1,119 @@
+//! Carrying out commands. Each checks everything before it changes anything.
+
+use super::editor::Editor;
+use super::placing::Stance;
+use super::{bodies, repair, spawn, towing, wheels};
+use crate::Invalid;
+use crate::body::{BodyKind, Ghost};
+use crate::damage::DamageState;
+use crate::math::Fx;
+use crate::vehicle::Behavior;
+use crate::world::command::Command;
+use crate::world::event::EventKind;
+use crate::world::race::{Marshal, RaceEvent};
+
+/// Carries out a step's commands, and reports those that are refused.
+pub(in crate::world) fn apply_commands(editor: &mut Editor<'_>, commands: &[Command]) {
+    for (index, command) in (0..).zip(commands) {
+        if apply_command(editor, command).is_err() {
+            editor.events.report(EventKind::CommandRefused { command: index });
+        }
+    }
+}
+
+/// Carries out a command, or says why it cannot be.
+pub(in crate::world) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Result<(), Invalid> {
+    // Only the commands that name a car read these two.
+    let car = command.car().map_or(0, |id| id.slot);
+    let slot = usize::from(car);
+    if let Some(id) = command.car() {
+        Invalid::unless(editor.state.car(slot).is_some_and(|row| row.id(slot) == id), "car", "does not exist")?;
+    }
+    let definitions = editor.definitions;
+    let state = &mut *editor.state;
+    match *command {
+        Command::SpawnCar(ref spawn) => spawn::spawn_car(editor, spawn)?,
+        Command::DespawnCar(_) => spawn::despawn_car(editor, slot),
+        Command::SpawnProp(ref spawn) => bodies::spawn_prop(editor, spawn)?,
+        Command::DespawnProp(body) => {
+            let slot = bodies::slot_of(state, body, "body")?;
+            Invalid::unless(!state.bodies[slot].is(BodyKind::Car), "body", "is a car; despawn it as one")?;
+            bodies::despawn_prop(editor, slot);
+        }
+        Command::Teleport { pose, speed, .. } => teleport(editor, slot, Stance::checked(pose, speed)?),
+        Command::SetWorldPreset(preset) => {
+            definitions.check_behavior(Behavior::Own(preset))?;
+            state.header.preset = preset.into();
+            editor.events.report(EventKind::PresetChanged { car: None, preset: Some(preset) });
+        }
+        Command::SetBehavior { behavior, .. } => {
+            definitions.check_behavior(behavior)?;
+            state.cars[slot].behavior = behavior.code();
+            let preset = (behavior != Behavior::Ignore).then(|| state.setup(definitions, slot).preset_index as u8);
+            editor.events.report(EventKind::PresetChanged { car: Some(car), preset });
+        }
+        Command::Switch { components, switch, .. } => {
+            let now = state.setup(definitions, slot).switches;
+            state.cars[slot].switches.switch(components, switch, now);
+        }
+        Command::SetUpgrades { upgrades, .. } => {
+            state.model(definitions, slot).def.upgrades.allows(&upgrades).map_err(|error| error.within("upgrades"))?;
+            state.cars[slot].upgrades = upgrades;
+        }
+        Command::ChangeCar { model, .. } => spawn::change_car(editor, slot, model)?,
+        Command::Refuel { litres, .. } => {
+            let tank = state.model(definitions, slot).def.fuel.as_ref();
+            let tank = tank.ok_or_else(|| Invalid::new("car", "has no fuel tank"))?;
+            let used = &mut state.cars[slot].fuel_used;
+            used.set((used.get() - litres.div_within(tank.capacity, Fx::ONE)).clamp_unit());
+        }
+        Command::Repair(_) => repair::finish_repair(editor, slot),
+        Command::Retire(_) => retire(editor, slot)?,
+        Command::SetDamage { ref damage, .. } => {
+            let def = &state.model(definitions, slot).def;
+            damage.validate(def).map_err(|error| error.within("damage"))?;
+            let wheels = state.wheel_rows(definitions, slot);
+            let mut row = DamageState::intact(car);
+            row.load(damage, def, &mut state.wheels[wheels]);
+            state.set_damage(row);
+        }
+        Command::SwitchComponent { component, car, switch } => {
+            definitions.components.switch(&mut state.game, component, car.map(|_| slot), switch)?;
+        }
+        Command::Inflate(_) => wheels::inflate(definitions, state, slot),
+        Command::Join(ref spawn) => _ = bodies::join(editor, spawn)?,
+        Command::Unjoin { body, other } => bodies::unjoin(state, body, other)?,
+        Command::SetMotion { body, velocity, angular_velocity } => {
+            let slot = bodies::slot_of(state, body, "body")?;
+            bodies::check_motion(velocity, angular_velocity)?;
+            let body = &mut state.bodies[slot];
+            body.velocity = velocity;
+            body.spin = body.pose.rotation.basis().to_local(angular_velocity);
+            body.still_ticks = 0;
+        }
+    }
+    Ok(())
+}
+
+fn teleport(editor: &mut Editor<'_>, slot: usize, stance: Stance) {
+    towing::move_train(editor, slot, stance);
+    let Editor { definitions, state, events } = editor;
+    events.report(EventKind::Teleported { car: slot as u16 });
+    if let Some(marshal) = definitions.marshal(state.header.tick) {
+        marshal.teleport(&mut state.racers, slot, stance.pose.position, &mut events.race_reporter());
+    }
+}
+
+fn retire(editor: &mut Editor<'_>, slot: usize) -> Result<(), Invalid> {
+    let state = &mut *editor.state;
+    let body = &mut state.bodies[usize::from(state.cars[slot].body)];
+    Invalid::unless(body.ghost != Ghost::RETIRED, "car", "has already retired")?;
+    let mut report = editor.events.race_reporter();
+    if state.racers.get(slot).is_some_and(|racer| racer.takes_part()) {
+        Invalid::unless(Marshal::retire(&mut state.racers, slot, &mut report), "car", "has already finished")?;
+    } else {
+        report(RaceEvent::Retired { car: slot as u16, timed_out: false });
+    }
+    body.ghost = Ghost::RETIRED;
+    Ok(())
+}

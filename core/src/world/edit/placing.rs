@@ -1,0 +1,77 @@
+//! Putting a car down on the ground.
+
+use super::editor::Editor;
+use super::wheels;
+use crate::body::Ghost;
+use crate::geometry::Ray;
+use crate::math::{Fx, Pose, Quat, Vec3};
+use crate::world::definitions::Definitions;
+use crate::world::query;
+use crate::world::state::State;
+use crate::{Invalid, fx};
+
+/// The fastest that a car is put down, in m/s.
+const MOST_SPEED: Fx = fx!(300);
+
+/// Where a car stands and how fast it rolls, as a spawn gives them.
+#[derive(Clone, Copy)]
+pub(super) struct Stance {
+    /// Where the ground would be under its centre of mass.
+    pub(super) pose: Pose,
+    /// Along its forward axis, in m/s.
+    pub(super) speed: Fx,
+}
+
+impl Stance {
+    pub(super) fn checked(pose: Pose, speed: Fx) -> Result<Self, Invalid> {
+        pose.validate()?;
+        Invalid::range("speed", speed, -MOST_SPEED, MOST_SPEED, "m/s")?;
+        Ok(Self { pose, speed })
+    }
+
+    /// The one that would spawn the car in a slot as it is now.
+    pub(super) fn of(definitions: &Definitions, state: &State, slot: usize) -> Self {
+        let body = state.chassis(slot);
+        let height = state.setup(definitions, slot).rest_height();
+        Self {
+            pose: body.pose.then(&Pose::at(Vec3::Y * -height)),
+            speed: body.pose.rotation.basis().z.dot(body.velocity).limit(MOST_SPEED),
+        }
+    }
+}
+
+/// Sets a car rolling on the ground. Its damage and tanks stay as they are.
+pub(super) fn put_down(editor: &mut Editor<'_>, slot: usize, Stance { pose, speed }: Stance) {
+    let Editor { definitions, state, .. } = editor;
+    let height = state.setup(definitions, slot).rest_height();
+    let rotation = pose.rotation.normalized();
+    let basis = rotation.basis();
+    let body_slot = state.cars[slot].body;
+    let body = &mut state.bodies[usize::from(body_slot)];
+    body.pose = Pose::new((pose.position + basis.y * height).map(|part| part.limit(Pose::RANGE)), rotation);
+    body.velocity = basis.z * speed;
+    body.spin = Vec3::ZERO;
+    if state.header.tick > 0 {
+        body.ghost = body.ghost.max(Ghost::UNTIL_CLEAR);
+    }
+    wheels::start_rolling(definitions, state, slot, speed);
+    state.contacts.retain(|contact| !contact.bodies.contains(&body_slot));
+    state.wake_all();
+    wheels::probe_ground(editor, slot);
+}
+
+/// The pose on the ground below a car, with its heading.
+pub(super) fn upright_pose(editor: &Editor<'_>, slot: usize) -> Pose {
+    /// How far below a car the ground is looked for, in m.
+    const DEPTH: Fx = fx!(20);
+    /// The cosine of the steepest slope that it is laid along: 60°. On a steeper one it is put level.
+    const STEEPEST: Fx = Fx::HALF;
+    let pose = editor.state.chassis(slot).pose;
+    let ray = Ray::new(pose.position, -Vec3::Y, DEPTH);
+    let hit = query::cast_ray(editor.definitions, &editor.state.bodies, &ray, |body| body.is_platform());
+    let (position, up) = hit.map_or((pose.position, Vec3::Y), |hit| (hit.point, hit.normal));
+    let (axis, sine) = Vec3::Y.cross(up).direction_and_length().unwrap_or_default();
+    let slope = if up.y > STEEPEST { Quat::from_axis_angle(axis, sine.asin()) } else { Quat::IDENTITY };
+    let [heading, ..] = pose.rotation.to_angles();
+    Pose::new(position, slope * Quat::from_axis_angle(Vec3::Y, heading))
+}

@@ -1,0 +1,69 @@
+//! The rows of a car's wheels, when it is spawned, put down or repaired.
+
+use super::editor::Editor;
+use crate::body::BodyKind;
+use crate::geometry::Ray;
+use crate::math::Fx;
+use crate::vehicle::WheelState;
+use crate::world::definitions::Definitions;
+use crate::world::query;
+use crate::world::state::State;
+use bytemuck::Zeroable;
+
+/// Gives a slot, which had `old_count` wheels, those of the car that is in it now, and renumbers the later cars'.
+pub(super) fn fit_wheels(definitions: &Definitions, state: &mut State, slot: usize, old_count: usize) {
+    let mut first = 0;
+    for (index, car) in state.cars.iter_mut().enumerate() {
+        let count =
+            if car.exists() { car.wheels(&definitions.catalogue.cars[usize::from(car.model)]).len() } else { 0 };
+        if index == slot {
+            state.wheels.splice(first..first + old_count, core::iter::repeat_n(WheelState::zeroed(), count));
+        }
+        car.first_wheel = if car.exists() { first as u16 } else { 0 };
+        first += count;
+    }
+    debug_assert_eq!(first, state.wheels.len());
+}
+
+/// Sets a car's engine, gearbox and wheels turning as at a speed. Flat and lost wheels stay so.
+pub(super) fn start_rolling(definitions: &Definitions, state: &mut State, slot: usize, speed: Fx) {
+    let setup = state.setup(definitions, slot);
+    let car = &mut state.cars[slot];
+    setup.start_rolling(car, speed);
+    for (index, wheel) in state.wheels[car.wheels(setup.model)].iter_mut().enumerate() {
+        let (flat, lost) = (wheel.flat, wheel.lost);
+        *wheel = WheelState::rolling(&setup, index, speed);
+        (wheel.flat, wheel.lost) = (flat, lost);
+    }
+}
+
+/// Notes what the wheels of a car that has just been put down stand on, so that it reads right before its first step.
+pub(in crate::world) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
+    let Editor { definitions, state, .. } = editor;
+    let Some(car) = state.car(slot) else { return };
+    let setup = state.setup(definitions, slot);
+    let pose = state.chassis(slot).pose;
+    for (index, row) in car.wheels(setup.model).enumerate() {
+        let reach = setup.radius(index, false) + setup.def.axle[index / 2].droop;
+        let ray = Ray::new(pose.to_world(setup.hub(index)), -pose.rotation.basis().y, reach);
+        let hit = query::cast_ray(definitions, &state.bodies, &ray, |body| body.kind() == BodyKind::Prop);
+        state.wheels[row].put_on(hit.map(|hit| hit.surface), setup.rest_load(index));
+    }
+}
+
+/// Inflates a car's flat tyres, but for those that still stand on what flattened them.
+pub(super) fn inflate(definitions: &Definitions, state: &mut State, slot: usize) {
+    let rows = state.wheel_rows(definitions, slot);
+    let deflates = |surface: u8| definitions.catalogue.surfaces[usize::from(surface)].deflates;
+    for wheel in &mut state.wheels[rows] {
+        wheel.flat &= u8::from(wheel.surface().is_some_and(deflates));
+    }
+}
+
+/// Puts back the wheels that have come off a car.
+pub(super) fn reattach(definitions: &Definitions, state: &mut State, slot: usize) {
+    let rows = state.wheel_rows(definitions, slot);
+    for wheel in &mut state.wheels[rows] {
+        wheel.lost = 0;
+    }
+}

@@ -1,0 +1,165 @@
+//! Running components in a tick. A component may read the whole world, so these stages take all of it.
+
+use super::memory::{Fitted, STARTED};
+use super::turn::MOST_ACCELERATION;
+use super::{Bytes, Stage, Turn};
+use crate::body::{BodyState, MAX_SPEED, MAX_SPIN};
+use crate::math::Fx;
+use crate::solver::Motion;
+use crate::vehicle::Input;
+use crate::world::command::Command;
+use crate::world::event::EventKind;
+use crate::world::instance::World;
+use crate::world::scratch::AppliedForce;
+use crate::world::{capacity, edit};
+use alloc::vec::Vec;
+use core::mem::take;
+
+/// Gives a game's components their first turn of a tick, if it has any, and returns the inputs as they leave them.
+#[inline]
+pub(in crate::world) fn run_before_cars(world: &mut World, inputs: &[Input]) -> Option<Vec<Input>> {
+    if world.definitions.components.is_empty() {
+        return None;
+    }
+    let offered = &mut world.scratch.requests.inputs;
+    offered.clear();
+    offered.extend(inputs.iter().take(capacity::CARS));
+    run_stage(world, Stage::Before);
+    let mut buffer = take(&mut world.scratch.inputs);
+    buffer.clone_from(&world.scratch.requests.inputs);
+    Some(buffer)
+}
+
+/// Gives the components their last turn of a tick, and takes back the buffer that [`run_before_cars`] gave out.
+pub(in crate::world) fn run_after_tick(world: &mut World, buffer: Vec<Input>) {
+    // These were given at `Stage::Wheels`, while no body could come or go.
+    apply_requested_commands(world);
+    run_stage(world, Stage::After);
+    world.scratch.inputs = buffer;
+}
+
+/// Gives each component that is on its turn; at [`Stage::Start`], only those that have yet to start.
+pub(in crate::world) fn run_stage(world: &mut World, stage: Stage) {
+    for index in 0..world.definitions.components.list().len() {
+        if stage != Stage::Wheels {
+            start_component(world, index);
+        }
+        let place = world.definitions.components.list()[index].place;
+        if stage != Stage::Start && world.state.game[place.flags(None)] == STARTED {
+            give_turn(world, index, stage);
+        }
+        if stage != Stage::Wheels {
+            apply_requested_commands(world);
+        }
+    }
+    let World { definitions, state, scratch, .. } = world;
+    let forces = &mut scratch.requests.forces;
+    match stage {
+        Stage::Before => wake_pushed_bodies(forces, &mut state.bodies),
+        Stage::Wheels => hand_forces_to_solver(forces, &state.bodies, &mut scratch.motions),
+        _ => apply_forces_as_impulses(forces, definitions.clock.seconds, &mut state.bodies),
+    }
+}
+
+/// Starts a component for the world and for each car, where it is on and has yet to start.
+fn start_component(world: &mut World, index: usize) {
+    let place = world.definitions.components.list()[index].place;
+    if world.state.game[place.flags(None)] == 0 {
+        world.state.game[place.flags(None)] = STARTED;
+        give_turn(world, index, Stage::Start);
+        apply_requested_commands(world);
+    }
+    for slot in 0..world.state.cars.len() {
+        let on = world.state.game[place.flags(None)] == STARTED && world.state.cars[slot].exists();
+        if on && world.state.game[place.flags(Some(slot))] == 0 {
+            world.state.game[place.flags(Some(slot))] = STARTED;
+            give_turn(world, index, Stage::StartCar(slot as u16));
+        }
+    }
+}
+
+fn give_turn(world: &mut World, index: usize, stage: Stage) {
+    // What the component may change is moved out of the world, so that it can read the rest meanwhile.
+    let mut requests = take(&mut world.scratch.requests);
+    let mut wheels = take(&mut world.scratch.cars.wheel_rigs);
+    let mut table = take(&mut requests.table);
+    let mut random = world.state.header.random;
+    table.clone_from(&world.state.game);
+
+    let Fitted { code, place, .. } = &world.definitions.components.list()[index];
+    let mut turn = Turn {
+        world,
+        stage,
+        index: index as u8,
+        place: *place,
+        random: &mut random,
+        requests: &mut requests,
+        wheels: &mut wheels,
+    };
+    code.run(stage, &mut turn, Bytes { table: &mut table, place: *place, cars: &world.state.cars });
+
+    world.state.game.copy_from_slice(&table);
+    world.state.header.random = random;
+    for kind in requests.events.drain(..) {
+        world.events.report(kind);
+    }
+    requests.table = table;
+    world.scratch.requests = requests;
+    world.scratch.cars.wheel_rigs = wheels;
+}
+
+/// Carries out the components' commands, and those that they lead to, up to a capacity. The rest are refused.
+fn apply_requested_commands(world: &mut World) {
+    let mut done = 0;
+    while let Some((component, command)) = world.scratch.requests.commands.get(done).cloned() {
+        done += 1;
+        if done > capacity::COMMANDS || edit::apply_command(&mut world.editor(), &command).is_err() {
+            world.events.report(EventKind::GameCommandRefused { component });
+        } else if matches!(command, Command::SpawnCar(_) | Command::SpawnProp(_)) {
+            let spawned = world.events().iter().rev().find_map(|event| match event.kind {
+                EventKind::Spawned { car, .. } => world.car(car.into()).map(|car| car.body()),
+                EventKind::PropSpawned { body, .. } => Some(body),
+                _ => None,
+            });
+            if let Some(body) = spawned {
+                give_turn(world, component.into(), Stage::Spawned(body));
+            }
+        }
+    }
+    world.scratch.requests.commands.clear();
+}
+
+/// Forces from before the bodies are placed wait for [`Stage::Wheels`], but must keep those bodies awake.
+fn wake_pushed_bodies(forces: &[AppliedForce], bodies: &mut [BodyState]) {
+    for force in forces {
+        if let Some(body) = bodies.get_mut(usize::from(force.body.slot)) {
+            body.still_ticks = 0;
+        }
+    }
+}
+
+/// The force on a body that sleeps through this tick stays in the list, and becomes an impulse when the tick ends.
+fn hand_forces_to_solver(forces: &mut Vec<AppliedForce>, bodies: &[BodyState], motions: &mut [Motion]) {
+    let limit = |part: Fx| part.limit(MOST_ACCELERATION);
+    forces.retain(|&AppliedForce { body, linear, angular }| {
+        let slot = usize::from(body.slot);
+        let Some(row) = bodies.get(slot).filter(|row| row.id(slot) == body) else { return false };
+        if row.asleep == 0 {
+            let motion = &mut motions[slot];
+            motion.acceleration = (motion.acceleration + linear).map(limit);
+            motion.angular_acceleration = (motion.angular_acceleration + angular).map(limit);
+        }
+        row.asleep != 0
+    });
+}
+
+fn apply_forces_as_impulses(forces: &mut Vec<AppliedForce>, seconds: Fx, bodies: &mut [BodyState]) {
+    for AppliedForce { body, linear, angular } in forces.drain(..) {
+        let slot = usize::from(body.slot);
+        if let Some(row) = bodies.get_mut(slot).filter(|row| row.id(slot) == body) {
+            row.velocity = (row.velocity + linear * seconds).map(|part| part.limit(MAX_SPEED));
+            row.spin = (row.spin + angular * seconds).map(|part| part.limit(MAX_SPIN));
+            row.still_ticks = 0;
+        }
+    }
+}

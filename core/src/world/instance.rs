@@ -1,0 +1,110 @@
+//! [`World`] itself: what it holds, and the plainest ways to read it.
+
+use super::capacity;
+use super::definitions::Definitions;
+use super::edit::Editor;
+use super::event::{Event, EventLog};
+use super::query::{self, Body, RayHit};
+use super::race::Marshal;
+use super::scratch::Scratch;
+use super::state::State;
+use crate::body::BodyId;
+use crate::geometry::Ray;
+use crate::math::Fx;
+use alloc::sync::Arc;
+
+/// One simulation.
+///
+/// A tick is a pure function of the definitions, the state, the inputs and the commands. Nothing else changes a world,
+/// so any two that are given the same reach the same [`Checksum`](super::Checksum).
+#[derive(Clone)]
+pub struct World {
+    pub(super) definitions: Arc<Definitions>,
+    pub(super) state: State,
+    pub(super) scratch: Scratch,
+    pub(super) events: EventLog,
+}
+
+impl World {
+    /// The most cars and trailers at one time. A spawn beyond that is refused.
+    pub const MAX_CARS: usize = capacity::CARS;
+    /// The most bodies, cars included. A spawn beyond that is refused, and a part that comes off vanishes at once.
+    pub const MAX_BODIES: usize = capacity::BODIES;
+    /// The most joints, hitches included. A join beyond that is refused, and a hitch takes no trailer.
+    pub const MAX_JOINTS: usize = capacity::JOINTS;
+    /// The most contacts, and the most bodies in triggers, that are remembered. Further contacts are still solved, but
+    /// without a warm start; further bodies in triggers go unnoticed. Lower slots come first.
+    pub const MAX_CONTACTS: usize = capacity::CONTACTS;
+
+    pub(super) fn empty(definitions: Arc<Definitions>) -> Self {
+        Self { definitions, state: State::default(), scratch: Scratch::default(), events: EventLog::default() }
+    }
+
+    pub(super) fn editor(&mut self) -> Editor<'_> {
+        Editor { definitions: &self.definitions, state: &mut self.state, events: &mut self.events }
+    }
+
+    /// What it simulates.
+    pub fn definitions(&self) -> &Arc<Definitions> {
+        &self.definitions
+    }
+
+    /// How many steps it has taken.
+    #[doc(alias = "frame")]
+    pub fn tick(&self) -> u32 {
+        self.state.header.tick
+    }
+
+    /// The simulated time, in s.
+    pub fn time(&self) -> Fx {
+        Fx::ratio(self.tick().into(), self.definitions.content().tick_rate.into())
+    }
+
+    /// The index of the preset that cars follow unless they have their own.
+    pub fn preset(&self) -> u8 {
+        self.state.preset()
+    }
+
+    /// What happened in the last step, by stage and then by slot; for a new world, at its start.
+    pub fn events(&self) -> &[Event] {
+        self.events.list()
+    }
+
+    /// Whether there is a race, and every car in it has finished or retired.
+    pub fn is_over(&self) -> bool {
+        Marshal::is_over(&self.state.racers)
+    }
+
+    /// The body with an id, if it still exists.
+    pub fn body(&self, id: BodyId) -> Option<Body<'_>> {
+        Body::in_slot(&self.definitions, &self.state.bodies, id.slot.into()).filter(|body| body.id() == id)
+    }
+
+    /// Every body, by slot: cars, props and debris.
+    pub fn bodies(&self) -> impl Iterator<Item = Body<'_>> {
+        query::bodies(&self.definitions, &self.state.bodies)
+    }
+
+    /// The first thing that a ray meets. It passes out of a solid that it starts in.
+    #[doc(alias = "raycast")]
+    pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
+        self.cast_ray_where(ray, |_| true)
+    }
+
+    /// As [`World::cast_ray`], against the level and those bodies that `counts` accepts.
+    #[doc(alias = "raycast", alias = "query_filter")]
+    pub fn cast_ray_where(&self, ray: &Ray, counts: impl Fn(&Body<'_>) -> bool) -> Option<RayHit> {
+        query::cast_ray(&self.definitions, &self.state.bodies, ray, counts)
+    }
+
+    /// Throws away every buffer and cache. It frees their memory, and changes no outcome.
+    pub fn drop_scratch(&mut self) {
+        self.scratch = Scratch::default();
+    }
+}
+
+impl core::fmt::Debug for World {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("World").field("tick", &self.tick()).field("checksum", &self.checksum()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,134 @@
+//! The narrow phase, and the constraints that it hands to the solver.
+
+use super::sleep::Activity;
+use crate::body::{BodyKind, LEVEL};
+use crate::collision::{ContactState, Manifold, ManifoldBuilder, Scene};
+use crate::geometry::Nearby;
+use crate::solver::{Contact, Joint, JointState, Motion};
+use crate::vehicle::Surface;
+use alloc::vec::Vec;
+
+/// The narrow phase's buffers, and what it finds out for the wheels.
+#[derive(Clone, Debug, Default)]
+pub(in crate::world) struct NarrowPhase {
+    pub(in crate::world) builder: ManifoldBuilder,
+    /// By body slot: the pieces of the level near it.
+    pub(in crate::world) nearby: Vec<Nearby>,
+    /// A car's body and each that its wheels may stand on, in order.
+    pub(in crate::world) neighbours: Vec<[u16; 2]>,
+    /// Pairs that a joint keeps from colliding, in order.
+    joined: Vec<[u16; 2]>,
+}
+
+/// What the solver works on in this tick.
+#[derive(Clone, Debug, Default)]
+pub(in crate::world) struct Constraints {
+    /// In the order of their bodies.
+    pub(in crate::world) manifolds: Vec<Manifold>,
+    /// One for each manifold.
+    pub(in crate::world) contacts: Vec<Contact>,
+    pub(in crate::world) joints: Vec<Joint>,
+}
+
+/// Finds where bodies touch each other and the level, and marks the cars that must be solved with the rest.
+pub(in crate::world) fn find_manifolds(
+    scene: &Scene<'_>,
+    pairs: &[[u16; 2]],
+    joints: &[JointState],
+    NarrowPhase { builder, nearby, neighbours, joined }: &mut NarrowPhase,
+    activity: &mut [Activity],
+    manifolds: &mut Vec<Manifold>,
+) {
+    debug_assert!(pairs.is_sorted());
+    joined.clear();
+    let exempt = joints.iter().filter(|joint| joint.collide == 0).map(|joint| joint.bodies);
+    joined.extend(exempt.map(|[a, b]| [a.min(b), a.max(b)]));
+    joined.sort_unstable();
+    manifolds.clear();
+    neighbours.clear();
+
+    let mut pairs = pairs.iter().peekable();
+    // Each body's pairs, and then the level, so that manifolds come out in the order of the state's contacts.
+    for slot in 0..scene.bodies.len() as u16 {
+        while let Some(&[a, b]) = pairs.next_if(|pair| pair[0] == slot) {
+            let idle = [a, b].iter().all(|&each| activity[usize::from(each)] == Activity::Idle);
+            if idle || !scene.may_touch(a, b) || joined.binary_search(&[a, b]).is_ok() {
+                continue;
+            }
+            builder.between(scene, [a, b], manifolds);
+            for [own, other] in [[a, b], [b, a]] {
+                if scene.bodies[usize::from(own)].is(BodyKind::Car) {
+                    activity[usize::from(own)] = Activity::Touching;
+                    if scene.bears_wheels(other, own) {
+                        neighbours.push([own, other]);
+                    }
+                }
+            }
+        }
+        if activity[usize::from(slot)] != Activity::Idle && !scene.model(slot).is_platform() {
+            let placement = &scene.placements[usize::from(slot)];
+            let nearby = &mut nearby[usize::from(slot)];
+            let before = manifolds.len();
+            scene.scenery.refresh(nearby, &placement.bounds, placement.travel);
+            builder.with_level(scene, slot, nearby, manifolds);
+            if manifolds.len() > before {
+                activity[usize::from(slot)] = Activity::Touching;
+            }
+        }
+    }
+    neighbours.sort_unstable();
+    debug_assert!(manifolds.is_sorted_by_key(|manifold| manifold.bodies));
+}
+
+/// Makes a constraint of each manifold, warm-started from the `remembered` contacts of the last tick.
+pub(in crate::world) fn prepare_contacts(
+    scene: &Scene<'_>,
+    surfaces: &[Surface],
+    remembered: &[ContactState],
+    motions: &[Motion],
+    Constraints { manifolds, contacts, .. }: &mut Constraints,
+) {
+    contacts.clear();
+    for manifold in manifolds {
+        let [a, b] = manifold.bodies;
+        manifold.recall(remembered, &scene.placements[usize::from(a)].basis);
+        let own = &scene.model(a).material;
+        let (friction, restitution) = if b == LEVEL {
+            (own.friction * surfaces[usize::from(manifold.surface)].forward_grip, own.restitution)
+        } else {
+            let other = &scene.model(b).material;
+            (own.friction.wide(other.friction).sqrt(), own.restitution.max(other.restitution))
+        };
+        contacts.push(Contact::new(manifold, scene, motions, friction, restitution));
+    }
+}
+
+/// Makes a constraint of each joint that has a body awake, and marks those bodies to be solved with the rest.
+pub(in crate::world) fn prepare_joints(
+    scene: &Scene<'_>,
+    joints: &[JointState],
+    motions: &[Motion],
+    activity: &mut [Activity],
+    prepared: &mut Vec<Joint>,
+) {
+    prepared.clear();
+    for (index, joint) in joints.iter().enumerate() {
+        let mut any_awake = false;
+        for slot in joint.bodies {
+            if let Some(activity) = activity.get_mut(usize::from(slot)).filter(|doing| **doing != Activity::Idle) {
+                *activity = Activity::Touching;
+                any_awake = true;
+            }
+        }
+        if any_awake {
+            prepared.push(Joint::new(index, joint, scene, motions));
+        }
+    }
+}
+
+/// Keeps the joints' impulses for the next tick's warm start.
+pub(in crate::world) fn store_joints(solved: &[Joint], joints: &mut [JointState]) {
+    for joint in solved {
+        joint.finish(&mut joints[joint.index]);
+    }
+}

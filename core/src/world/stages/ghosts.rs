@@ -1,0 +1,23 @@
+//! Cars that were put down among others, and pass through them until they are clear.
+
+use crate::body::{BodyKind, BodyState, Ghost};
+use crate::solver::JointState;
+
+/// Makes solid again each such car that is now clear of all others but those that it is joined to.
+pub(in crate::world) fn clear_ghosts(bodies: &mut [BodyState], joints: &[JointState], pairs: &[[u16; 2]]) {
+    for slot in 0..bodies.len() as u16 {
+        let can_be_solid = |slot: u16| {
+            let body = &bodies[usize::from(slot)];
+            body.is(BodyKind::Car) && body.ghost != Ghost::RETIRED
+        };
+        let in_the_way = |&[a, b]: &[u16; 2]| {
+            (a == slot || b == slot)
+                && can_be_solid(a)
+                && can_be_solid(b)
+                && !joints.iter().any(|joint| joint.bodies == [a, b] || joint.bodies == [b, a])
+        };
+        if bodies[usize::from(slot)].ghost == Ghost::UNTIL_CLEAR && !pairs.iter().any(in_the_way) {
+            bodies[usize::from(slot)].ghost = Ghost::NO;
+        }
+    }
+}
