@@ -85,7 +85,7 @@ pub(in crate::world) fn prepare_contacts(
     scene: &Scene<'_>,
     surfaces: &[Surface],
     remembered: &[ContactState],
-    motions: &[Motion],
+    motions: &mut [Motion],
     Constraints { manifolds, contacts, .. }: &mut Constraints,
 ) {
     contacts.clear();
