@@ -1,9 +1,12 @@
 //! One way to declare a definition, so that each setting's meaning, default and range stand together.
 
-/// Declares a public struct of settings, with its `Default`, serde, and a private `check_ranges`.
+/// Declares a public struct of settings, with its `Default`, its bytes in every format, and a private `check_ranges`.
 ///
 /// A field reads `name: Type = default`, and a number adds `=> [low, high, "unit"]`, which is checked and appended to its
 /// documentation. An `Option<Fx>` is checked when it is `Some`.
+///
+/// A default never changes, since format 2 leaves it out. A range is the newest edition's and may change, since the
+/// format-1 mirror keeps that of physics 1. docs/revisions.md says how to add a field.
 macro_rules! definition {
     (
         $(#[$meta:meta])*
@@ -12,8 +15,7 @@ macro_rules! definition {
         }
     ) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-        #[serde(default, deny_unknown_fields)]
+        #[derive(Clone, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct $name {
             $(
@@ -29,12 +31,22 @@ macro_rules! definition {
             }
         }
 
+        $crate::format::record! {
+            $name { $($field),+ }
+            with {
+                const RANGES: &'static [$crate::format::Range] = &[$($($crate::format::Range {
+                    field: stringify!($field),
+                    low: $crate::fx!($low),
+                    high: $crate::fx!($high),
+                    unit: $unit,
+                },)?)+];
+            }
+        }
+
         impl $name {
+            /// Fails for a number that no edition allows.
             pub(crate) fn check_ranges(&self) -> Result<(), $crate::Invalid> {
-                $($(if let Some(value) = Option::<$crate::math::Fx>::from(self.$field) {
-                    $crate::Invalid::range(stringify!($field), value, $crate::fx!($low), $crate::fx!($high), $unit)?;
-                })?)+
-                Ok(())
+                $crate::format::check_ranges(self)
             }
         }
     };

@@ -27,7 +27,8 @@ impl Invalid {
     /// The same problem as seen from the table that holds the key.
     #[must_use]
     pub fn within(mut self, table: impl Display) -> Self {
-        self.path = if self.path.is_empty() { format!("{table}") } else { format!("{table}.{}", self.path) };
+        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        self.path = format!("{table}{dot}{}", self.path);
         self
     }
 

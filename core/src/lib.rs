@@ -38,6 +38,9 @@ extern crate std;
 compile_error!("checksums hash the state's bytes as they lie in memory, so big-endian targets are not supported");
 
 mod definition;
+mod edition;
+mod format;
+mod frozen;
 mod invalid;
 
 // Each module uses only those before it in this order:

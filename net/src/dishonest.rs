@@ -200,7 +200,7 @@ fn a_greeting_from_another_revision_is_turned_away_by_name() {
     type Change = fn(&mut Hello);
     let changes: [(&str, Change); 3] = [
         ("protocol revision", |hello| hello.protocol += 1),
-        ("physics revision", |hello| hello.physics += 1),
+        ("physics revision", |hello| hello.physics = rewheel_core::world::PHYSICS_REVISION + 1),
         ("driver revision", |hello| hello.drivers += 1),
     ];
     for (what, change) in changes {

@@ -24,8 +24,7 @@ pub enum Fixing {
 }
 
 /// The condition of one panel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PanelDamage {
     /// From 100 down to 0.
@@ -35,8 +34,7 @@ pub struct PanelDamage {
 }
 
 /// The condition of one wheel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WheelDamage {
     /// How far it has been pushed along the car's axes, in m.
@@ -48,8 +46,7 @@ pub struct WheelDamage {
 }
 
 /// All the damage of one car, in the order of its definition's lists.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Damage {
     /// Tells cars apart by their size and the places of their axles, panels and lamps, but not by their tuning.

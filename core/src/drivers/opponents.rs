@@ -3,11 +3,18 @@
 use super::{Drivers, REVISION};
 use crate::replay::Opponents;
 use crate::vehicle::Input;
-use crate::world::World;
+use crate::world::{Edition, World};
 
 /// Only the AI's cars are opponents. A script stands in for a player.
 impl Opponents for Drivers {
     const REVISION: u32 = REVISION;
+
+    fn revision_in(edition: Edition) -> u32 {
+        match edition {
+            Edition::Physics1 => 1,
+            Edition::Physics2 => REVISION,
+        }
+    }
 
     fn drives(&self, slot: usize) -> bool {
         self.is_ai(slot)

@@ -5,11 +5,9 @@ use crate::math::{Fx, Pose, Vec3};
 use crate::{Invalid, fx};
 use alloc::format;
 use alloc::vec::Vec;
-use serde::{Deserialize, Serialize};
 
 /// The ground, walls and scenery. Surfaces are indices into the content's list of them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Level {
     /// Endless planes.
@@ -23,8 +21,7 @@ pub struct Level {
 }
 
 /// An endless plane, solid on the side that its normal points away from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Plane {
     /// Any point on it, in m.
@@ -49,8 +46,7 @@ impl Default for Plane {
 }
 
 /// A fixed convex shape.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Solid {
     /// Its shape, and its pose in the world.

@@ -6,7 +6,6 @@ use crate::Invalid;
 use crate::math::{PackedVec3, Pose, Vec3};
 use alloc::vec::Vec;
 use alloc::{format, vec};
-use serde::{Deserialize, Serialize};
 
 /// Of the triangles that share one edge, only so many are compared with each other.
 const MOST_ON_AN_EDGE: usize = 8;
@@ -15,8 +14,7 @@ const MOST_ON_AN_EDGE: usize = 8;
 ///
 /// Triangles are neighbours when they share two vertex indices, and only neighbours are known to join smoothly: so
 /// weld the vertices, and put tiles that touch into one mesh.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mesh {
     /// In m.

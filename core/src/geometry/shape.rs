@@ -43,8 +43,7 @@ impl Default for Shape {
 }
 
 /// A shape in its place: one piece of a body, or of the level.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Part {
     /// What it is.

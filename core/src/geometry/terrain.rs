@@ -38,8 +38,7 @@ impl<T: Copy> Grid<T> {
 }
 
 /// Ground given by heights on a regular grid.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Terrain {
     /// Its middle, at height 0, in m.

@@ -4,8 +4,11 @@ use super::document::{Entry, Node};
 use super::inheritance::Family;
 use super::sources::{MODEL_KEYS, POSE_KEYS, Sources, pose};
 use super::{ImportError, Model, layers};
+use crate::Invalid;
+use crate::format::Record;
 use crate::vehicle::{CarDef, Components};
-use crate::world::Content;
+use crate::world::{Content, Edition};
+use std::boxed::Box;
 use std::path::Path;
 use std::string::String;
 use std::sync::Arc;
@@ -23,44 +26,72 @@ pub struct CarFile {
     pub warnings: Vec<ImportError>,
 }
 
+/// The content that a car is read for.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub(super) edition: Edition,
+    pub(super) tick_rate: u16,
+}
+
+impl Target {
+    /// For a car that is in no scenario.
+    fn alone(edition: Edition) -> Self {
+        Self { edition, tick_rate: Content::default().tick_rate }
+    }
+
+    fn validate(self, car: &CarDef) -> Result<(), Invalid> {
+        self.edition.validate_car(car, self.tick_rate)
+    }
+}
+
 impl CarFile {
-    /// Reads a car file, and validates it for the default tick rate.
+    /// Reads a car file for physics 1, and validates it for the default tick rate.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ImportError> {
+        Self::load_in(path, Edition::Physics1)
+    }
+
+    /// The same for any edition, whose built-in cars and defaults it then starts from.
+    pub fn load_in(path: impl AsRef<Path>, edition: Edition) -> Result<Self, ImportError> {
         let mut sources = Sources::default();
-        let car = Self::read(sources.top(path.as_ref())?, stem(path.as_ref()), default_tick_rate(), &mut sources)?;
+        let top = sources.top(path.as_ref())?;
+        let car = Self::read(top, stem(path.as_ref()), Target::alone(edition), &mut sources)?;
         Ok(Self { warnings: sources.warnings, ..car })
     }
 
-    /// The same from a file's text. Paths in it are relative to `folder`.
+    /// As [`CarFile::load`], from a file's text. Paths in it are relative to `folder`.
     pub fn from_toml(text: &str, folder: impl AsRef<Path>) -> Result<Self, ImportError> {
+        Self::from_toml_in(text, folder, Edition::Physics1)
+    }
+
+    /// The same for any edition.
+    pub fn from_toml_in(text: &str, folder: impl AsRef<Path>, edition: Edition) -> Result<Self, ImportError> {
         let mut sources = Sources::default();
         let top = Node::parse(text, folder.as_ref(), &mut sources.warnings)?;
-        let car = Self::read(top, "car".into(), default_tick_rate(), &mut sources)?;
+        let car = Self::read(top, "car".into(), Target::alone(edition), &mut sources)?;
         Ok(Self { warnings: sources.warnings, ..car })
     }
 
     /// Whether a file has more of a car's keys than of a scenario's.
     pub(super) fn is_one(file: &Node) -> bool {
-        let (file, car) = (file.entry(""), Node::built_in(&CarDef::default()));
-        let car_keys = car.entry("").pairs().unwrap_or_default().into_iter().map(|(key, _)| key).chain(OWN_KEYS);
-        let has = |key: &&str| file.key(key).is_some();
-        car_keys.filter(has).count() > super::scenario::KEYS.iter().copied().filter(has).count()
+        let file = file.entry("");
+        let count = |keys: &[&str]| keys.iter().filter(|key| file.key(key).is_some()).count();
+        count(CarDef::FIELDS) + count(&OWN_KEYS) > count(super::scenario::KEYS)
     }
 
     /// The car that a scenario's entry gives: by name, by file, or in a table of its own.
-    pub(super) fn of_entry(entry: &Entry<'_>, tick_rate: u16, sources: &mut Sources) -> Result<Self, ImportError> {
+    pub(super) fn of_entry(entry: &Entry<'_>, target: Target, sources: &mut Sources) -> Result<Self, ImportError> {
         if entry.is_table() {
-            return Self::read(entry.to_node(), "car".into(), tick_rate, sources);
+            return Self::read(entry.to_node(), "car".into(), target, sources);
         }
-        let Some(def) = family().named(entry)?.and_then(built_in) else {
-            return Self::read(sources.read(entry, Node::load)?, stem(&entry.file()?), tick_rate, sources);
+        let Some(def) = family(target.edition).named(entry)?.and_then(|index| built_in(target.edition, index)) else {
+            return Self::read(sources.read(entry, Node::load)?, stem(&entry.file()?), target, sources);
         };
-        def.validate(tick_rate).map_err(|invalid| entry.error(format_args!("cannot be used: its {invalid}")))?;
+        target.validate(&def).map_err(|invalid| entry.error(format_args!("cannot be used: its {invalid}")))?;
         Ok(Self { def, body: None, warnings: Vec::new() })
     }
 
-    fn read(top: Node, name: String, tick_rate: u16, sources: &mut Sources) -> Result<Self, ImportError> {
-        let mut file = family().complete(top, sources)?;
+    fn read(top: Node, name: String, target: Target, sources: &mut Sources) -> Result<Self, ImportError> {
+        let mut file = family(target.edition).complete(top, sources)?;
         let body = file.take("body");
         let body =
             body.filter(|body| !body.is_absent()).map(|body| read_body(&body.entry("body"), sources)).transpose()?;
@@ -80,12 +111,12 @@ impl CarFile {
                 list.replace(&components(&list.entry(key))?);
             }
         }
-        let entry = file.entry("");
+        let entry = file.entry("").in_edition(target.edition);
         let mut def: CarDef = entry.get_but(&OWN_KEYS)?;
         if entry.key("name").is_none() {
             def.name = name;
         }
-        def.validate(tick_rate).map_err(|invalid| entry.invalid(&invalid))?;
+        target.validate(&def).map_err(|invalid| entry.invalid(&invalid))?;
         Ok(Self { def, body, warnings: Vec::new() })
     }
 }
@@ -108,20 +139,20 @@ fn read_body(entry: &Entry<'_>, sources: &mut Sources) -> Result<Arc<Model>, Imp
     model.placed(&placement).map(Arc::new).map_err(|error| entry.blame_named_file(error))
 }
 
-fn built_in(index: usize) -> Option<CarDef> {
-    CarDef::built_in(CarDef::BUILT_IN[index])
+fn built_in(edition: Edition, index: usize) -> Option<CarDef> {
+    edition.car(edition.car_names()[index])
 }
 
-fn family() -> Family<'static> {
+fn family(edition: Edition) -> Family<'static> {
+    let member = move |index: Option<usize>| {
+        Node::built_in(&index.and_then(|index| built_in(edition, index)).unwrap_or_else(|| edition.default_car()))
+    };
     Family {
         kind: "built-in car",
-        names: CarDef::BUILT_IN.map(String::from).into(),
-        member: &|index| Node::built_in(&index.and_then(built_in).unwrap_or_default()),
+        names: edition.car_names().iter().map(|&name| name.into()).collect(),
+        newest_names: Edition::NEWEST.car_names(),
+        member: Box::new(member),
     }
-}
-
-fn default_tick_rate() -> u16 {
-    Content::default().tick_rate
 }
 
 /// What a definition is called if its file does not say.

@@ -4,6 +4,8 @@ use super::document::{Entry, Node};
 use super::error::excerpt;
 use super::sources::Sources;
 use super::{ImportError, file, limits, spelling};
+use crate::world::PHYSICS_REVISION;
+use std::boxed::Box;
 use std::path::PathBuf;
 use std::string::String;
 use std::vec::Vec;
@@ -13,8 +15,10 @@ pub(super) struct Family<'a> {
     /// What one is called in a message.
     pub(super) kind: &'static str,
     pub(super) names: Vec<String>,
+    /// The names that the newest edition has, which may be more.
+    pub(super) newest_names: &'static [&'static str],
     /// The definition with one of those names, by its index; for `None`, the one that holds the defaults.
-    pub(super) member: &'a dyn Fn(Option<usize>) -> Node,
+    pub(super) member: Box<dyn Fn(Option<usize>) -> Node + 'a>,
 }
 
 impl Family<'_> {
@@ -24,6 +28,12 @@ impl Family<'_> {
         let index = self.names.iter().position(|name| spelling::same_word(name, word));
         if index.is_some() || word.contains(['.', '/', '\\']) || file::exists(&entry.file()?) {
             return Ok(index);
+        }
+        if let Some(name) = self.newest_names.iter().find(|name| spelling::same_word(name, word)) {
+            let kind = self.kind;
+            return Err(entry.error(format_args!(
+                "is `{name}`, a {kind} that this physics lacks; add `physics = {PHYSICS_REVISION}` to the scenario"
+            )));
         }
         let advice = spelling::advice(word, &self.names.iter().map(String::as_str).collect::<Vec<_>>());
         Err(entry.error(format_args!(

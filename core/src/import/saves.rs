@@ -10,7 +10,7 @@ use std::string::String;
 use std::vec::Vec;
 use std::{format, fs};
 
-/// The version of the files that are written.
+/// The version of the files that are written. Every earlier one is read too.
 const VERSION: u32 = 1;
 /// A hundred times what the most damaged car takes.
 const MOST_BYTES: u64 = 1 << 20;
@@ -90,8 +90,10 @@ pub(super) fn from_json<T>(
     let entry = file.entry("");
     let version =
         entry.key("version").ok_or_else(|| ImportError::new(format!("is not {what}: it has no `version`")))?;
-    if version.get::<u32>()? != VERSION {
-        return Err(version.expected(format_args!("{VERSION}, the only version that this release reads")));
+    if !(1..=VERSION).contains(&version.get::<u32>()?) {
+        return Err(
+            version.expected(format_args!("a version that this release reads, of which the newest is {VERSION}"))
+        );
     }
     read(&entry)
 }

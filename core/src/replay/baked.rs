@@ -2,10 +2,11 @@
 
 use super::chunks::{self, Position, Sealer};
 use super::header::{Preamble, StoredOrigin};
-use super::metered::{decode, encode, unpack};
+use super::payload::{decode, decode_in, unpack};
 use super::rulebook::Lineup;
 use super::writer::pack_content;
 use super::{Fault, Header, Limits, Opponents, Origin, Rulebook};
+use crate::format::{Format, encode_postcard};
 use crate::world::game::Game;
 use alloc::vec::Vec;
 
@@ -13,12 +14,13 @@ impl Rulebook {
     /// The bytes of a file that holds all of it.
     pub fn bake(&self) -> Vec<u8> {
         let header = Header { drivers: self.lineup.revision, ..Header::default() };
+        let format = Format::of(self.definitions.edition());
         let mut sealer = Sealer::new();
-        sealer.append(chunks::BAKED, &encode(&Preamble::new(&header, &self.definitions, 0)));
-        sealer.append(chunks::CONTENT, &pack_content(&self.definitions));
-        sealer.append(chunks::ORIGIN, &Origin::Start(self.start.clone()).pack());
-        sealer.append(chunks::OPPONENTS, &chunks::deflate(&encode(&self.lineup)));
-        sealer.append(chunks::SCHEDULE, &chunks::deflate(&encode(&self.schedule)));
+        sealer.append(chunks::BAKED, &encode_postcard(&Preamble::new(&header, &self.definitions, 0)));
+        sealer.append(chunks::CONTENT, &pack_content(format, &self.definitions));
+        sealer.append(chunks::ORIGIN, &Origin::Start(self.start.clone()).pack(format));
+        sealer.append(chunks::OPPONENTS, &chunks::deflate(&encode_postcard(&self.lineup)));
+        sealer.append(chunks::SCHEDULE, &chunks::deflate(&format.encode(&self.schedule)));
         sealer.bytes
     }
 
@@ -38,22 +40,26 @@ impl Rulebook {
             return Err(Fault::corrupt("it is not baked content"));
         }
         let mut position = Position::first(&mut bytes)?;
-        let mut next = |kind| position.expect(&mut bytes, &[kind], limits).map(|(_, payload)| payload);
-        let preamble = Preamble::decode(&next(chunks::BAKED)?, limits)?;
+        let preamble = Preamble::decode(&position.expect(&mut bytes, &[chunks::BAKED], limits)?.1, limits)?;
         preamble.check_supported(game)?;
+        let format = preamble.format();
+        position.format = format;
+        let mut next = |kind| position.expect(&mut bytes, &[kind], limits).map(|(_, payload)| payload);
         let plain = chunks::inflate(&next(chunks::CONTENT)?, limits, "content")?;
-        let definitions = preamble.definitions(plain, limits, game)?;
-        let StoredOrigin::Start(start) = unpack(&next(chunks::ORIGIN)?, limits, "start")? else {
+        let definitions = preamble.definitions(preamble.content(plain, limits)?, game)?;
+        let StoredOrigin::Start(start) = StoredOrigin::unpack(format, &next(chunks::ORIGIN)?, limits)? else {
             return Err(Fault::corrupt("it has a saved state in place of a start"));
         };
         let lineup: Lineup = unpack(&next(chunks::OPPONENTS)?, limits, "drivers")?;
-        let schedule: Vec<_> = unpack(&next(chunks::SCHEDULE)?, limits, "schedule")?;
+        let plain = chunks::inflate(&next(chunks::SCHEDULE)?, limits, "schedule")?;
+        let schedule: Vec<_> = decode_in(format, &plain, limits, "schedule")?;
         position.expect_end(&mut bytes)?;
 
         Origin::Start(start.clone())
             .world(definitions.clone())
             .map_err(|why| Fault::corrupt(format_args!("its start is invalid: {why}")))?;
-        let opponents = (lineup.revision == O::REVISION).then(|| decode::<O>(&lineup.drivers, limits, "drivers"));
+        let is_known = lineup.revision == O::revision_in(definitions.edition());
+        let opponents = is_known.then(|| decode::<O>(&lineup.drivers, limits, "drivers"));
         Ok(Self::assemble(definitions, start, lineup, opponents.transpose()?).with_schedule(schedule))
     }
 }

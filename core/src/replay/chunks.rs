@@ -9,6 +9,7 @@
 //! this module is public so that tests and fuzzers do.
 
 use super::{Fault, Limits, Source};
+use crate::format::Format;
 use alloc::vec::Vec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -37,6 +38,9 @@ pub const ROSTER: u8 = b'R';
 pub const SIGNATURE: u8 = b'S';
 /// The results. It closes a recording.
 pub const END: u8 = b'E';
+
+const KNOWN_KINDS: [u8; 11] =
+    [HEADER, BAKED, CONTENT, ORIGIN, OPPONENTS, SCHEDULE, TICKS, METADATA, ROSTER, SIGNATURE, END];
 
 /// A payload is read in steps of this many bytes, so that a false length takes no more memory than the file holds.
 const READ_STEP: usize = 1 << 20;
@@ -125,6 +129,8 @@ impl Sealer {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Position {
     pub offset: u64,
+    /// The file's, once its header has been read. Format 2 may gain kinds of chunk, and format 1 may not.
+    pub format: Format,
     seal: u32,
 }
 
@@ -136,7 +142,7 @@ impl Position {
             0 => Err(Fault::corrupt("it is empty")),
             count if magic[..count] != MAGIC[..count] => Err(Fault::corrupt("it is not a Rewheel recording")),
             count if count < MAGIC.len() => Err(cut_at(count as u64)),
-            count => Ok(Self { offset: count as u64, seal: 0 }),
+            count => Ok(Self { offset: count as u64, format: Format::Positional, seal: 0 }),
         }
     }
 
@@ -174,7 +180,13 @@ impl Position {
         if !payload.drain(sealed_length - 4..).eq(seal.to_le_bytes()) {
             return Err(damaged());
         }
-        *self = Self { offset: body + length + 4, seal };
+        if self.format != Format::Positional && !KNOWN_KINDS.contains(kind) {
+            let kind = kind.escape_ascii();
+            return Err(Fault::unsupported(format_args!(
+                "this release does not know its chunk `{kind}` at byte {start}; use a newer release"
+            )));
+        }
+        *self = Self { offset: body + length + 4, seal, ..*self };
         Ok(Some(*kind))
     }
 

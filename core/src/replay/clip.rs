@@ -52,7 +52,7 @@ impl Clip {
             return self.bytes.to_vec();
         }
         let mut parts = chunks::split(&self.bytes);
-        parts.insert(1, (chunks::CONTENT, pack_content(&self.definitions)));
+        parts.insert(1, (chunks::CONTENT, pack_content(self.reader.preamble.format(), &self.definitions)));
         chunks::seal(&parts)
     }
 

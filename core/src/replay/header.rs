@@ -1,8 +1,9 @@
 //! What a recording says before its first tick.
 
-use super::metered::{decode, encode};
+use super::payload::{decode, decode_in};
 use super::{Fault, Limits, MatchId, chunks};
 use crate::Invalid;
+use crate::format::{Format, encode_postcard};
 use crate::world::game::{ComponentVersion, Game};
 use crate::world::{
     Command, Content, ContentHash, Definitions, PHYSICS_REVISION, Snapshot, SnapshotError, Start, World,
@@ -12,8 +13,8 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
-/// The version of the file format that this release writes.
-pub const FORMAT: u16 = 1;
+/// The newest file format that this release reads and writes. A file gets the oldest that holds its content.
+pub const FORMAT: u16 = Format::NEWEST.number();
 
 /// What the maker of a recording decides about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +41,7 @@ pub enum Origin {
 }
 
 /// An [`Origin`] as it is stored. A state cannot be validated until the definitions are known.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) enum StoredOrigin {
     Start(Start),
     State(Vec<u8>),
@@ -65,15 +66,28 @@ impl Origin {
         }
     }
 
-    pub(super) fn pack(&self) -> Vec<u8> {
-        chunks::deflate(&encode(&match self {
-            Self::Start(start) => StoredOrigin::Start(start.clone()),
-            Self::State(state) => StoredOrigin::State(state.to_bytes()),
-        }))
+    pub(super) fn pack(&self, format: Format) -> Vec<u8> {
+        let (kind, body) = match self {
+            Self::Start(start) => (StoredOrigin::START, format.encode(start)),
+            Self::State(state) => (StoredOrigin::STATE, encode_postcard(&state.to_bytes())),
+        };
+        chunks::deflate(&[&[kind], &body[..]].concat())
     }
 }
 
 impl StoredOrigin {
+    /// The first byte of the payload, which says what follows.
+    const START: u8 = 0;
+    const STATE: u8 = 1;
+
+    pub fn unpack(format: Format, payload: &[u8], limits: &Limits) -> Result<Self, Fault> {
+        match chunks::inflate(payload, limits, "start")?.split_first() {
+            Some((&Self::START, body)) => decode_in(format, body, limits, "start").map(Self::Start),
+            Some((&Self::STATE, body)) => decode(body, limits, "start").map(Self::State),
+            _ => Err(Fault::corrupt("its start cannot be decoded")),
+        }
+    }
+
     pub fn validate(&self, definitions: &Definitions) -> Result<Origin, Fault> {
         match self {
             Self::Start(start) => Ok(Origin::Start(start.clone())),
@@ -95,7 +109,7 @@ fn versions(definitions: &Definitions) -> impl Iterator<Item = &ComponentVersion
     definitions.content().components.iter().map(|def| def.version())
 }
 
-/// The payload of the first chunk.
+/// The payload of the first chunk. Its layout is the same in every format, so whatever is new gets a chunk of its own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Preamble {
     /// First in every format there will ever be, so that an old release can tell a new file from a damaged one.
@@ -111,8 +125,19 @@ pub(super) struct Preamble {
 impl Preamble {
     pub fn new(header: &Header, definitions: &Definitions, first_tick: u32) -> Self {
         let &Content { physics, tick_rate, .. } = definitions.content();
-        let (content, components) = (definitions.hash().0, versions(definitions).cloned().collect());
-        Self { format: FORMAT, physics, content, tick_rate, first_tick, header: header.clone(), components }
+        Self {
+            format: Format::of(definitions.edition()).number(),
+            physics,
+            content: definitions.hash().0,
+            tick_rate,
+            first_tick,
+            header: header.clone(),
+            components: versions(definitions).cloned().collect(),
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        Format::from_number(self.format).expect("a header in an unknown format is refused as it is read")
     }
 
     pub fn decode(payload: &[u8], limits: &Limits) -> Result<Self, Fault> {
@@ -151,16 +176,24 @@ impl Preamble {
         }
     }
 
-    /// Validates and bakes the decompressed payload of a content chunk.
-    pub fn definitions(&self, plain: Vec<u8>, limits: &Limits, game: &Game) -> Result<Arc<Definitions>, Fault> {
-        let content: Content = decode(&plain, limits, "content")?;
-        drop(plain);
+    /// Decodes the decompressed payload of a content chunk.
+    pub fn content(&self, plain: Vec<u8>, limits: &Limits) -> Result<Content, Fault> {
+        decode_in(self.format(), &plain, limits, "content")
+    }
+
+    /// Fails unless `content` has the hash that this header names. It bakes nothing, so no content makes it slow.
+    pub fn check_hash(&self, content: &Content) -> Result<(), Fault> {
+        match crate::format::content_hash(content) {
+            Ok(hash) if hash.0 == self.content => Ok(()),
+            _ => Err(other_content()),
+        }
+    }
+
+    /// Validates and bakes the content that came with this header.
+    pub fn definitions(&self, content: Content, game: &Game) -> Result<Arc<Definitions>, Fault> {
         let definitions =
             game.bake(content).map_err(|invalid| Fault::corrupt(format_args!("its content is invalid: {invalid}")))?;
-        if !self.names(&definitions) {
-            return Err(Fault::mismatch("the content that it carries is not the content that its header names"));
-        }
-        Ok(definitions)
+        if self.names(&definitions) { Ok(definitions) } else { Err(other_content()) }
     }
 
     pub fn names(&self, definitions: &Definitions) -> bool {
@@ -169,4 +202,8 @@ impl Preamble {
             == (definitions.hash(), content.physics, content.tick_rate)
             && self.components.iter().eq(versions(definitions))
     }
+}
+
+fn other_content() -> Fault {
+    Fault::mismatch("the content that it carries is not the content that its header names")
 }

@@ -2,7 +2,6 @@
 
 use super::chunks::{self, Position};
 use super::header::{Preamble, StoredOrigin, spawns};
-use super::metered::unpack;
 use super::statistics::Tally;
 use super::ticks::Decoder;
 use super::{Fault, Limits, Origin, Source, Summary, Tick, Verdict};
@@ -50,13 +49,15 @@ impl<S: Source> Reader<S> {
     }
 
     fn scan(mut source: S, mut position: Position, preamble: Preamble, limits: &Limits) -> Result<Self, Fault> {
+        let format = preamble.format();
+        position.format = format;
         let after_header = position;
         let (kind, mut payload) = position.expect(&mut source, &[chunks::CONTENT, chunks::ORIGIN], limits)?;
         let content = (kind == chunks::CONTENT).then_some(after_header);
         if content.is_some() {
             payload = position.expect(&mut source, &[chunks::ORIGIN], limits)?.1;
         }
-        let origin = unpack(&payload, limits, "start")?;
+        let origin = StoredOrigin::unpack(format, &payload, limits)?;
         let mut summary = Summary::new(&preamble, content.is_none());
         match &origin {
             StoredOrigin::Start(start) => summary.spawns = spawns(&start.commands),
@@ -64,7 +65,7 @@ impl<S: Source> Reader<S> {
         }
         limits.admit_bodies(summary.spawns)?;
 
-        let first = Cursor { position, decoder: Decoder::after(preamble.first_tick) };
+        let first = Cursor { position, decoder: Decoder::new(format, preamble.first_tick) };
         let cursor = first.clone();
         let mut reader = Self {
             source,
@@ -94,7 +95,7 @@ impl<S: Source> Reader<S> {
             let offset = position.offset;
             match position.read(source, payload, limits)?.ok_or_else(|| chunks::cut_at(offset))? {
                 chunks::TICKS if summary.signatures.is_empty() => decoder.load(payload)?,
-                kind => summary.note(kind, payload, offset, limits)?,
+                kind => summary.note(kind, payload, offset, position.format, limits)?,
             }
             while decoder.has_more() {
                 decoder.advance(limits)?;
@@ -137,7 +138,7 @@ impl<S: Source> Reader<S> {
             return Ok(known.clone());
         }
         match (self.plain_content()?, known) {
-            (Some(plain), _) => self.preamble.definitions(plain, &self.limits, &game),
+            (Some(plain), _) => self.preamble.definitions(self.preamble.content(plain, &self.limits)?, &game),
             (None, Some(_)) => Err(Fault::unsupported("it is thin, and was made with other content than was supplied")),
             (None, None) => Err(Fault::unsupported("it is thin, so it needs the content that it was made with")),
         }

@@ -7,11 +7,9 @@ use crate::world::World;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use serde::{Deserialize, Serialize};
 
 /// How one car did.
-// The closing chunk stores these fields in this order, so another field needs another format.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CarResult {
     /// Its slot.
@@ -51,8 +49,8 @@ impl CarResult {
 }
 
 /// The payload of the closing chunk.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Ending {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ending {
     pub tick: u32,
     pub checksum: u64,
     pub trail: u64,
@@ -60,12 +58,12 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    pub fn of(world: &World, trail: Trail) -> Self {
+    pub(super) fn of(world: &World, trail: Trail) -> Self {
         Self { tick: world.tick(), checksum: world.checksum().0, trail: trail.0, cars: CarResult::all(world) }
     }
 
     /// Compares this claim with the `truth`. `lap_tick` says when a car slot completed the lap of an index.
-    pub fn check(&self, truth: &Self, lap_tick: impl Fn(u16, usize) -> Option<u32>) -> Result<(), Fault> {
+    pub(super) fn check(&self, truth: &Self, lap_tick: impl Fn(u16, usize) -> Option<u32>) -> Result<(), Fault> {
         let at_the_end = |reason: &str| Fault::mismatch(reason).at(truth.tick);
         if (self.tick, self.checksum, self.trail) != (truth.tick, truth.checksum, truth.trail) {
             return Err(at_the_end("its last state is not the one that its inputs give"));

@@ -1,6 +1,6 @@
 //! Who took part in a match, and their signatures of its result.
 
-use super::metered::encode;
+use crate::format::encode_postcard;
 use crate::world::World;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -104,7 +104,7 @@ impl<'de> Deserialize<'de> for Signature {
 /// The inputs are left out, so that a peer that joined late signs the same as one that was there from the start.
 pub fn result_digest(id: &MatchId, last_roster: &Roster, last_world: &World) -> [u8; 32] {
     let mut hasher = blake3::Hasher::new_derive_key("rewheel match result 1");
-    hasher.update(&encode(&(id, last_world.definitions().hash().0, last_roster, last_world.tick())));
-    hasher.update(&last_world.save().to_bytes());
+    hasher.update(&encode_postcard(&(id, last_world.definitions().hash().0, last_roster, last_world.tick())));
+    hasher.update(&last_world.save().signed_bytes());
     hasher.finalize().into()
 }

@@ -1,9 +1,9 @@
 //! What a leaderboard lets a player decide: the inputs, and the choices that its rules list.
 
-use super::metered::encode;
 use super::{Fault, Origin, Summary, Tick};
+use crate::format::{Format, encode_postcard};
 use crate::vehicle::Input;
-use crate::world::{Behavior, CarSpawn, Command, Content, Definitions, Start, World};
+use crate::world::{Behavior, CarSpawn, Command, Content, Definitions, Edition, Start, World};
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -14,6 +14,12 @@ use serde::{Deserialize, Serialize};
 pub trait Opponents: Clone + Send + Sync + Serialize + DeserializeOwned + 'static {
     /// Changes whenever they would drive differently. A recording notes it in [`Header::drivers`](super::Header).
     const REVISION: u32;
+
+    /// The revision that drives in content of an edition. Opponents that keep their old ways for an old edition say so
+    /// here, and its recordings and baked rulebooks then stay supported when [`REVISION`](Self::REVISION) rises.
+    fn revision_in(_edition: Edition) -> u32 {
+        Self::REVISION
+    }
 
     /// Whether the car in this slot is theirs.
     fn drives(&self, slot: usize) -> bool;
@@ -47,6 +53,8 @@ pub struct Rulebook {
     pub(super) lineup: Lineup,
     /// Puts the opponents on the grid; `None` if they were baked by another revision.
     pub(super) opponents: Option<Arc<dyn Fn() -> Driving + Send + Sync>>,
+    /// [`Opponents::REVISION`].
+    newest_drivers: u32,
     content_hash: blake3::Hash,
 }
 
@@ -54,7 +62,8 @@ impl Rulebook {
     /// `opponents` must not have driven yet.
     pub fn new<O: Opponents>(definitions: Arc<Definitions>, start: Start, opponents: &O) -> Self {
         let slots = (0..=u8::MAX).map(u16::from).filter(|&slot| opponents.drives(slot.into())).collect();
-        let lineup = Lineup { revision: O::REVISION, slots, drivers: encode(opponents) };
+        let revision = O::revision_in(definitions.edition());
+        let lineup = Lineup { revision, slots, drivers: encode_postcard(opponents) };
         Self::assemble(definitions, start, lineup, Some(opponents.clone()))
     }
 
@@ -70,8 +79,8 @@ impl Rulebook {
                 Box::new(move |slot, world| opponents.drive(slot, world))
             })
         });
-        let content_hash = blake3::hash(&encode(definitions.content()));
-        Self { definitions, start, schedule: Vec::new(), lineup, opponents, content_hash }
+        let content_hash = blake3::hash(&Format::of(definitions.edition()).encode(definitions.content()));
+        Self { definitions, start, schedule: Vec::new(), lineup, opponents, newest_drivers: O::REVISION, content_hash }
     }
 
     /// Demands these commands of every run, each on the step that starts at its tick.
@@ -114,7 +123,8 @@ impl Rulebook {
         let (theirs, ours) = (summary.header.drivers, self.lineup.revision);
         let driving = match &self.opponents {
             _ if self.lineup.slots.is_empty() => None,
-            Some(opponents) if theirs == ours => Some(opponents()),
+            // A recording notes its release's newest revision, even where an older one drove.
+            Some(opponents) if (ours..=self.newest_drivers).contains(&theirs) => Some(opponents()),
             Some(_) => Err(Fault::unsupported(format_args!(
                 "its computer cars were driven by revision {theirs} of the drivers, and these are revision {ours}"
             )))?,

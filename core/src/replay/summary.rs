@@ -1,9 +1,10 @@
 //! What one pass over a recording finds, without simulating it.
 
 use super::header::Preamble;
-use super::metered::decode;
+use super::payload::{decode, decode_in};
 use super::results::Ending;
 use super::{CarResult, Fault, Header, InputStatistics, Limits, Roster, Signature, chunks};
+use crate::format::Format;
 use crate::math::Fx;
 use crate::world::game::ComponentVersion;
 use crate::world::{Checksum, ContentHash};
@@ -94,7 +95,14 @@ impl Summary {
     }
 
     /// Keeps a chunk that stands between the ticks. `offset` is where it starts.
-    pub(super) fn note(&mut self, kind: u8, payload: &[u8], offset: u64, limits: &Limits) -> Result<(), Fault> {
+    pub(super) fn note(
+        &mut self,
+        kind: u8,
+        payload: &[u8],
+        offset: u64,
+        format: Format,
+        limits: &Limits,
+    ) -> Result<(), Fault> {
         self.note_bytes += payload.len() as u64 + NOTE_OVERHEAD;
         limits.admit_bytes(self.note_bytes, "metadata and rosters")?;
         let in_match = self.header.match_id.is_some();
@@ -113,7 +121,7 @@ impl Summary {
             chunks::SIGNATURE if !self.rosters.is_empty() => {
                 self.signatures.push(decode(payload, limits, "signature")?);
             }
-            chunks::END => self.ending = Some(decode(payload, limits, "results")?),
+            chunks::END => self.ending = Some(decode_in(format, payload, limits, "results")?),
             _ => return Err(chunks::misplaced(offset)),
         }
         Ok(())

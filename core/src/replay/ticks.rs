@@ -2,8 +2,9 @@
 
 use super::bits::{BitReader, BitWriter};
 use super::controls::Controls;
-use super::metered::{decode, encode};
+use super::payload::decode_in;
 use super::{Fault, Limits};
+use crate::format::Format;
 use crate::vehicle::Input;
 use crate::world::{Checksum, Command, World};
 use alloc::vec::Vec;
@@ -49,14 +50,19 @@ impl Tick {
 }
 
 /// Builds the payloads.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Encoder {
+    format: Format,
     bits: BitWriter,
     last: Vec<Input>,
     controls: Vec<Controls>,
 }
 
 impl Encoder {
+    pub fn new(format: Format) -> Self {
+        Self { format, bits: BitWriter::default(), last: Vec::new(), controls: Vec::new() }
+    }
+
     /// How many ticks the open payload holds. Its first byte says so.
     pub fn count(&self) -> u8 {
         self.bits.bytes.first().copied().unwrap_or(0)
@@ -86,7 +92,7 @@ impl Encoder {
             self.last.resize(inputs.len(), Input::default());
             self.controls.resize(inputs.len(), Controls::default());
             if out.flag(!commands.is_empty()) {
-                let bytes = encode(commands);
+                let bytes = self.format.encode(commands);
                 out.put(bytes.len() as u32, 32);
                 bytes.iter().for_each(|&byte| out.put(byte.into(), 8));
             }
@@ -99,8 +105,9 @@ impl Encoder {
 }
 
 /// Reads the payloads.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Decoder {
+    format: Format,
     /// The tick read last.
     pub tick: Tick,
     bits: BitReader,
@@ -109,8 +116,10 @@ pub(super) struct Decoder {
 }
 
 impl Decoder {
-    pub fn after(tick: u32) -> Self {
-        Self { tick: Tick { number: tick, ..Tick::default() }, ..Self::default() }
+    /// For a recording whose first step starts at `first_tick`.
+    pub fn new(format: Format, first_tick: u32) -> Self {
+        let tick = Tick { number: first_tick, ..Tick::default() };
+        Self { format, tick, bits: BitReader::default(), left: 0, controls: Vec::new() }
     }
 
     pub fn has_more(&self) -> bool {
@@ -129,7 +138,8 @@ impl Decoder {
         self.left -= 1;
         let commands = self.read().filter(|_| self.left > 0 || self.bits.is_spent()).ok_or_else(|| self.malformed())?;
         self.tick.number = self.tick.number.checked_add(1).ok_or_else(|| self.malformed())?;
-        self.tick.commands = if commands.is_empty() { Vec::new() } else { decode(&commands, limits, "commands")? };
+        self.tick.commands =
+            if commands.is_empty() { Vec::new() } else { decode_in(self.format, &commands, limits, "commands")? };
         Ok(())
     }
 

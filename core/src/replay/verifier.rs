@@ -126,7 +126,14 @@ impl Verifier {
         let known = known.or_else(|| self.rulebook.as_ref().map(|book| book.content_key()).filter(|own| own.0 == key));
         let carried = match known {
             Some((_, definitions)) => definitions,
-            None => reader.preamble.definitions(plain, &self.limits, &self.game)?,
+            None => {
+                let content = reader.preamble.content(plain, &self.limits)?;
+                if official.is_some() {
+                    // Baking a stranger's content can be slow, so only the official content, renamed, gets that far.
+                    reader.preamble.check_hash(&content)?;
+                }
+                reader.preamble.definitions(content, &self.game)?
+            }
         };
         self.baked = Some((key, carried.clone()));
         Ok(official.unwrap_or(carried))

@@ -2,10 +2,10 @@
 
 use super::chunks::{self, Sealer};
 use super::header::Preamble;
-use super::metered::encode;
 use super::results::Ending;
 use super::ticks::{Encoder, Trail};
 use super::{Header, Origin, Roster, Signature};
+use crate::format::{Format, encode_postcard};
 use crate::vehicle::Input;
 use crate::world::{Checksum, Command, Definitions, Snapshot, World};
 use alloc::vec::Vec;
@@ -14,6 +14,7 @@ use alloc::vec::Vec;
 /// each tick, and a crash loses at most the last second.
 #[derive(Clone, Debug)]
 pub struct Writer {
+    format: Format,
     sealer: Sealer,
     encoder: Encoder,
     trail: Trail,
@@ -23,14 +24,15 @@ pub struct Writer {
 impl Writer {
     /// Begins a recording of a world that has these definitions and stands at `origin`.
     pub fn new(header: &Header, definitions: &Definitions, origin: &Origin) -> Self {
+        let format = Format::of(definitions.edition());
         let mut sealer = Sealer::new();
-        sealer.append(chunks::HEADER, &encode(&Preamble::new(header, definitions, origin.tick())));
+        sealer.append(chunks::HEADER, &encode_postcard(&Preamble::new(header, definitions, origin.tick())));
         if !header.thin {
-            sealer.append(chunks::CONTENT, &pack_content(definitions));
+            sealer.append(chunks::CONTENT, &pack_content(format, definitions));
         }
-        sealer.append(chunks::ORIGIN, &origin.pack());
+        sealer.append(chunks::ORIGIN, &origin.pack(format));
         let ticks_a_chunk = u8::try_from(definitions.content().tick_rate).unwrap_or(u8::MAX);
-        Self { sealer, encoder: Encoder::default(), trail: Trail::default(), ticks_a_chunk }
+        Self { format, sealer, encoder: Encoder::new(format), trail: Trail::default(), ticks_a_chunk }
     }
 
     /// Adds one step: what [`World::step`] was given, and [`World::checksum`] after it.
@@ -44,18 +46,18 @@ impl Writer {
 
     /// Notes who takes part from the next tick on.
     pub fn roster(&mut self, roster: &Roster) {
-        self.append(chunks::ROSTER, &encode(roster));
+        self.append(chunks::ROSTER, &encode_postcard(roster));
     }
 
     /// Keeps something of the game's own, such as a player's name. A later value replaces an earlier one. Nothing
     /// verifies it.
     pub fn metadata(&mut self, key: &str, value: &[u8]) {
-        self.append(chunks::METADATA, &encode(&(key, value)));
+        self.append(chunks::METADATA, &encode_postcard(&(key, value)));
     }
 
     /// Adds a peer's signature of the result, after the last tick and the last roster.
     pub fn signature(&mut self, signature: &Signature) {
-        self.append(chunks::SIGNATURE, &encode(signature));
+        self.append(chunks::SIGNATURE, &encode_postcard(signature));
     }
 
     /// Seals the ticks so far without waiting for the second to fill, for a recording that cannot be finished.
@@ -74,7 +76,7 @@ impl Writer {
     /// Closes the recording with the results of `world`, which stands at the last tick written, and returns the bytes
     /// not yet taken.
     pub fn finish(mut self, world: &World) -> Vec<u8> {
-        self.append(chunks::END, &encode(&Ending::of(world, self.trail)));
+        self.append(chunks::END, &self.format.encode(&Ending::of(world, self.trail)));
         self.sealer.bytes
     }
 
@@ -84,8 +86,8 @@ impl Writer {
     }
 }
 
-pub(super) fn pack_content(definitions: &Definitions) -> Vec<u8> {
-    chunks::deflate(&encode(definitions.content()))
+pub(super) fn pack_content(format: Format, definitions: &Definitions) -> Vec<u8> {
+    chunks::deflate(&format.encode(definitions.content()))
 }
 
 /// One state as a recording of no ticks, which `rewheel diff` compares with another state or recording.

@@ -29,7 +29,7 @@ pub enum JointKind {
 }
 
 /// Joins a body to another, or to the level, as they lie now. The joint ends with either body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct JointSpawn {
     /// The first body.

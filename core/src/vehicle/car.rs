@@ -77,7 +77,14 @@ impl CarDef {
     }
 
     /// Checks that it can be simulated at a tick rate, and would not drive badly for a reason that can be told from here.
+    ///
+    /// This is for physics 1; [`Edition::validate_car`](crate::world::Edition::validate_car) is for any.
     pub fn validate(&self, tick_rate: u16) -> Result<(), Invalid> {
+        crate::world::Edition::Physics1.validate_car(self, tick_rate)
+    }
+
+    /// Checks what is the same in every edition, by baking it.
+    pub(crate) fn validate_model(&self, tick_rate: u16) -> Result<(), Invalid> {
         Invalid::range("tick_rate", tick_rate, 30, 240, "ticks a second")?;
         CarModel::new(self, tick_rate, &[], &mut Vec::new()).map(drop)
     }

@@ -7,11 +7,9 @@ use crate::solver::JointSpawn;
 use crate::vehicle::{Behavior, CarId, Components, Switch, Upgrades};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use serde::{Deserialize, Serialize};
 
 /// How a world begins.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Start {
     /// Seeds the world's random numbers.
@@ -30,8 +28,7 @@ impl Start {
 }
 
 /// A car to put into the lowest free slot: at rest height, wheels rolling, engine running, in a gear that suits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CarSpawn {
     /// An index into the content's cars.
@@ -60,8 +57,7 @@ impl CarSpawn {
 }
 
 /// A prop or platform to put into the lowest free slot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PropSpawn {
     /// An index into the content's props.
@@ -85,8 +81,7 @@ impl PropSpawn {
 ///
 /// One that cannot be carried out changes nothing and gives [`EventKind::CommandRefused`](super::EventKind), on every
 /// peer alike. The rules bind drivers, not commands: who may send which is for the game to decide.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Command {
     /// Adds a car.

@@ -1,5 +1,6 @@
 //! All that does not change while a world runs.
 
+use super::Edition;
 use super::game::{ComponentDef, Installed};
 use super::race::{Course, Layout, Marshal, Rules};
 use crate::Invalid;
@@ -8,22 +9,19 @@ use crate::collision::{Trigger, Triggers};
 use crate::geometry::{Level, LevelIndex, Scenery};
 use crate::solver::Substep;
 use crate::vehicle::{CarDef, Catalogue, Clock, Preset, Surface};
-use alloc::format;
-use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 use serde::{Deserialize, Serialize};
 
-/// Names the exact arithmetic of a tick. Any change that could alter a checksum gets a new revision.
-pub const PHYSICS_REVISION: u32 = 1;
+/// The newest physics revision in this release, which also has every earlier one. See [`Edition`].
+pub const PHYSICS_REVISION: u32 = Edition::NEWEST.physics();
 
 /// Everything that a world is made of, as plain data.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Content {
-    /// The [`PHYSICS_REVISION`] to simulate with.
+    /// The physics revision to simulate with, from 1 to [`PHYSICS_REVISION`]. [`Edition::content`] sets it.
     pub physics: u32,
     /// Ticks in a second, from 30 to 240.
     pub tick_rate: u16,
@@ -48,10 +46,10 @@ pub struct Content {
 }
 
 impl Default for Content {
-    /// 60 ticks a second, the built-in surfaces and presets, and nothing else.
+    /// Physics 1, 60 ticks a second, the built-in surfaces and presets, and nothing else.
     fn default() -> Self {
         Self {
-            physics: PHYSICS_REVISION,
+            physics: Edition::Physics1.physics(),
             tick_rate: 60,
             rules: Rules::default(),
             surfaces: Surface::built_in(),
@@ -82,33 +80,6 @@ impl fmt::Debug for ContentHash {
     }
 }
 
-/// Feeds postcard's bytes to BLAKE3 in blocks, since it is slow on a few at a time.
-struct Hashing {
-    hasher: blake3::Hasher,
-    block: Vec<u8>,
-}
-
-impl postcard::ser_flavors::Flavor for Hashing {
-    type Output = ContentHash;
-
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.try_extend(&[byte])
-    }
-
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.block.extend_from_slice(bytes);
-        if self.block.len() >= 1 << 16 {
-            self.hasher.update(&self.block);
-            self.block.clear();
-        }
-        Ok(())
-    }
-
-    fn finalize(mut self) -> postcard::Result<ContentHash> {
-        Ok(ContentHash(self.hasher.update(&self.block).finalize().into()))
-    }
-}
-
 impl Content {
     fn has_spikes(&self) -> bool {
         let Level { planes, solids, meshes, terrains } = &self.level;
@@ -117,24 +88,12 @@ impl Content {
         let mut used = single.chain(self.props.iter().map(|prop| &prop.surface)).chain(lists.flatten()).chain([&0]);
         used.any(|&surface| self.surfaces[usize::from(surface)].deflates)
     }
-
-    fn hash(&self) -> Result<ContentHash, Invalid> {
-        let Self { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components } =
-            self;
-        let surfaces: Vec<_> = surfaces.iter().map(Surface::simulated).collect();
-        let presets: Vec<_> = presets.iter().map(|preset| Preset { name: String::new(), ..preset.clone() }).collect();
-        let cars: Vec<_> = cars.iter().map(|car| CarDef { name: String::new(), ..car.clone() }).collect();
-        let props: Vec<_> = props.iter().map(|prop| PropDef { name: String::new(), ..prop.clone() }).collect();
-        let simulated =
-            (physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components);
-        postcard::serialize_with_flavor(&simulated, Hashing { hasher: blake3::Hasher::new(), block: Vec::new() })
-            .map_err(|error| Invalid::new("content", format!("cannot be encoded: {error}")))
-    }
 }
 
 /// [`Content`] that has been validated and baked. Any number of worlds can share it.
 pub struct Definitions {
     content: Content,
+    edition: Edition,
     hash: ContentHash,
     level: LevelIndex,
     layout: Option<Layout>,
@@ -156,12 +115,12 @@ impl Definitions {
 
     /// Validates and bakes content.
     pub fn new(content: Content) -> Result<Arc<Self>, Invalid> {
-        let newer = format!("is revision {}, but this release has 1 to {PHYSICS_REVISION}", content.physics);
-        Invalid::unless((1..=PHYSICS_REVISION).contains(&content.physics), "physics", &newer)?;
+        let edition = Edition::new(content.physics)?;
         Invalid::range("tick_rate", content.tick_rate, 30, 240, "ticks a second")?;
         Invalid::count("cars", content.cars.len(), Self::MAX_CAR_MODELS)?;
         Invalid::count("props", content.props.len(), Self::MAX_PROP_MODELS)?;
         Invalid::range("surfaces.len", content.surfaces.len(), 1, Surface::MAX_COUNT, "")?;
+        edition.check(&content)?;
         content.rules.validate(content.cars.len(), content.presets.len()).map_err(|error| error.within("rules"))?;
         content.course.as_ref().map_or(Ok(()), Course::validate).map_err(|error| error.within("course"))?;
         let mut bodies = Invalid::collect("props", &content.props, |prop| prop.bake(content.surfaces.len()))?;
@@ -173,7 +132,8 @@ impl Definitions {
             layout: content.course.as_ref().map(Layout::new),
             has_spikes: content.has_spikes(),
             components: Installed::new(&content)?,
-            hash: content.hash()?,
+            edition,
+            hash: crate::format::content_hash(&content)?,
             clock: Clock::new(content.tick_rate),
             substeps: [Substep::ROLLING_RATE, Substep::TOUCHING_RATE].map(|rate| Substep::new(content.tick_rate, rate)),
             bodies,
@@ -184,6 +144,11 @@ impl Definitions {
     /// What it was made from.
     pub fn content(&self) -> &Content {
         &self.content
+    }
+
+    /// The edition that its content names.
+    pub fn edition(&self) -> Edition {
+        self.edition
     }
 
     /// Names all that the simulation reads.

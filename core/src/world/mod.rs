@@ -40,6 +40,7 @@ pub mod game;
 mod pipeline;
 
 pub use crate::body::BodyId;
+pub use crate::edition::Edition;
 pub use crate::vehicle::{Behavior, CarId};
 pub use car::{Car, Panel, Wheel};
 pub use command::{CarSpawn, Command, PropSpawn, Start};

@@ -83,6 +83,7 @@ impl Clone for Snapshot {
 
 impl Snapshot {
     const MAGIC: &[u8; 4] = b"RWSS";
+    /// Tables go by number, so a new table needs no new format.
     const FORMAT: u16 = 1;
     /// More than the bytes of a world whose every table is full.
     pub const MAX_BYTES: usize = 16 << 20;
@@ -109,7 +110,16 @@ impl Snapshot {
 
     /// As bytes to store or send, which every later release reads.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let head = [&Self::MAGIC[..], &Self::FORMAT.to_le_bytes()].concat();
+        self.to_bytes_numbered(Self::FORMAT)
+    }
+
+    /// What a match's signatures cover. It names format 1 for ever, so that a newer format leaves old signatures valid.
+    pub(crate) fn signed_bytes(&self) -> Vec<u8> {
+        self.to_bytes_numbered(1)
+    }
+
+    fn to_bytes_numbered(&self, format: u16) -> Vec<u8> {
+        let head = [&Self::MAGIC[..], &format.to_le_bytes()].concat();
         // Writing rows of integers into a vector cannot fail.
         let mut bytes = postcard::to_extend(&(self.content, self.state.stored()), head).unwrap_or_default();
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
@@ -128,8 +138,10 @@ impl Snapshot {
             return Err(Corrupt("its bytes do not match their hash"));
         }
         let (format, body) = rest.split_first_chunk().ok_or(Corrupt("it is cut short"))?;
-        if u16::from_le_bytes(*format) != Self::FORMAT {
-            return Err(SnapshotError::NewerFormat(u16::from_le_bytes(*format)));
+        match u16::from_le_bytes(*format) {
+            0 => return Err(Corrupt("it names no format")),
+            newer if newer > Self::FORMAT => return Err(SnapshotError::NewerFormat(newer)),
+            _ => {}
         }
         let (content, state) = read_tables(body).ok_or(Corrupt("its tables cannot be read"))?;
         let snapshot = Self { content, state, components: definitions.components.clone() };

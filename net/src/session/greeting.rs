@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rewheel_core::replay::PeerKey;
+use rewheel_core::replay::{Opponents, PeerKey};
 use rewheel_core::world::game::ComponentVersion;
 use rewheel_core::world::{ContentHash, PHYSICS_REVISION};
 use rewheel_core::{Invalid, drivers};
@@ -54,14 +54,19 @@ pub(super) fn check_protocol(theirs: u32) -> Result<(), Mismatch> {
     compare("protocol revision", PROTOCOL_REVISION, theirs, |revision| revision.to_string())
 }
 
+/// A release has every revision up to its newest, so it can join any match whose content needs no more.
+fn check_revision(what: &'static str, newest: u32, needed: u32) -> Result<(), Mismatch> {
+    if needed <= newest { Ok(()) } else { Err(Mismatch { what, here: newest.to_string(), there: needed.to_string() }) }
+}
+
 fn check_compatible(ours: &Hello, theirs: &Hello) -> Result<(), Mismatch> {
     const LONGEST_LIST: usize = 400;
     let list = |components: &Vec<ComponentVersion>| {
         let names: Vec<_> = components.iter().map(|it| format!("{:?} {}", it.name, it.version)).collect();
         format!("[{}]", names.join(", ").chars().take(LONGEST_LIST).collect::<String>())
     };
-    compare("physics revision", ours.physics, theirs.physics, |revision| revision.to_string())?;
-    compare("driver revision", ours.drivers, theirs.drivers, |revision| revision.to_string())?;
+    check_revision("physics revision", PHYSICS_REVISION, theirs.physics)?;
+    check_revision("driver revision", drivers::REVISION, theirs.drivers)?;
     compare("components", &ours.components, &theirs.components, list)?;
     match (ours.content, theirs.content) {
         (Some(here), Some(there)) => compare("content", here, there, |hash| ContentHash(hash).to_string()),
@@ -74,10 +79,11 @@ impl Session {
         let content = self.setup().map(|setup| setup.definitions.hash()).or(self.local.settings.content);
         let game = self.local.settings.game.clone();
         let game = self.setup().into_iter().fold(game, |game, setup| game.with_those_of(&setup.definitions));
+        let edition = self.setup().map(|setup| setup.definitions.edition()).unwrap_or_default();
         Hello {
             protocol: PROTOCOL_REVISION,
-            physics: PHYSICS_REVISION,
-            drivers: drivers::REVISION,
+            physics: edition.physics(),
+            drivers: drivers::Drivers::revision_in(edition),
             components: game.components().cloned().collect(),
             content: content.map(|hash| hash.0),
             incarnation: self.local.incarnation,

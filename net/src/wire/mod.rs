@@ -65,7 +65,9 @@ pub(crate) enum Message {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Hello {
     pub(crate) protocol: u32,
+    /// The physics revision that the sender's content needs; 1 while it has none.
     pub(crate) physics: u32,
+    /// Likewise for the drivers.
     pub(crate) drivers: u32,
     pub(crate) components: Vec<ComponentVersion>,
     /// The hash of the content that the sender has, or insists on.

@@ -25,7 +25,7 @@ fn a_loadout_comes_back_as_it_was_saved_until_it_is_deleted() {
 fn a_newer_version_a_stray_key_and_an_upgrade_that_the_car_lacks_are_named() {
     let (text, coupe) = (LoadoutStore::to_json(&tuned()), CarDef::built_in("coupe").unwrap());
     for (old, new, cause) in [
-        ("\"version\": 1", "\"version\": 2", "the only version"),
+        ("\"version\": 1", "\"version\": 2", "the newest is 1"),
         ("wheel_style", "wheel_stile", "wheel_style"),
         ("\"engine\": 1", "\"engine\": 14", "upgrades.engine"),
     ] {

@@ -14,6 +14,7 @@ mod dented_meshes;
 mod drivetrain;
 mod equipment;
 mod faults;
+mod formats;
 mod game;
 mod gearbox;
 mod goldens;

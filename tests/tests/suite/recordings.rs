@@ -80,7 +80,7 @@ impl Run {
 }
 
 /// The file with the payload of its first chunk of a kind edited, and every seal made good.
-fn resealed(file: &[u8], kind: u8, edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+pub fn resealed(file: &[u8], kind: u8, edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let mut parts = chunks::split(file);
     edit(&mut parts.iter_mut().find(|part| part.0 == kind).unwrap().1);
     chunks::seal(&parts)
@@ -230,8 +230,8 @@ fn well_sealed_garbage_never_panics_and_never_changes_the_result() {
 #[test]
 fn a_newer_format_or_physics_is_unsupported_whatever_follows() {
     let whole = Run::of(&short_drive()).bytes();
-    for field in [0, 1] {
-        let newer = resealed(&whole, chunks::HEADER, |header| header[field] += 1);
+    for (field, newest) in [(0, rewheel_core::replay::FORMAT as u8), (1, rewheel_core::world::PHYSICS_REVISION as u8)] {
+        let newer = resealed(&whole, chunks::HEADER, |header| header[field] = newest + 1);
         let unreadable = resealed(&newer, chunks::TICKS, |ticks| ticks.truncate(3));
         for file in [newer, unreadable] {
             let report = verify(&file);

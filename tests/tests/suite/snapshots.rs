@@ -66,7 +66,12 @@ fn the_content_hash_covers_the_physics_and_not_the_names() {
     );
     assert_ne!(hash(|scene| scene.content.cars[0].chassis.mass = fx(1199.0)), usual);
     assert_ne!(hash(|scene| scene.content.tick_rate = 61), usual);
-    assert!(Definitions::new(one_car().with(|scene| scene.content.physics += 1).content).is_err());
+    assert!(
+        Definitions::new(
+            one_car().with(|scene| scene.content.physics = rewheel_core::world::PHYSICS_REVISION + 1).content
+        )
+        .is_err()
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::{Entry, Value};
 use crate::import::ImportError;
+use crate::world::Edition;
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 use std::fmt::Display;
@@ -123,7 +124,11 @@ impl<'de> Deserializer<'de> for Entry<'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        if let Value::Absent = self.value { visitor.visit_none() } else { visitor.visit_some(self) }
+        match self.value {
+            Value::Absent => visitor.visit_none(),
+            Value::Bool(false) if self.false_is_absent => visitor.visit_none(),
+            _ => visitor.visit_some(self),
+        }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Fault> {
@@ -153,13 +158,22 @@ impl<'de> Deserializer<'de> for Entry<'de> {
 
     fn deserialize_struct<V: Visitor<'de>>(
         self,
-        _: &'static str,
+        name: &'static str,
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
         let keys = [keys, self.other_keys].concat();
-        let pairs = self.pairs()?.into_iter().map(|(key, entry)| Ok((entry.known_key(key, &keys)?, entry)));
-        visitor.visit_map(Pairs { rest: pairs.collect::<Result<Vec<_>, Fault>>()?.into_iter(), value: None })
+        let mut pairs = Vec::new();
+        for (written, mut entry) in self.pairs()? {
+            let key = entry.known_key(written, &keys)?;
+            if let Some(problem) = self.edition.lacks_key(name, key).filter(|_| entry.is_written) {
+                return Err(entry.error(problem).into());
+            }
+            // A base lists the keys that physics 1 lacks only where they are set, so `Node::over` may not have seen this.
+            entry.false_is_absent = Edition::Physics1.lacks_key(name, key).is_some();
+            pairs.push((key, entry));
+        }
+        visitor.visit_map(Pairs { rest: pairs.into_iter(), value: None })
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

@@ -5,6 +5,7 @@ use crate::Invalid;
 use crate::import::ImportError;
 use crate::import::error::excerpt;
 use crate::import::spelling::{self, same_word};
+use crate::world::Edition;
 use serde::de::DeserializeOwned;
 use std::fmt::Display;
 use std::format;
@@ -22,15 +23,34 @@ pub(in crate::import) struct Entry<'a> {
     path: String,
     /// Keys that were taken out of this table, which a slip may have meant.
     pub(super) other_keys: &'a [&'static str],
+    /// Says which keys a file may give here and below.
+    pub(super) edition: Edition,
+    /// Whether a file wrote it, or it came from a built-in definition.
+    pub(super) is_written: bool,
+    /// Whether `false` stands for an optional part that is not there.
+    pub(super) false_is_absent: bool,
 }
 
 impl<'a> Entry<'a> {
     pub(super) fn new(node: &'a Node, path: &str) -> Self {
-        Self { value: &node.value, origin: node.origin.as_ref(), path: path.into(), other_keys: &[] }
+        Self {
+            value: &node.value,
+            origin: node.origin.as_ref(),
+            path: path.into(),
+            other_keys: &[],
+            edition: Edition::NEWEST,
+            is_written: node.origin.is_some(),
+            false_is_absent: false,
+        }
+    }
+
+    /// The same value, refusing the keys of definitions that an edition lacks.
+    pub(in crate::import) fn in_edition(self, edition: Edition) -> Self {
+        Self { edition, ..self }
     }
 
     fn child(&self, node: &'a Node, path: String) -> Self {
-        Self { value: &node.value, origin: node.origin.as_ref().or(self.origin), path, other_keys: &[] }
+        Self { origin: node.origin.as_ref().or(self.origin), path, edition: self.edition, ..Self::new(node, "") }
     }
 
     pub(super) fn under_key(&self, key: &str, node: &'a Node) -> Self {
@@ -124,7 +144,7 @@ impl<'a> Entry<'a> {
     pub(in crate::import) fn get_but<T: DeserializeOwned>(&self, other: &[&'static str]) -> Result<T, ImportError> {
         let mut node = self.to_node();
         other.iter().for_each(|key| drop(node.take(key)));
-        Entry { other_keys: other, ..node.entry(&self.path) }.get()
+        Entry { other_keys: other, edition: self.edition, ..node.entry(&self.path) }.get()
     }
 
     /// It as text.

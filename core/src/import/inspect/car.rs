@@ -5,6 +5,7 @@ use crate::fx;
 use crate::import::{CarFile, ImportError};
 use crate::math::{Fx, Vec3};
 use crate::vehicle::CarDef;
+use crate::world::Edition;
 use serde_json::json;
 use std::format;
 use std::string::ToString;
@@ -13,7 +14,7 @@ use std::vec::Vec;
 /// From rpm to rad/s.
 const RPM: Fx = fx!(0.1047197551);
 
-pub(super) fn describe(CarFile { def, body, mut warnings }: CarFile) -> Inspection {
+pub(super) fn describe(CarFile { def, body, mut warnings }: CarFile, edition: Edition) -> Inspection {
     let (mass, Vec3 { x: width, y: height, z: length }) = (def.chassis.mass, def.chassis.size);
     let ends = [def.axle.first(), def.axle.last()].map(|axle| axle.map_or(Fx::ZERO, |axle| axle.offset));
     let wheelbase = ends[0] - ends[1];
@@ -34,6 +35,7 @@ pub(super) fn describe(CarFile { def, body, mut warnings }: CarFile) -> Inspecti
     let mut facts = json!({
         "kind": "car", "name": def.name, "mass": mass, "size": def.chassis.size, "axles": def.axle.len(),
         "wheelbase": wheelbase, "driven_axles": driven, "systems": systems, "definition": def,
+        "physics": edition.physics(),
     });
     let mut lines = std::vec![
         format!("{} `{}`, {mass:.0} kg", if def.is_powered() { "Car" } else { "Trailer" }, def.name),
@@ -56,6 +58,9 @@ pub(super) fn describe(CarFile { def, body, mut warnings }: CarFile) -> Inspecti
         lines.push(format!("{gears}, geared for {:.0} km/h; drives axle {}", speed * fx!(3.6), axles.join(" and ")));
     }
     lines.extend((!systems.is_empty()).then(|| format!("has {}", systems.join(", "))));
+    if edition != Edition::default() {
+        lines.push(format!("needs a scenario with `physics = {}`", edition.physics()));
+    }
     if let Some([low, high]) = body.map(|body| body.bounds()) {
         let size = high - low;
         if size.z > length * 2 || size.z < length.half() || size.x > size.z && length > width {

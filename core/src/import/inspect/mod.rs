@@ -9,7 +9,7 @@ use super::sources::Sources;
 use super::track::{Survey, Track, TrackDef};
 use super::{CarFile, ImportError, MeshBuilder, Model, Scenario, Selection, Up, file};
 use crate::math::{Pose, Vec3};
-use crate::vehicle::Surface;
+use crate::world::Edition;
 use crate::world::game::Game;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -78,7 +78,12 @@ fn toml(path: &Path, game: &Game) -> Result<Inspection, ImportError> {
     if !CarFile::is_one(&file) {
         return Ok(scenario::describe(Scenario::read(&file, sources, game)?));
     }
-    Ok(car::describe(CarFile::load(path)?))
+    // A car file names no edition, so it is read in the first that accepts it.
+    let (edition, car) = match CarFile::load(path) {
+        Ok(car) => (Edition::Physics1, car),
+        Err(_) => (Edition::NEWEST, CarFile::load_in(path, Edition::NEWEST)?),
+    };
+    Ok(car::describe(car, edition))
 }
 
 fn mesh(model: &Model) -> Inspection {
@@ -111,7 +116,7 @@ fn mesh(model: &Model) -> Inspection {
 }
 
 fn track(survey: &Survey) -> Result<Inspection, ImportError> {
-    let track = Track::build(survey, &TrackDef::default(), &Surface::built_in());
+    let track = Track::build(survey, &TrackDef::default(), &Edition::NEWEST.surfaces());
     let track = track.map_err(|invalid| ImportError::new(invalid.problem))?;
     let road = &track.course.road;
     let [min, max] = super::mesh::bounds(road.iter().flat_map(|section| [section.left, section.right]));

@@ -4,7 +4,7 @@ use super::{Inspection, counted};
 use crate::drivers::Driver;
 use crate::import::Scenario;
 use crate::math::Fx;
-use crate::world::Command;
+use crate::world::{Command, PHYSICS_REVISION};
 use serde_json::json;
 use std::format;
 use std::string::{String, ToString};
@@ -39,7 +39,7 @@ pub(super) fn describe(scenario: Scenario) -> Inspection {
     let race = content.course.as_ref();
     let mut facts = json!({
         "kind": "scenario", "seconds": seconds, "ticks": ticks, "tick_rate": rate, "seed": start.seed, "behavior": behavior,
-        "content": hash.to_string(), "clean_up": clean_up,
+        "physics": content.physics, "newest_physics": PHYSICS_REVISION, "content": hash.to_string(), "clean_up": clean_up,
         "cars": cars.iter().map(|(model, driver)| json!({ "model": model, "driver": driver })).collect::<Vec<_>>(),
         "race": race.map(|course| json!({ "laps": course.laps, "closed": course.closed, "checkpoints": course.checkpoints.len() })),
         "files": sources.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
@@ -64,6 +64,12 @@ pub(super) fn describe(scenario: Scenario) -> Inspection {
         lines.push(format!("{which}: {model}, {driver}"));
         first = last + 1;
     }
+    lines.push(match definitions.edition().newer_brings() {
+        Some(gains) => {
+            format!("physics {}, an older revision; `physics = {PHYSICS_REVISION}` brings {gains}", content.physics)
+        }
+        None => format!("physics {}", content.physics),
+    });
     lines.push(format!("content {hash}"));
     Inspection { facts, lines, warnings }
 }

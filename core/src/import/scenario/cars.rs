@@ -3,6 +3,7 @@
 use super::Reader;
 use super::game::Named;
 use crate::drivers::{Ai, Driver, Route, Script, Waypoint};
+use crate::import::car::Target;
 use crate::import::document::{Entry, Table};
 use crate::import::sources::{POSE_KEYS, pose};
 use crate::import::{CarFile, ImportError, Model};
@@ -74,7 +75,8 @@ impl<'a> Reader<'a> {
         if let Some(known) = key.as_ref().and_then(|key| self.cars.known.get(key)) {
             return Ok(known.clone());
         }
-        let CarFile { def, body, .. } = CarFile::of_entry(entry, self.content.tick_rate, &mut self.sources)?;
+        let target = Target { edition: self.edition, tick_rate: self.content.tick_rate };
+        let CarFile { def, body, .. } = CarFile::of_entry(entry, target, &mut self.sources)?;
         let cars = &mut self.content.cars;
         let index = cars.iter().position(|other| *other == CarDef { name: other.name.clone(), ..def.clone() });
         let index = index.unwrap_or_else(|| {

@@ -60,13 +60,15 @@ impl Reader<'_> {
     /// The car's systems and the game's components that a list names.
     pub(super) fn switched(&self, list: Option<Entry<'_>>) -> Result<Named, ImportError> {
         let games = self.content.components.iter().take(32).map(|def| def.version().name.as_str());
+        let game_count = games.len();
         let names: Vec<&str> = games.chain(Components::names().map(|name| -> &str { name })).collect();
         let mut named = Named::default();
         for item in list.iter().flat_map(Entry::items) {
             let index = item.choice("component", &names)?;
+            // The game's come first, so one of them keeps its name when a new built-in system gets the same.
             match Components::named(names[index]) {
-                Some(own) => named.own |= own,
-                None => named.games |= 1 << index,
+                Some(own) if index >= game_count => named.own |= own,
+                _ => named.games |= 1 << index,
             }
         }
         Ok(named)

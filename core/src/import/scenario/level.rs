@@ -23,8 +23,10 @@ impl<'a> Reader<'a> {
             let mut own = entry.to_node();
             let base = own.take("base").map(|base| self.surface(&base.entry(&format!("{}.base", entry.path()))));
             let base = base.transpose()?.map(usize::from).or(existing);
-            let base = base.map_or_else(Surface::default, |index| self.content.surfaces[index].clone());
-            let surface = own.over(Node::built_in(&base)).entry(entry.path()).get_but(&["base"])?;
+            let base =
+                base.map_or_else(|| self.edition.default_surface(), |index| self.content.surfaces[index].clone());
+            let surface =
+                own.over(Node::built_in(&base)).entry(entry.path()).in_edition(self.edition).get_but(&["base"])?;
             let index = existing.unwrap_or(self.content.surfaces.len());
             self.content.surfaces.splice(index..existing.map_or(index, |_| index + 1), [surface]);
             self.blame.note(format!("surfaces[{index}]"), &entry);

@@ -22,7 +22,7 @@ use crate::drivers::{Drivers, Route};
 use crate::math::{Fx, Pose};
 use crate::replay::Rulebook;
 use crate::world::game::Game;
-use crate::world::{Command, Content, Definitions, Start, World};
+use crate::world::{Command, Content, Definitions, Edition, Start, World};
 use blame::Blame;
 use std::collections::{BTreeMap, BTreeSet};
 use std::format;
@@ -32,6 +32,7 @@ use std::sync::Arc;
 use std::vec::Vec;
 
 pub(super) const KEYS: &[&str] = &[
+    "physics",
     "seconds",
     "tick_rate",
     "seed",
@@ -124,9 +125,15 @@ impl Scenario {
         Self::read(&Node::parse(text, folder.as_ref(), &mut sources.warnings)?, sources, game)
     }
 
-    /// Four computer cars racing on the built-in circuit.
+    /// Four computer cars racing on the built-in circuit, under physics 1.
     pub fn demo() -> Self {
-        Self::from_toml(include_str!("demo.toml"), "").expect("the built-in scenario is valid")
+        Self::demo_in(Edition::Physics1)
+    }
+
+    /// The same race in any edition.
+    pub fn demo_in(edition: Edition) -> Self {
+        let text = format!("physics = {}\n{}", edition.physics(), include_str!("demo.toml"));
+        Self::from_toml(&text, "").expect("the built-in scenario is valid")
     }
 
     /// A world at its start. That fails only if the definitions or the start were changed after loading.
@@ -149,7 +156,10 @@ impl Scenario {
                 .entry("")
                 .error("is a car, and a scenario is needed; name it as the `model` of a [[car]] in one"));
         }
-        Reader::new(file.entry("").table(&[KEYS])?, sources).scenario(game)
+        let root = file.entry("");
+        let physics = root.key("physics").map(|physics| physics.get()).transpose()?;
+        let edition = physics.map_or(Ok(Edition::Physics1), Edition::new).map_err(|invalid| root.invalid(&invalid))?;
+        Reader::new(root.in_edition(edition).table(&[KEYS])?, edition, sources).scenario(game)
     }
 }
 
@@ -163,6 +173,7 @@ impl std::fmt::Debug for Scenario {
 /// A scenario as far as it has been read. Each topic's file adds its methods.
 struct Reader<'a> {
     root: Table<'a>,
+    edition: Edition,
     sources: Sources,
     blame: Blame<'a>,
     content: Content,
@@ -181,11 +192,12 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(root: Table<'a>, sources: Sources) -> Self {
-        let content = Content::default();
+    fn new(root: Table<'a>, edition: Edition, sources: Sources) -> Self {
+        let content = edition.content();
         Self {
             preset_names: content.presets.iter().map(|preset| preset.name.clone()).zip(0..).collect(),
             root,
+            edition,
             sources,
             blame: Blame::default(),
             content,

@@ -7,11 +7,16 @@ use crate::import::document::{Entry, Node};
 use crate::import::inheritance::Family;
 use crate::import::spelling::same_word;
 use crate::vehicle::{Behavior, Preset};
+use std::boxed::Box;
 use std::string::String;
 use std::vec::Vec;
 
 /// What a car's `behavior` may be besides a preset.
 const SPECIAL: [(&str, Behavior); 2] = [("world", Behavior::World), ("ignore", Behavior::Ignore)];
+
+fn family<'a>(names: Vec<String>, member: impl Fn(Option<usize>) -> Node + 'a) -> Family<'a> {
+    Family { kind: "preset", names, newest_names: &[], member: Box::new(member) }
+}
 
 impl Reader<'_> {
     /// A preset with the name of a built-in one takes its place.
@@ -34,7 +39,7 @@ impl Reader<'_> {
     /// The index of the preset that an entry gives, by name or by file.
     pub(super) fn preset(&mut self, entry: &Entry<'_>) -> Result<u8, ImportError> {
         let names = self.preset_names.iter().map(|(name, _)| name.clone()).collect();
-        if let Some(index) = (Family { kind: "preset", names, member: &|_| Node::built_in(&()) }).named(entry)? {
+        if let Some(index) = family(names, |_| Node::built_in(&())).named(entry)? {
             return Ok(self.preset_names[index].1);
         }
         let file = self.sources.read(entry, Node::load)?;
@@ -69,10 +74,10 @@ impl Reader<'_> {
             let index = named.map(|named| indices[named]).or(replaced);
             Node::built_in(&index.map(|index| self.content.presets[usize::from(index)].clone()).unwrap_or_default())
         };
-        let whole = Family { kind: "preset", names, member: &member }.complete(own, &mut self.sources)?;
-        let entry = whole.entry(path);
+        let whole = family(names, member).complete(own, &mut self.sources)?;
+        let entry = whole.entry(path).in_edition(self.edition);
         let preset: Preset = entry.get_but(&["base"])?;
-        preset.validate().map_err(|invalid| entry.invalid(&invalid))?;
+        self.edition.check(&preset).and_then(|()| preset.validate()).map_err(|invalid| entry.invalid(&invalid))?;
         Ok(preset)
     }
 }

@@ -3,6 +3,7 @@
 use super::Reader;
 use crate::body::PropDef;
 use crate::collision::Trigger;
+use crate::format::Format;
 use crate::geometry::{Level, Part, Shape, Solid};
 use crate::import::document::{Entry, Table};
 use crate::import::mesh::outermost;
@@ -86,7 +87,7 @@ impl<'a> Reader<'a> {
         };
         // Props that are alike share a definition, whatever they are called.
         let next = self.content.props.len();
-        let model = *self.prop_models.entry(postcard::to_allocvec(&def).unwrap_or_default()).or_insert(next);
+        let model = *self.prop_models.entry(Format::NEWEST.encode(&def)).or_insert(next);
         if model == next {
             self.content.props.push(PropDef { name: table.or_default("name")?, ..def });
             self.blame.note(format!("props[{model}]"), table);

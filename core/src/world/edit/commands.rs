@@ -23,6 +23,7 @@ pub(in crate::world) fn apply_commands(editor: &mut Editor<'_>, commands: &[Comm
 
 /// Carries out a command, or says why it cannot be.
 pub(in crate::world) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Result<(), Invalid> {
+    editor.definitions.edition().check(command)?;
     // Only the commands that name a car read these two.
     let car = command.car().map_or(0, |id| id.slot);
     let slot = usize::from(car);

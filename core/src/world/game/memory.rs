@@ -5,7 +5,8 @@
 
 use super::registry::Code;
 use crate::Invalid;
-use crate::vehicle::{CarState, Components, Switch};
+use crate::frozen::format1::SYSTEM_NAMES;
+use crate::vehicle::{CarState, Switch};
 use crate::world::Content;
 use alloc::boxed::Box;
 use alloc::format;
@@ -96,7 +97,7 @@ impl Installed {
         for (index, def) in content.components.iter().enumerate() {
             let name = &def.version().name;
             let spelt = name.bytes().all(|letter| matches!(letter, b'a'..=b'z' | b'0'..=b'9' | b'_'));
-            let taken = Components::named(name).is_some() || fitted.iter().any(|other| other.name == *name);
+            let taken = SYSTEM_NAMES.contains(&name.as_str()) || fitted.iter().any(|other| other.name == *name);
             if !spelt || taken || !(1..=32).contains(&name.len()) {
                 let problem = "needs a name of 1 to 32 of a-z, 0-9 and _, which no other component has";
                 return Err(Invalid::new(format!("components[{index}]"), problem));

@@ -8,8 +8,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 /// The checkpoints that a race passes in order, and optionally the road between them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Course {
     /// From 2 to 4,096. The first is the start line. It is also the finish of a closed course; otherwise the last is.
@@ -23,8 +22,7 @@ pub struct Course {
 }
 
 /// An upright gate, which counts when a car's centre of mass crosses it forward.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Checkpoint {
     /// On the ground in the middle of the gate, facing the way of the race. Cars respawn here.

@@ -7,11 +7,9 @@ use crate::vehicle::Upgrades;
 use crate::{Invalid, fx};
 use alloc::format;
 use alloc::vec::Vec;
-use serde::{Deserialize, Serialize};
 
 /// The rules of a run. They apply with or without a [`Course`](super::Course).
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rules {
     /// How long the cars are held before the clock starts, in s. From 0 to 3,600.

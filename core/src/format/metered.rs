@@ -3,59 +3,56 @@
 //! A bound on the encoded length is not enough: two bytes can decode to a list entry of several hundred. So the
 //! decoder is wrapped, and each entry of each list is charged its size in memory before it is read.
 
-use super::{Fault, Limits, chunks};
-use alloc::vec::Vec;
-use core::cell::Cell;
+use super::{DecodeError, Reader, embedded};
+use core::cell::{Cell, OnceCell};
 use core::fmt;
-use serde::Serialize;
+use serde::Deserialize;
 use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
-pub(super) fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("plain data with known lengths always encodes")
-}
-
-/// Decodes a stranger's postcard bytes, all of them, unless their lists would take over `most_bytes` of memory.
-pub fn decode_bounded<T: DeserializeOwned>(bytes: &[u8], most_bytes: usize) -> Option<T> {
-    decode(bytes, &Limits { bytes: most_bytes, ..Limits::NONE }, "data").ok()
-}
-
-/// Decompresses and decodes a chunk's payload.
-pub(super) fn unpack<T: DeserializeOwned>(payload: &[u8], limits: &Limits, part: &str) -> Result<T, Fault> {
-    decode(&chunks::inflate(payload, limits, part)?, limits, part)
-}
-
-/// Decodes all of `bytes`. `part` names them in errors.
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8], limits: &Limits, part: &str) -> Result<T, Fault> {
-    let left = Cell::new(Some(limits.bytes));
+/// Decodes all of a stranger's postcard bytes, unless their lists would take over `most_bytes` of memory.
+pub(crate) fn decode_postcard<T: DeserializeOwned>(bytes: &[u8], most_bytes: usize) -> Result<T, DecodeError> {
+    let meter = Meter { bytes_left: Cell::new(most_bytes), error: OnceCell::new() };
     let mut decoder = postcard::Deserializer::from_bytes(bytes);
-    match T::deserialize(Metered { inner: &mut decoder, left: &left, is_list: false }) {
+    match T::deserialize(Metered { inner: &mut decoder, meter: &meter, is_list: false }) {
         Ok(value) if decoder.finalize().is_ok_and(<[u8]>::is_empty) => Ok(value),
-        _ if left.get().is_none() => Err(limits.too_large(part)),
-        _ => Err(Fault::corrupt(format_args!("its {part} cannot be decoded"))),
+        _ => Err(meter.error.into_inner().unwrap_or(DecodeError::Malformed)),
+    }
+}
+
+struct Meter {
+    bytes_left: Cell<usize>,
+    /// Why decoding was stopped. Postcard's own errors carry no message.
+    error: OnceCell<DecodeError>,
+}
+
+impl Meter {
+    fn stop<E: Error>(&self, error: DecodeError) -> E {
+        self.error.get_or_init(|| error);
+        E::custom("stopped by the meter")
     }
 }
 
 /// Wraps each of serde's roles, so that whatever is nested stays wrapped.
 struct Metered<'a, T> {
     inner: T,
-    /// Bytes that may still be taken; `None` once that was too few.
-    left: &'a Cell<Option<usize>>,
+    meter: &'a Meter,
     /// Entries of lists and maps are charged. Fields are not, since their owner's size holds them.
     is_list: bool,
 }
 
 impl<'a, T> Metered<'a, T> {
     fn wrap<U>(&self, inner: U) -> Metered<'a, U> {
-        Metered { inner, left: self.left, is_list: false }
+        Metered { inner, meter: self.meter, is_list: false }
     }
 
     fn charge<Entry, E: Error>(&self) -> Result<(), E> {
         if self.is_list {
-            self.left.set(self.left.get().and_then(|left| left.checked_sub(size_of::<Entry>().max(1))));
+            let left = self.meter.bytes_left.get().checked_sub(size_of::<Entry>().max(1));
+            self.meter.bytes_left.set(left.ok_or_else(|| self.meter.stop(DecodeError::TooLarge))?);
         }
-        self.left.get().map(drop).ok_or_else(|| E::custom("too large"))
+        Ok(())
     }
 }
 
@@ -68,7 +65,7 @@ macro_rules! forward {
     )*};
     (lists $is_list:literal $($method:ident($($name:ident: $kind:ty),*))*) => {$(
         fn $method<V: Visitor<'de>>(self, $($name: $kind,)* visitor: V) -> Result<V::Value, Self::Error> {
-            self.inner.$method($($name,)* Metered { inner: visitor, left: self.left, is_list: $is_list })
+            self.inner.$method($($name,)* Metered { inner: visitor, meter: self.meter, is_list: $is_list })
         }
     )*};
 }
@@ -84,9 +81,20 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Metered<'_, D> {
         deserialize_byte_buf deserialize_unit deserialize_identifier deserialize_ignored_any);
     forward!(lists true deserialize_seq() deserialize_map());
     forward!(lists false deserialize_option() deserialize_unit_struct(name: &'static str)
-        deserialize_newtype_struct(name: &'static str) deserialize_tuple(length: usize)
-        deserialize_tuple_struct(name: &'static str, length: usize)
+        deserialize_tuple(length: usize) deserialize_tuple_struct(name: &'static str, length: usize)
         deserialize_struct(name: &'static str, fields: Names) deserialize_enum(name: &'static str, variants: Names));
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, D::Error> {
+        let Some(trial_read) = embedded::trial_read(name) else {
+            let visitor = self.wrap(visitor);
+            return self.inner.deserialize_newtype_struct(name, visitor);
+        };
+        let bytes = <&[u8]>::deserialize(self.inner)?;
+        let mut reader = Reader::new(bytes, self.meter.bytes_left.get());
+        trial_read(&mut reader).map_err(|error| self.meter.stop(error))?;
+        self.meter.bytes_left.set(reader.memory_left);
+        visitor.visit_borrowed_bytes(bytes)
+    }
 
     fn is_human_readable(&self) -> bool {
         false
@@ -119,11 +127,11 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Metered<'_, V> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_seq(Metered { inner: entries, left: self.left, is_list: self.is_list })
+        self.inner.visit_seq(Metered { inner: entries, meter: self.meter, is_list: self.is_list })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_map(Metered { inner: entries, left: self.left, is_list: true })
+        self.inner.visit_map(Metered { inner: entries, meter: self.meter, is_list: true })
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, variants: A) -> Result<V::Value, A::Error> {
@@ -173,7 +181,7 @@ impl<'a, 'de, A: EnumAccess<'de>> EnumAccess<'de> for Metered<'a, A> {
 
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self::Variant), A::Error> {
         let (name, inner) = self.inner.variant_seed(seed)?;
-        Ok((name, Metered { inner, left: self.left, is_list: false }))
+        Ok((name, Metered { inner, meter: self.meter, is_list: false }))
     }
 }
 
@@ -195,8 +203,10 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Metered<'_, A> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::replay::{Limit, Verdict};
+    use crate::format::encode_postcard as encode;
+    use crate::replay::decode_bounded;
     use alloc::vec;
+    use alloc::vec::Vec;
 
     /// One byte in the file and 256 in memory.
     type Bulky = Option<[u64; 31]>;
@@ -204,16 +214,16 @@ mod tests {
     #[test]
     fn nested_lists_are_charged_their_size_in_memory() {
         let nested: Option<(u8, Result<Vec<Bulky>, ()>)> = Some((1, Ok(vec![None; 100])));
-        let within = |bytes| decode(&encode(&nested), &Limits { bytes, ..Limits::default() }, "list");
+        let within = |bytes| decode_postcard(&encode(&nested), bytes);
         assert_eq!(within(25_600), Ok(nested.clone()));
-        assert_eq!(within(25_599).unwrap_err().limit, Some(Limit::Bytes));
+        assert_eq!(within(25_599), Err(DecodeError::TooLarge));
         assert_eq!([25_600, 25_599].map(|most| decode_bounded(&encode(&nested), most)), [Some(nested), None]);
     }
 
     #[test]
     fn spare_or_missing_bytes_are_corrupt() {
         for bytes in [&[1, 5, 5][..], &[2, 5]] {
-            assert_eq!(decode::<Vec<u8>>(bytes, &Limits::default(), "list").unwrap_err().verdict, Verdict::Corrupt);
+            assert_eq!(decode_postcard::<Vec<u8>>(bytes, 100), Err(DecodeError::Malformed));
         }
     }
 }

@@ -1,0 +1,42 @@
+//! The content hash: BLAKE3 of all that the simulation reads.
+
+use super::{Format, Stored};
+use crate::Invalid;
+use crate::body::PropDef;
+use crate::frozen::format1;
+use crate::geometry::Level;
+use crate::vehicle::{CarDef, Preset, Surface};
+use crate::world::{Content, ContentHash, Edition};
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// Needs no baking, and takes time in proportion to the content's size, so it is safe on a stranger's.
+pub(crate) fn content_hash(content: &Content) -> Result<ContentHash, Invalid> {
+    let simulated = simulated_without_level(content);
+    match Format::of(Edition::new(content.physics)?) {
+        Format::Positional => format1::content_hash(&simulated, &content.level),
+        Format::Tagged => {
+            let mut bytes = Vec::new();
+            simulated.write(&mut bytes);
+            content.level.write(&mut bytes);
+            Ok(ContentHash(blake3::derive_key("rewheel content 2", &bytes)))
+        }
+    }
+}
+
+/// A copy without names and presentation. The level has neither, and is too large to copy.
+fn simulated_without_level(content: &Content) -> Content {
+    Content {
+        physics: content.physics,
+        tick_rate: content.tick_rate,
+        rules: content.rules.clone(),
+        surfaces: content.surfaces.iter().map(Surface::simulated).collect(),
+        level: Level::default(),
+        triggers: content.triggers.clone(),
+        presets: content.presets.iter().map(|preset| Preset { name: String::new(), ..preset.clone() }).collect(),
+        cars: content.cars.iter().map(|car| CarDef { name: String::new(), ..car.clone() }).collect(),
+        props: content.props.iter().map(|prop| PropDef { name: String::new(), ..prop.clone() }).collect(),
+        course: content.course.clone(),
+        components: content.components.clone(),
+    }
+}
