@@ -4,7 +4,7 @@ mod box_axes;
 mod broad;
 mod clip;
 mod manifold;
-mod narrow;
+pub(crate) mod narrow;
 mod scene;
 mod trigger;
 mod wheel;

@@ -18,30 +18,30 @@ const PREFERENCE: Fx = fx!(0.0005);
 
 /// One point of contact, in the frame in which the second figure stands still.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Touch {
+pub(crate) struct Touch {
     /// From the second figure toward the first.
-    pub(super) normal: Vec3,
-    pub(super) point: Vec3,
+    pub(crate) normal: Vec3,
+    pub(crate) point: Vec3,
     /// How far the first figure has moved when they touch.
-    pub(super) advance: Vec3,
+    pub(crate) advance: Vec3,
     /// The gap now; negative if they overlap.
-    pub(super) gap: Fx,
+    pub(crate) gap: Fx,
 }
 
 /// How the first figure moves against the second in this tick.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sweep {
-    pub(super) travel: Vec3,
-    pub(super) margin: Fx,
+pub(crate) struct Sweep {
+    pub(crate) travel: Vec3,
+    pub(crate) margin: Fx,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     /// From the second figure toward the first.
     normal: Vec3,
-    pub(super) gap: Fx,
+    pub(crate) gap: Fx,
     /// How much the gap grows over the tick.
-    pub(super) change: Fx,
+    pub(crate) change: Fx,
     /// The point of a round figure's core that this axis runs through, unless it is a face's normal.
     core: Option<Vec3>,
 }
@@ -50,7 +50,7 @@ impl Axis {
     /// Notes a direction, given the gaps along it and against it, or returns `None` if it keeps the figures apart for
     /// the whole tick. Unless `both` are wanted, a way round that is never the wider is left out.
     #[inline(always)]
-    pub(super) fn note(
+    pub(crate) fn note(
         axes: &mut Vec<Self>,
         normal: Vec3,
         gaps: [Fx; 2],
@@ -77,7 +77,7 @@ impl Axis {
         self.gap + self.change * time
     }
 
-    pub(super) fn least_gap(&self) -> Fx {
+    pub(crate) fn least_gap(&self) -> Fx {
         self.gap + self.change.min(Fx::ZERO)
     }
 }
@@ -90,7 +90,7 @@ pub(crate) struct Narrow {
     faces: [Polygon; 2],
     spare: Vec<Vec3>,
     /// What the last call found.
-    pub(super) touches: Vec<Touch>,
+    pub(crate) touches: Vec<Touch>,
 }
 
 impl Default for Narrow {
@@ -108,7 +108,7 @@ impl Default for Narrow {
 
 impl Narrow {
     /// Finds where a figure touches the solid side of the plane `normal · p = height`.
-    pub(super) fn against_plane(&mut self, figure: &Figure<'_>, normal: Vec3, height: Fx, sweep: Sweep) {
+    pub(crate) fn against_plane(&mut self, figure: &Figure<'_>, normal: Vec3, height: Fx, sweep: Sweep) {
         self.touches.clear();
         let reach = sweep.margin - normal.dot(sweep.travel).min(Fx::ZERO);
         if figure.span(normal).0 - height <= reach {
@@ -119,7 +119,7 @@ impl Narrow {
     }
 
     /// Whether two figures overlap at any moment of the tick.
-    pub(super) fn overlap(&mut self, a: &Figure<'_>, b: &Figure<'_>, travel: Vec3) -> bool {
+    pub(crate) fn overlap(&mut self, a: &Figure<'_>, b: &Figure<'_>, travel: Vec3) -> bool {
         if matches!(b, Figure::Round { .. }) && !matches!(a, Figure::Round { .. }) {
             return self.overlap(b, a, -travel);
         }
@@ -127,7 +127,7 @@ impl Narrow {
     }
 
     /// Finds where two figures touch. `real_edges` is given if the second is a triangle of the level.
-    pub(super) fn collide(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep, real_edges: Option<RealEdges>) {
+    pub(crate) fn collide(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep, real_edges: Option<RealEdges>) {
         if matches!(b, Figure::Round { .. }) && !matches!(a, Figure::Round { .. }) {
             self.collide(b, a, Sweep { travel: -sweep.travel, ..sweep }, None);
             for Touch { normal, point, advance, .. } in &mut self.touches {
@@ -155,7 +155,7 @@ impl Narrow {
 
     /// After [`Narrow::collide`]. If all that it found lies where another figure `covers` the second, that is the hidden
     /// end of a box in a wall. The figures are then parted along the axis that needs it least, unless that is covered too.
-    pub(super) fn avoid_covered(
+    pub(crate) fn avoid_covered(
         &mut self,
         a: &Figure<'_>,
         b: &Figure<'_>,

@@ -46,8 +46,8 @@ pub(crate) struct Overlap {
 /// The baked triggers of a world.
 #[derive(Clone, Debug)]
 pub(crate) struct Triggers {
-    volumes: Vec<(Convex, u16)>,
-    tree: Tree,
+    pub(crate) volumes: Vec<(Convex, u16)>,
+    pub(crate) tree: Tree,
 }
 
 impl Triggers {

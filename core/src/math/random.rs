@@ -15,6 +15,14 @@ impl Random {
         Self(seed)
     }
 
+    /// Another sequence, which depends on this one's state and on `key`. This one stays as it is, so the order in
+    /// which branches are taken and used changes none of them.
+    #[must_use]
+    pub const fn branch(mut self, key: u64) -> Self {
+        let mut mixed = Self(self.next_u64() ^ key);
+        Self(mixed.next_u64())
+    }
+
     /// The next 64 random bits.
     pub const fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);

@@ -63,7 +63,7 @@ impl Contact {
         friction: Fx,
         restitution: Fx,
     ) -> Self {
-        let (pair, count) = (Pair::new(scene, manifold.bodies), manifold.count);
+        let (pair, count) = (Pair::new(motions, manifold.bodies), manifold.count);
         let maker = RowMaker::new(&pair, scene, motions);
         let mut points = [Point::default(); 4];
         pair.with(motions, |velocities, _| {

@@ -131,7 +131,7 @@ pub(crate) struct Joint {
 
 impl Joint {
     pub(crate) fn new(index: usize, state: &JointState, scene: &Scene<'_>, motions: &[Motion]) -> Self {
-        let pair = Pair::new(scene, state.bodies);
+        let pair = Pair::new(motions, state.bodies);
         let maker = RowMaker::new(&pair, scene, motions);
         let frames = state.bodies.map(|slot| match slot {
             LEVEL => (Vec3::ZERO, Basis::IDENTITY),
@@ -176,12 +176,12 @@ impl Joint {
         Self { index, pair, rows, count, limit }
     }
 
-    pub(super) fn warm_start(&self, motions: &mut [Motion]) {
+    pub(crate) fn warm_start(&self, motions: &mut [Motion]) {
         let rows = self.rows[..self.count].iter().chain(&self.limit);
         self.pair.with(motions, |velocities, _| rows.for_each(|(row, _)| row.apply(velocities, row.impulse)));
     }
 
-    pub(super) fn solve(&mut self, motions: &mut [Motion], substep: &Substep, pass: Pass) {
+    pub(crate) fn solve(&mut self, motions: &mut [Motion], substep: &Substep, pass: Pass) {
         let softness = (pass == Pass::Solve).then_some(&substep.joint);
         let bias = |error: Fx| softness.map_or(Fx::ZERO, |softness| (error * softness.bias_rate).limit(PUSH_OUT));
         self.pair.with(motions, |velocities, moved| {

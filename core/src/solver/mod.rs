@@ -6,9 +6,9 @@
 mod contact;
 mod joint;
 mod motion;
-mod row;
+pub(crate) mod row;
 mod sides;
-mod substep;
+pub(crate) mod substep;
 
 pub(crate) use contact::Contact;
 pub(crate) use joint::{Joint, JointState};

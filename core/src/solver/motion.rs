@@ -12,6 +12,8 @@ pub(crate) struct Motion {
     /// How far it has come in this tick.
     pub(crate) moved: Vec3,
     pub(crate) turned: Vec3,
+    /// In kg; zero for what cannot be moved.
+    pub(crate) mass: Fx,
     pub(crate) inverse_inertia: Vec3,
     /// Gravity and whatever else pushes it for the whole tick, in m/s².
     pub(crate) acceleration: Vec3,
@@ -26,6 +28,7 @@ impl Motion {
         Self {
             velocity: body.velocity,
             spin: body.spin,
+            mass: model.mass,
             inverse_inertia: model.inverse_inertia,
             acceleration: Vec3::new(Fx::ZERO, weight, Fx::ZERO),
             ..Self::default()
@@ -33,20 +36,20 @@ impl Motion {
     }
 
     #[inline]
-    pub(super) fn accelerate(&mut self, seconds: Fx) {
+    pub(crate) fn accelerate(&mut self, seconds: Fx) {
         self.velocity += self.acceleration * seconds;
         self.spin += self.angular_acceleration * seconds;
     }
 
     /// Holds its speeds within the range that the arithmetic is made for.
     #[inline]
-    fn restrain(&mut self) {
+    pub(crate) fn restrain(&mut self) {
         self.velocity = self.velocity.map(|part| part.limit(MAX_SPEED));
         self.spin = self.spin.map(|part| part.limit(MAX_SPIN));
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, seconds: Fx) {
+    pub(crate) fn advance(&mut self, seconds: Fx) {
         self.restrain();
         self.moved += self.velocity * seconds;
         self.turned += self.spin * seconds;

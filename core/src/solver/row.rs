@@ -1,27 +1,26 @@
 //! One direction in which two bodies are constrained.
 
 use super::Motion;
-use crate::body::LEVEL;
 use crate::collision::Scene;
 use crate::fx;
 use crate::math::{Basis, Fx, Vec3};
 
 /// The most impulse, per unit of mass, that a row gathers: it keeps a body that is crushed between others in range.
-pub(super) const MOST_IMPULSE: Fx = fx!(20000);
+pub(crate) const MOST_IMPULSE: Fx = fx!(20000);
 
 /// Two bodies that push each other. Impulses between them are per unit of the lighter one's mass.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Pair {
     /// Indices into the motions, whose last entry stands still for the level.
-    pub(super) indices: [usize; 2],
+    pub(crate) indices: [usize; 2],
     /// The lighter mass over each one's own; zero for what cannot be moved.
-    pub(super) shares: [Fx; 2],
+    pub(crate) shares: [Fx; 2],
     /// The lighter mass, in kg.
     pub(crate) mass: Fx,
 }
 
 /// A pair's motions, copied out while its rows are solved.
-pub(super) struct Velocities {
+pub(crate) struct Velocities {
     linear: [Vec3; 2],
     spin: [Vec3; 2],
     shares: [Fx; 2],
@@ -30,25 +29,22 @@ pub(super) struct Velocities {
 }
 
 impl Pair {
-    pub(super) fn new(scene: &Scene<'_>, slots: [u16; 2]) -> Self {
-        let [a, b] = slots.map(|slot| if slot == LEVEL { Fx::ZERO } else { scene.body(slot).1.mass });
+    pub(crate) fn new(motions: &[Motion], slots: [u16; 2]) -> Self {
+        let indices = slots.map(|slot| usize::from(slot).min(motions.len() - 1));
+        let [a, b] = indices.map(|index| motions[index].mass);
         let mass = if a.is_zero() || b.is_zero() { a.max(b) } else { a.min(b) };
         let share = |own: Fx| if own.is_zero() || own == mass { own.signum() } else { mass / own };
-        Self {
-            indices: slots.map(|slot| usize::from(slot).min(scene.bodies.len())),
-            shares: [share(a), share(b)],
-            mass,
-        }
+        Self { indices, shares: [share(a), share(b)], mass }
     }
 
     /// Whether one of the two cannot be moved.
-    pub(super) fn is_anchored(&self) -> bool {
+    pub(crate) fn is_anchored(&self) -> bool {
         self.shares.contains(&Fx::ZERO)
     }
 
     /// Runs `solve` on the pair's velocities.
     #[inline(always)]
-    pub(super) fn with(&self, motions: &mut [Motion], solve: impl FnOnce(&mut Velocities, [&Motion; 2])) {
+    pub(crate) fn with(&self, motions: &mut [Motion], solve: impl FnOnce(&mut Velocities, [&Motion; 2])) {
         let [a, b] = self.indices;
         let mut velocities = Velocities {
             linear: [motions[a].velocity, motions[b].velocity],
@@ -63,7 +59,7 @@ impl Pair {
 }
 
 /// Builds the rows of one pair.
-pub(super) struct RowMaker<'a> {
+pub(crate) struct RowMaker<'a> {
     bases: [&'a Basis; 2],
     /// Inverse inertias, times the shares.
     mobility: [Vec3; 2],
@@ -73,7 +69,7 @@ pub(super) struct RowMaker<'a> {
 }
 
 impl<'a> RowMaker<'a> {
-    pub(super) fn new(pair: &Pair, scene: &Scene<'a>, motions: &[Motion]) -> Self {
+    pub(crate) fn new(pair: &Pair, scene: &Scene<'a>, motions: &[Motion]) -> Self {
         let basis = |index: usize| scene.placements.get(index).map_or(&Basis::IDENTITY, |placement| &placement.basis);
         Self {
             bases: pair.indices.map(basis),
@@ -85,13 +81,13 @@ impl<'a> RowMaker<'a> {
 
     /// A push along a unit vector, at the given arms from each centre of mass.
     #[inline]
-    pub(super) fn push(&self, direction: Vec3, arms: [Vec3; 2]) -> Row {
+    pub(crate) fn push(&self, direction: Vec3, arms: [Vec3; 2]) -> Row {
         let lever = |side: usize| self.bases[side].to_local(arms[side].cross(direction));
         self.row(direction, [lever(0), if self.both { lever(1) } else { Vec3::ZERO }])
     }
 
     /// A twist about a unit vector.
-    pub(super) fn twist(&self, axis: Vec3) -> Row {
+    pub(crate) fn twist(&self, axis: Vec3) -> Row {
         self.row(Vec3::ZERO, self.bases.map(|basis| basis.to_local(axis)))
     }
 
@@ -112,7 +108,7 @@ impl<'a> RowMaker<'a> {
 
     /// Takes enough of `earlier` out of `row` that neither disturbs the other, and returns how much. One pass over
     /// such rows solves them all exactly.
-    pub(super) fn decouple(&self, row: &mut Row, earlier: &Row) -> Fx {
+    pub(crate) fn decouple(&self, row: &mut Row, earlier: &Row) -> Fx {
         let share = self.coupling(row, earlier) * earlier.mass;
         let angular = [0, 1].map(|side| row.angular[side] - earlier.angular[side] * share);
         *row = self.row(row.linear - earlier.linear * share, angular);
@@ -122,15 +118,15 @@ impl<'a> RowMaker<'a> {
 
 /// Its speed is `linear · (v₀ − v₁) + angular₀ · ω₀ − angular₁ · ω₁`, and a positive impulse raises it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Row {
-    pub(super) linear: Vec3,
-    pub(super) angular: [Vec3; 2],
+pub(crate) struct Row {
+    pub(crate) linear: Vec3,
+    pub(crate) angular: [Vec3; 2],
     /// The spin that a unit impulse gives each body.
-    pub(super) response: [Vec3; 2],
+    pub(crate) response: [Vec3; 2],
     /// The impulse that changes its speed by one.
-    pub(super) mass: Fx,
+    pub(crate) mass: Fx,
     /// Gathered over the present substep.
-    pub(super) impulse: Fx,
+    pub(crate) impulse: Fx,
 }
 
 impl Row {
@@ -141,18 +137,18 @@ impl Row {
     }
 
     #[inline(always)]
-    pub(super) fn speed(&self, velocities: &Velocities) -> Fx {
+    pub(crate) fn speed(&self, velocities: &Velocities) -> Fx {
         self.measure(velocities.linear, velocities.spin, velocities.both)
     }
 
     /// How far the bodies have moved along it in this tick.
     #[inline(always)]
-    pub(super) fn distance(&self, [a, b]: [&Motion; 2]) -> Fx {
+    pub(crate) fn distance(&self, [a, b]: [&Motion; 2]) -> Fx {
         self.measure([a.moved, b.moved], [a.turned, b.turned], true)
     }
 
     #[inline(always)]
-    pub(super) fn apply(&self, velocities: &mut Velocities, impulse: Fx) {
+    pub(crate) fn apply(&self, velocities: &mut Velocities, impulse: Fx) {
         if impulse.is_zero() {
             return;
         }
@@ -166,20 +162,20 @@ impl Row {
 
     /// Changes the gathered impulse to `total`, and applies the difference.
     #[inline(always)]
-    pub(super) fn set_impulse(&mut self, velocities: &mut Velocities, total: Fx) {
+    pub(crate) fn set_impulse(&mut self, velocities: &mut Velocities, total: Fx) {
         self.apply(velocities, total - self.impulse);
         self.impulse = total;
     }
 
     /// The total impulse that brings its speed to `-bias`, as far as `softness` asks.
     #[inline(always)]
-    pub(super) fn wanted(&self, velocities: &Velocities, bias: Fx, softness: Option<&Softness>) -> Fx {
+    pub(crate) fn wanted(&self, velocities: &Velocities, bias: Fx, softness: Option<&Softness>) -> Fx {
         self.stopping(self.speed(velocities) + bias, softness)
     }
 
     /// The total impulse that takes away a speed along it, as far as `softness` asks.
     #[inline(always)]
-    pub(super) fn stopping(&self, speed: Fx, softness: Option<&Softness>) -> Fx {
+    pub(crate) fn stopping(&self, speed: Fx, softness: Option<&Softness>) -> Fx {
         let rigid = self.impulse - self.mass * speed.limit(fx!(2000));
         softness.map_or(rigid, |softness| rigid * softness.firmness).limit(MOST_IMPULSE)
     }
@@ -188,13 +184,13 @@ impl Row {
 /// A constraint that acts as a damped spring: with ω = 2πf, it asks for the speed `−error · ω / (2ζ + hω)` and gives
 /// the share `a / (1 + a)` of the impulse that a rigid one would, where `a = hω (2ζ + hω)`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Softness {
-    pub(super) bias_rate: Fx,
+pub(crate) struct Softness {
+    pub(crate) bias_rate: Fx,
     firmness: Fx,
 }
 
 impl Softness {
-    pub(super) fn new(hertz: Fx, damping_ratio: Fx, seconds: Fx) -> Self {
+    pub(crate) fn new(hertz: Fx, damping_ratio: Fx, seconds: Fx) -> Self {
         let omega = Fx::TAU * hertz;
         let damped = damping_ratio * 2 + seconds * omega;
         let stiffness = seconds * omega * damped;

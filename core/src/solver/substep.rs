@@ -14,8 +14,8 @@ pub(crate) struct Substep {
     /// How many there are in a second.
     pub(crate) rate: Fx,
     /// Between two bodies that move, and against one that cannot.
-    pub(super) contact: [Softness; 2],
-    pub(super) joint: Softness,
+    pub(crate) contact: [Softness; 2],
+    pub(crate) joint: Softness,
 }
 
 impl Substep {
@@ -36,7 +36,7 @@ impl Substep {
 
 /// What a pass over the constraints is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Pass {
+pub(crate) enum Pass {
     /// Before positions move: it also pushes out what overlaps.
     Solve,
     /// After positions have moved: it takes back the speed that pushing out gave.

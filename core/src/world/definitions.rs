@@ -3,6 +3,7 @@
 use super::Edition;
 use super::game::{ComponentDef, Installed};
 use super::race::{Course, Layout, Marshal, Rules};
+use super::revision::Revision;
 use crate::Invalid;
 use crate::body::{BodyModel, PropDef};
 use crate::collision::{Trigger, Triggers};
@@ -97,16 +98,17 @@ pub struct Definitions {
     hash: ContentHash,
     level: LevelIndex,
     layout: Option<Layout>,
-    pub(super) triggers: Triggers,
-    pub(super) catalogue: Catalogue,
-    pub(super) components: Installed,
+    pub(crate) revision: &'static Revision,
+    pub(crate) triggers: Triggers,
+    pub(crate) catalogue: Catalogue,
+    pub(crate) components: Installed,
     /// The props' first, in their order; then each car's.
-    pub(super) bodies: Vec<BodyModel>,
+    pub(crate) bodies: Vec<BodyModel>,
     /// Whether anything can flatten a tyre. If not, wheels need not look for narrow strips of it.
-    pub(super) has_spikes: bool,
-    pub(super) clock: Clock,
+    pub(crate) has_spikes: bool,
+    pub(crate) clock: Clock,
     /// For a car that rolls along alone, and for bodies that touch.
-    pub(super) substeps: [Substep; 2],
+    pub(crate) substeps: [Substep; 2],
 }
 
 impl Definitions {
@@ -127,6 +129,7 @@ impl Definitions {
         let lists = (&content.cars[..], &content.presets[..], &content.surfaces[..]);
         Ok(Arc::new(Self {
             catalogue: Catalogue::new(lists, content.tick_rate, &mut bodies)?,
+            revision: Revision::of(edition),
             triggers: Triggers::new(&content.triggers)?,
             level: LevelIndex::new(&content.level, content.surfaces.len()).map_err(|error| error.within("level"))?,
             layout: content.course.as_ref().map(Layout::new),
@@ -156,12 +159,12 @@ impl Definitions {
         self.hash
     }
 
-    pub(super) fn scenery(&self) -> Scenery<'_> {
+    pub(crate) fn scenery(&self) -> Scenery<'_> {
         Scenery { level: &self.content.level, index: &self.level }
     }
 
     /// What judges the race at a tick, if there is a course.
-    pub(super) fn marshal(&self, tick: u32) -> Option<Marshal<'_>> {
+    pub(crate) fn marshal(&self, tick: u32) -> Option<Marshal<'_>> {
         let Content { rules, tick_rate, course, .. } = &self.content;
         Some(Marshal { course: course.as_ref()?, layout: self.layout.as_ref()?, rules, tick_rate: *tick_rate, tick })
     }

@@ -148,17 +148,17 @@ impl EventKind {
         }
     }
 
-    pub(super) fn trigger_entered(Overlap { body, trigger }: Overlap, bodies: &[BodyState]) -> Self {
+    pub(crate) fn trigger_entered(Overlap { body, trigger }: Overlap, bodies: &[BodyState]) -> Self {
         let row = &bodies[usize::from(body)];
         Self::TriggerEntered { trigger, body: row.id(body.into()), car: row.is(BodyKind::Car).then_some(row.car) }
     }
 
-    pub(super) fn trigger_left(Overlap { body, trigger }: Overlap, bodies: &[BodyState]) -> Self {
+    pub(crate) fn trigger_left(Overlap { body, trigger }: Overlap, bodies: &[BodyState]) -> Self {
         let row = &bodies[usize::from(body)];
         Self::TriggerLeft { trigger, body: row.id(body.into()), car: row.is(BodyKind::Car).then_some(row.car) }
     }
 
-    pub(super) fn from_notice(car: u16, notice: Notice) -> Self {
+    pub(crate) fn from_notice(car: u16, notice: Notice) -> Self {
         match notice {
             Notice::GearChanged(gear) => Self::GearChanged { car, gear },
             Notice::EngineStarted => Self::EngineStarted { car },
@@ -170,37 +170,37 @@ impl EventKind {
 
 /// The events of one step.
 #[derive(Clone, Debug, Default)]
-pub(super) struct EventLog {
+pub(crate) struct EventLog {
     tick: u32,
     list: Vec<Event>,
 }
 
 impl EventLog {
     /// Forgets the last step's events, and stamps those that follow with a tick.
-    pub(super) fn begin_tick(&mut self, tick: u32) {
+    pub(crate) fn begin_tick(&mut self, tick: u32) {
         self.tick = tick;
         self.clear();
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.list.clear();
     }
 
     /// Takes the memory for so many events in all.
-    pub(super) fn reserve(&mut self, count: usize) {
+    pub(crate) fn reserve(&mut self, count: usize) {
         self.list.reserve(count.saturating_sub(self.list.len()));
     }
 
-    pub(super) fn list(&self) -> &[Event] {
+    pub(crate) fn list(&self) -> &[Event] {
         &self.list
     }
 
-    pub(super) fn report(&mut self, kind: EventKind) {
+    pub(crate) fn report(&mut self, kind: EventKind) {
         self.list.push(Event { tick: self.tick, kind });
     }
 
     /// A callback that reports the race's events.
-    pub(super) fn race_reporter(&mut self) -> impl FnMut(RaceEvent) {
+    pub(crate) fn race_reporter(&mut self) -> impl FnMut(RaceEvent) {
         |event| self.report(EventKind::Race(event))
     }
 }

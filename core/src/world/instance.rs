@@ -19,10 +19,10 @@ use alloc::sync::Arc;
 /// so any two that are given the same reach the same [`Checksum`](super::Checksum).
 #[derive(Clone)]
 pub struct World {
-    pub(super) definitions: Arc<Definitions>,
-    pub(super) state: State,
-    pub(super) scratch: Scratch,
-    pub(super) events: EventLog,
+    pub(crate) definitions: Arc<Definitions>,
+    pub(crate) state: State,
+    pub(crate) scratch: Scratch,
+    pub(crate) events: EventLog,
 }
 
 impl World {
@@ -36,11 +36,11 @@ impl World {
     /// without a warm start; further bodies in triggers go unnoticed. Lower slots come first.
     pub const MAX_CONTACTS: usize = capacity::CONTACTS;
 
-    pub(super) fn empty(definitions: Arc<Definitions>) -> Self {
+    pub(crate) fn empty(definitions: Arc<Definitions>) -> Self {
         Self { definitions, state: State::default(), scratch: Scratch::default(), events: EventLog::default() }
     }
 
-    pub(super) fn editor(&mut self) -> Editor<'_> {
+    pub(crate) fn editor(&mut self) -> Editor<'_> {
         Editor { definitions: &self.definitions, state: &mut self.state, events: &mut self.events }
     }
 

@@ -1,28 +1,28 @@
 //! The world: its definitions, its state, and the tick that steps it.
 
-// Each module uses only those above it. The one exception is what `definitions` holds of `game`: content carries a
-// game's components, and a component reads the whole `World`.
+// Each module uses only those above it. The exceptions are what `definitions` holds of `game` and `revision`: content
+// carries a game's components and names a revision, and both work on the whole `World`.
 
 // What a world is made of.
-mod capacity;
+pub(crate) mod capacity;
 mod command;
 pub mod race;
 
-mod event;
+pub(crate) mod event;
 
-mod definitions;
+pub(crate) mod definitions;
 
-mod state;
+pub(crate) mod state;
 
 mod query;
 mod validation;
 
 // What changes it: free functions that take what they use.
-mod edit;
+pub(crate) mod edit;
 
-mod stages;
+pub(crate) mod stages;
 
-mod scratch;
+pub(crate) mod scratch;
 
 // `World`, and the ways to read it.
 mod instance;
@@ -38,6 +38,8 @@ mod standings;
 pub mod game;
 
 mod pipeline;
+
+pub(crate) mod revision;
 
 pub use crate::body::BodyId;
 pub use crate::edition::Edition;

@@ -41,37 +41,42 @@ impl World {
     /// Advances one tick. `inputs` are by car slot; a car without one gets [`Input::default`].
     #[doc(alias = "update", alias = "advance", alias = "simulate")]
     pub fn step(&mut self, inputs: &[Input], commands: &[Command]) {
-        self.state.header.tick = self.state.header.tick.saturating_add(1);
-        self.events.begin_tick(self.state.header.tick);
-        let was_over = self.is_over();
+        (self.definitions.revision.step)(self, inputs, commands);
+    }
+}
 
-        edit::apply_commands(&mut self.editor(), commands);
-        let overridden = game::run_before_cars(self, inputs);
-        let inputs = overridden.as_deref().unwrap_or(inputs);
-        edit::press_buttons(&mut self.editor(), inputs);
+/// One tick.
+pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
+    world.state.header.tick = world.state.header.tick.saturating_add(1);
+    world.events.begin_tick(world.state.header.tick);
+    let was_over = world.is_over();
 
-        detect_collisions(self);
+    edit::apply_commands(&mut world.editor(), commands);
+    let overridden = game::run_before_cars(world, inputs);
+    let inputs = overridden.as_deref().unwrap_or(inputs);
+    edit::press_buttons(&mut world.editor(), inputs);
 
-        if self.definitions.components.is_empty() {
-            cars::run_systems_and_wheels(car_stage(self), inputs);
-        } else {
-            cars::run_systems(car_stage(self), inputs);
-            game::run_stage(self, Stage::Wheels);
-            cars::prepare_wheels(car_stage(self), inputs);
-        }
+    detect_collisions(world);
 
-        solve_and_move(self);
+    if world.definitions.components.is_empty() {
+        cars::run_systems_and_wheels(car_stage(world), inputs);
+    } else {
+        cars::run_systems(car_stage(world), inputs);
+        game::run_stage(world, Stage::Wheels);
+        cars::prepare_wheels(car_stage(world), inputs);
+    }
 
-        let Self { definitions, state, scratch, events } = self;
-        let editor = &mut edit::Editor { definitions, state, events };
-        debris::expire(editor);
-        impacts::apply_impacts(editor, &scratch.impacts);
-        race::call_countdown(definitions, state.header.tick, events);
-        race::judge(definitions, state, &scratch.departures, was_over, events);
+    solve_and_move(world);
 
-        if let Some(buffer) = overridden {
-            game::run_after_tick(self, buffer);
-        }
+    let World { definitions, state, scratch, events } = world;
+    let editor = &mut edit::Editor { definitions, state, events };
+    debris::expire(editor);
+    impacts::apply_impacts(editor, &scratch.impacts);
+    race::call_countdown(definitions, state.header.tick, events);
+    race::judge(definitions, state, &scratch.departures, was_over, events);
+
+    if let Some(buffer) = overridden {
+        game::run_after_tick(world, buffer);
     }
 }
 

@@ -18,60 +18,62 @@ use crate::vehicle::Input;
 use alloc::vec::Vec;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     /// By body slot.
-    pub(super) placements: Vec<Placement>,
+    pub(crate) placements: Vec<Placement>,
     /// By body slot, and then one that stands still for the level.
-    pub(super) motions: Vec<Motion>,
+    pub(crate) motions: Vec<Motion>,
     /// By body slot.
-    pub(super) activity: Vec<Activity>,
+    pub(crate) activity: Vec<Activity>,
     /// By body slot.
-    pub(super) islands: Vec<IslandNode>,
+    pub(crate) islands: Vec<IslandNode>,
 
-    pub(super) broad_phase: BroadPhase,
+    pub(crate) broad_phase: BroadPhase,
     /// The bodies whose bounds overlap, in order, the lower slot first.
-    pub(super) pairs: Vec<[u16; 2]>,
-    pub(super) overlaps: Vec<Overlap>,
-    pub(super) narrow_phase: NarrowPhase,
-    pub(super) constraints: Constraints,
+    pub(crate) pairs: Vec<[u16; 2]>,
+    pub(crate) overlaps: Vec<Overlap>,
+    pub(crate) narrow_phase: NarrowPhase,
+    pub(crate) constraints: Constraints,
     /// The slots of the bodies that are solved together.
-    pub(super) touching: Vec<u16>,
-    pub(super) impacts: Vec<PendingImpact>,
+    pub(crate) touching: Vec<u16>,
+    pub(crate) impacts: Vec<PendingImpact>,
 
-    pub(super) cars: CarBuffers,
+    pub(crate) cars: CarBuffers,
     /// By car slot: where each was before this tick moved it.
-    pub(super) departures: Vec<Vec3>,
+    pub(crate) departures: Vec<Vec3>,
 
-    pub(super) requests: Requests,
+    pub(crate) requests: Requests,
     /// The inputs as a game's components have overridden them.
-    pub(super) inputs: Vec<Input>,
+    pub(crate) inputs: Vec<Input>,
+
+    pub(crate) frozen: crate::frozen::Scratch,
 }
 
 /// What a game's components have asked for in this tick.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Requests {
+pub(crate) struct Requests {
     /// By car slot.
-    pub(super) inputs: Vec<Input>,
-    pub(super) forces: Vec<AppliedForce>,
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) forces: Vec<AppliedForce>,
     /// Each with the index of the component that gave it.
-    pub(super) commands: Vec<(u8, Command)>,
-    pub(super) events: Vec<EventKind>,
+    pub(crate) commands: Vec<(u8, Command)>,
+    pub(crate) events: Vec<EventKind>,
     /// A copy of the table of state, so that a component can change its own while it reads the world.
-    pub(super) table: Vec<u64>,
+    pub(crate) table: Vec<u64>,
 }
 
 /// A component's force and torque on a body, as the accelerations that they give it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct AppliedForce {
-    pub(super) body: BodyId,
+pub(crate) struct AppliedForce {
+    pub(crate) body: BodyId,
     /// Along the world's axes, in m/s².
-    pub(super) linear: Vec3,
+    pub(crate) linear: Vec3,
     /// About the body's own axes, in rad/s².
-    pub(super) angular: Vec3,
+    pub(crate) angular: Vec3,
 }
 
 /// Sizes the buffers to the state, with room for a crash, so that a warm tick allocates nothing.
-pub(super) fn make_room(definitions: &Definitions, state: &mut State, scratch: &mut Scratch, events: &mut EventLog) {
+pub(crate) fn make_room(definitions: &Definitions, state: &mut State, scratch: &mut Scratch, events: &mut EventLog) {
     /// Pairs and events for each body, and pieces of debris for each car, that there is room for.
     const ROOM: usize = 8;
     /// How many cars may shed that much debris at once.
@@ -86,7 +88,7 @@ pub(super) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
     scratch.narrow_phase.nearby.resize_with(bodies, || Nearby::new(&definitions.content().level));
     grow(&mut state.bodies, bodies);
     grow(&mut state.damage, state.cars.len());
-    grow(&mut state.contacts, contacts);
+    (definitions.revision.make_room)(state, scratch, contacts);
     events.reserve(ROOM * bodies);
     grow(&mut scratch.placements, bodies);
     grow(&mut scratch.motions, bodies + 1);
@@ -95,8 +97,6 @@ pub(super) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
     grow(&mut scratch.touching, bodies);
     grow(&mut scratch.pairs, ROOM * bodies);
     grow(&mut scratch.narrow_phase.neighbours, ROOM * bodies);
-    grow(&mut scratch.constraints.manifolds, contacts);
-    grow(&mut scratch.constraints.contacts, contacts);
     grow(&mut scratch.impacts, contacts);
     scratch.cars.reserve(state.cars.len());
     scratch.broad_phase.reserve(bodies);
@@ -106,6 +106,12 @@ pub(super) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
     }
 }
 
-fn grow<T>(buffer: &mut Vec<T>, capacity: usize) {
+pub(super) fn make_room_for_contacts(state: &mut State, scratch: &mut Scratch, contacts: usize) {
+    grow(&mut state.contacts, contacts);
+    grow(&mut scratch.constraints.manifolds, contacts);
+    grow(&mut scratch.constraints.contacts, contacts);
+}
+
+pub(crate) fn grow<T>(buffer: &mut Vec<T>, capacity: usize) {
     buffer.reserve(capacity.saturating_sub(buffer.len()));
 }

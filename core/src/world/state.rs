@@ -16,13 +16,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
-pub(super) struct Header {
-    pub(super) random: Random,
-    pub(super) tick: u32,
+pub(crate) struct Header {
+    pub(crate) random: Random,
+    pub(crate) tick: u32,
     /// The generations last given out.
-    pub(super) cars_spawned: u16,
-    pub(super) bodies_spawned: u16,
-    pub(super) preset: u64,
+    pub(crate) cars_spawned: u16,
+    pub(crate) bodies_spawned: u16,
+    pub(crate) preset: u64,
 }
 
 /// Declares the state. Saving, restoring and hashing all come from this one list, so no table can be forgotten. A
@@ -30,14 +30,14 @@ pub(super) struct Header {
 macro_rules! tables {
     ($($(#[$doc:meta])* $number:literal $table:ident: $row:ty,)+) => {
         #[derive(Clone, Debug, Default, PartialEq, Eq)]
-        pub(super) struct State {
-            pub(super) header: Header,
-            $($(#[$doc])* pub(super) $table: Vec<$row>,)+
+        pub(crate) struct State {
+            pub(crate) header: Header,
+            $($(#[$doc])* pub(crate) $table: Vec<$row>,)+
         }
 
         impl State {
             /// Becomes a copy of `source`, with as much room, so that it allocates only when that has.
-            pub(super) fn copy_from(&mut self, source: &Self) {
+            pub(crate) fn copy_from(&mut self, source: &Self) {
                 self.header = source.header;
                 $(
                     self.$table.clear();
@@ -85,7 +85,7 @@ tables! {
 
 impl State {
     /// The hash of each table's number and hash.
-    pub(super) fn checksum(&self) -> u64 {
+    pub(crate) fn checksum(&self) -> u64 {
         let tables = self.tables();
         let (mut hashes, mut count) = (tables.map(|_| [0; 2]), 0);
         for (number, bytes) in tables.into_iter().filter(|table| !table.1.is_empty()) {
@@ -96,18 +96,18 @@ impl State {
     }
 
     /// The number and bytes of each table that is not empty, in order.
-    pub(super) fn stored(&self) -> Vec<(u64, &[u8])> {
+    pub(crate) fn stored(&self) -> Vec<(u64, &[u8])> {
         self.tables().into_iter().filter(|table| !table.1.is_empty()).collect()
     }
 
     /// The state that gives just these as [`State::stored`], if any does.
-    pub(super) fn from_stored(tables: &[(u64, &[u8])]) -> Option<Self> {
+    pub(crate) fn from_stored(tables: &[(u64, &[u8])]) -> Option<Self> {
         let mut state = Self::default();
         tables.iter().try_for_each(|&(number, bytes)| state.fill(number, bytes))?;
         (state.stored() == tables).then_some(state)
     }
 
-    pub(super) fn byte_len(&self) -> usize {
+    pub(crate) fn byte_len(&self) -> usize {
         self.tables().iter().map(|table| table.1.len()).sum()
     }
 }
@@ -116,63 +116,56 @@ impl State {
 impl State {
     /// The index of the world's preset.
     #[inline]
-    pub(super) fn preset(&self) -> u8 {
+    pub(crate) fn preset(&self) -> u8 {
         self.header.preset as u8
     }
 
     /// Whether the step under way begins before the race does.
     #[inline]
-    pub(super) fn is_on_the_grid(&self, definitions: &Definitions) -> bool {
+    pub(crate) fn is_on_the_grid(&self, definitions: &Definitions) -> bool {
         let content = definitions.content();
         self.header.tick <= content.rules.start_tick(content.tick_rate)
     }
 
     #[inline]
-    pub(super) fn car(&self, slot: usize) -> Option<&CarState> {
+    pub(crate) fn car(&self, slot: usize) -> Option<&CarState> {
         self.cars.get(slot).filter(|car| car.exists())
     }
 
     #[inline]
-    pub(super) fn chassis(&self, slot: usize) -> &BodyState {
+    pub(crate) fn chassis(&self, slot: usize) -> &BodyState {
         debug_assert!(self.cars[slot].exists());
         &self.bodies[usize::from(self.cars[slot].body)]
     }
 
     #[inline]
-    pub(super) fn model<'a>(&self, definitions: &'a Definitions, slot: usize) -> &'a CarModel {
+    pub(crate) fn model<'a>(&self, definitions: &'a Definitions, slot: usize) -> &'a CarModel {
         debug_assert!(self.cars[slot].exists());
         &definitions.catalogue.cars[usize::from(self.cars[slot].model)]
     }
 
     /// A car's model, as its preset, switches and upgrades change it.
     #[inline]
-    pub(super) fn setup<'a>(&self, definitions: &'a Definitions, slot: usize) -> Setup<'a> {
+    pub(crate) fn setup<'a>(&self, definitions: &'a Definitions, slot: usize) -> Setup<'a> {
         definitions.catalogue.setup(&self.cars[slot], self.preset())
     }
 
     /// Where a car's wheels are in their table.
-    pub(super) fn wheel_rows(&self, definitions: &Definitions, slot: usize) -> Range<usize> {
+    pub(crate) fn wheel_rows(&self, definitions: &Definitions, slot: usize) -> Range<usize> {
         self.cars[slot].wheels(self.model(definitions, slot))
     }
 
     /// The slot of the trailer that a car tows.
-    pub(super) fn trailer_of(&self, slot: usize) -> Option<usize> {
+    pub(crate) fn trailer_of(&self, slot: usize) -> Option<usize> {
         self.cars.iter().position(|car| usize::from(car.towed_by) == slot + 1)
     }
 
-    /// Wakes every body, since something has gone that any of them may have rested on.
-    pub(super) fn wake_all(&mut self) {
-        for body in &mut self.bodies {
-            body.still_ticks = 0;
-        }
-    }
-
-    pub(super) fn damage_of(&self, car: usize) -> Option<&DamageState> {
+    pub(crate) fn damage_of(&self, car: usize) -> Option<&DamageState> {
         self.damage.binary_search_by_key(&(car as u16), |row| row.car).ok().map(|index| &self.damage[index])
     }
 
     /// Stores a car's damage. An intact car has no row.
-    pub(super) fn set_damage(&mut self, damage: DamageState) {
+    pub(crate) fn set_damage(&mut self, damage: DamageState) {
         match (self.damage.binary_search_by_key(&damage.car, |row| row.car), damage.is_intact()) {
             (Ok(index), true) => _ = self.damage.remove(index),
             (Ok(index), false) => self.damage[index] = damage,

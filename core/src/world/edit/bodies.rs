@@ -13,11 +13,6 @@ use alloc::format;
 use alloc::vec::Vec;
 use bytemuck::Zeroable;
 
-/// The lowest slot that is free, unless the table is full.
-pub(super) fn free_slot<T>(table: &[T], exists: impl Fn(&T) -> bool, capacity: usize) -> Option<usize> {
-    table.iter().position(|row| !exists(row)).or(Some(table.len())).filter(|&slot| slot < capacity)
-}
-
 pub(super) fn put_row<T: Zeroable + Clone>(table: &mut Vec<T>, slot: usize, row: T) {
     table.resize(table.len().max(slot + 1), T::zeroed());
     table[slot] = row;
@@ -27,12 +22,6 @@ pub(super) fn put_row<T: Zeroable + Clone>(table: &mut Vec<T>, slot: usize, row:
 pub(super) fn free_row<T: Zeroable>(table: &mut Vec<T>, slot: usize, exists: impl Fn(&T) -> bool) {
     table[slot] = T::zeroed();
     table.truncate(table.iter().rposition(exists).map_or(0, |last| last + 1));
-}
-
-/// Counts from 1, since 0 marks a free row.
-pub(super) fn next_generation(last: &mut u16) -> u16 {
-    *last = last.wrapping_add(1).max(1);
-    *last
 }
 
 pub(super) fn world_is_full() -> Invalid {
@@ -60,18 +49,18 @@ fn joint_slots(state: &State, body: BodyId, other: Option<BodyId>) -> Result<[u1
 }
 
 /// Adds a body, unless the world is full.
-pub(in crate::world) fn add_body(editor: &mut Editor<'_>, mut body: BodyState) -> Option<BodyId> {
+pub(crate) fn add_body(editor: &mut Editor<'_>, mut body: BodyState) -> Option<BodyId> {
     debug_assert!(body.exists());
-    let state = &mut *editor.state;
-    let slot = free_slot(&state.bodies, BodyState::exists, capacity::BODIES)?;
-    body.generation = next_generation(&mut state.header.bodies_spawned);
+    let id = (editor.definitions.revision.claim_slot)(editor, &body)?;
+    body.generation = id.generation;
     body.pose.position = body.pose.position.map(|part| part.limit(Pose::RANGE));
-    put_row(&mut state.bodies, slot, body);
-    Some(body.id(slot))
+    put_row(&mut editor.state.bodies, id.slot.into(), body);
+    Some(id)
 }
 
 /// Removes a body with its contacts and joints. It leaves the triggers that it is in.
 pub(super) fn remove_body(editor: &mut Editor<'_>, slot: usize) {
+    editor.wake_around(slot);
     let Editor { state, events, .. } = editor;
     let State { overlaps, bodies, .. } = state;
     overlaps.retain(|&overlap| {
@@ -84,7 +73,6 @@ pub(super) fn remove_body(editor: &mut Editor<'_>, slot: usize) {
     state.contacts.retain(|contact| !contact.bodies.contains(&(slot as u16)));
     state.joints.retain(|joint| !joint.bodies.contains(&(slot as u16)));
     free_row(&mut state.bodies, slot, BodyState::exists);
-    state.wake_all();
 }
 
 pub(super) fn spawn_prop(editor: &mut Editor<'_>, spawn: &PropSpawn) -> Result<(), Invalid> {
@@ -102,7 +90,7 @@ pub(super) fn spawn_prop(editor: &mut Editor<'_>, spawn: &PropSpawn) -> Result<(
 }
 
 /// Removes a prop or a piece of debris.
-pub(in crate::world) fn despawn_prop(editor: &mut Editor<'_>, slot: usize) {
+pub(crate) fn despawn_prop(editor: &mut Editor<'_>, slot: usize) {
     let body = &editor.state.bodies[slot];
     debug_assert!(!body.is(BodyKind::Car));
     editor.events.report(EventKind::PropDespawned { body: body.id(slot) });
@@ -123,11 +111,12 @@ pub(super) fn join<'a>(editor: &'a mut Editor<'_>, spawn: &JointSpawn) -> Result
 }
 
 /// Removes the joints between a body and another, or the level. Hitches stay.
-pub(super) fn unjoin(state: &mut State, body: BodyId, other: Option<BodyId>) -> Result<(), Invalid> {
+pub(super) fn unjoin(editor: &mut Editor<'_>, body: BodyId, other: Option<BodyId>) -> Result<(), Invalid> {
+    let state = &*editor.state;
     let [a, b] = joint_slots(state, body, other)?;
     let between = |joint: &JointState| joint.hitch == 0 && (joint.bodies == [a, b] || joint.bodies == [b, a]);
     Invalid::unless(state.joints.iter().any(between), "body", "is not joined to the other")?;
-    state.joints.retain(|joint| !between(joint));
-    state.wake_all();
+    editor.wake_around(a.into());
+    editor.state.joints.retain(|joint| !between(joint));
     Ok(())
 }

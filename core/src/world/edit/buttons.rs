@@ -9,7 +9,7 @@ use crate::vehicle::{Buttons, Input};
 use crate::world::event::EventKind;
 
 /// Acts on the buttons that went down in this tick, and carries on the repairs that are under way.
-pub(in crate::world) fn press_buttons(editor: &mut Editor<'_>, inputs: &[Input]) {
+pub(crate) fn press_buttons(editor: &mut Editor<'_>, inputs: &[Input]) {
     let definitions = editor.definitions;
     let rules = &definitions.content().rules;
     for slot in 0..editor.state.cars.len() {

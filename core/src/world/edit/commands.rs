@@ -13,7 +13,7 @@ use crate::world::event::EventKind;
 use crate::world::race::{Marshal, RaceEvent};
 
 /// Carries out a step's commands, and reports those that are refused.
-pub(in crate::world) fn apply_commands(editor: &mut Editor<'_>, commands: &[Command]) {
+pub(crate) fn apply_commands(editor: &mut Editor<'_>, commands: &[Command]) {
     for (index, command) in (0..).zip(commands) {
         if apply_command(editor, command).is_err() {
             editor.events.report(EventKind::CommandRefused { command: index });
@@ -22,7 +22,7 @@ pub(in crate::world) fn apply_commands(editor: &mut Editor<'_>, commands: &[Comm
 }
 
 /// Carries out a command, or says why it cannot be.
-pub(in crate::world) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Result<(), Invalid> {
+pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Result<(), Invalid> {
     editor.definitions.edition().check(command)?;
     // Only the commands that name a car read these two.
     let car = command.car().map_or(0, |id| id.slot);
@@ -83,7 +83,7 @@ pub(in crate::world) fn apply_command(editor: &mut Editor<'_>, command: &Command
         }
         Command::Inflate(_) => wheels::inflate(definitions, state, slot),
         Command::Join(ref spawn) => _ = bodies::join(editor, spawn)?,
-        Command::Unjoin { body, other } => bodies::unjoin(state, body, other)?,
+        Command::Unjoin { body, other } => bodies::unjoin(editor, body, other)?,
         Command::SetMotion { body, velocity, angular_velocity } => {
             let slot = bodies::slot_of(state, body, "body")?;
             bodies::check_motion(velocity, angular_velocity)?;

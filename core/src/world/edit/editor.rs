@@ -5,8 +5,15 @@ use crate::world::event::EventLog;
 use crate::world::state::State;
 
 /// A world without its scratch. An edit may reach any table of the state, since removing a body touches most of them.
-pub(in crate::world) struct Editor<'a> {
-    pub(in crate::world) definitions: &'a Definitions,
-    pub(in crate::world) state: &'a mut State,
-    pub(in crate::world) events: &'a mut EventLog,
+pub(crate) struct Editor<'a> {
+    pub(crate) definitions: &'a Definitions,
+    pub(crate) state: &'a mut State,
+    pub(crate) events: &'a mut EventLog,
+}
+
+impl Editor<'_> {
+    /// Wakes what may rest on or hang from the body in a slot. Call it before that is moved, changed or removed.
+    pub(crate) fn wake_around(&mut self, slot: usize) {
+        (self.definitions.revision.wake_around)(self.definitions, self.state, slot);
+    }
 }

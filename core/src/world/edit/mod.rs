@@ -5,7 +5,10 @@
 mod editor;
 
 mod bodies;
+mod waking;
 mod wheels;
+
+mod slots;
 
 mod placing;
 mod repair;
@@ -17,8 +20,10 @@ mod spawn;
 mod buttons;
 mod commands;
 
-pub(super) use bodies::{add_body, despawn_prop};
-pub(super) use buttons::press_buttons;
-pub(super) use commands::{apply_command, apply_commands};
-pub(super) use editor::Editor;
-pub(super) use wheels::probe_ground;
+pub(crate) use bodies::{add_body, despawn_prop};
+pub(crate) use buttons::press_buttons;
+pub(crate) use commands::{apply_command, apply_commands};
+pub(crate) use editor::Editor;
+pub(crate) use slots::{claim_slot, free_slot, next_generation};
+pub(crate) use waking::wake_around;
+pub(crate) use wheels::probe_ground;

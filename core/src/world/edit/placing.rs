@@ -42,6 +42,7 @@ impl Stance {
 
 /// Sets a car rolling on the ground. Its damage and tanks stay as they are.
 pub(super) fn put_down(editor: &mut Editor<'_>, slot: usize, Stance { pose, speed }: Stance) {
+    editor.wake_around(editor.state.cars[slot].body.into());
     let Editor { definitions, state, .. } = editor;
     let height = state.setup(definitions, slot).rest_height();
     let rotation = pose.rotation.normalized();
@@ -56,7 +57,6 @@ pub(super) fn put_down(editor: &mut Editor<'_>, slot: usize, Stance { pose, spee
     }
     wheels::start_rolling(definitions, state, slot, speed);
     state.contacts.retain(|contact| !contact.bodies.contains(&body_slot));
-    state.wake_all();
     wheels::probe_ground(editor, slot);
 }
 

@@ -1,8 +1,9 @@
 //! Adding, changing and removing cars.
 
-use super::bodies::{add_body, free_row, free_slot, next_generation, put_row, remove_body, world_is_full};
+use super::bodies::{add_body, free_row, put_row, remove_body, world_is_full};
 use super::editor::Editor;
 use super::placing::{Stance, put_down};
+use super::slots::{free_slot, next_generation};
 use super::towing;
 use super::wheels::fit_wheels;
 use crate::Invalid;
@@ -83,6 +84,7 @@ pub(super) fn change_car(editor: &mut Editor<'_>, slot: usize, model: u16) -> Re
     let chassis = find_model(definitions, model)?.chassis(false);
     let stance = Stance::of(definitions, editor.state, slot);
     let old_wheels = editor.state.wheel_rows(definitions, slot).len();
+    editor.wake_around(editor.state.cars[slot].body.into());
     detach_from_model(editor, slot);
     let state = &mut *editor.state;
     let old = state.cars[slot];

@@ -38,7 +38,7 @@ pub(super) fn start_rolling(definitions: &Definitions, state: &mut State, slot: 
 }
 
 /// Notes what the wheels of a car that has just been put down stand on, so that it reads right before its first step.
-pub(in crate::world) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
+pub(crate) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
     let Editor { definitions, state, .. } = editor;
     let Some(car) = state.car(slot) else { return };
     let setup = state.setup(definitions, slot);

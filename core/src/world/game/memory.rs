@@ -84,14 +84,14 @@ pub(super) struct Fitted {
 
 /// A content's components, ready to run. Clones share them.
 #[derive(Clone, Default)]
-pub(in crate::world) struct Installed {
+pub(crate) struct Installed {
     fitted: Option<Arc<[Fitted]>>,
     /// The words of the world's row, and of a car's.
     rows: [usize; 2],
 }
 
 impl Installed {
-    pub(in crate::world) fn new(content: &Content) -> Result<Self, Invalid> {
+    pub(crate) fn new(content: &Content) -> Result<Self, Invalid> {
         Invalid::count("components", content.components.len(), MAX_COMPONENTS)?;
         let (mut fitted, mut rows) = (Vec::<Fitted>::new(), [0; 2]);
         for (index, def) in content.components.iter().enumerate() {
@@ -124,13 +124,13 @@ impl Installed {
     }
 
     #[inline]
-    pub(in crate::world) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.fitted.is_none()
     }
 
     /// As `clone_from`, but it leaves the shared count alone if it can: threads would fight over that in every save.
     #[inline]
-    pub(in crate::world) fn share(&mut self, other: &Self) {
+    pub(crate) fn share(&mut self, other: &Self) {
         if self.fitted.as_ref().map(Arc::as_ptr) != other.fitted.as_ref().map(Arc::as_ptr) {
             *self = other.clone();
         }
@@ -141,13 +141,13 @@ impl Installed {
     }
 
     /// Sizes the table for so many slots, and zeroes the row of one that a car has entered or left.
-    pub(in crate::world) fn reseat(&self, table: &mut Vec<u64>, slots: usize, slot: usize) {
+    pub(crate) fn reseat(&self, table: &mut Vec<u64>, slots: usize, slot: usize) {
         table.resize(self.row(slots).start, 0);
         table.get_mut(self.row(slot)).unwrap_or_default().fill(0);
     }
 
     /// Switches the component with an index: for the world, or for the car in a slot.
-    pub(in crate::world) fn switch(
+    pub(crate) fn switch(
         &self,
         table: &mut [u64],
         index: u8,
@@ -159,7 +159,7 @@ impl Installed {
         Ok(())
     }
 
-    pub(in crate::world) fn validate(&self, table: &[u64], cars: &[CarState]) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self, table: &[u64], cars: &[CarState]) -> Result<(), Invalid> {
         Invalid::unless(table.len() == self.row(cars.len()).start, "components", "have state of another size")?;
         let free = (0..cars.len()).filter(|&slot| !cars[slot].exists()).flat_map(|slot| &table[self.row(slot)]);
         Invalid::unless(free.copied().all(|word| word == 0), "components", "have state for a free slot")?;
@@ -180,7 +180,7 @@ impl Installed {
 
     /// Each component's state and switches under its name, for the world or a car.
     #[cfg(feature = "std")]
-    pub(in crate::world) fn fields(&self, table: &[u64], car: Option<usize>) -> impl serde::Serialize + use<> {
+    pub(crate) fn fields(&self, table: &[u64], car: Option<usize>) -> impl serde::Serialize + use<> {
         use serde_json::{Map, Value};
         let (mut components, mut switches) = (Map::new(), Map::new());
         for Fitted { name, code, place } in self.list() {
@@ -194,7 +194,7 @@ impl Installed {
 
     /// Without `std` there is nothing to name a game's fields with.
     #[cfg(not(feature = "std"))]
-    pub(in crate::world) fn fields(&self, table: &[u64], car: Option<usize>) -> impl serde::Serialize + use<> {
+    pub(crate) fn fields(&self, table: &[u64], car: Option<usize>) -> impl serde::Serialize + use<> {
         let named = self.list().iter().map(|it| (it.name.clone(), it.place.state(table, car).to_vec()));
         alloc::collections::BTreeMap::from_iter(named)
     }

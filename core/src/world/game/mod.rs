@@ -60,8 +60,8 @@ pub use raw::RawComponent;
 pub use registry::{ComponentDef, ComponentVersion, Game};
 pub use turn::{Turn, WheelDemand};
 
-pub(super) use memory::Installed;
-pub(super) use run::{run_after_tick, run_before_cars, run_stage};
+pub(crate) use memory::Installed;
+pub(crate) use run::{run_after_tick, run_before_cars, run_stage, with_random};
 
 /// Where in a tick a component runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,20 +4,21 @@ use super::memory::{Fitted, STARTED};
 use super::turn::MOST_ACCELERATION;
 use super::{Bytes, Stage, Turn};
 use crate::body::{BodyState, MAX_SPEED, MAX_SPIN};
-use crate::math::Fx;
+use crate::math::{Fx, Random};
 use crate::solver::Motion;
 use crate::vehicle::Input;
 use crate::world::command::Command;
 use crate::world::event::EventKind;
 use crate::world::instance::World;
 use crate::world::scratch::AppliedForce;
+use crate::world::state::State;
 use crate::world::{capacity, edit};
 use alloc::vec::Vec;
 use core::mem::take;
 
 /// Gives a game's components their first turn of a tick, if it has any, and returns the inputs as they leave them.
 #[inline]
-pub(in crate::world) fn run_before_cars(world: &mut World, inputs: &[Input]) -> Option<Vec<Input>> {
+pub(crate) fn run_before_cars(world: &mut World, inputs: &[Input]) -> Option<Vec<Input>> {
     if world.definitions.components.is_empty() {
         return None;
     }
@@ -31,7 +32,7 @@ pub(in crate::world) fn run_before_cars(world: &mut World, inputs: &[Input]) -> 
 }
 
 /// Gives the components their last turn of a tick, and takes back the buffer that [`run_before_cars`] gave out.
-pub(in crate::world) fn run_after_tick(world: &mut World, buffer: Vec<Input>) {
+pub(crate) fn run_after_tick(world: &mut World, buffer: Vec<Input>) {
     // These were given at `Stage::Wheels`, while no body could come or go.
     apply_requested_commands(world);
     run_stage(world, Stage::After);
@@ -39,7 +40,7 @@ pub(in crate::world) fn run_after_tick(world: &mut World, buffer: Vec<Input>) {
 }
 
 /// Gives each component that is on its turn; at [`Stage::Start`], only those that have yet to start.
-pub(in crate::world) fn run_stage(world: &mut World, stage: Stage) {
+pub(crate) fn run_stage(world: &mut World, stage: Stage) {
     for index in 0..world.definitions.components.list().len() {
         if stage != Stage::Wheels {
             start_component(world, index);
@@ -83,20 +84,21 @@ fn give_turn(world: &mut World, index: usize, stage: Stage) {
     let mut requests = take(&mut world.scratch.requests);
     let mut wheels = take(&mut world.scratch.cars.wheel_rigs);
     let mut table = take(&mut requests.table);
-    let mut random = world.state.header.random;
     table.clone_from(&world.state.game);
 
     let Fitted { code, place, .. } = &world.definitions.components.list()[index];
-    let mut turn = Turn {
-        world,
-        stage,
-        index: index as u8,
-        place: *place,
-        random: &mut random,
-        requests: &mut requests,
-        wheels: &mut wheels,
-    };
-    code.run(stage, &mut turn, Bytes { table: &mut table, place: *place, cars: &world.state.cars });
+    let random = (world.definitions.revision.with_random)(&world.state, index, stage, &mut |random| {
+        let mut turn = Turn {
+            world,
+            stage,
+            index: index as u8,
+            place: *place,
+            random,
+            requests: &mut requests,
+            wheels: &mut wheels,
+        };
+        code.run(stage, &mut turn, Bytes { table: &mut table, place: *place, cars: &world.state.cars });
+    });
 
     world.state.game.copy_from_slice(&table);
     world.state.header.random = random;
@@ -106,6 +108,22 @@ fn give_turn(world: &mut World, index: usize, stage: Stage) {
     requests.table = table;
     world.scratch.requests = requests;
     world.scratch.cars.wheel_rigs = wheels;
+}
+
+/// Gives a turn random numbers of its own, which depend on the world's seed, the tick, the component and the stage.
+/// What one turn draws then changes nothing that another does.
+pub(crate) fn with_random(state: &State, index: usize, stage: Stage, turn: &mut dyn FnMut(&mut Random)) -> Random {
+    let stage = match stage {
+        Stage::Start => 0,
+        Stage::Before => 1,
+        Stage::Wheels => 2,
+        Stage::After => 3,
+        Stage::StartCar(slot) => 4 | u64::from(slot) << 8,
+        Stage::Spawned(body) => 5 | u64::from(body.slot) << 8 | u64::from(body.generation) << 24,
+    };
+    let seed = state.header.random;
+    turn(&mut seed.branch(state.header.tick.into()).branch(index as u64).branch(stage));
+    seed
 }
 
 /// Carries out the components' commands, and those that they lead to, up to a capacity. The rest are refused.

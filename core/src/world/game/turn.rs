@@ -59,7 +59,8 @@ impl<'a> Turn<'a> {
         self.world.definitions.clock.seconds
     }
 
-    /// The world's random numbers, which roll back with it.
+    /// Random numbers that roll back with the world. From physics 2 on, each turn has a sequence of its own; use
+    /// [`Random::branch`] with a car's slot to keep what is drawn for one car from changing another's.
     pub fn random(&mut self) -> &mut Random {
         self.random
     }

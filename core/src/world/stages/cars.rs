@@ -17,11 +17,11 @@ use core::ops::Range;
 
 /// The scratch of the cars and their wheels.
 #[derive(Clone, Debug, Default)]
-pub(in crate::world) struct CarBuffers {
+pub(crate) struct CarBuffers {
     /// By car slot.
     rigs: Vec<Rig>,
     /// By row of the wheels.
-    pub(in crate::world) wheel_rigs: Vec<WheelRig>,
+    pub(crate) wheel_rigs: Vec<WheelRig>,
     /// The slots of the cars that are solved with the touching bodies.
     touching: Vec<u16>,
     polygon: Polygon,
@@ -30,13 +30,13 @@ pub(in crate::world) struct CarBuffers {
 impl CarBuffers {
     /// Gives each car and wheel its row.
     #[inline]
-    pub(in crate::world) fn fit(&mut self, cars: usize, wheels: usize) {
+    pub(crate) fn fit(&mut self, cars: usize, wheels: usize) {
         self.rigs.resize_with(cars, Rig::default);
         self.wheel_rigs.resize_with(wheels, WheelRig::default);
     }
 
     /// Takes the memory that a crash of so many cars needs.
-    pub(in crate::world) fn reserve(&mut self, cars: usize) {
+    pub(crate) fn reserve(&mut self, cars: usize) {
         /// More corners than most faces have.
         const CORNERS: usize = 32;
         self.touching.reserve(cars.saturating_sub(self.touching.len()));
@@ -45,29 +45,29 @@ impl CarBuffers {
 }
 
 /// What the cars' systems and wheels work with.
-pub(in crate::world) struct CarStage<'a> {
-    pub(in crate::world) definitions: &'a Definitions,
-    pub(in crate::world) state: &'a mut State,
-    pub(in crate::world) placements: &'a [Placement],
-    pub(in crate::world) activity: &'a [Activity],
-    pub(in crate::world) narrow_phase: &'a NarrowPhase,
-    pub(in crate::world) motions: &'a mut [Motion],
-    pub(in crate::world) buffers: &'a mut CarBuffers,
-    pub(in crate::world) events: &'a mut EventLog,
+pub(crate) struct CarStage<'a> {
+    pub(crate) definitions: &'a Definitions,
+    pub(crate) state: &'a mut State,
+    pub(crate) placements: &'a [Placement],
+    pub(crate) activity: &'a [Activity],
+    pub(crate) narrow_phase: &'a NarrowPhase,
+    pub(crate) motions: &'a mut [Motion],
+    pub(crate) buffers: &'a mut CarBuffers,
+    pub(crate) events: &'a mut EventLog,
 }
 
 /// Runs each car's systems, as far as the demand on each wheel.
-pub(in crate::world) fn run_systems(stage: CarStage<'_>, inputs: &[Input]) {
+pub(crate) fn run_systems(stage: CarStage<'_>, inputs: &[Input]) {
     run_cars::<true, false>(stage, inputs);
 }
 
 /// Finds the ground under each wheel, and takes its demand to the solver.
-pub(in crate::world) fn prepare_wheels(stage: CarStage<'_>, inputs: &[Input]) {
+pub(crate) fn prepare_wheels(stage: CarStage<'_>, inputs: &[Input]) {
     run_cars::<false, true>(stage, inputs);
 }
 
 /// Both, car by car, for when no component of a game comes between them.
-pub(in crate::world) fn run_systems_and_wheels(stage: CarStage<'_>, inputs: &[Input]) {
+pub(crate) fn run_systems_and_wheels(stage: CarStage<'_>, inputs: &[Input]) {
     run_cars::<true, true>(stage, inputs);
 }
 
@@ -150,7 +150,7 @@ fn ground_velocity(state: &State, wheels: Range<usize>, position: Vec3) -> Vec3 
 }
 
 /// Solves each car that only its wheels connect to the level, by itself.
-pub(in crate::world) fn solve_rolling(
+pub(crate) fn solve_rolling(
     definitions: &Definitions,
     cars: &[CarState],
     activity: &[Activity],
@@ -167,7 +167,7 @@ pub(in crate::world) fn solve_rolling(
 }
 
 /// The wheels of all other cars, to be solved with the bodies that touch.
-pub(in crate::world) fn touching_wheels<'a>(
+pub(crate) fn touching_wheels<'a>(
     definitions: &'a Definitions,
     cars: &[CarState],
     activity: &[Activity],
@@ -180,7 +180,7 @@ pub(in crate::world) fn touching_wheels<'a>(
 }
 
 /// Writes what the solver found for the wheels and drivetrains into the state.
-pub(in crate::world) fn store_wheels(
+pub(crate) fn store_wheels(
     definitions: &Definitions,
     activity: &[Activity],
     buffers: &mut CarBuffers,

@@ -10,28 +10,28 @@ use alloc::vec::Vec;
 
 /// The narrow phase's buffers, and what it finds out for the wheels.
 #[derive(Clone, Debug, Default)]
-pub(in crate::world) struct NarrowPhase {
-    pub(in crate::world) builder: ManifoldBuilder,
+pub(crate) struct NarrowPhase {
+    pub(crate) builder: ManifoldBuilder,
     /// By body slot: the pieces of the level near it.
-    pub(in crate::world) nearby: Vec<Nearby>,
+    pub(crate) nearby: Vec<Nearby>,
     /// A car's body and each that its wheels may stand on, in order.
-    pub(in crate::world) neighbours: Vec<[u16; 2]>,
+    pub(crate) neighbours: Vec<[u16; 2]>,
     /// Pairs that a joint keeps from colliding, in order.
-    joined: Vec<[u16; 2]>,
+    pub(crate) joined: Vec<[u16; 2]>,
 }
 
 /// What the solver works on in this tick.
 #[derive(Clone, Debug, Default)]
-pub(in crate::world) struct Constraints {
+pub(crate) struct Constraints {
     /// In the order of their bodies.
-    pub(in crate::world) manifolds: Vec<Manifold>,
+    pub(crate) manifolds: Vec<Manifold>,
     /// One for each manifold.
-    pub(in crate::world) contacts: Vec<Contact>,
-    pub(in crate::world) joints: Vec<Joint>,
+    pub(crate) contacts: Vec<Contact>,
+    pub(crate) joints: Vec<Joint>,
 }
 
 /// Finds where bodies touch each other and the level, and marks the cars that must be solved with the rest.
-pub(in crate::world) fn find_manifolds(
+pub(crate) fn find_manifolds(
     scene: &Scene<'_>,
     pairs: &[[u16; 2]],
     joints: &[JointState],
@@ -81,7 +81,7 @@ pub(in crate::world) fn find_manifolds(
 }
 
 /// Makes a constraint of each manifold, warm-started from the `remembered` contacts of the last tick.
-pub(in crate::world) fn prepare_contacts(
+pub(crate) fn prepare_contacts(
     scene: &Scene<'_>,
     surfaces: &[Surface],
     remembered: &[ContactState],
@@ -104,7 +104,7 @@ pub(in crate::world) fn prepare_contacts(
 }
 
 /// Makes a constraint of each joint that has a body awake, and marks those bodies to be solved with the rest.
-pub(in crate::world) fn prepare_joints(
+pub(crate) fn prepare_joints(
     scene: &Scene<'_>,
     joints: &[JointState],
     motions: &[Motion],
@@ -127,7 +127,7 @@ pub(in crate::world) fn prepare_joints(
 }
 
 /// Keeps the joints' impulses for the next tick's warm start.
-pub(in crate::world) fn store_joints(solved: &[Joint], joints: &mut [JointState]) {
+pub(crate) fn store_joints(solved: &[Joint], joints: &mut [JointState]) {
     for joint in solved {
         joint.finish(&mut joints[joint.index]);
     }

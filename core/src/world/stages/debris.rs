@@ -43,7 +43,7 @@ pub(super) fn spawn_debris(editor: &mut Editor<'_>, car: usize, debris: &Debris)
 }
 
 /// Ages the debris by a tick, and removes what has had its time.
-pub(in crate::world) fn expire(editor: &mut Editor<'_>) {
+pub(crate) fn expire(editor: &mut Editor<'_>) {
     for slot in (0..editor.state.bodies.len()).rev() {
         let Some(body) = editor.state.bodies.get_mut(slot).filter(|body| body.life > 0) else { continue };
         body.life -= 1;

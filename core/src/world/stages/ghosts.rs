@@ -4,7 +4,7 @@ use crate::body::{BodyKind, BodyState, Ghost};
 use crate::solver::JointState;
 
 /// Makes solid again each such car that is now clear of all others but those that it is joined to.
-pub(in crate::world) fn clear_ghosts(bodies: &mut [BodyState], joints: &[JointState], pairs: &[[u16; 2]]) {
+pub(crate) fn clear_ghosts(bodies: &mut [BodyState], joints: &[JointState], pairs: &[[u16; 2]]) {
     for slot in 0..bodies.len() as u16 {
         let can_be_solid = |slot: u16| {
             let body = &bodies[usize::from(slot)];

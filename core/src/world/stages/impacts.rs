@@ -24,21 +24,21 @@ const MOST_IMPULSE: Fx = fx!(20000);
 
 /// An impact on a car, kept until the bodies have moved. Places and directions are the car's own.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::world) struct PendingImpact {
-    car: u16,
-    points: [Vec3; 4],
-    point_count: usize,
-    direction: Vec3,
-    speed_change: Fx,
-    closing: Fx,
+pub(crate) struct PendingImpact {
+    pub(crate) car: u16,
+    pub(crate) points: [Vec3; 4],
+    pub(crate) point_count: usize,
+    pub(crate) direction: Vec3,
+    pub(crate) speed_change: Fx,
+    pub(crate) closing: Fx,
 }
 
 /// The bodies as the solver has left them, before they are moved.
-pub(in crate::world) struct Solved<'a> {
-    pub(in crate::world) definitions: &'a Definitions,
-    pub(in crate::world) scene: &'a Scene<'a>,
-    pub(in crate::world) cars: &'a [CarState],
-    pub(in crate::world) motions: &'a [Motion],
+pub(crate) struct Solved<'a> {
+    pub(crate) definitions: &'a Definitions,
+    pub(crate) scene: &'a Scene<'a>,
+    pub(crate) cars: &'a [CarState],
+    pub(crate) motions: &'a [Motion],
 }
 
 /// A contact that pushed in this tick.
@@ -53,7 +53,7 @@ struct Collision<'a> {
 }
 
 /// Keeps the contacts for the next tick, reports those that have begun, and lists the impacts that do damage.
-pub(in crate::world) fn finish_contacts(
+pub(crate) fn finish_contacts(
     solved: &Solved<'_>,
     Constraints { manifolds, contacts, .. }: &mut Constraints,
     remembered: &mut Vec<ContactState>,
@@ -146,7 +146,7 @@ fn impact_on(solved: &Solved<'_>, collision: &Collision<'_>, side: usize) -> Opt
 }
 
 /// Damages the cars that were struck in this tick, and sets free what comes off them.
-pub(in crate::world) fn apply_impacts(editor: &mut Editor<'_>, impacts: &[PendingImpact]) {
+pub(crate) fn apply_impacts(editor: &mut Editor<'_>, impacts: &[PendingImpact]) {
     for impact in impacts {
         apply_impact(editor, impact);
     }

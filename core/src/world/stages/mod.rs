@@ -1,15 +1,15 @@
 //! The stages of a tick, as free functions that take what they use. `pipeline.rs` has their order.
 
 // Each module uses only those above it.
-pub(super) mod debris;
-pub(super) mod ghosts;
-pub(super) mod placement;
-pub(super) mod race;
-pub(super) mod sleep;
-pub(super) mod triggers;
+pub(crate) mod debris;
+pub(crate) mod ghosts;
+pub(crate) mod placement;
+pub(crate) mod race;
+pub(crate) mod sleep;
+pub(crate) mod triggers;
 
-pub(super) mod contacts;
+pub(crate) mod contacts;
 
-pub(super) mod cars;
-pub(super) mod impacts;
-pub(super) mod solve;
+pub(crate) mod cars;
+pub(crate) mod impacts;
+pub(crate) mod solve;

@@ -7,7 +7,7 @@ use crate::world::definitions::Definitions;
 use alloc::vec::Vec;
 
 /// Writes each body's swept bounds, and its motion for the solver.
-pub(in crate::world) fn place_bodies(
+pub(crate) fn place_bodies(
     definitions: &Definitions,
     bodies: &[BodyState],
     placements: &mut Vec<Placement>,
@@ -31,7 +31,7 @@ pub(in crate::world) fn place_bodies(
 
 /// All that a collision query may meet, once the bodies are placed.
 #[inline]
-pub(in crate::world) fn scene<'a>(
+pub(crate) fn scene<'a>(
     definitions: &'a Definitions,
     bodies: &'a [BodyState],
     placements: &'a [Placement],

@@ -9,14 +9,14 @@ use crate::world::race::Status;
 use crate::world::state::State;
 
 /// Notes where each car is before the tick moves it.
-pub(in crate::world) fn note_departures(cars: &[CarState], bodies: &[BodyState], departures: &mut [Vec3]) {
+pub(crate) fn note_departures(cars: &[CarState], bodies: &[BodyState], departures: &mut [Vec3]) {
     for (car, departure) in cars.iter().zip(departures).filter(|(car, _)| car.exists()) {
         *departure = bodies[usize::from(car.body)].pose.position;
     }
 }
 
 /// Reports each second of the countdown, and the start.
-pub(in crate::world) fn call_countdown(definitions: &Definitions, tick: u32, events: &mut EventLog) {
+pub(crate) fn call_countdown(definitions: &Definitions, tick: u32, events: &mut EventLog) {
     let content = definitions.content();
     if let Some(call) = content.rules.starters_call(tick, content.tick_rate) {
         events.report(EventKind::Race(call));
@@ -24,7 +24,7 @@ pub(in crate::world) fn call_countdown(definitions: &Definitions, tick: u32, eve
 }
 
 /// Counts checkpoints and laps, and ends the race. `was_over` is whether it had ended before this tick.
-pub(in crate::world) fn judge(
+pub(crate) fn judge(
     definitions: &Definitions,
     State { header, cars, bodies, racers, laps, .. }: &mut State,
     departures: &[Vec3],

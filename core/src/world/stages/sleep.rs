@@ -18,7 +18,7 @@ const STILL_TIME: Fx = fx!(0.5);
 
 /// What a body does in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::world) enum Activity {
+pub(crate) enum Activity {
     /// Asleep, a platform that stands still, or a free slot.
     Idle,
     /// A car that only its wheels connect to the level, which is solved by itself.
@@ -29,7 +29,7 @@ pub(in crate::world) enum Activity {
 
 /// One body in the union-find forest of islands.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::world) struct IslandNode {
+pub(crate) struct IslandNode {
     parent: u16,
     /// At a root, whether any body of its island is awake.
     awake: bool,
@@ -46,7 +46,7 @@ fn find_root(islands: &mut [IslandNode], mut slot: u16) -> usize {
 }
 
 /// Sets each body's activity, taking every car to roll alone until a contact shows otherwise.
-pub(in crate::world) fn find_sleepers(
+pub(crate) fn find_sleepers(
     definitions: &Definitions,
     bodies: &mut [BodyState],
     joints: &[JointState],
@@ -99,7 +99,7 @@ pub(in crate::world) fn find_sleepers(
 }
 
 /// Counts how long each of the `touching` bodies has been still.
-pub(in crate::world) fn count_still_ticks(definitions: &Definitions, touching: &[u16], bodies: &mut [BodyState]) {
+pub(crate) fn count_still_ticks(definitions: &Definitions, touching: &[u16], bodies: &mut [BodyState]) {
     let ticks_to_sleep = definitions.clock.ticks(STILL_TIME) as u8;
     for &slot in touching {
         let body = &mut bodies[usize::from(slot)];

@@ -12,7 +12,7 @@ use crate::world::definitions::Definitions;
 use alloc::vec::Vec;
 
 /// Solves all bodies that touch or are joined, together and in shorter substeps. Writes their slots to `touching`.
-pub(in crate::world) fn solve_touching(
+pub(crate) fn solve_touching(
     definitions: &Definitions,
     activity: &[Activity],
     wheels: impl Wheels,
@@ -30,12 +30,7 @@ pub(in crate::world) fn solve_touching(
 ///
 /// Contacts are found along the path that a body has at the start of the tick. One that is knocked off that path, or
 /// crushed against a thin wall, could otherwise end up behind it.
-pub(in crate::world) fn stop_tunnelling(
-    scene: &Scene<'_>,
-    touching: &[u16],
-    manifolds: &[Manifold],
-    motions: &mut [Motion],
-) {
+pub(crate) fn stop_tunnelling(scene: &Scene<'_>, touching: &[u16], manifolds: &[Manifold], motions: &mut [Motion]) {
     /// How far short of the surface a body is stopped, and how deep an overlap counts as being crushed, in m.
     const SLOP: Fx = fx!(0.005);
     let mut manifolds = manifolds.iter().filter(|manifold| manifold.bodies[1] == LEVEL).peekable();
@@ -60,7 +55,7 @@ pub(in crate::world) fn stop_tunnelling(
 }
 
 /// Writes the solver's poses and velocities into the state.
-pub(in crate::world) fn move_bodies(motions: &[Motion], activity: &[Activity], bodies: &mut [BodyState]) {
+pub(crate) fn move_bodies(motions: &[Motion], activity: &[Activity], bodies: &mut [BodyState]) {
     for ((body, motion), activity) in bodies.iter_mut().zip(motions).zip(activity) {
         if *activity != Activity::Idle {
             motion.finish(body);

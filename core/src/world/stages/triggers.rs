@@ -7,7 +7,7 @@ use crate::world::event::{EventKind, EventLog};
 use alloc::vec::Vec;
 
 /// Brings `overlaps`, the state's table of bodies in triggers, up to date, and reports what has changed.
-pub(in crate::world) fn update_overlaps(
+pub(crate) fn update_overlaps(
     definitions: &Definitions,
     scene: &Scene<'_>,
     narrow: &mut Narrow,

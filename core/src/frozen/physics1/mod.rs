@@ -1,0 +1,29 @@
+//! Physics 1: the parts of its tick that later revisions have replaced.
+
+// Each module uses only those above it.
+mod manifold;
+mod sides;
+
+mod contact;
+
+mod group;
+mod narrow_phase;
+
+mod edits;
+mod impacts;
+mod solve;
+mod triggers;
+
+mod pipeline;
+
+use crate::world::revision::Revision;
+
+pub(crate) use pipeline::Buffers;
+
+pub(crate) const REVISION: Revision = Revision {
+    step: pipeline::step,
+    make_room: pipeline::make_room,
+    wake_around: edits::wake_all,
+    claim_slot: edits::claim_slot,
+    with_random: edits::with_random,
+};

@@ -1,0 +1,108 @@
+//! The order of a tick's stages.
+
+use super::impacts::finish_contacts;
+use super::manifold::ManifoldBuilder;
+use super::narrow_phase::{Constraints, find_manifolds, prepare_contacts};
+use super::{solve, triggers};
+use crate::vehicle::Input;
+use crate::world::game::{self, Stage};
+use crate::world::scratch::{self, Scratch};
+use crate::world::stages::cars::CarStage;
+use crate::world::stages::{cars, contacts, debris, ghosts, impacts, placement, race, sleep};
+use crate::world::state::State;
+use crate::world::{Command, World, edit};
+
+/// The scratch that only this revision uses.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Buffers {
+    builder: ManifoldBuilder,
+    constraints: Constraints,
+}
+
+/// Takes the memory for so many contacts.
+pub(crate) fn make_room(state: &mut State, scratch: &mut Scratch, contacts: usize) {
+    let Constraints { manifolds, contacts: prepared, .. } = &mut scratch.frozen.physics1.constraints;
+    scratch::grow(&mut state.contacts, contacts);
+    scratch::grow(manifolds, contacts);
+    scratch::grow(prepared, contacts);
+}
+
+/// One tick.
+pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
+    world.state.header.tick = world.state.header.tick.saturating_add(1);
+    world.events.begin_tick(world.state.header.tick);
+    let was_over = world.is_over();
+
+    edit::apply_commands(&mut world.editor(), commands);
+    let overridden = game::run_before_cars(world, inputs);
+    let inputs = overridden.as_deref().unwrap_or(inputs);
+    edit::press_buttons(&mut world.editor(), inputs);
+
+    detect_collisions(world);
+
+    if world.definitions.components.is_empty() {
+        cars::run_systems_and_wheels(car_stage(world), inputs);
+    } else {
+        cars::run_systems(car_stage(world), inputs);
+        game::run_stage(world, Stage::Wheels);
+        cars::prepare_wheels(car_stage(world), inputs);
+    }
+
+    solve_and_move(world);
+
+    let World { definitions, state, scratch, events } = world;
+    let editor = &mut edit::Editor { definitions, state, events };
+    debris::expire(editor);
+    impacts::apply_impacts(editor, &scratch.impacts);
+    race::call_countdown(definitions, state.header.tick, events);
+    race::judge(definitions, state, &scratch.departures, was_over, events);
+
+    if let Some(buffer) = overridden {
+        game::run_after_tick(world, buffer);
+    }
+}
+
+/// From where the bodies are to the constraints between them.
+fn detect_collisions(World { definitions, state, scratch, events }: &mut World) {
+    scratch::make_room(definitions, state, scratch, events);
+    let Scratch { placements, motions, activity, broad_phase, pairs, islands, narrow_phase, frozen, .. } = scratch;
+    let Buffers { builder, constraints } = &mut frozen.physics1;
+
+    placement::place_bodies(definitions, &state.bodies, placements, motions);
+    broad_phase.find_pairs(placements, pairs);
+    sleep::find_sleepers(definitions, &mut state.bodies, &state.joints, pairs, islands, activity);
+    ghosts::clear_ghosts(&mut state.bodies, &state.joints, pairs);
+
+    let scene = &placement::scene(definitions, &state.bodies, placements);
+    let narrow = &mut builder.narrow;
+    triggers::update_overlaps(definitions, scene, narrow, &mut scratch.overlaps, &mut state.overlaps, events);
+    find_manifolds(scene, pairs, &state.joints, builder, narrow_phase, activity, &mut constraints.manifolds);
+    prepare_contacts(scene, &definitions.catalogue.surfaces, &state.contacts, motions, constraints);
+    contacts::prepare_joints(scene, &state.joints, motions, activity, &mut constraints.joints);
+}
+
+fn car_stage(World { definitions, state, scratch, events }: &mut World) -> CarStage<'_> {
+    let Scratch { placements, motions, activity, narrow_phase, cars: buffers, .. } = scratch;
+    CarStage { definitions, state, placements, activity, narrow_phase, motions, buffers, events }
+}
+
+/// From the constraints to where the bodies are at the end of the tick.
+fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
+    let Scratch { placements, motions, activity, frozen, touching, cars: rigs, .. } = scratch;
+    let constraints = &mut frozen.physics1.constraints;
+
+    cars::solve_rolling(definitions, &state.cars, activity, rigs, motions);
+    let wheels = cars::touching_wheels(definitions, &state.cars, activity, rigs);
+    solve::solve_touching(definitions, activity, wheels, constraints, touching, motions);
+
+    let scene = &placement::scene(definitions, &state.bodies, placements);
+    let solved = impacts::Solved { definitions, scene, cars: &state.cars, motions };
+    contacts::store_joints(&constraints.joints, &mut state.joints);
+    finish_contacts(&solved, constraints, &mut state.contacts, &mut scratch.impacts, events);
+    solve::stop_tunnelling(scene, touching, &constraints.manifolds, motions);
+
+    race::note_departures(&state.cars, &state.bodies, &mut scratch.departures);
+    cars::store_wheels(definitions, activity, rigs, &mut state.cars, &mut state.wheels);
+    solve::move_bodies(motions, activity, &mut state.bodies);
+    sleep::count_still_ticks(definitions, touching, &mut state.bodies);
+}

@@ -1,0 +1,49 @@
+//! The entry points at which physics revisions differ. Baking picks one table, and nothing else asks which it was.
+
+use super::command::Command;
+use super::definitions::Definitions;
+use super::edit::{self, Editor};
+use super::game::{self, Stage};
+use super::instance::World;
+use super::pipeline;
+use super::scratch::{self, Scratch};
+use super::state::State;
+use crate::body::{BodyId, BodyState};
+use crate::edition::Edition;
+use crate::frozen::physics1;
+use crate::math::Random;
+use crate::vehicle::Input;
+
+/// A component's turn, which draws from the random numbers that it is given.
+type Drawing<'a> = &'a mut dyn FnMut(&mut Random);
+
+/// One revision's code for each entry point.
+pub(crate) struct Revision {
+    /// Advances one tick.
+    pub(crate) step: fn(&mut World, &[Input], &[Command]),
+    /// Takes the memory for so many contacts.
+    pub(crate) make_room: fn(&mut State, &mut Scratch, usize),
+    /// Wakes what may rest on or hang from the body in a slot, before that is moved, changed or removed.
+    pub(crate) wake_around: fn(&Definitions, &mut State, usize),
+    /// Frees a slot for a new body and gives its id, unless the world is full.
+    pub(crate) claim_slot: fn(&mut Editor<'_>, &BodyState) -> Option<BodyId>,
+    /// Runs a turn of the component with an index, and returns what the state's random numbers are afterwards.
+    pub(crate) with_random: fn(&State, usize, Stage, Drawing<'_>) -> Random,
+}
+
+const NEWEST: Revision = Revision {
+    step: pipeline::step,
+    make_room: scratch::make_room_for_contacts,
+    wake_around: edit::wake_around,
+    claim_slot: edit::claim_slot,
+    with_random: game::with_random,
+};
+
+impl Revision {
+    pub(super) fn of(edition: Edition) -> &'static Self {
+        match edition {
+            Edition::Physics1 => &physics1::REVISION,
+            Edition::Physics2 => &NEWEST,
+        }
+    }
+}
