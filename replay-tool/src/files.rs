@@ -4,7 +4,9 @@ use crate::console::{Console, is_closed_pipe, one_line};
 use anyhow::{Context, Result, anyhow, bail};
 use rewheel_core::drivers::Drivers;
 use rewheel_core::import::Scenario;
-use rewheel_core::replay::{Fault, FileSource, Limits, OutputFile, Reader, Resimulation, Rulebook, Summary, chunks};
+use rewheel_core::replay::{
+    Fault, FileName, FileSource, Limits, OutputFile, Reader, Resimulation, Rulebook, Summary, chunks,
+};
 use rewheel_core::world::Definitions;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
@@ -14,7 +16,7 @@ use std::sync::Arc;
 /// Loads a scenario and prints its warnings.
 pub(crate) fn load_scenario(path: &Path, console: &Console) -> Result<Scenario> {
     if beginning(path).starts_with(&chunks::MAGIC) {
-        bail!("{}: this is a recording or baked content, and a scenario (.toml) is needed", path.display());
+        bail!("{}: this is a recording or baked content, and a scenario (.toml) is needed", FileName(path));
     }
     let scenario = Scenario::load_for(path, &console.game)?;
     scenario.warnings.iter().for_each(|warning| console.warn(warning));
@@ -38,16 +40,16 @@ pub(crate) fn load_rulebook(path: &Path, console: &Console) -> Result<(Rulebook,
         return Ok((scenario.rulebook(), scenario.sources));
     }
     if !Rulebook::is_baked(&beginning) {
-        bail!("{}: this is a recording, and a scenario or what `rewheel bake` wrote is needed", path.display());
+        bail!("{}: this is a recording, and a scenario or what `rewheel bake` wrote is needed", FileName(path));
     }
-    let bytes = fs::read(path).with_context(|| path.display().to_string())?;
+    let bytes = fs::read(path).with_context(|| FileName(path).to_string())?;
     let rulebook =
         Rulebook::from_baked_for::<Drivers>(&bytes, &Limits::default(), &console.game).map_err(in_file(path))?;
     Ok((rulebook, vec![path.into()]))
 }
 
 pub(crate) fn in_file(path: &Path) -> impl Fn(Fault) -> anyhow::Error {
-    move |fault| anyhow!("{}: {}", one_line(path.display()), one_line(fault))
+    move |fault| anyhow!("{}: {}", FileName(path), one_line(fault))
 }
 
 pub(crate) fn read_recording(path: &Path) -> Result<Reader<FileSource>> {
@@ -81,7 +83,7 @@ impl Recordings {
         let summary = reader.summary();
         let lacks_content = summary.header.thin && self.content.is_none();
         if summary.cut.is_some() && !is_saved_state(summary) {
-            console.warn(format_args!("{} is cut short after tick {}", one_line(path.display()), summary.last_tick));
+            console.warn(format_args!("{} is cut short after tick {}", FileName(path), summary.last_tick));
         }
         self.inputs.push(path.into());
         Resimulation::new(reader, self.content.as_ref()).map_err(|fault| match in_file(path)(fault) {
@@ -95,7 +97,7 @@ impl Recordings {
     pub fn clip(&mut self, path: &Path, console: &Console) -> Result<rewheel_core::replay::Clip> {
         // Opening it first keeps to the limits, and spares baking its content twice.
         let content = self.open(path, console)?.world().definitions().clone();
-        let bytes = fs::read(path).with_context(|| path.display().to_string())?;
+        let bytes = fs::read(path).with_context(|| FileName(path).to_string())?;
         rewheel_core::replay::Clip::from_bytes(bytes, Some(&content)).map_err(in_file(path))
     }
 }
@@ -112,10 +114,10 @@ pub(crate) fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<P
     for output in outputs.iter().map(AsRef::as_ref) {
         let target = if is_stdout(output) { PathBuf::new() } else { resolved(output) };
         if inputs.contains(&target) {
-            bail!("{} is an input, so it will not be overwritten; choose another name", output.display());
+            bail!("{} is an input, so it will not be overwritten; choose another name", FileName(output));
         }
         if earlier.contains(&target) && target != Path::new("/dev/null") {
-            bail!("{} is named as two outputs; give each its own file", output.display());
+            bail!("{} is named as two outputs; give each its own file", FileName(output));
         }
         earlier.push(target);
     }
@@ -163,7 +165,7 @@ impl Output {
 
     fn open(path: &Path, console: &Console, open: impl Fn(&Path) -> io::Result<OutputFile>) -> Result<Self> {
         let sink = match is_stdout(path) {
-            true if console.json => bail!("--json keeps stdout to itself; name a file in place of {}", path.display()),
+            true if console.json => bail!("--json keeps stdout to itself; name a file in place of {}", FileName(path)),
             true => Sink::Stdout(BufWriter::new(io::stdout())),
             false => Sink::File(open(path).map_err(|error| naming(path, error))?),
         };
@@ -202,7 +204,7 @@ fn naming(path: &Path, error: io::Error) -> io::Error {
     if is_closed_pipe(&error) {
         return error;
     }
-    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+    io::Error::new(error.kind(), format!("cannot write {}: {error}", FileName(path)))
 }
 
 impl Write for Output {

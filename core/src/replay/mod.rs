@@ -7,7 +7,8 @@
 //! | check a stranger's upload | [`verify`], or a [`Verifier`] with a [`Rulebook`] and [`Limits`] |
 //! | read the inputs, or resimulate a tick at a time | [`Reader`], [`Resimulation`] |
 //!
-//! All of these work without `std`, on bytes. With it come files, batches, telemetry and the comparison of states.
+//! All of these work without `std`, on bytes. With it come files, batches, rankings, telemetry and the comparison of
+//! states.
 
 mod baked;
 mod bits;

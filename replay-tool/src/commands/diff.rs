@@ -1,11 +1,11 @@
 //! `rewheel diff`.
 
 use crate::Status;
+use crate::console::Console;
 use crate::console::PROGRESS_STEP;
-use crate::console::{Console, one_line};
 use crate::files::{ContentFlag, Recordings, in_file};
 use anyhow::{Result, bail};
-use rewheel_core::replay::{Cause, Difference, Field, diff};
+use rewheel_core::replay::{Cause, Difference, Field, FileName, diff};
 use std::path::PathBuf;
 
 /// A list of fields is cut to this many in text, unless all are asked for.
@@ -45,7 +45,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     };
     let found = diff(runs, progress).map_err(|(index, fault)| in_file(paths[index])(fault))?;
     drop(bar);
-    let names = paths.map(|path| one_line(path.display()));
+    let names = paths.map(|path| FileName(path));
     let Some(found) = found else {
         bail!("they share no tick: {} has ticks {a:?}, and {} has {b:?}", names[0], names[1]);
     };

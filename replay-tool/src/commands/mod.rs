@@ -22,6 +22,7 @@ macro_rules! commands {
 }
 
 mod bake;
+mod batch;
 mod check;
 mod completions;
 mod demo;
@@ -35,6 +36,7 @@ mod join;
 mod netsim;
 mod new;
 mod plot;
+mod rank;
 mod run;
 mod verify;
 #[cfg(feature = "window")]
@@ -51,6 +53,7 @@ commands! {
     Run run,
     Check check,
     Verify verify,
+    Rank rank,
     Bake bake,
     Inspect inspect,
     Diff diff,

@@ -1,11 +1,12 @@
 //! `rewheel plot`.
 
 use crate::Status;
-use crate::console::{Console, counted, one_line};
+use crate::console::{Console, counted};
 use crate::files::{ContentFlag, Output, Recordings, check_outputs, in_file};
 use crate::logs::Window;
 use crate::plot::{Picture, Trace};
 use anyhow::{Result, bail};
+use rewheel_core::replay::FileName;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -65,7 +66,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         drop(bar);
         let missing = slots.iter().find(|&&slot| found.iter().all(|trace| trace.slot() != slot));
         if let Some(slot) = missing.filter(|_| found.is_empty() || !args.car.is_empty()) {
-            bail!("{} has no car {slot} to draw", one_line(path.display()));
+            bail!("{} has no car {slot} to draw", FileName(path));
         }
         if let Some(fault) = run.departure() {
             console.warn(format_args!("{}; the picture shows what the inputs give here", in_file(path)(fault)));
@@ -84,5 +85,5 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
 /// The file's name, or its whole path if another of `all` has that name too.
 fn name_of(path: &Path, all: &[PathBuf]) -> String {
     let is_unique = all.iter().all(|other| other == path || other.file_name() != path.file_name());
-    one_line(path.file_name().filter(|_| is_unique).unwrap_or(path.as_os_str()).display())
+    FileName(path.file_name().filter(|_| is_unique).map_or(path, Path::new)).to_string()
 }

@@ -4,18 +4,19 @@ use crate::Status;
 use crate::console::Console;
 use crate::files::{ContentFlag, Recordings, in_file};
 use crate::logs::{Window, seconds};
-use crate::window::replay::Replay;
+use crate::window::replay::{Alignment, Opening, Replay, shown_slot};
 use crate::window::{self, ScreenshotFlag, WindowFlags};
 use anyhow::Result;
-use rewheel_core::replay::Playback;
+use rewheel_core::replay::{FileName, Playback};
 use rewheel_core::view::CameraMode;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Watch recordings in a window
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  rewheel view lap.rwr best.rwr    the first is played, and the others run beside it as ghosts
+  rewheel view lap.rwr best.rwr                       the first is played, and the others run beside it as ghosts
+  rewheel view lap.rwr best.rwr --align start-line    as if they had crossed the start line together
   rewheel view lap.rwr --from 31.5 --camera orbit --screenshot crash.png")]
 pub(crate) struct Args {
     /// The recording, and any ghosts
@@ -30,12 +31,23 @@ pub(crate) struct Args {
     /// Where to follow it from
     #[arg(long, value_enum, default_value_t = Camera::Chase)]
     camera: Camera,
+    /// The moment at which the ghosts are level with the recording
+    #[arg(long, value_enum, default_value_t = Align::FirstTick)]
+    align: Align,
     #[command(flatten)]
     content: ContentFlag,
     #[command(flatten)]
     window: WindowFlags,
     #[command(flatten)]
     screenshot: ScreenshotFlag,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Align {
+    /// Where each recording begins
+    FirstTick,
+    /// Where each car first crosses the start line
+    StartLine,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,6 +63,15 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let mut recordings = Recordings::new(&args.content, console)?;
     let clips: Vec<_> = args.recordings.iter().map(|path| recordings.clip(path, console)).collect::<Result<_>>()?;
     let first = *Window::starting_at(args.from).ticks(clips[0].summary())?.start();
+    for (ghost, path) in clips.iter().zip(&args.recordings).skip(1) {
+        if !ghost.is_on_level_of(clips[0].definitions()) {
+            console.warn(format_args!(
+                "{} was recorded on another level than {}, so its ghost may drive through walls and air",
+                FileName(path),
+                FileName(&args.recordings[0])
+            ));
+        }
+    }
     window::check_display()?;
     let screenshot = args.screenshot.open(&recordings.inputs, console)?;
     let mut playbacks = Vec::new();
@@ -61,10 +82,34 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         );
     }
     let camera = (0..args.camera as u8).fold(CameraMode::Chase, |mode, _| mode.next());
-    window::open(
-        &args.window,
-        screenshot,
-        Replay::new(playbacks.remove(0), playbacks, (first, args.car, camera)),
-        console,
-    )
+    let mut playback = playbacks.remove(0);
+    let start_line = match args.align {
+        Align::StartLine if !playbacks.is_empty() => {
+            start_line_tick(&mut playback, args.car, &args.recordings[0], console)
+        }
+        _ => None,
+    };
+    let mut ghosts = Vec::new();
+    for (mut ghost, path) in playbacks.into_iter().zip(&args.recordings[1..]) {
+        let first_ticks = Alignment { own_tick: ghost.summary().first_tick, main_tick: playback.summary().first_tick };
+        let at_start_line = start_line.and_then(|main_tick| {
+            Some(Alignment { own_tick: start_line_tick(&mut ghost, args.car, path, console)?, main_tick })
+        });
+        ghosts.push((ghost, at_start_line.unwrap_or(first_ticks)));
+    }
+    let replay = Replay::new(playback, ghosts, Opening { tick: first, car: args.car, camera });
+    window::open(&args.window, screenshot, replay, console)
+}
+
+/// When the car that is shown of a recording crosses the start line. It warns if that is never.
+fn start_line_tick(playback: &mut Playback, watched: usize, path: &Path, console: &Console) -> Option<u32> {
+    let slot = shown_slot(playback.world(), watched);
+    let tick = playback.start_line_tick(slot);
+    if tick.is_none() {
+        console.warn(format_args!(
+            "car {slot} of {} never crosses a start line, so it is aligned by its first tick",
+            FileName(path)
+        ));
+    }
+    tick
 }

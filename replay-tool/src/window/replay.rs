@@ -1,5 +1,6 @@
 //! `rewheel view`: a recording on a time line, with others beside it as ghosts.
 
+use super::scene::ShownGhost;
 use super::{Mode, Screen, screen};
 use crate::Status;
 use crate::console::Console;
@@ -9,6 +10,7 @@ use rewheel_core::events::{EventFeed, News};
 use rewheel_core::math::Fx;
 use rewheel_core::replay::Playback;
 use rewheel_core::view::{CameraMode, Presenter};
+use rewheel_core::world::World;
 
 const KEYS: &[[&str; 2]] = &[
     ["Space", "pause"],
@@ -20,26 +22,56 @@ const KEYS: &[[&str; 2]] = &[
 const SPEEDS: [f32; 12] = [-4.0, -2.0, -1.0, -0.25, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 /// So many seconds before the first frame are played unseen, to leave their smoke and skid marks.
 const RUN_UP: u32 = 4;
+/// How far the arrow keys seek, in s.
+const LEAP: i32 = 5;
 
 pub(crate) struct Replay {
     playback: Playback,
-    ghosts: Vec<(Playback, Presenter)>,
+    ghosts: Vec<Ghost>,
     feed: EventFeed,
-    /// The tick, the car and the camera to begin with, until it has begun.
-    opening: Option<(u32, usize, CameraMode)>,
+    /// `None` once it has begun.
+    opening: Option<Opening>,
     is_dragging: bool,
 }
 
+/// What the first frame shows.
+pub(crate) struct Opening {
+    pub tick: u32,
+    pub car: usize,
+    pub camera: CameraMode,
+}
+
+/// A ghost is at its `own_tick` when the main recording is at `main_tick`.
+#[derive(Clone, Copy)]
+pub(crate) struct Alignment {
+    pub own_tick: u32,
+    pub main_tick: u32,
+}
+
+struct Ghost {
+    playback: Playback,
+    presenter: Presenter,
+    alignment: Alignment,
+}
+
+/// The car to show of a ghost's world: the one in the watched slot, or else its first.
+pub(crate) fn shown_slot(world: &World, watched: usize) -> usize {
+    if world.car(watched).is_some() { watched } else { 0 }
+}
+
 impl Replay {
-    pub fn new(playback: Playback, ghosts: Vec<Playback>, opening: (u32, usize, CameraMode)) -> Self {
-        let ghosts = ghosts.into_iter().map(|ghost| (ghost, Presenter::default())).collect();
+    pub fn new(playback: Playback, ghosts: Vec<(Playback, Alignment)>, opening: Opening) -> Self {
+        let ghosts = ghosts
+            .into_iter()
+            .map(|(playback, alignment)| Ghost { playback, presenter: Presenter::default(), alignment })
+            .collect();
         Self { playback, ghosts, feed: EventFeed::default(), opening: Some(opening), is_dragging: false }
     }
 
-    fn begin(&mut self, screen: &mut Screen, (tick, car, camera): (u32, usize, CameraMode)) {
+    fn begin(&mut self, screen: &mut Screen, Opening { tick, car, camera }: Opening) {
         (screen.watched, screen.camera.mode) = (car, camera);
         screen.scene(self.playback.world());
-        self.ghosts.iter_mut().for_each(|ghost| ghost.1 = Presenter::around(screen.origin()));
+        self.ghosts.iter_mut().for_each(|ghost| ghost.presenter = Presenter::around(screen.origin()));
         let rate = self.playback.summary().tick_rate;
         for tick in tick.saturating_sub(RUN_UP * u32::from(rate))..=tick {
             self.playback.seek(tick);
@@ -50,7 +82,7 @@ impl Replay {
 
     fn handle_input(&mut self, screen: &mut Screen) {
         let (summary, now) = (self.playback.summary(), self.playback.world().tick());
-        let (first, last, leap) = (summary.first_tick, summary.last_tick, 5 * i32::from(summary.tick_rate));
+        let (first, last, leap) = (summary.first_tick, summary.last_tick, LEAP * i32::from(summary.tick_rate));
         let pointed = screen.hud.time_line_under_mouse(self.is_dragging);
         self.is_dragging = is_mouse_button_down(MouseButton::Left) && self.is_dragging
             || is_mouse_button_pressed(MouseButton::Left) && pointed.is_some();
@@ -76,10 +108,10 @@ impl Replay {
         }
 
         self.playback.set_paused(self.playback.is_paused() ^ is_key_pressed(KeyCode::Space));
-        let gear = SPEEDS.partition_point(|&speed| speed < self.playback.speed().to_f32() - 0.01);
-        let gear =
-            (gear + usize::from(is_key_pressed(KeyCode::Up))).saturating_sub(is_key_pressed(KeyCode::Down).into());
-        self.playback.set_speed(fixed(SPEEDS[gear.min(SPEEDS.len() - 1)]));
+        let speed_index = SPEEDS.partition_point(|&speed| speed < self.playback.speed().to_f32() - 0.01);
+        let speed_index = (speed_index + usize::from(is_key_pressed(KeyCode::Up)))
+            .saturating_sub(is_key_pressed(KeyCode::Down).into());
+        self.playback.set_speed(fixed(SPEEDS[speed_index.min(SPEEDS.len() - 1)]));
     }
 
     fn present(&mut self, screen: &mut Screen, seconds: f32) {
@@ -87,13 +119,14 @@ impl Replay {
         let fraction = self.playback.fraction().to_f32();
         screen.present(world, &self.feed.take(), fraction, seconds);
         // A frame is one tick behind its world.
-        let time =
-            (f64::from(world.tick() - summary.first_tick) - 1.0 + f64::from(fraction)) / f64::from(summary.tick_rate);
-        for (ghost, presenter) in &mut self.ghosts {
-            let tick = f64::from(ghost.summary().first_tick) + time * f64::from(ghost.summary().tick_rate) + 1.0;
-            ghost.seek(tick as u32);
-            let fraction = if ghost.is_at_end() { 1.0 } else { tick.fract() as f32 };
-            presenter.update(ghost.world(), &News::default(), fraction, seconds);
+        let shown_tick = f64::from(world.tick()) - 1.0 + f64::from(fraction);
+        for Ghost { playback, presenter, alignment } in &mut self.ghosts {
+            let time = (shown_tick - f64::from(alignment.main_tick)) / f64::from(summary.tick_rate);
+            let tick = f64::from(alignment.own_tick) + time * f64::from(playback.summary().tick_rate) + 1.0;
+            playback.seek(tick as u32);
+            let is_waiting = playback.is_at_end() || tick < f64::from(playback.summary().first_tick);
+            let fraction = if is_waiting { 1.0 } else { tick.fract() as f32 };
+            presenter.update(playback.world(), &News::default(), fraction, seconds);
         }
     }
 }
@@ -117,14 +150,16 @@ impl Mode for Replay {
         self.present(screen, if is_still { 0.0 } else { seconds * speed.abs() });
 
         let (world, summary) = (self.playback.world(), self.playback.summary());
-        let ghosts = self.ghosts.iter().map(|(ghost, presenter)| {
-            (ghost.world(), presenter, if ghost.world().car(screen.watched).is_some() { screen.watched } else { 0 })
+        let ghosts = self.ghosts.iter().map(|Ghost { playback, presenter, .. }| ShownGhost {
+            world: playback.world(),
+            presenter,
+            slot: shown_slot(playback.world(), screen.watched),
         });
         let roster = summary.rosters.iter().rfind(|(from, _)| *from <= world.tick());
         screen.draw(
             world,
             &ghosts.collect::<Vec<_>>(),
-            &roster.map(|it| super::hud::names_in(&it.1)).unwrap_or_default(),
+            &roster.map(|(_, roster)| super::hud::names_in(roster)).unwrap_or_default(),
         );
         let times = [summary.first_tick, world.tick(), summary.last_tick]
             .map(|tick| tick as f32 / f32::from(summary.tick_rate));

@@ -1,7 +1,7 @@
 //! What every mode shows: one world from a camera, under its instruments.
 
 use super::hud::{Hud, Names};
-use super::scene::{Scene, Shading};
+use super::scene::{Scene, Shading, ShownGhost};
 use crate::console::Console;
 use anyhow::Result;
 use macroquad::prelude::*;
@@ -72,7 +72,7 @@ impl Screen {
         self.presenter.reset();
     }
 
-    /// Obeys the [`KEYS`] and the mouse.
+    /// Acts on the [`KEYS`] and the mouse.
     pub(super) fn handle_input(&mut self, world: &World) {
         self.shows_lines ^= is_key_pressed(KeyCode::G);
         if is_key_pressed(KeyCode::C) {
@@ -106,11 +106,11 @@ impl Screen {
         }
     }
 
-    /// Draws what was last presented. Each ghost is a world with its presenter, and the slot to show of it.
-    pub(super) fn draw(&mut self, world: &World, ghosts: &[(&World, &Presenter, usize)], names: &Names) {
+    /// Draws what was last presented.
+    pub(super) fn draw(&mut self, world: &World, ghosts: &[ShownGhost<'_>], names: &Names) {
         let Some(scene) = &mut self.scene else { return };
         let is_inside = matches!(self.camera.mode, CameraMode::Bumper).then_some(self.watched);
-        scene.draw(&self.shading, &self.viewpoint, (world, &self.presenter), ghosts, is_inside);
+        scene.draw(&self.shading, &self.viewpoint, world, &self.presenter, ghosts, is_inside);
         if self.shows_lines {
             scene.draw_lines(&self.viewpoint, &self.presenter.debug_lines(world));
         }

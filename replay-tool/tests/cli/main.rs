@@ -4,6 +4,7 @@ mod content;
 mod matches;
 mod namespaces;
 mod outputs;
+mod ranking;
 mod replays;
 mod running;
 mod verifying;

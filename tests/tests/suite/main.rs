@@ -28,6 +28,7 @@ mod presets;
 mod properties;
 mod props;
 mod races;
+mod ranking;
 mod recordings;
 mod runner;
 mod scenarios;

@@ -134,6 +134,59 @@ fn a_forged_clip_does_not_load() {
     assert_eq!(Playback::load(&clip_of(&run)).err().unwrap().tick, Some(100));
 }
 
+/// A coupe at full throttle, `run_up` metres before the start line of a straight stage.
+fn stage(run_up: u32, keys: &str) -> Run {
+    Run::of(&scenario(&format!(
+        "seconds = 4\n{keys}\nplane = [{{}}]\n\
+         course = {{ closed = false, checkpoint = [{{ position = [0, 0, 0] }}, {{ position = [0, 0, 500] }}] }}\n\
+         car = [{{ model = 'coupe', position = [0, 0, -{run_up}], script = [{{ at = 0, throttle = 1 }}] }}]"
+    )))
+}
+
+#[test]
+fn an_aligned_ghost_crosses_the_start_line_in_the_tick_asked_for() {
+    let mut ghost = Ghost::new(&clip_of(&stage(5, "")), 0).unwrap();
+    // Far earlier and far later than it crosses by itself.
+    for live_tick in [10, 200] {
+        assert!(ghost.align_at_start_line(live_tick));
+        let mut live = fresh_world();
+        while live.tick() < live_tick + 5 {
+            live.step(&[], &[]);
+            ghost.follow(&live);
+            assert_eq!(ghost.car().unwrap().pose().position.z.is_positive(), live.tick() >= live_tick);
+        }
+    }
+    assert!(!Ghost::new(&clip_of(&stage(400, "")), 0).unwrap().align_at_start_line(10));
+}
+
+#[test]
+fn a_ghost_knows_another_level_from_other_rules_and_cars() {
+    let ghost = Ghost::new(&clip_of(&stage(5, "")), 0).unwrap();
+    assert!(ghost.is_on_level_of(&stage(9, "tick_rate = 30\nrules = { contact = false }").world));
+    assert!(ghost.is_on_level_of(&fresh_world()));
+    assert!(!ghost.is_on_level_of(&scenario("plane = [{ position = [0, -1, 0] }]").world().unwrap()));
+    let other_gates = "plane = [{}]\ncourse = { closed = false, checkpoint = [{ position = [0, 0, 0] }, { position = [90, 0, 0] }] }";
+    assert!(!ghost.is_on_level_of(&scenario(other_gates).world().unwrap()));
+}
+
+#[test]
+fn the_library_never_takes_one_clip_for_another_whose_name_differs_in_case() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = ClipLibrary::new(folder.path());
+    let clip = clip_of(&Run::of(&short_drive()));
+    library.save_as("Öval", &clip).unwrap();
+    library.save_as("other", &clip).unwrap();
+    assert!(matches!(library.save_as("öVAL", &clip), Err(LibraryError::Taken(name)) if name == "Öval"));
+    assert!(matches!(library.rename("other", "ÖVAL"), Err(LibraryError::Taken(_))));
+    assert!(matches!(library.rename("other", "other"), Err(LibraryError::Taken(_))));
+    assert!(matches!(library.delete("öval"), Err(LibraryError::Missing(_))));
+    library.rename("other", "Other").unwrap();
+    assert_eq!(library.list().unwrap(), ["Other", "Öval"]);
+
+    std::fs::write(folder.path().join("0_COUPE.RWR"), "").unwrap();
+    assert_eq!(library.save(&clip).unwrap(), "1_coupe");
+}
+
 #[test]
 fn a_ghost_drives_its_own_line_whatever_the_live_car_does() {
     let run = Run::of(&short_drive());

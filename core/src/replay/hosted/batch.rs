@@ -20,12 +20,13 @@ pub fn find_recordings(path: PathBuf) -> Vec<PathBuf> {
     let Ok(entries) = fs::read_dir(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>) else { return vec![path] };
     let mut paths: Vec<_> = entries.iter().map(fs::DirEntry::path).collect();
     paths.sort();
-    let is_named_so = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rwr"));
+    let has_rwr_extension =
+        |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rwr"));
     // A pipe would hold the batch up for ever. A broken link is kept, and reported.
     paths.retain(|path| match fs::metadata(path) {
         Ok(found) if found.is_dir() => !path.is_symlink(),
-        Ok(found) => found.is_file() && is_named_so(path),
-        Err(_) => is_named_so(path),
+        Ok(found) => found.is_file() && has_rwr_extension(path),
+        Err(_) => has_rwr_extension(path),
     });
     paths.into_iter().flat_map(find_recordings).collect()
 }
@@ -57,7 +58,10 @@ pub fn verify_files<B>(
     let (sender, reports) = mpsc::sync_channel(jobs.get());
     thread::scope(|scope| {
         for _ in 0..jobs.get() {
-            let (sender, mut verifier, next, progress) = (sender.clone(), verifier.clone(), &next, &progress);
+            let sender = sender.clone();
+            let mut verifier = verifier.clone();
+            let next = &next;
+            let progress = &progress;
             scope.spawn(move || {
                 while let Some(path) = next() {
                     let report = verify_one(&mut verifier, &path, progress);
@@ -73,14 +77,15 @@ pub fn verify_files<B>(
 }
 
 fn verify_one(verifier: &mut Verifier, path: &Path, progress: &impl Fn(u64)) -> Report {
-    let mut told = 0;
-    let mut tell = |done: u32, all: u32| {
+    let mut reported = 0;
+    let mut report_progress = |done: u32, all: u32| {
         let thousandths = u64::from(done) * 1000 / u64::from(all);
-        progress(thousandths - core::mem::replace(&mut told, thousandths));
+        progress(thousandths - core::mem::replace(&mut reported, thousandths));
     };
     // No file is known to cause a panic, but should one, the rest of the batch still gets its verdicts.
-    let attempt = std::panic::catch_unwind(core::panic::AssertUnwindSafe(|| verifier.verify_file(path, &mut tell)));
-    tell(1, 1);
+    let attempt =
+        std::panic::catch_unwind(core::panic::AssertUnwindSafe(|| verifier.verify_file(path, &mut report_progress)));
+    report_progress(1, 1);
     attempt
         .unwrap_or_else(|_| Fault::unsupported("the verifier failed on it; please report this, with the file").into())
 }

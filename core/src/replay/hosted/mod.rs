@@ -3,17 +3,23 @@
 mod batch;
 mod diff;
 mod fields;
+mod file_name;
 mod input;
+mod leaderboard;
 mod library;
 mod output;
+mod ranking;
 mod telemetry;
 
 pub use batch::{find_recordings, verify_files};
 pub use diff::{Cause, Difference, diff};
 pub use fields::{Field, diff_states};
+pub use file_name::FileName;
 pub use input::FileSource;
+pub use leaderboard::Leaderboard;
 pub use library::{ClipLibrary, LibraryError};
 #[cfg(feature = "import")]
 pub(crate) use library::{NAME_RULES, is_safe_name};
 pub use output::OutputFile;
+pub use ranking::{Exclusion, LeftOut, RankBy, RankedRun, Ranking};
 pub use telemetry::{Telemetry, write_events};

@@ -106,7 +106,7 @@ fn push_number(row: &mut Vec<u8>, number: Fx) {
 }
 
 /// A name that stays one cell of text, also in a spreadsheet, which would run a formula.
-fn text_cell(name: &str) -> String {
+pub(super) fn text_cell(name: &str) -> String {
     let guard =
         if name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']) { "'" } else { "" };
     if name.contains([',', ';', '"', '\n', '\r', '\t']) {

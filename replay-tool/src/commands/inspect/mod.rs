@@ -3,11 +3,11 @@
 mod recording;
 
 use crate::Status;
-use crate::console::{Console, one_line};
+use crate::console::Console;
 use crate::files::beginning;
 use anyhow::{Result, bail};
 use rewheel_core::import::Inspection;
-use rewheel_core::replay::chunks;
+use rewheel_core::replay::{FileName, chunks};
 use std::path::PathBuf;
 
 /// Describe a scenario, car, track, mesh, recording or baked content, and warn of slips
@@ -27,7 +27,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         inspection.warnings.iter().for_each(|warning| console.warn(warning));
     } else if args.file.is_file() && !beginning(&args.file).starts_with(&chunks::MAGIC[..4]) {
         let kinds = "a scenario or car (.toml), a track (.csv) or a mesh (.obj, .gltf, .glb)";
-        bail!("{}: this is not a recording, and by its name not {kinds}", one_line(args.file.display()));
+        bail!("{}: this is not a recording, and by its name not {kinds}", FileName(&args.file));
     } else {
         recording::inspect(&args.file, console)?;
     }

@@ -34,10 +34,28 @@ pub(super) struct Scene {
     level: Level,
     /// By model, the meshes that cars' files name.
     meshes: BTreeMap<u16, Arc<Model>>,
-    /// By world (0 is the main one, the rest are ghosts') and slot, with the model that each is of.
-    bodies: BTreeMap<(usize, u16), (u16, Bodywork)>,
+    bodies: BTreeMap<CarKey, CarBody>,
     /// By model, the faces of each kind of prop that has been seen.
     props: BTreeMap<u16, Vec<Vec<view::Vector>>>,
+}
+
+/// One car of another world, drawn see-through.
+pub(super) struct ShownGhost<'a> {
+    pub world: &'a World,
+    pub presenter: &'a Presenter,
+    pub slot: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CarKey {
+    /// 0 is the main world, and the rest are ghosts'.
+    world: usize,
+    slot: u16,
+}
+
+struct CarBody {
+    model: u16,
+    bodywork: Bodywork,
 }
 
 fn vector(fixed: math::Vec3) -> Vec3 {
@@ -51,8 +69,15 @@ fn matrix(transform: &Transform) -> Mat4 {
 impl Scene {
     pub fn new(world: &World) -> Self {
         let origin = world.cars().next().map(|car| car.pose().position).unwrap_or_default();
-        let (level, (meshes, bodies, props)) = (Level::new(world, origin), Default::default());
-        Self { content: world.definitions().hash(), origin, level, meshes, bodies, props }
+        let level = Level::new(world, origin);
+        Self {
+            content: world.definitions().hash(),
+            origin,
+            level,
+            meshes: BTreeMap::new(),
+            bodies: BTreeMap::new(),
+            props: BTreeMap::new(),
+        }
     }
 
     pub fn is_of(&self, world: &World) -> bool {
@@ -73,19 +98,22 @@ impl Scene {
         &mut self,
         shading: &Shading,
         viewpoint: &Viewpoint,
-        (world, presenter): (&World, &Presenter),
-        ghosts: &[(&World, &Presenter, usize)],
+        world: &World,
+        presenter: &Presenter,
+        ghosts: &[ShownGhost<'_>],
         hidden: Option<usize>,
     ) {
-        let (eye, mut solid, mut sheer) = (Vec3::from(viewpoint.position), Batch::default(), Batch::default());
+        let (eye, mut solid, mut translucent) = (Vec3::from(viewpoint.position), Batch::default(), Batch::default());
         for car in world.cars().filter(|car| Some(car.id().slot.into()) != hidden) {
-            self.add_car(if car.is_ghost() { &mut sheer } else { &mut solid }, 0, car, presenter);
+            self.add_car(if car.is_ghost() { &mut translucent } else { &mut solid }, 0, car, presenter);
         }
-        for (index, &(world, presenter, slot)) in ghosts.iter().enumerate() {
-            world.car(slot).into_iter().for_each(|car| self.add_car(&mut sheer, index + 1, car, presenter));
+        for (index, &ShownGhost { world, presenter, slot }) in ghosts.iter().enumerate() {
+            if let Some(car) = world.car(slot) {
+                self.add_car(&mut translucent, index + 1, car, presenter);
+            }
         }
         presenter.bodies().iter().for_each(|body| self.add_body(&mut solid, body, world));
-        sheer.vertices().for_each(|vertex| vertex.color = GHOST);
+        translucent.vertices().for_each(|vertex| vertex.color = GHOST);
 
         shading.begin(viewpoint, &solid);
         solid.draw();
@@ -94,19 +122,22 @@ impl Scene {
         sky.cuboid(Mat4::from_translation(eye), Vec3::splat(2.2 * FAR), Finish::styled([0; 3], Style::Sky));
         sky.draw();
         effects::marks(world, presenter).draw();
-        sheer.draw();
+        translucent.draw();
         effects::particles(world, presenter, viewpoint).draw();
         gl_use_default_material();
     }
 
     fn add_car(&mut self, batch: &mut Batch, world: usize, car: Car<'_>, presenter: &Presenter) {
         let Some(view) = presenter.car(car.id().slot.into()) else { return };
-        let make = || (car.model(), Bodywork::new(car.def(), self.meshes.get(&car.model()).filter(|_| world == 0)));
-        let entry = self.bodies.entry((world, car.id().slot)).or_insert_with(make);
-        if entry.0 != car.model() {
+        let make = || {
+            let mesh = self.meshes.get(&car.model()).filter(|_| world == 0);
+            CarBody { model: car.model(), bodywork: Bodywork::new(car.def(), mesh) }
+        };
+        let entry = self.bodies.entry(CarKey { world, slot: car.id().slot }).or_insert_with(make);
+        if entry.model != car.model() {
             *entry = make();
         }
-        car::add(batch, &mut entry.1, car, view);
+        car::add(batch, &mut entry.bodywork, car, view);
     }
 
     fn add_body(&mut self, batch: &mut Batch, view: &BodyView, world: &World) {

@@ -1,0 +1,138 @@
+//! What a [`Leaderboard`](super::Leaderboard) gives: runs in order, and the files that were left out.
+
+use super::FileName;
+use super::telemetry::text_cell;
+use crate::math::Fx;
+use crate::replay::{Limit, Member, Verdict};
+use serde::{Serialize, Serializer};
+use std::format;
+use std::path::{Path, PathBuf};
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+/// The time by which runs are ordered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RankBy {
+    /// From the start to the flag.
+    #[default]
+    TotalTime,
+    /// The run's fastest lap.
+    BestLap,
+}
+
+/// An event's results. Serialised, it is what `rewheel rank --json` prints.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Ranking {
+    /// Which time decides.
+    pub by: RankBy,
+    /// The fair runs, fastest first. Equal times share a place, and stand in the order in which they were added.
+    pub ranked: Vec<RankedRun>,
+    /// The files without a run in `ranked`, in the order in which they were added.
+    pub left_out: Vec<LeftOut>,
+}
+
+/// One car's fair run. A recording of a match may have several.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RankedRun {
+    /// One more than the number of faster runs.
+    pub place: u32,
+    /// Its recording.
+    #[serde(flatten, serialize_with = "file_name")]
+    pub file: PathBuf,
+    /// The time that it is ranked by, in s: one of the next two.
+    pub time: Fx,
+    /// From the start to the flag, in s.
+    pub total_time: Fx,
+    /// Its fastest lap, in s.
+    pub best_lap: Fx,
+    /// The car's slot.
+    pub car: u16,
+    /// The name of the car's model.
+    pub model: String,
+    /// In a match, the peer who drove the car at the end, if that peer signed the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signer: Option<Member>,
+}
+
+/// A file that has no fair run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// The file.
+    #[serde(flatten, serialize_with = "file_name")]
+    pub file: PathBuf,
+    /// The kind of reason. If its cars have several, the first car's.
+    pub why: Exclusion,
+    /// The reason, for a person. It may quote the file, so escape it for wherever it is shown.
+    pub reason: String,
+    /// What the verifier said of it.
+    pub verdict: Verdict,
+    /// The limit that it exceeds, if that is why it is not verified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<Limit>,
+}
+
+/// Why a file is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Exclusion {
+    /// It does not verify against the event.
+    NotVerified,
+    /// It is a match whose roster took over the computer's cars, and it is not signed by trusted keys alone.
+    UntrustedRoster,
+    /// No player has a car in the race.
+    NoPlayer,
+    /// The player did not take the flag.
+    NotFinished,
+    /// The player has an invalid lap.
+    InvalidLap,
+    /// An earlier file ends in the same state.
+    Copy,
+}
+
+fn file_name<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    FileName(path).serialize(serializer)
+}
+
+impl Ranking {
+    /// Orders the runs, and fills in their times and places.
+    pub(super) fn new(by: RankBy, mut ranked: Vec<RankedRun>, left_out: Vec<LeftOut>) -> Self {
+        for run in &mut ranked {
+            run.time = match by {
+                RankBy::TotalTime => run.total_time,
+                RankBy::BestLap => run.best_lap,
+            };
+        }
+        ranked.sort_by_key(|run| run.time);
+        let mut place = 1;
+        for tied in ranked.chunk_by_mut(|a, b| a.time == b.time) {
+            for run in tied.iter_mut() {
+                run.place = place;
+            }
+            place += tied.len() as u32;
+        }
+        Self { by, ranked, left_out }
+    }
+
+    /// A header, a row for each run, and then a row with only `file` and `reason` for each file that was left out.
+    /// No name can split a row, or run as a formula in a spreadsheet.
+    pub fn to_csv(&self) -> String {
+        let file_cell = |path: &Path| text_cell(&FileName(path).to_string());
+        let mut csv = String::from("place,file,time,total_time,best_lap,car,model,signer,signer_key,reason\n");
+        for RankedRun { place, file, time, total_time, best_lap, car, model, signer } in &self.ranked {
+            let name = signer.as_ref().map(|signer| text_cell(&signer.name)).unwrap_or_default();
+            let key = signer.as_ref().map(|signer| signer.key.to_string()).unwrap_or_default();
+            let file = file_cell(file);
+            csv += &format!("{place},{file},{time},{total_time},{best_lap},{car},{},{name},{key},\n", text_cell(model));
+        }
+        for LeftOut { file, reason, .. } in &self.left_out {
+            csv += &format!(",{},,,,,,,,{}\n", file_cell(file), text_cell(reason));
+        }
+        csv
+    }
+}
