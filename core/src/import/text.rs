@@ -1,6 +1,7 @@
 //! Text as editors and spreadsheets save it.
 
 use super::{ImportError, file};
+use encoding_rs::WINDOWS_1252;
 use std::path::Path;
 use std::string::String;
 use std::vec::Vec;
@@ -22,7 +23,8 @@ pub fn decode(bytes: impl Into<Vec<u8>>) -> Result<String, ImportError> {
         [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(&bytes, u16::from_be_bytes)?,
         _ => String::from_utf8(bytes).unwrap_or_else(|error| {
             let bytes = error.as_bytes();
-            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).iter().map(|&byte| windows_1252(byte)).collect()
+            let unmarked = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+            WINDOWS_1252.decode_without_bom_handling(unmarked).0.into_owned()
         }),
     };
     // Files gain a second mark when a tool adds its own, and DOS tools end them with a mark of another kind.
@@ -58,12 +60,6 @@ fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Result<String, ImportError> 
     units.iter().copied().map(unit).map(char::from_u32).collect::<Option<_>>().ok_or_else(not_text)
 }
 
-/// Windows-1252 is Latin-1 but for one block.
-fn windows_1252(byte: u8) -> char {
-    const BLOCK: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    byte.checked_sub(0x80).and_then(|index| BLOCK.chars().nth(index.into())).unwrap_or(byte.into())
-}
-
 fn not_text() -> ImportError {
     ImportError::new("is not a text file, or is cut short; save it as plain text in UTF-8")
 }
@@ -84,9 +80,20 @@ mod tests {
                 text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
                 text.chars().map(u32::from).flat_map(u32::to_be_bytes).collect(),
             ];
-            spellings.into_iter().for_each(|bytes| assert_eq!(decode(bytes).unwrap(), CLEAN));
+            for bytes in spellings {
+                assert_eq!(decode(bytes).unwrap(), CLEAN);
+            }
         }
         assert_eq!(decode(b"name = \"N\xfcrburg \x96 S\xfcd\"\n\nlaps = 2\n\x1a").unwrap(), CLEAN);
+    }
+
+    #[test]
+    fn windows_1252_is_latin_1_but_for_one_block() {
+        let block = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+        let expected: String = block.chars().chain('\u{a0}'..='\u{ff}').collect();
+        assert_eq!(decode(Vec::from_iter(0x80..=0xff)).unwrap(), expected);
+        // A tool may put the mark of UTF-8 before text that is not.
+        assert_eq!(decode(b"\xef\xbb\xbfS\xfcd").unwrap(), "Süd");
     }
 
     #[test]

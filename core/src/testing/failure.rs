@@ -1,14 +1,15 @@
 //! How a property fails.
 
 use super::{Run, Trial};
-use crate::replay::{Field, diff_states, save_state};
+use crate::replay::{Field, OutputFile, diff_states, save_state};
 use crate::world::Snapshot;
 use core::fmt::{self, Display};
 use std::boxed::Box;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::string::{String, ToString};
 use std::vec::Vec;
-use std::{format, fs, io, vec};
+use std::{format, io, vec};
 
 /// What went wrong in one trial.
 #[derive(Clone, Debug)]
@@ -63,11 +64,12 @@ pub struct Failure {
 }
 
 pub(super) fn leave(folder: &Path, property: &str, files: &[(&str, Vec<u8>)]) -> io::Result<Vec<PathBuf>> {
-    fs::create_dir_all(folder)?;
     let stem = property.replace(|letter: char| !letter.is_alphanumeric(), "-");
     let write = |(name, bytes): &(&str, Vec<u8>)| {
         let path = folder.join(format!("{stem}-{name}.rwr"));
-        fs::write(&path, bytes).map(|()| path)
+        let mut file = OutputFile::create(&path)?;
+        file.write_all(bytes)?;
+        file.commit().map(|()| path)
     };
     files.iter().map(write).collect()
 }

@@ -1,10 +1,11 @@
 //! Writes a file without ever leaving half of it in an older one's place.
 
-use core::sync::atomic::{AtomicU32, Ordering};
+use std::format;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::{format, process};
+use std::string::String;
+use tempfile::TempPath;
 
 /// A file that replaces an older one of its name only on [`commit`](Self::commit). Its folder is created.
 ///
@@ -12,10 +13,19 @@ use std::{format, process};
 #[derive(Debug)]
 pub struct OutputFile {
     file: BufWriter<File>,
-    /// The file being written and the name that it gets, unless it has that already.
-    draft: Option<(PathBuf, PathBuf)>,
-    keeps_draft: bool,
+    /// `None` if the file is written under its final name.
+    draft: Option<Draft>,
 }
+
+/// A temporary file beside the one that it will replace.
+#[derive(Debug)]
+struct Draft {
+    path: TempPath,
+    target: PathBuf,
+}
+
+/// How much of the target's name a draft repeats, so that its own is not too long where the target's just fits.
+const DRAFT_STEM_CHARS: usize = 48;
 
 impl OutputFile {
     /// A file that appears only once it is whole. Dropping it uncommitted leaves nothing behind.
@@ -30,8 +40,7 @@ impl OutputFile {
     }
 
     fn open(path: &Path, live: bool) -> io::Result<Self> {
-        static DRAFTS: AtomicU32 = AtomicU32::new(0);
-        let direct = |file| Self { file: BufWriter::new(file), draft: None, keeps_draft: true };
+        let direct = |file| Self { file: BufWriter::new(file), draft: None };
         let older = match fs::metadata(path) {
             Ok(older) if !older.is_file() => return OpenOptions::new().write(true).open(path).map(direct),
             Ok(older) => Some(older),
@@ -48,27 +57,27 @@ impl OutputFile {
         if live && older.is_none() {
             return File::create(&target).map(direct);
         }
-        // Only the start of the name, so that the draft's is not too long where the target's just fits.
-        let stem: std::string::String = name.to_string_lossy().chars().take(48).collect();
-        let draft = folder.join(format!("{stem}.{}-{}.partial", process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed)));
-        let file = File::create(&draft)?;
-        let output = Self { file: BufWriter::new(file), draft: Some((draft, target)), keeps_draft: live };
+        let stem: String = name.to_string_lossy().chars().take(DRAFT_STEM_CHARS).collect();
+        // Opened here so that it gets the usual permissions, where a temporary file would be private.
+        let (file, path) = tempfile::Builder::new()
+            .prefix(&format!("{stem}."))
+            .suffix(".partial")
+            .disable_cleanup(live)
+            .make_in(folder, |path| File::create_new(path))?
+            .into_parts();
         if let Some(older) = older {
-            output.file.get_ref().set_permissions(older.permissions())?;
+            file.set_permissions(older.permissions())?;
         }
-        Ok(output)
+        Ok(Self { file: BufWriter::new(file), draft: Some(Draft { path, target }) })
     }
 
     /// Writes what is buffered, and gives the file its name.
     pub fn commit(mut self) -> io::Result<()> {
         self.file.flush()?;
-        if let Some((draft, target)) = &self.draft {
-            // Otherwise a power cut could leave the new name on an empty file.
-            if target.exists() {
-                self.file.get_ref().sync_data()?;
-            }
-            fs::rename(draft, target)?;
-            self.draft = None;
+        if let Some(Draft { path, target }) = self.draft {
+            // Otherwise a power cut could leave the name on an empty file.
+            self.file.get_ref().sync_all()?;
+            path.persist(target)?;
         }
         Ok(())
     }
@@ -81,14 +90,6 @@ impl Write for OutputFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
-    }
-}
-
-impl Drop for OutputFile {
-    fn drop(&mut self) {
-        if let Some((draft, _)) = self.draft.as_ref().filter(|_| !self.keeps_draft) {
-            let _ = fs::remove_file(draft);
-        }
     }
 }
 
@@ -123,6 +124,32 @@ mod tests {
         assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 0);
         drop(written(OutputFile::live(&path).unwrap()));
         assert_eq!(fs::read(&path).unwrap(), b"new");
+    }
+
+    #[test]
+    fn an_abandoned_live_file_stays_beside_the_older_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lap.rwr");
+        fs::write(&path, "old").unwrap();
+        drop(written(OutputFile::live(&path).unwrap()));
+        let mut files = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path());
+        let draft = files.find(|file| file.extension().unwrap() == "partial").unwrap();
+        assert_eq!([fs::read(path).unwrap(), fs::read(draft).unwrap()], [b"old", b"new"]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_new_file_has_the_usual_permissions_and_a_replaced_one_keeps_its_own() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        let (plain, path) = (folder.path().join("plain"), folder.path().join("out"));
+        let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+        fs::write(&plain, "").unwrap();
+        written(OutputFile::create(&path).unwrap()).commit().unwrap();
+        assert_eq!(mode(&path), mode(&plain));
+        fs::set_permissions(&path, PermissionsExt::from_mode(0o640)).unwrap();
+        written(OutputFile::create(&path).unwrap()).commit().unwrap();
+        assert_eq!(mode(&path), 0o640);
     }
 
     #[cfg(unix)]

@@ -15,8 +15,14 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use bytemuck::{cast_slice, cast_slice_mut};
 
-pub(super) const OFF: u64 = 1;
-pub(super) const STARTED: u64 = 2;
+bitflags::bitflags! {
+    /// Where a component stands, for the world or for one car. With neither flag, it is on and has yet to start.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub(super) struct Flags: u64 {
+        const OFF = 1;
+        const STARTED = 2;
+    }
+}
 
 const MAX_COMPONENTS: usize = 32;
 /// The most bytes of all components together: for the world, and for each car.
@@ -33,12 +39,30 @@ pub(super) struct Place {
 
 /// `car` is a slot, or `None` for the world, throughout.
 impl Place {
-    pub(super) fn flags(&self, car: Option<usize>) -> usize {
+    fn flags_index(&self, car: Option<usize>) -> usize {
         car.map_or(self.first[0], |slot| self.first[1] + slot * self.stride)
     }
 
+    pub(super) fn flags(&self, table: &[u64], car: Option<usize>) -> Flags {
+        Flags::from_bits_retain(table[self.flags_index(car)])
+    }
+
+    /// Whether it has started and is on.
+    pub(super) fn is_running(&self, table: &[u64], car: Option<usize>) -> bool {
+        self.flags(table, car) == Flags::STARTED
+    }
+
+    /// Marks it as started if it is on and has yet to start, and says whether it did.
+    pub(super) fn start(&self, table: &mut [u64], car: Option<usize>) -> bool {
+        let is_due = self.flags(table, car).is_empty();
+        if is_due {
+            table[self.flags_index(car)] = Flags::STARTED.bits();
+        }
+        is_due
+    }
+
     fn range(&self, car: Option<usize>) -> core::ops::Range<usize> {
-        let first = 8 * (self.flags(car) + 1);
+        let first = 8 * (self.flags_index(car) + 1);
         first..first + self.bytes[usize::from(car.is_some())]
     }
 
@@ -47,12 +71,13 @@ impl Place {
     }
 
     pub(super) fn switch(&self, table: &mut [u64], car: Option<usize>, switch: Switch) {
-        let flags = &mut table[self.flags(car)];
+        let mut flags = self.flags(table, car);
         match switch {
-            Switch::Enable | Switch::Reset => *flags &= !OFF,
-            Switch::Disable => *flags |= OFF,
-            Switch::Toggle => *flags ^= OFF,
+            Switch::Enable | Switch::Reset => flags.remove(Flags::OFF),
+            Switch::Disable => flags.insert(Flags::OFF),
+            Switch::Toggle => flags.toggle(Flags::OFF),
         }
+        table[self.flags_index(car)] = flags.bits();
     }
 }
 
@@ -165,11 +190,12 @@ impl Installed {
         Invalid::unless(free.copied().all(|word| word == 0), "components", "have state for a free slot")?;
         for Fitted { name, code, place } in self.list() {
             for car in owners(cars) {
-                let (flags, end) = (table[place.flags(car)], place.range(car).end);
+                let flags = place.flags(table, car);
+                let end = place.range(car).end;
                 let mut filling = cast_slice::<_, u8>(table)[end..end.next_multiple_of(8)].iter();
                 // State that has not started is zero, which a component's own check need not accept.
-                let blank = flags & STARTED == 0 && place.state(table, car).iter().all(|&byte| byte == 0);
-                Invalid::unless(flags <= OFF | STARTED && filling.all(|&byte| byte == 0), "", "has stray bits")
+                let blank = !flags.contains(Flags::STARTED) && place.state(table, car).iter().all(|&byte| byte == 0);
+                Invalid::unless(Flags::all().contains(flags) && filling.all(|&byte| byte == 0), "", "has stray bits")
                     .and_then(|()| if blank { Ok(()) } else { code.check(place.state(table, car), car.is_some()) })
                     .map_err(|invalid| invalid.within(format_args!("components.{name}")))
                     .map_err(|invalid| car.into_iter().fold(invalid, |it, slot| it.within(format!("cars[{slot}]"))))?;
@@ -186,7 +212,7 @@ impl Installed {
         for Fitted { name, code, place } in self.list() {
             components.insert(name.clone(), code.fields(place.state(table, car), car.is_some()));
             let words = ["on, not started", "off, not started", "on", "off"];
-            switches.insert(name.clone(), words[table[place.flags(car)] as usize % 4].into());
+            switches.insert(name.clone(), words[place.flags(table, car).bits() as usize % 4].into());
         }
         let parts = [("components", components), ("components_on", switches)].into_iter();
         Map::from_iter(parts.filter(|part| !part.1.is_empty()).map(|(key, map)| (key.into(), Value::Object(map))))

@@ -1,7 +1,7 @@
 //! Reading components' state between ticks.
 
 use super::Component;
-use super::memory::{OFF, Place, STARTED};
+use super::memory::{Flags, Place};
 use crate::math::Vec3;
 use crate::world::car::Car;
 use crate::world::instance::World;
@@ -15,7 +15,7 @@ impl World {
 
     /// Whether the component with an index is switched on: for the world, or for it and the car in a slot.
     pub fn is_component_on(&self, index: u8, car: Option<usize>) -> bool {
-        let on = |place: Place| [None, car].iter().all(|&it| self.state.game[place.flags(it)] & OFF == 0);
+        let on = |place: Place| [None, car].iter().all(|&it| !place.flags(&self.state.game, it).contains(Flags::OFF));
         self.place_for(index, car).is_some_and(on)
     }
 
@@ -36,12 +36,8 @@ impl World {
 
     /// Gives the ends of the [`Component::debug_lines`] of each component that is on.
     pub fn component_lines(&self, line: &mut dyn FnMut(Vec3, Vec3)) {
-        let on = self
-            .definitions
-            .components
-            .list()
-            .iter()
-            .filter(|fitted| self.state.game[fitted.place.flags(None)] == STARTED);
+        let on =
+            self.definitions.components.list().iter().filter(|fitted| fitted.place.is_running(&self.state.game, None));
         on.for_each(|fitted| fitted.code.debug_lines(self, line));
     }
 }

@@ -1,6 +1,6 @@
 //! Running components in a tick. A component may read the whole world, so these stages take all of it.
 
-use super::memory::{Fitted, STARTED};
+use super::memory::Fitted;
 use super::turn::MOST_ACCELERATION;
 use super::{Bytes, Stage, Turn};
 use crate::body::{BodyState, MAX_SPEED, MAX_SPIN};
@@ -46,7 +46,7 @@ pub(crate) fn run_stage(world: &mut World, stage: Stage) {
             start_component(world, index);
         }
         let place = world.definitions.components.list()[index].place;
-        if stage != Stage::Start && world.state.game[place.flags(None)] == STARTED {
+        if stage != Stage::Start && place.is_running(&world.state.game, None) {
             give_turn(world, index, stage);
         }
         if stage != Stage::Wheels {
@@ -65,15 +65,13 @@ pub(crate) fn run_stage(world: &mut World, stage: Stage) {
 /// Starts a component for the world and for each car, where it is on and has yet to start.
 fn start_component(world: &mut World, index: usize) {
     let place = world.definitions.components.list()[index].place;
-    if world.state.game[place.flags(None)] == 0 {
-        world.state.game[place.flags(None)] = STARTED;
+    if place.start(&mut world.state.game, None) {
         give_turn(world, index, Stage::Start);
         apply_requested_commands(world);
     }
     for slot in 0..world.state.cars.len() {
-        let on = world.state.game[place.flags(None)] == STARTED && world.state.cars[slot].exists();
-        if on && world.state.game[place.flags(Some(slot))] == 0 {
-            world.state.game[place.flags(Some(slot))] = STARTED;
+        let on = place.is_running(&world.state.game, None) && world.state.cars[slot].exists();
+        if on && place.start(&mut world.state.game, Some(slot)) {
             give_turn(world, index, Stage::StartCar(slot as u16));
         }
     }

@@ -1,7 +1,7 @@
 //! What a component can see and do while it runs.
 
 use super::Stage;
-use super::memory::{Place, STARTED};
+use super::memory::Place;
 use crate::fx;
 use crate::math::{Fx, Random, Vec3};
 use crate::vehicle::{Input, WheelRig};
@@ -51,7 +51,7 @@ impl<'a> Turn<'a> {
     /// The cars for which this component is on, by slot.
     pub fn cars(&self) -> impl Iterator<Item = Car<'a>> + use<'a> {
         let (world, place) = (self.world, self.place);
-        world.cars().filter(move |car| world.state.game[place.flags(Some(car.slot))] == STARTED)
+        world.cars().filter(move |car| place.is_running(&world.state.game, Some(car.slot)))
     }
 
     /// The length of a tick, in s.

@@ -1,5 +1,6 @@
 //! Applies a course's rules to the cars as they move.
 
+use super::racer::RacerFlags;
 use super::{Course, Lap, Layout, RaceEvent, Racer, Rules, Status};
 use crate::math::{Fx, Packed, Pose, Vec3};
 use crate::{Invalid, fx};
@@ -70,7 +71,7 @@ impl Marshal<'_> {
     pub(crate) fn respawn(&self, racers: &mut [Racer], car: usize, report: &mut impl FnMut(RaceEvent)) -> Option<Pose> {
         let racer = racers.get_mut(car).filter(|racer| racer.takes_part())?;
         racer.backtracked = Packed::ZERO;
-        racer.flag(Racer::MISSED, false);
+        racer.flag(RacerFlags::MISSED, false);
         turn(racer, car as u16, false, report);
         if racer.passed == 0 {
             let (road, index) = (&self.course.road, racer.stretch as usize);
@@ -130,7 +131,7 @@ impl Marshal<'_> {
         if let Some(winner) = racers.iter().filter_map(Racer::finish_time).min() {
             for car in 0..racers.len() {
                 // Only now is it known who else crossed the line earlier within this step.
-                if racers[car].finish_time().is_some() && racers[car].flag(Racer::UNPLACED, false) {
+                if racers[car].finish_time().is_some() && racers[car].flag(RacerFlags::UNPLACED, false) {
                     let (place, time) = (Self::place(racers, car) as u16, racers[car].lap_began);
                     report(RaceEvent::Finished { car: car as u16, place, time });
                 }
@@ -168,7 +169,7 @@ impl Marshal<'_> {
             }
             let most_laps = self.course.laps - u16::from(racer.finish_time().is_none());
             Invalid::range("status", racer.status, 1, Status::Retired as u16, "")?;
-            Invalid::range("flags", racer.flags, 0, Racer::ALL_FLAGS, "")?;
+            Invalid::range("flags", racer.flags.bits(), 0, RacerFlags::UNPLACED.complement().bits(), "")?;
             Invalid::range("laps", racer.laps, 0, most_laps, "")?;
             Invalid::range("passed", racer.passed as usize, 0, gates * usize::from(racer.laps + 1), "")?;
             let next = racer.passed as usize % gates;
@@ -216,7 +217,7 @@ impl Marshal<'_> {
             (racer.passed, racer.next_checkpoint) = (1, 1);
             return Some(share);
         }
-        if racer.flag(Racer::MISSED, true) {
+        if racer.flag(RacerFlags::MISSED, true) {
             report(RaceEvent::CheckpointMissed { car, checkpoint: next as u16 });
         }
         None
@@ -229,7 +230,7 @@ impl Marshal<'_> {
         let ends_lap = gate == self.course.finish() && racer.passed > 0;
         racer.passed += 1;
         racer.next_checkpoint = self.after(gate) as u16;
-        racer.flag(Racer::MISSED, false);
+        racer.flag(RacerFlags::MISSED, false);
         self.anchor(racer, self.course.checkpoints[gate].section);
         if self.layout.stretches() == 0 {
             turn(racer, car, false, report);
@@ -259,9 +260,9 @@ impl Marshal<'_> {
         }
         (racer.laps, racer.sector, racer.splits) = (lap, 0, Default::default());
         racer.lap_began += time;
-        racer.flag(Racer::LAP_INVALID, false);
+        racer.flag(RacerFlags::LAP_INVALID, false);
         if lap >= self.course.laps {
-            (racer.status, racer.flags, racer.to_go) = (Status::Finished as u16, Racer::UNPLACED, Packed::ZERO);
+            (racer.status, racer.flags, racer.to_go) = (Status::Finished as u16, RacerFlags::UNPLACED, Packed::ZERO);
         }
     }
 
@@ -281,7 +282,7 @@ impl Marshal<'_> {
         let stretch = self.layout.follow(racer.stretch as usize, to);
         racer.stretch = stretch as u32;
         let off_road = self.layout.beyond_edge(stretch, to) > half_width;
-        racer.flag(Racer::OFF_ROAD, off_road);
+        racer.flag(RacerFlags::OFF_ROAD, off_road);
         if off_road && self.rules.track_limits {
             invalidate(racer, car, report);
         }
@@ -304,13 +305,13 @@ impl Marshal<'_> {
 }
 
 fn invalidate(racer: &mut Racer, car: u16, report: &mut impl FnMut(RaceEvent)) {
-    if racer.flag(Racer::LAP_INVALID, true) {
+    if racer.flag(RacerFlags::LAP_INVALID, true) {
         report(RaceEvent::LapInvalidated { car, lap: racer.laps + 1 });
     }
 }
 
 fn turn(racer: &mut Racer, car: u16, wrong_way: bool, report: &mut impl FnMut(RaceEvent)) {
-    if racer.flag(Racer::WRONG_WAY, wrong_way) {
+    if racer.flag(RacerFlags::WRONG_WAY, wrong_way) {
         report(RaceEvent::WrongWay { car, active: wrong_way });
     }
 }

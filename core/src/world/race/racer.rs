@@ -44,22 +44,31 @@ pub struct Racer {
     pub(super) sector: u16,
     /// 0, or a [`Status`].
     pub(super) status: u16,
-    pub(super) flags: u32,
+    pub(super) flags: RacerFlags,
+}
+
+/// What the marshal has noted about a car.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[serde(transparent)]
+#[repr(transparent)]
+pub(super) struct RacerFlags(u32);
+
+bitflags::bitflags! {
+    impl RacerFlags: u32 {
+        const LAP_INVALID = 1;
+        const OFF_ROAD = 2;
+        const WRONG_WAY = 4;
+        const MISSED = 8;
+        /// Set only within a step, from crossing the finish until the place is known.
+        const UNPLACED = 16;
+    }
 }
 
 impl Racer {
-    pub(super) const LAP_INVALID: u32 = 1;
-    pub(super) const OFF_ROAD: u32 = 2;
-    pub(super) const WRONG_WAY: u32 = 4;
-    pub(super) const MISSED: u32 = 8;
-    pub(super) const ALL_FLAGS: u32 = 15;
-    /// Set only within a step, from crossing the finish until the place is known.
-    pub(super) const UNPLACED: u32 = 16;
-
     /// Sets or clears a flag, and says whether that changed it.
-    pub(super) fn flag(&mut self, flag: u32, on: bool) -> bool {
+    pub(super) fn flag(&mut self, flag: RacerFlags, on: bool) -> bool {
         let before = self.flags;
-        self.flags = if on { before | flag } else { before & !flag };
+        self.flags.set(flag, on);
         self.flags != before
     }
 
@@ -113,22 +122,22 @@ impl Racer {
 
     /// Whether its present lap is still valid.
     pub fn is_lap_valid(&self) -> bool {
-        self.flags & Self::LAP_INVALID == 0
+        !self.flags.contains(RacerFlags::LAP_INVALID)
     }
 
     /// Whether the whole car is beyond an edge of the road.
     pub fn is_off_road(&self) -> bool {
-        self.flags & Self::OFF_ROAD != 0
+        self.flags.contains(RacerFlags::OFF_ROAD)
     }
 
     /// Whether it is driving against the course.
     pub fn is_going_the_wrong_way(&self) -> bool {
-        self.flags & Self::WRONG_WAY != 0
+        self.flags.contains(RacerFlags::WRONG_WAY)
     }
 
     /// Whether it has driven on past its next checkpoint without passing through it.
     pub fn has_missed_a_checkpoint(&self) -> bool {
-        self.flags & Self::MISSED != 0
+        self.flags.contains(RacerFlags::MISSED)
     }
 
     /// `Less` if it is ahead of `other`: finishers by time, then those racing and those retired by how far they got.

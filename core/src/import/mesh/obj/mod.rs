@@ -1,54 +1,111 @@
-//! Wavefront OBJ, through `tobj`.
+//! Wavefront OBJ: its vertices, faces, and the names of its objects, groups and materials.
 //!
-//! `tobj` reports no lines, forgets a material's name when the material file is missing, and stops at faults in texture
-//! coordinates, normals and colours. So a first pass counts and lists what the file holds, and `tobj` is then fed only
-//! the statements that make geometry.
+//! A first pass checks the limits and lists the names, so that a file that is too large is refused before it takes
+//! memory. A second reads the geometry. Texture coordinates, normals, colours and material files are never read, so a
+//! fault in those stops nothing.
+//!
+//! No crate does the parsing. Far from the origin a level needs `f64`, which `tobj` has only as a feature, and that
+//! feature would change the type of every number in a game's own use of `tobj`.
 
+mod batch;
 mod statements;
 
 use super::selection::Verdict;
-use super::{Model, Selection, check_size, missing_vertex, polygon, vertex};
+use super::{Model, Selection, check_size, missing_vertex, vertex};
 use crate::import::error::excerpt;
 use crate::import::{ImportError, limits};
+use batch::Batch;
 use statements::Statements;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::format;
-use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
-/// `tobj` holds about 100 bytes for each face until its group ends, so groups are ended after this many.
-const FACES_PER_GROUP: usize = 1 << 14;
+/// A new batch starts at every this many faces. It decides the order of [`Model::vertices`], so it cannot change.
+const FACES_PER_BATCH: usize = 1 << 14;
 
 pub(super) fn load(path: &Path, selection: &Selection) -> Result<Model, ImportError> {
-    let mut model = survey(path)?;
-    let materials: BTreeMap<String, usize> = model.materials.iter().cloned().zip(0..).collect();
-    let mut feed = Feed::new(Statements::open(path)?, selection);
-    let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
-    let loaded = tobj::load_obj_buf(&mut feed, &options, |_| Ok((Vec::new(), materials.clone().into_iter().collect())));
-    let (groups, _) = loaded.map_err(|error| {
-        let unread = || ImportError::new(format!("`{}` cannot be read: {error}", excerpt(feed.statement.trim())));
-        first_fault(path).err().unwrap_or_else(|| unread().on_line(feed.statements.line))
-    })?;
-    for tobj::Model { mesh, .. } in groups {
-        let vertices = mesh.positions.as_chunks().0.iter().map(|&position| vertex(position));
-        let vertices: Vec<_> =
-            vertices.collect::<Result<_, _>>().map_err(|error| first_fault(path).err().unwrap_or(error))?;
-        let (mut triangles, mut rest) = (Vec::new(), &mesh.indices[..]);
-        // No arities are listed if all are 3.
-        let mut arities = mesh.face_arities.iter();
-        while let Some((corners, later)) = rest.split_at_checked(arities.next().map_or(3, |&arity| arity as usize)) {
-            polygon::triangulate(corners, &vertices, &mut triangles);
-            rest = later;
+    let model = read_names(path)?;
+    read_geometry(path, selection, model).map_err(|error| find_faulty_line(path).err().unwrap_or(error))
+}
+
+/// Adds the selected faces to a model that has the file's names.
+fn read_geometry(path: &Path, selection: &Selection, mut model: Model) -> Result<Model, ImportError> {
+    let mut statements = Statements::open(path)?;
+    let mut positions = Vec::new();
+    let mut batch = Batch::default();
+    let mut faces = 0_usize;
+    let mut material = None;
+    let mut object = selection.root();
+    let mut group = selection.root();
+    while let Some((keyword, rest)) = statements.next()? {
+        let unreadable = |advice: &str| {
+            let statement = format!("{keyword} {rest}");
+            ImportError::new(format!("`{}` cannot be read: {advice}", excerpt(statement.trim())))
+        };
+        match keyword {
+            "v" | "V" => match parse_position(rest) {
+                Some(position) => positions.push(position),
+                None => return Err(unreadable("a vertex needs three numbers").on_line(statements.line)),
+            },
+            "f" | "F" if object.max(group) == Verdict::Read && words(rest).next().is_some() => {
+                faces += 1;
+                if faces.is_multiple_of(FACES_PER_BATCH) && !batch.is_empty() {
+                    batch.move_into(&mut model, &positions, material)?;
+                }
+                if batch.add_face(parse_corners(rest), positions.len()).is_err() {
+                    return Err(unreadable("a face needs the numbers of its vertices").on_line(statements.line));
+                }
+            }
+            "o" | "O" => {
+                object = selection.judge(rest);
+                group = selection.root();
+            }
+            "g" | "G" => {
+                group = group_names(rest).map(|name| selection.judge(name)).fold(selection.root(), Verdict::max)
+            }
+            _ if is_usemtl(keyword) => {
+                // The names are sorted. An empty one is not among them, and stands for no material.
+                let next = model.materials.binary_search_by(|name| name.as_str().cmp(rest)).ok();
+                if next != material && !batch.is_empty() {
+                    batch.move_into(&mut model, &positions, material)?;
+                }
+                material = next;
+            }
+            _ => {}
         }
-        model.append(vertices, triangles, mesh.material_id)?;
     }
+    batch.move_into(&mut model, &positions, material)?;
     Ok(model)
 }
 
+/// A vertex's first three words, which may have decimal commas.
+fn parse_position(rest: &str) -> Option<[f64; 3]> {
+    let parse = |number: &str| number.parse().or_else(|_| number.replace(',', ".").parse()).ok();
+    // Spaces beyond ASCII also part numbers, so three words may hold a weight or a colour as well.
+    let mut numbers = words(rest).take(3).flat_map(str::split_whitespace);
+    let position: [f64; 3] = [parse(numbers.next()?)?, parse(numbers.next()?)?, parse(numbers.next()?)?];
+    match numbers.collect::<Vec<_>>()[..] {
+        [] | [_, _, _] => Some(position),
+        [weight] => parse(weight).filter(|&weight| weight != 0.0).map(|weight| unweighted(position, weight)),
+        _ => None,
+    }
+}
+
+#[expect(clippy::float_arithmetic, reason = "IEEE 754 division gives the same bits everywhere")]
+fn unweighted(position: [f64; 3], weight: f64) -> [f64; 3] {
+    position.map(|part| part / weight)
+}
+
+/// The vertex number of each of a face's corners, which are written `vertex/texture/normal`.
+fn parse_corners(rest: &str) -> impl Iterator<Item = Result<i64, core::num::ParseIntError>> {
+    let vertices = words(rest).map(|word| word.split_once('/').map_or(word, |(vertex, _)| vertex));
+    vertices.flat_map(str::split_whitespace).map(str::parse)
+}
+
 /// Checks the limits, and gives an empty model with the file's names.
-fn survey(path: &Path) -> Result<Model, ImportError> {
+fn read_names(path: &Path) -> Result<Model, ImportError> {
     let mut statements = Statements::open(path)?;
     let (mut triangles, mut vertices, mut has_curves) = (0, 0, false);
     let (mut materials, mut nodes) = (BTreeSet::new(), BTreeSet::new());
@@ -81,7 +138,7 @@ fn survey(path: &Path) -> Result<Model, ImportError> {
 }
 
 /// Reads a file that has failed once more, to find the line of a bad vertex or index.
-fn first_fault(path: &Path) -> Result<(), ImportError> {
+fn find_faulty_line(path: &Path) -> Result<(), ImportError> {
     let (mut statements, mut count) = (Statements::open(path)?, 0);
     while let Some((keyword, rest)) = statements.next()? {
         let fault = match keyword {
@@ -112,79 +169,4 @@ fn group_names(rest: &str) -> impl Iterator<Item = &str> {
 
 fn is_usemtl(keyword: &str) -> bool {
     keyword.eq_ignore_ascii_case("usemtl")
-}
-
-/// The file as `tobj` sees it.
-struct Feed<'a> {
-    statements: Statements,
-    selection: &'a Selection,
-    object: Verdict,
-    group: Verdict,
-    faces: usize,
-    statement: String,
-    consumed: usize,
-}
-
-impl<'a> Feed<'a> {
-    fn new(statements: Statements, selection: &'a Selection) -> Self {
-        let root = selection.root();
-        // This makes it ask for the materials, once.
-        let statement = "mtllib all\n".into();
-        Self { statements, selection, object: root, group: root, faces: 0, statement, consumed: 0 }
-    }
-
-    /// Leaves `statement` empty only at the end of the file.
-    fn advance(&mut self) -> Result<(), ImportError> {
-        let out = &mut self.statement;
-        out.clear();
-        self.consumed = 0;
-        while out.is_empty() {
-            let Some((keyword, rest)) = self.statements.next()? else { return Ok(()) };
-            match keyword {
-                "v" | "V" => {
-                    out.push('v');
-                    words(rest).take(3).for_each(|word| out.extend([" ", word]));
-                    if out.contains(',') {
-                        *out = out.replace(',', ".");
-                    }
-                }
-                "f" | "F" if self.object.max(self.group) == Verdict::Read && words(rest).next().is_some() => {
-                    self.faces += 1;
-                    out.push_str(if self.faces.is_multiple_of(FACES_PER_GROUP) { "g\nf" } else { "f" });
-                    words(rest).for_each(|word| out.extend([" ", word.split_once('/').map_or(word, |parts| parts.0)]));
-                }
-                "o" | "O" => (self.object, self.group) = (self.selection.judge(rest), self.selection.root()),
-                "g" | "G" => {
-                    let verdicts = group_names(rest).map(|name| self.selection.judge(name));
-                    self.group = verdicts.fold(self.selection.root(), Verdict::max);
-                }
-                // A name that is not among the materials stands for none.
-                _ if is_usemtl(keyword) => out.extend(["usemtl ", if rest.is_empty() { "\0" } else { rest }]),
-                _ => {}
-            }
-        }
-        out.push('\n');
-        Ok(())
-    }
-}
-
-impl BufRead for Feed<'_> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.consumed == self.statement.len() {
-            self.advance().map_err(io::Error::other)?;
-        }
-        Ok(&self.statement.as_bytes()[self.consumed..])
-    }
-
-    fn consume(&mut self, bytes: usize) {
-        self.consumed += bytes;
-    }
-}
-
-impl Read for Feed<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let bytes = self.fill_buf()?.read(buffer)?;
-        self.consume(bytes);
-        Ok(bytes)
-    }
 }

@@ -14,6 +14,7 @@ fn exporters_habits_give_the_same_mesh() {
         respelt("\n", "\r"),
         respelt(" ", "\t"),
         respelt(".", ","),
+        respelt("v 0 0 4.5", "v 0\u{a0}0\u{a0}4.5"),
         respelt("o Yard", "\u{feff}# C:\\work\\\nmtllib not here.mtl\nvt 0.5\nvn nan nan nan\ns off"),
         respelt("v 0 0 0", "v 0 0 0 0.2 0.4 0.1 1 # painted"),
         respelt("f 1 2 3", "f 1/9 \\\n 2//7 3/1/1\nl 1 2\np 1"),
@@ -69,4 +70,23 @@ fn faults_name_their_line() {
         assert!(error.contains(&format!("yard.OBJ:{expected}")), "{error}");
     }
     assert!(load("hello\n").unwrap_err().ends_with("has no triangles"));
+}
+
+#[test]
+fn coordinates_keep_more_digits_than_a_float_has() {
+    // Neighbouring `f32`s are 8 mm apart here.
+    let model = load("v 100000.001 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n").unwrap();
+    assert!((model.vertices()[0].x - fx!(100000.001)).abs() <= Fx::EPSILON);
+}
+
+#[test]
+fn a_face_may_come_before_its_vertices() {
+    assert_eq!(area(&load("f 1 2 3\nv 0 0 0\nv 0 0 2\nv 3 0 0\n").unwrap()), 3.0);
+}
+
+#[test]
+fn each_material_lists_the_vertices_that_it_uses_in_order_of_use() {
+    let model = load(format!("v 1e30 0 0\n{YARD}").replace("f 1 2 3", "f 4 2 3\nf 1 2").replace("f 1 3 4", "f 2 4 5"));
+    let corners = model.unwrap().vertices().iter().map(|at| [at.x.floor(), at.z.floor()]).collect::<Vec<_>>();
+    assert_eq!(corners, [[4, 4], [0, 0], [0, 4], [0, 0], [4, 4], [4, 0]]);
 }
