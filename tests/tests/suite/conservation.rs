@@ -3,13 +3,15 @@
 use crate::properties::kit;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use rewheel_core::body::PropDef;
+use rewheel_core::body::{BodyKind, PropDef};
 use rewheel_core::geometry::{Part, Shape};
-use rewheel_core::math::{Fx, Pose};
+use rewheel_core::math::{Fx, Pose, Vec3};
 use rewheel_core::testing::{self, Breach, built_in_cars, cars, runner};
 use rewheel_core::vehicle::{CarDef, Components};
 use rewheel_core::world::{Body, Command, EventKind, World};
 use rewheel_tests::{G, Pedals, Scene, at, controls, distance, floats, fx, pose, vec3};
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
     (0..3).map(|axis| a[axis] * b[axis]).sum()
@@ -148,11 +150,71 @@ fn a_pile_up_never_gains_energy() {
     });
 }
 
+/// The height of the lowest point of a shape.
+fn lowest_point(shape: &Shape, pose: Pose) -> f64 {
+    let up = floats(pose.rotation.inverse().rotate(Vec3::Y));
+    let reach_down = match shape {
+        Shape::Box { size } => dot(floats(*size), up.map(f64::abs)) / 2.0,
+        Shape::Sphere { radius } => radius.to_f64(),
+        Shape::Capsule { radius, length } => radius.to_f64() + length.to_f64() / 2.0 * up[1].abs(),
+        Shape::Hull { points } => points.iter().map(|&point| -dot(floats(point), up)).fold(f64::MIN, f64::max),
+        _ => unreachable!("no pile-up has a {shape:?}"),
+    };
+    pose.position.y.to_f64() - reach_down
+}
+
+/// How far a body reaches below the ground, in m.
+fn depth_in_the_ground(world: &World, body: &Body<'_>) -> f64 {
+    let part = match body.kind() {
+        BodyKind::Prop => world.definitions().content().props[usize::from(body.prop_model().unwrap())].parts[0].clone(),
+        BodyKind::Car => {
+            let car = world.car(body.car().unwrap().slot.into()).unwrap().def();
+            let chassis = &car.chassis;
+            let middle = (car.axle[0].offset + car.axle.last().unwrap().offset).half();
+            let centre = Vec3::new(Fx::ZERO, chassis.clearance + chassis.size.y.half(), middle);
+            let box_or_hull = if chassis.hull.is_empty() {
+                Part::cuboid(chassis.size, centre)
+            } else {
+                Part::new(Shape::Hull { points: chassis.hull.clone() }, Pose::IDENTITY)
+            };
+            let from_mass_centre = Pose::at(-Vec3::Y * chassis.mass_height).then(&box_or_hull.pose);
+            return -lowest_point(&box_or_hull.shape, body.pose().then(&from_mass_centre));
+        }
+        BodyKind::Panel => Part::cuboid(body.size(), Vec3::ZERO),
+        // The largest ball within a wheel.
+        _ => Part::new(Shape::Sphere { radius: body.size().x.min(body.size().y).half() }, Pose::IDENTITY),
+    };
+    -lowest_point(&part.shape, body.origin().then(&part.pose))
+}
+
 #[test]
-fn nothing_in_a_pile_up_ends_inside_the_ground() {
+fn nothing_in_a_pile_up_stays_inside_the_ground() {
+    /// How deep a body may lie under load, in m.
+    const RESTING_DEPTH: f64 = 0.025;
+    /// A blow can turn a corner into the ground within a tick, before that contact is known: this deep, in m.
+    const STRUCK_DEPTH: f64 = 0.25;
+    /// It must then be out again within this many seconds.
+    const RECOVERY_TIME: f64 = 0.15;
+
+    // The last tick in which each body was no deeper than it may rest.
+    let last_clear = RefCell::new(HashMap::new());
     check_pile_ups(1.0, Components::NONE, |_, now| {
-        let sunk = now.bodies().find(|body| body.pose().position.y < Fx::ZERO);
-        sunk.map_or(Ok(()), |body| Err(format!("the centre of a {:?} is at {:?}", body.kind(), body.pose().position)))
+        let mut last_clear = last_clear.borrow_mut();
+        if now.tick() == 1 {
+            last_clear.clear();
+        }
+        for body in now.bodies() {
+            let depth = depth_in_the_ground(now, &body);
+            let since = last_clear.entry(body.id()).or_insert(now.tick());
+            if depth <= RESTING_DEPTH {
+                *since = now.tick();
+            }
+            let seconds = f64::from(now.tick() - *since) / f64::from(now.definitions().content().tick_rate);
+            if body.pose().position.y < Fx::ZERO || depth > STRUCK_DEPTH || seconds > RECOVERY_TIME {
+                return Err(format!("a {:?} is {depth:.3} m deep, after {seconds:.2} s in the ground", body.kind()));
+            }
+        }
+        Ok(())
     });
 }
 

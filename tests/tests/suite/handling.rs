@@ -181,19 +181,34 @@ fn drag_rolling_resistance_and_downforce_follow_their_formulas() {
 
 #[test]
 fn load_sensitivity_costs_grip_when_weight_moves() {
-    let stopping_distance = |sensitivity: f64| {
+    // After four seconds the wheels are locked, and the body has stopped pitching.
+    let skid = |sensitivity: f64| {
         let mut car = plain_car();
         car.tyre.load_sensitivity = fx(sensitivity);
-        level(car, 25.0).drive().hold(6.0, controls().neutral().brake(1.0)).now().position[2]
+        let mut drive = level(car, 60.0).drive();
+        drive.hold(4.0, controls().neutral().brake(1.0));
+        drive
     };
-    // A share t of the weight moves forward, and the mean grip falls by sensitivity · t² / (front share · rear share).
-    let (moved, front) =
-        (PLAIN.sliding_grip * PLAIN.mass_height / PLAIN.wheelbase(), -PLAIN.offsets[1] / PLAIN.wheelbase());
-    assert_near(
-        stopping_distance(0.4) / stopping_distance(0.0) - 1.0,
-        0.4 * moved * moved / (front * (1.0 - front)),
-        0.2,
-    );
+    let grips = |drive: &Drive| -> Vec<f64> {
+        drive.car(0).wheels().map(|wheel| -wheel.force[0].to_f64() / wheel.load.to_f64()).collect()
+    };
+    let slowing = |drive: &Drive| drive.at(3.0).pace - drive.now().pace;
+    let front = -PLAIN.offsets[1] / PLAIN.wheelbase();
+    let loads_at_rest = [front, front, 1.0 - front, 1.0 - front].map(|share| PLAIN.mass * G * share / 2.0);
+    let insensitive = skid(0.0);
+
+    for sensitivity in [0.2, 0.5] {
+        let drive = skid(sensitivity);
+        for (wheel, load) in loads(&drive).into_iter().enumerate() {
+            let overload = load / loads_at_rest[wheel] - 1.0;
+            assert!(overload.abs() > 0.2, "braking moves weight");
+            assert_near(1.0 - grips(&drive)[wheel] / grips(&insensitive)[wheel], sensitivity * overload, 0.01);
+        }
+        // If a share t of the weight moves forward, the mean grip falls by sensitivity · t² / (front share · rear share).
+        let moved = 2.0 * loads(&drive)[0] / (PLAIN.mass * G) - front;
+        let loss = 1.0 - slowing(&drive) / slowing(&insensitive);
+        assert_near(loss, sensitivity * moved * moved / (front * (1.0 - front)), 0.01);
+    }
 }
 
 #[test]
