@@ -42,6 +42,7 @@ mod edition;
 mod format;
 mod frozen;
 mod invalid;
+mod work;
 
 // Each module uses only those before it in this order:
 // math, geometry, body, collision, solver, vehicle, damage, world, replay, drivers, events, runner, view, import,

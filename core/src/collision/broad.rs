@@ -4,6 +4,7 @@ use super::Placement;
 use crate::fx;
 use crate::geometry::{Bounds, Seed, Tree};
 use crate::math::Fx;
+use crate::work::{Meter, price};
 use alloc::vec::Vec;
 
 /// Room to spare around each body, in m.
@@ -33,18 +34,21 @@ impl BroadPhase {
     }
 
     /// Writes the pairs of slots whose bounds overlap, in order, the lower slot first.
-    pub(crate) fn find_pairs(&mut self, placements: &[Placement], pairs: &mut Vec<[u16; 2]>) {
+    pub(crate) fn find_pairs(&mut self, placements: &[Placement], pairs: &mut Vec<[u16; 2]>, work: &Meter) {
         let covered = self.roomy.len() == placements.len()
             && self.roomy.iter().zip(placements).all(|(roomy, placement)| roomy.contains(&placement.bounds));
         if !covered {
-            self.find_candidates(placements);
+            self.find_candidates(placements, work);
         }
         let bounds = |slot: u16| &placements[usize::from(slot)].bounds;
         pairs.clear();
-        pairs.extend(self.candidates.iter().filter(|&&[a, b]| bounds(a).overlaps(bounds(b))));
+        if work.spend(self.candidates.len(), price::PAIR) {
+            pairs.extend(self.candidates.iter().filter(|&&[a, b]| bounds(a).overlaps(bounds(b))));
+        }
     }
 
-    fn find_candidates(&mut self, placements: &[Placement]) {
+    fn find_candidates(&mut self, placements: &[Placement], work: &Meter) {
+        work.charge(placements.len(), price::TREE_ITEM);
         let Self { roomy, candidates, tree, seeds } = self;
         roomy.clear();
         roomy.extend(placements.iter().map(|placement| match placement.bounds {
@@ -55,11 +59,15 @@ impl BroadPhase {
         candidates.clear();
         for (a, bounds) in (0..).zip(roomy.iter()) {
             let first = candidates.len();
-            tree.near(bounds, |b| {
+            tree.near(bounds, work, |b| {
                 if b > u32::from(a) && roomy[b as usize].overlaps(bounds) {
                     candidates.push([a, b as u16]);
                 }
             });
+            if !work.spend(candidates.len() - first, price::PAIR) {
+                // The list is not whole, so it must not seem to cover anything.
+                return roomy.clear();
+            }
             candidates[first..].sort_unstable();
         }
     }

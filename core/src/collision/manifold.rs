@@ -6,6 +6,7 @@ use crate::body::{LEVEL, Layers};
 use crate::fx;
 use crate::geometry::{Bounds, Figure, Nearby};
 use crate::math::{Basis, Fx, Packed, PackedVec3, Vec3};
+use crate::work::{Meter, price};
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -126,11 +127,18 @@ impl ManifoldBuilder {
             return;
         }
         let (origin, sweep) = (body.pose.position, Sweep { travel: placement.travel, margin: placement.margin });
-        for part in &model.parts {
+        let work = scene.work();
+        'parts: for part in &model.parts {
+            if !work.spend(nearby.len(), price::ROW) {
+                break;
+            }
             let figure = part.placed(Vec3::ZERO, &placement.basis);
             for plane in &scene.scenery.level.planes {
                 self.narrow.against_plane(&figure, plane.normal, plane.normal.dot(plane.point - origin), sweep);
                 self.keep(sweep, |_| plane.surface);
+            }
+            if !self.narrow.pay(work) {
+                break;
             }
             let (centre, reach) = figure.extent();
             let bounds = Bounds::swept(origin + centre, reach + Vec3::splat(sweep.margin), sweep.travel);
@@ -141,11 +149,21 @@ impl ManifoldBuilder {
                 self.narrow.collide(&figure, &other, sweep, None);
                 self.narrow.avoid_covered(&figure, &other, sweep, |point| {
                     let mut others = nearby.solids(bounds).filter(|&each| each != solid);
-                    others.any(|each| scene.scenery.solid(each).0.seen_from(origin).holds(point, fx!(0.005)))
+                    work.spend(nearby.len(), price::ROW)
+                        && others.any(|each| {
+                            let cover = scene.scenery.solid(each).0.seen_from(origin);
+                            !work.spend(1, cover.test_price()) || cover.holds(point, fx!(0.005))
+                        })
                 });
                 self.keep(sweep, |_| surface);
+                if !self.narrow.pay(work) {
+                    break 'parts;
+                }
             }
             for triangle in nearby.triangles(bounds) {
+                if !work.spend(figure.span_dots(), price::DOT) {
+                    break 'parts;
+                }
                 // Nearly always the road, well below the chassis: rule that out before anything else.
                 let (normal, height) = (triangle.normal, triangle.normal.dot(triangle.corners[0] - origin));
                 let ((low, high), change) = (figure.span(normal), normal.dot(sweep.travel));
@@ -155,9 +173,12 @@ impl ManifoldBuilder {
                 let other = Figure::Triangle { corners: triangle.corners.map(|corner| corner - origin), normal };
                 self.narrow.collide(&figure, &other, sweep, Some(triangle.real_edges));
                 self.keep(sweep, |point| scene.scenery.surface_at(triangle.paint, origin + point));
+                if !self.narrow.pay(work) {
+                    break 'parts;
+                }
             }
         }
-        self.finish([slot, LEVEL], Vec3::ZERO, manifolds);
+        self.finish([slot, LEVEL], Vec3::ZERO, manifolds, work);
     }
 
     /// Adds the manifolds between two bodies.
@@ -171,8 +192,11 @@ impl ManifoldBuilder {
                 self.narrow.collide(&figure, &part_b.placed(offset, &place_b.basis), sweep, None);
                 self.keep(sweep, |_| 0);
             }
+            if !self.narrow.pay(scene.work()) {
+                break;
+            }
         }
-        self.finish(slots, offset, manifolds);
+        self.finish(slots, offset, manifolds, scene.work());
     }
 
     /// Files what the narrow phase has just found, all of which has one normal.
@@ -194,6 +218,7 @@ impl ManifoldBuilder {
                 self.groups.len() - 1
             }
         };
+        self.narrow.count(self.narrow.touches.len(), price::TOUCH);
         self.touches.extend(self.narrow.touches.iter().map(|&touch| (group, touch)));
     }
 
@@ -219,7 +244,10 @@ impl ManifoldBuilder {
     }
 
     /// `offset` leads from the first body to the second.
-    fn finish(&mut self, bodies: [u16; 2], offset: Vec3, manifolds: &mut Vec<Manifold>) {
+    fn finish(&mut self, bodies: [u16; 2], offset: Vec3, manifolds: &mut Vec<Manifold>, work: &Meter) {
+        if !self.groups.is_empty() && !work.spend(self.groups.len(), price::MANIFOLD) {
+            self.groups.clear();
+        }
         for (group, &(normal, surface)) in self.groups.iter().enumerate().filter(|group| !self.is_hidden(group.0)) {
             let members = self.members(group);
             let mut manifold = Manifold { bodies, normal, surface, ..Manifold::default() };

@@ -8,6 +8,7 @@ use super::clip::clip;
 use crate::fx;
 use crate::geometry::{Crease, Figure, Polygon, RealEdges, closest_on_segments};
 use crate::math::{Fx, Vec3, Wide};
+use crate::work::{Meter, price};
 use alloc::vec::Vec;
 
 /// A body may sink this far, in m, into something that it would otherwise hit edge-on. So it slides over the join
@@ -91,6 +92,8 @@ pub(crate) struct Narrow {
     spare: Vec<Vec3>,
     /// What the last call found.
     pub(crate) touches: Vec<Touch>,
+    /// Units of work done since [`Narrow::pay`].
+    unpaid: usize,
 }
 
 impl Default for Narrow {
@@ -102,19 +105,34 @@ impl Default for Narrow {
             faces: [face(), face()],
             spare: Vec::with_capacity(64),
             touches: Vec::with_capacity(64),
+            unpaid: 0,
         }
     }
 }
 
 impl Narrow {
+    /// Charges for the calls since the last payment, and says whether the budget covers them.
+    #[inline]
+    pub(crate) fn pay(&mut self, work: &Meter) -> bool {
+        work.spend(core::mem::take(&mut self.unpaid), 1)
+    }
+
+    /// Adds so many things at a price each to the next payment.
+    #[inline]
+    pub(crate) fn count(&mut self, count: usize, price: u32) {
+        self.unpaid += count * price as usize;
+    }
+
     /// Finds where a figure touches the solid side of the plane `normal · p = height`.
     pub(crate) fn against_plane(&mut self, figure: &Figure<'_>, normal: Vec3, height: Fx, sweep: Sweep) {
         self.touches.clear();
+        self.count(2 * figure.span_dots(), price::DOT);
         let reach = sweep.margin - normal.dot(sweep.travel).min(Fx::ZERO);
         if figure.span(normal).0 - height <= reach {
             figure.face_toward(-normal, &mut self.faces[0]);
             let touch = |&point: &Vec3| Touch { normal, point, advance: Vec3::ZERO, gap: normal.dot(point) - height };
             self.touches.extend(self.faces[0].corners.iter().map(touch).filter(|touch| touch.gap <= reach));
+            self.count(1, price::SHAPE_PAIR);
         }
     }
 
@@ -178,10 +196,12 @@ impl Narrow {
     /// The share of the tick after which the figures are nearest to touching, and the axis of the widest gap then.
     fn first_touch(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep) -> Option<(Fx, Axis)> {
         self.axes.clear();
+        self.count(1, price::SHAPE_PAIR);
         match super::box_axes::find(a, b, sweep, &mut self.axes) {
             Some(may_touch) => may_touch.then_some(())?,
             None => self.try_all_axes(a, b, sweep)?,
         }
+        self.count(self.axes.len(), price::AXIS / 2);
         let time = self.last_closing();
         Some((time, self.best(|axis| axis.gap_at(time)))).filter(|(_, axis)| axis.gap_at(time) <= sweep.margin)
     }
@@ -214,6 +234,7 @@ impl Narrow {
         core: Option<Vec3>,
         sweep: Sweep,
     ) -> Option<()> {
+        self.count(1, price::AXIS + (a.span_dots() + b.span_dots()) as u32 * price::DOT);
         let (span_a, span_b, change) = (a.span(normal), b.span(normal), normal.dot(sweep.travel));
         Axis::note(&mut self.axes, normal, [span_a.0 - span_b.1, span_b.0 - span_a.1], change, sweep.margin, true)?;
         self.axes.iter_mut().rev().take(2).for_each(|axis| axis.core = core);
@@ -223,6 +244,9 @@ impl Narrow {
     fn try_edge_axes(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep) -> Option<()> {
         a.creases(&mut self.creases[0]);
         b.creases(&mut self.creases[1]);
+        let [count_a, count_b] = self.creases.each_ref().map(Vec::len);
+        self.count(count_a + count_b, price::AXIS);
+        self.count(count_a * count_b, 2 * price::DOT);
         // An edge is outermost along the cross product only if the other edge runs between its faces' normals.
         let admits = |edge: &Crease, other: &Crease| {
             let side = |normal: Vec3| normal.wide_dot(other.along) > Wide::ZERO;
@@ -252,6 +276,7 @@ impl Narrow {
     ) -> Option<()> {
         let mut outcome = Some(());
         b.for_each_edge(|edge| {
+            self.count(1, price::SHAPE_PAIR);
             let [core, other] = closest_on_segments(ends.map(|end| end + advance), edge);
             let crossing = || (ends[1] - ends[0]).unit_cross(edge[1] - edge[0]);
             let normal = (core - other).normalized().or_else(crossing).unwrap_or(Vec3::Y);
@@ -289,6 +314,7 @@ impl Narrow {
         a.face_toward(-normal, face_a);
         b.face_toward(normal, face_b);
         face_a.corners.iter_mut().for_each(|corner| *corner += advance);
+        self.unpaid += face_a.corners.len() * face_b.corners.len() * 4 * price::DOT as usize;
         let deepest = face_a.corners.iter().copied().min_by_key(|corner| corner.wide_dot(normal));
 
         // The face that is more square to the axis is the mould, and what is left of the other gives the points.

@@ -4,6 +4,7 @@ use crate::body::{BodyKind, BodyModel, BodyState, GRAVITY, Ghost};
 use crate::fx;
 use crate::geometry::{Bounds, Scenery};
 use crate::math::{Basis, Fx, Vec3};
+use crate::work::Meter;
 
 /// One body at the start of a tick.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +50,12 @@ pub(crate) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
+    /// The meter that queries are charged to.
+    #[inline]
+    pub(crate) fn work(&self) -> &'a Meter {
+        self.scenery.work
+    }
+
     #[inline]
     pub(crate) fn body(&self, slot: u16) -> (&'a BodyState, &'a BodyModel, &'a Placement) {
         let body = &self.bodies[usize::from(slot)];

@@ -5,6 +5,7 @@ use crate::Invalid;
 use crate::body::Layers;
 use crate::geometry::{Convex, Part, Tree};
 use crate::math::Vec3;
+use crate::work::price;
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -63,7 +64,7 @@ impl Triggers {
         overlaps.clear();
         for slot in (0..scene.bodies.len() as u16).filter(|&slot| scene.bodies[usize::from(slot)].exists()) {
             let (body, model, placement) = scene.body(slot);
-            self.tree.near(&placement.bounds, |trigger| {
+            self.tree.near(&placement.bounds, scene.work(), |trigger| {
                 let (volume, mask) = &self.volumes[trigger as usize];
                 let figure = volume.seen_from(body.pose.position);
                 let mut parts = model.parts.iter().map(|part| part.placed(Vec3::ZERO, &placement.basis));
@@ -71,8 +72,10 @@ impl Triggers {
                     && volume.bounds().overlaps(&placement.bounds)
                     && parts.any(|part| narrow.overlap(&part, &figure, placement.travel))
                 {
+                    narrow.count(1, price::EVENT);
                     overlaps.push(Overlap { body: slot, trigger: trigger as u16 });
                 }
+                narrow.pay(scene.work());
             });
         }
         overlaps.sort_unstable();

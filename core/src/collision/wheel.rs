@@ -10,6 +10,7 @@ use crate::body::{LEVEL, Layers};
 use crate::fx;
 use crate::geometry::{Bounds, Figure, Nearby, Paint, Polygon, closest_on_segments};
 use crate::math::{Fx, Vec3, Wide};
+use crate::work::price;
 
 /// A face that tilts more than 75° from the wheel's up is a wall, which only the chassis meets.
 const STEEPEST: Fx = fx!(0.26);
@@ -103,6 +104,9 @@ impl<'a> WheelQuery<'a> {
     pub(crate) fn footing(&mut self, probe: &WheelProbe) -> Option<Footing> {
         let bounds = probe.bounds().intersection(self.scene.body(self.slot).2.bounds);
         let (mut best, mut rough) = (None, Reach { bounds, triangles: false });
+        if !self.scene.work().spend(self.scene.scenery.level.planes.len() + self.nearby.len(), price::NODE) {
+            return None;
+        }
         if self.meets_level() {
             for plane in &self.scene.scenery.level.planes {
                 let height = plane.normal.dot(probe.hub - plane.point).max(Fx::ZERO);
@@ -125,10 +129,14 @@ impl<'a> WheelQuery<'a> {
         let (tread, axis) = (probe.hub - probe.up * probe.radius, probe.up.largest_axis());
         let mut best = None;
         for triangle in self.nearby.triangles(bounds) {
-            if !triangle.real_edges.is_smooth() && triangle.has_real_edge_near(probe.hub, probe.radius + probe.droop) {
-                return None;
+            if !triangle.real_edges.is_smooth() {
+                self.scene.work().charge(1, price::TRIANGLE);
+                if triangle.has_real_edge_near(probe.hub, probe.radius + probe.droop) {
+                    return None;
+                }
             }
             if triangle.covers(tread, axis) {
+                self.scene.work().charge(1, price::TRIANGLE);
                 let normal =
                     if triangle.normal.dot(probe.up).is_negative() { -triangle.normal } else { triangle.normal };
                 let surface = self.scene.scenery.surface_at(triangle.paint, tread);
@@ -194,6 +202,7 @@ impl<'a> WheelQuery<'a> {
             let [first, last] = ends.map(|end| (end - tread).dot(along));
             let (from, to) = (first.max(-length), last.min(Fx::ZERO));
             crossed |= from <= to
+                && scenery.work.spend(samples as usize, price::RAY_NODE)
                 && (0..=samples).any(|sample| {
                     let point = ends[0].lerp(ends[1], from.lerp(to, Fx::from_int(sample) / samples).ramp(first, last));
                     (BAND[0]..BAND[1]).contains(&(point - tread).dot(footing.normal)) && deflates(paint(point))
@@ -205,14 +214,23 @@ impl<'a> WheelQuery<'a> {
     /// Visits each upward face and round shape within reach, with its surface by place and its body.
     fn for_each_piece(&mut self, probe: &WheelProbe, Reach { bounds, triangles }: Reach, visit: &mut Visit<'_>) {
         let (scene, level_bounds) = (self.scene, if self.meets_level() { bounds } else { Bounds::EMPTY });
+        let work = scene.work();
+        if !work.spend(self.nearby.len() + self.neighbours.len(), price::NODE) {
+            return;
+        }
         let mut each_face = |figure: &Figure<'_>, paint: &dyn Fn(Vec3) -> u8, body: u16| {
+            if !work.spend(1 + figure.face_count(), price::AXIS) {
+                return;
+            }
             if let Figure::Round { ends, radius } = *figure {
+                work.charge(2, price::WHEEL_FACE);
                 visit(Piece::Round(ends, radius), paint, body);
             }
             for face in (0..figure.face_count()).filter(|&face| figure.face_normal(face).dot(probe.up) > STEEPEST) {
                 figure.face(face, self.polygon);
                 // Most often it is another car's roof, far above the wheel.
                 if self.polygon.corners.iter().any(|corner| corner.dot(probe.up) < probe.bump) {
+                    work.charge(1, price::WHEEL_FACE);
                     visit(Piece::Face(self.polygon), paint, body);
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::hull::Hull;
 use crate::math::{Basis, Fx, Vec3, Wide};
+use crate::work::price;
 use alloc::vec::Vec;
 
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +86,22 @@ impl Figure<'_> {
     pub(crate) fn holds(&self, point: Vec3, slack: Fx) -> bool {
         let mut normals = (0..self.face_count()).map(|face| self.face_normal(face));
         self.face_count() > 0 && normals.all(|normal| normal.dot(point) <= self.span(normal).1 + slack)
+    }
+
+    /// How many dot products its [`span`](Self::span) takes.
+    #[inline]
+    pub(crate) fn span_dots(&self) -> usize {
+        /// Turning the axis into the figure's frame, and projecting its centre.
+        const FRAME: usize = 4;
+        if let Self::Hull { hull, .. } = self { FRAME + hull.corners.len() } else { FRAME }
+    }
+
+    /// The units of work of taking its span along each of its faces, as a test of a point or a ray does.
+    pub(crate) fn test_price(&self) -> u32 {
+        /// A ray finds a round surface by halving, which takes about as long as so many dot products.
+        const ROUND_DOTS: usize = 1500;
+        let dots = if let Self::Round { .. } = self { ROUND_DOTS } else { self.face_count() * self.span_dots() };
+        dots as u32 * price::DOT
     }
 
     /// How many faces it has.

@@ -4,6 +4,7 @@ use super::mesh::MeshIndex;
 use super::terrain::Patch;
 use super::{Bounds, Convex, Level, Paint, Ray, Strike, Tree, Triangle};
 use crate::math::{Fx, Vec3};
+use crate::work::{Meter, price};
 use crate::{Invalid, fx};
 use alloc::vec::Vec;
 
@@ -39,20 +40,31 @@ pub(crate) struct Nearby {
     triangles: Vec<Triangle>,
     solids: Vec<(u32, Bounds)>,
     found: Vec<u32>,
+    /// The most pieces that its lists have had room for.
+    room: usize,
 }
 
 impl Nearby {
+    /// How many pieces a car usually has around it.
+    const USUAL: usize = 128;
+
     /// With room for what a car usually has around it, so that driving on allocates nothing.
     pub(crate) fn new(level: &Level) -> Self {
-        const USUAL: usize = 128;
         let stored: usize = level.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
-        let triangles = if level.terrains.is_empty() { stored.min(USUAL) } else { USUAL };
+        let triangles = if level.terrains.is_empty() { stored.min(Self::USUAL) } else { Self::USUAL };
         Self {
             covered: Bounds::EMPTY,
             triangles: Vec::with_capacity(triangles),
-            solids: Vec::with_capacity(level.solids.len().min(USUAL)),
-            found: Vec::with_capacity(stored.max(level.solids.len()).min(4 * USUAL)),
+            solids: Vec::with_capacity(level.solids.len().min(Self::USUAL)),
+            found: Vec::with_capacity(stored.max(level.solids.len()).min(4 * Self::USUAL)),
+            room: Self::USUAL,
         }
+    }
+
+    /// How many pieces it holds, all of which a search looks at.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.triangles.len() + self.solids.len()
     }
 
     #[inline]
@@ -66,11 +78,12 @@ impl Nearby {
     }
 }
 
-/// A level with its index.
+/// A level with its index, and the meter that queries on it are charged to.
 #[derive(Clone, Copy)]
 pub(crate) struct Scenery<'a> {
     pub(crate) level: &'a Level,
     pub(crate) index: &'a LevelIndex,
+    pub(crate) work: &'a Meter,
 }
 
 /// A ray that is cut back to the nearest thing that it has met.
@@ -115,15 +128,19 @@ impl<'a> Scenery<'a> {
     }
 
     fn gather(&self, nearby: &mut Nearby, bounds: Bounds) {
-        let Nearby { covered, triangles, solids, found } = nearby;
-        *covered = bounds;
+        let Nearby { covered, triangles, solids, found, room } = nearby;
+        let mut most_found = 0;
+        self.work.charge(self.level.meshes.len() + self.level.terrains.len(), price::NODE);
         triangles.clear();
         solids.clear();
         let mut find = |tree: &Tree, keep: &mut dyn FnMut(u32)| {
             found.clear();
-            tree.near(&bounds, |item| found.push(item));
-            found.sort_unstable();
-            found.iter().copied().for_each(keep);
+            tree.near(&bounds, self.work, |item| found.push(item));
+            most_found = most_found.max(found.len());
+            if self.work.spend(found.len(), price::TRIANGLE) {
+                found.sort_unstable();
+                found.iter().copied().for_each(keep);
+            }
         };
         find(&self.index.solid_tree, &mut |solid| solids.push((solid, self.solid(solid).0.bounds())));
         for (mesh, index) in self.level.meshes.iter().zip(&self.index.meshes) {
@@ -134,10 +151,19 @@ impl<'a> Scenery<'a> {
         for (index, (terrain, whole)) in (0..).zip(self.level.terrains.iter().zip(&self.index.terrain_bounds)) {
             if whole.overlaps(&bounds) {
                 let [columns, rows] = terrain.patch_under(&bounds);
+                if !self.work.spend(columns.len() * rows.len(), price::TERRAIN_CELL) {
+                    break;
+                }
                 for (row, column) in rows.flat_map(|row| columns.clone().map(move |column| (row, column))) {
                     terrain.cell(index, [column, row], &bounds, |triangle| triangles.push(triangle));
                 }
             }
+        }
+        *covered = if self.work.is_exhausted() { Bounds::EMPTY } else { bounds };
+        let needed = most_found.max(triangles.len() + solids.len());
+        if needed > *room {
+            self.work.hold(needed - *room, price::TRIANGLE);
+            *room = needed;
         }
     }
 
@@ -145,15 +171,18 @@ impl<'a> Scenery<'a> {
     pub(crate) fn cast(&self, ray: &Ray) -> Option<(Strike, u8)> {
         let mut search = Search { ray: *ray, nearest: None };
         let meets = |search: &Search, bounds: &Bounds| search.ray.meets(bounds);
+        self.work.charge(self.level.planes.len(), price::RAY_NODE);
         for plane in &self.level.planes {
             search.offer(ray.strike_plane(plane), |_| plane.surface);
         }
-        self.index.solid_tree.walk(&mut search, meets, |search, solid| {
+        self.index.solid_tree.walk(self.work, price::RAY_NODE, &mut search, meets, |search, solid| {
             let (convex, surface) = self.solid(solid);
-            search.offer(ray.strike_figure(&convex.seen_from(ray.origin())), |_| surface);
+            let figure = convex.seen_from(ray.origin());
+            self.work.charge(1, figure.test_price());
+            search.offer(ray.strike_figure(&figure), |_| surface);
         });
         for (mesh, index) in self.level.meshes.iter().zip(&self.index.meshes) {
-            index.tree.walk(&mut search, meets, |search, triangle| {
+            index.tree.walk(self.work, price::TRIANGLE, &mut search, meets, |search, triangle| {
                 search
                     .offer(ray.strike_triangle(&index.triangle(mesh, triangle)), |_| mesh.surfaces[triangle as usize]);
             });
@@ -168,11 +197,12 @@ impl<'a> Scenery<'a> {
     fn cast_on_patch(&self, ray: &Ray, search: &mut Search, index: u16, patch: Patch) {
         let terrain = &self.level.terrains[usize::from(index)];
         let bounds = terrain.bounds(&patch);
-        if !search.ray.meets(&bounds) {
+        if !self.work.spend(2, price::RAY_NODE) || !search.ray.meets(&bounds) {
             return;
         }
         let longer = usize::from(patch[1].len() > patch[0].len());
         if patch[longer].len() == 1 {
+            self.work.charge(1, price::TERRAIN_CELL);
             return terrain.cell(index, [patch[0].start, patch[1].start], &bounds, |triangle| {
                 search.offer(ray.strike_triangle(&triangle), |point| terrain.surface_at(point));
             });

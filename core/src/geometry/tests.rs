@@ -1,5 +1,6 @@
 use super::*;
 use crate::math::{Basis, Fx, Pose, Quat, Random, Vec3};
+use crate::work::Meter;
 use crate::{fx, vec3};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -10,7 +11,7 @@ fn random_point(random: &mut Random, reach: Fx) -> Vec3 {
 
 fn cast(level: &Level, origin: Vec3, direction: Vec3) -> Option<(Strike, u8)> {
     let index = LevelIndex::new(level, 9).unwrap();
-    Scenery { level, index: &index }.cast(&Ray::new(origin, direction, fx!(500)))
+    Scenery { level, index: &index, work: &Meter::default() }.cast(&Ray::new(origin, direction, fx!(500)))
 }
 
 fn hull(points: Vec<Vec3>) -> Result<Convex, crate::Invalid> {
@@ -26,7 +27,9 @@ fn the_tree_finds_all_that_a_full_search_finds() {
         let tree = Tree::new(count, |item| Some(boxes[item as usize]));
         for query in (0..50).map(|_| random_box()).chain(boxes.iter().copied()) {
             let mut found = Vec::new();
-            tree.near(&query, |item| found.extend(boxes[item as usize].overlaps(&query).then_some(item as usize)));
+            tree.near(&query, &Meter::default(), |item| {
+                found.extend(boxes[item as usize].overlaps(&query).then_some(item as usize))
+            });
             found.sort_unstable();
             assert_eq!(found, (0..count).filter(|&item| boxes[item].overlaps(&query)).collect::<Vec<_>>());
         }

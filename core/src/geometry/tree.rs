@@ -1,6 +1,7 @@
 //! A bounding-volume tree. The order of its results is unspecified, so callers sort them.
 
 use super::Bounds;
+use crate::work::{Meter, price};
 use alloc::vec::Vec;
 
 /// Items in a leaf. Fewer make the tree larger for no gain.
@@ -60,7 +61,8 @@ impl Tree {
         } else {
             // Halve along the widest axis, at a multiple of the leaf size so that leaves come out full.
             let (axis, half) = (widest_axis(seeds), (seeds.len() / 2).next_multiple_of(LEAF_SIZE));
-            seeds.select_nth_unstable_by_key(half, |seed| seed.0[axis]);
+            // Ties go by number, so that every machine builds the same tree and counts the same work in it.
+            seeds.select_nth_unstable_by_key(half, |seed| i64::from(seed.0[axis]) << 32 | i64::from(seed.1));
             let (first, second) = seeds.split_at_mut(half);
             self.grow(first, bounds_of).union(self.grow(second, bounds_of))
         };
@@ -69,31 +71,44 @@ impl Tree {
     }
 
     /// Visits the items of every leaf that `meets` accepts, with all the nodes above it. Both share `context`.
+    ///
+    /// It charges `work` for each node and item at `price`, and gives up once the budget is spent.
     #[inline]
     pub(crate) fn walk<C>(
         &self,
+        work: &Meter,
+        price: u32,
         context: &mut C,
         meets: impl Fn(&C, &Bounds) -> bool,
         mut visit: impl FnMut(&mut C, u32),
     ) {
-        let (mut index, mut start) = (0, 0);
+        let mut index = 0;
+        let mut start = 0;
+        let mut unpaid = 0;
         while let Some(node) = self.nodes.get(index) {
             let entered = meets(context, &node.bounds);
+            unpaid += 1;
             if entered && node.after as usize != index + 1 {
                 index += 1;
                 continue;
             }
             if entered {
-                self.order[start..node.end as usize].iter().for_each(|&item| visit(context, item));
+                let items = &self.order[start..node.end as usize];
+                if !work.spend(core::mem::take(&mut unpaid) + items.len(), price) {
+                    return;
+                }
+                items.iter().for_each(|&item| visit(context, item));
             }
-            (index, start) = (node.after as usize, node.end as usize);
+            index = node.after as usize;
+            start = node.end as usize;
         }
+        work.charge(unpaid, price);
     }
 
     /// Visits every item that overlaps `bounds`, and some that do not.
     #[inline]
-    pub(crate) fn near(&self, bounds: &Bounds, mut visit: impl FnMut(u32)) {
-        self.walk(&mut (), |(), node| node.overlaps(bounds), |(), item| visit(item));
+    pub(crate) fn near(&self, bounds: &Bounds, work: &Meter, mut visit: impl FnMut(u32)) {
+        self.walk(work, price::NODE, &mut (), |(), node| node.overlaps(bounds), |(), item| visit(item));
     }
 }
 

@@ -10,6 +10,7 @@ use crate::collision::{Trigger, Triggers};
 use crate::geometry::{Level, LevelIndex, Scenery};
 use crate::solver::Substep;
 use crate::vehicle::{CarDef, Catalogue, Clock, Preset, Surface};
+use crate::work::Meter;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
@@ -159,8 +160,8 @@ impl Definitions {
         self.hash
     }
 
-    pub(crate) fn scenery(&self) -> Scenery<'_> {
-        Scenery { level: &self.content.level, index: &self.level }
+    pub(crate) fn scenery<'a>(&'a self, work: &'a Meter) -> Scenery<'a> {
+        Scenery { level: &self.content.level, index: &self.level, work }
     }
 
     /// What judges the race at a tick, if there is a course.

@@ -11,6 +11,7 @@ use super::state::State;
 use crate::body::BodyId;
 use crate::geometry::Ray;
 use crate::math::Fx;
+use crate::work::Meter;
 use alloc::sync::Arc;
 
 /// One simulation.
@@ -41,7 +42,8 @@ impl World {
     }
 
     pub(crate) fn editor(&mut self) -> Editor<'_> {
-        Editor { definitions: &self.definitions, state: &mut self.state, events: &mut self.events }
+        let Self { definitions, state, scratch, events } = self;
+        Editor { definitions, state, events, work: &scratch.work }
     }
 
     /// What it simulates.
@@ -94,7 +96,10 @@ impl World {
     /// As [`World::cast_ray`], against the level and those bodies that `counts` accepts.
     #[doc(alias = "raycast", alias = "query_filter")]
     pub fn cast_ray_where(&self, ray: &Ray, counts: impl Fn(&Body<'_>) -> bool) -> Option<RayHit> {
-        query::cast_ray(&self.definitions, &self.state.bodies, ray, counts)
+        // A component's ray is part of the tick's work. Between ticks, rays may come from many threads at once.
+        let unmetered = Meter::default();
+        let work = if self.scratch.work.is_running() { &self.scratch.work } else { &unmetered };
+        query::cast_ray(&self.definitions, &self.state.bodies, ray, work, counts)
     }
 
     /// Throws away every buffer and cache. It frees their memory, and changes no outcome.

@@ -44,6 +44,7 @@ pub(crate) mod revision;
 pub use crate::body::BodyId;
 pub use crate::edition::Edition;
 pub use crate::vehicle::{Behavior, CarId};
+pub use crate::work::OverBudget;
 pub use car::{Car, Panel, Wheel};
 pub use command::{CarSpawn, Command, PropSpawn, Start};
 pub use definitions::{Content, ContentHash, Definitions, PHYSICS_REVISION};

@@ -6,11 +6,12 @@ use super::game::{self, Stage};
 use super::instance::World;
 use super::scratch::{self, Scratch};
 use super::stages::cars::CarStage;
-use super::stages::{cars, contacts, debris, ghosts, impacts, placement, race, sleep, solve, triggers};
+use super::stages::{budget, cars, contacts, debris, ghosts, impacts, placement, race, sleep, solve, triggers};
 use super::{capacity, edit};
 use crate::Invalid;
 use crate::math::Random;
 use crate::vehicle::Input;
+use crate::work::OverBudget;
 use alloc::sync::Arc;
 
 impl World {
@@ -41,11 +42,23 @@ impl World {
     /// Advances one tick. `inputs` are by car slot; a car without one gets [`Input::default`].
     #[doc(alias = "update", alias = "advance", alias = "simulate")]
     pub fn step(&mut self, inputs: &[Input], commands: &[Command]) {
+        let outcome = self.step_within(inputs, commands, u64::MAX);
+        debug_assert!(outcome.is_ok());
+    }
+
+    /// As [`World::step`], for content that is not trusted. It gives the units of work that the tick took, or stops
+    /// inside the tick once that is more than `budget`.
+    ///
+    /// A unit is about a nanosecond, and at least a byte of what the tick allocates. After an error the world is part of
+    /// the way through a tick: restore a snapshot, or drop it.
+    pub fn step_within(&mut self, inputs: &[Input], commands: &[Command], budget: u64) -> Result<u64, OverBudget> {
+        self.scratch.work.start(budget);
         (self.definitions.revision.step)(self, inputs, commands);
+        self.scratch.work.stop().ok_or(OverBudget)
     }
 }
 
-/// One tick.
+/// One tick. It ends early if the budget of work runs out.
 pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     world.state.header.tick = world.state.header.tick.saturating_add(1);
     world.events.begin_tick(world.state.header.tick);
@@ -56,7 +69,9 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     let inputs = overridden.as_deref().unwrap_or(inputs);
     edit::press_buttons(&mut world.editor(), inputs);
 
-    detect_collisions(world);
+    if !detect_collisions(world) {
+        return;
+    }
 
     if world.definitions.components.is_empty() {
         cars::run_systems_and_wheels(car_stage(world), inputs);
@@ -66,41 +81,54 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
         cars::prepare_wheels(car_stage(world), inputs);
     }
 
+    if world.scratch.work.is_exhausted() {
+        return;
+    }
     solve_and_move(world);
 
     let World { definitions, state, scratch, events } = world;
-    let editor = &mut edit::Editor { definitions, state, events };
+    let editor = &mut edit::Editor { definitions, state, events, work: &scratch.work };
     debris::expire(editor);
     impacts::apply_impacts(editor, &scratch.impacts);
     race::call_countdown(definitions, state.header.tick, events);
-    race::judge(definitions, state, &scratch.departures, was_over, events);
+    race::judge(definitions, state, &scratch.departures, was_over, events, &scratch.work);
 
     if let Some(buffer) = overridden {
         game::run_after_tick(world, buffer);
     }
 }
 
-/// From where the bodies are to the constraints between them.
-fn detect_collisions(World { definitions, state, scratch, events }: &mut World) {
+/// From where the bodies are to the constraints between them. Says whether the budget covers solving those.
+fn detect_collisions(World { definitions, state, scratch, events }: &mut World) -> bool {
     scratch::make_room(definitions, state, scratch, events);
     let Scratch { placements, motions, activity, broad_phase, pairs, islands, narrow_phase, constraints, .. } = scratch;
+    let work = &scratch.work;
 
+    budget::charge_state(state, work);
     placement::place_bodies(definitions, &state.bodies, placements, motions);
-    broad_phase.find_pairs(placements, pairs);
+    broad_phase.find_pairs(placements, pairs, work);
+    if work.is_exhausted() {
+        return false;
+    }
     sleep::find_sleepers(definitions, &mut state.bodies, &state.joints, pairs, islands, activity);
-    ghosts::clear_ghosts(&mut state.bodies, &state.joints, pairs);
+    ghosts::clear_ghosts(&mut state.bodies, &state.joints, pairs, work);
 
-    let scene = &placement::scene(definitions, &state.bodies, placements);
+    let scene = &placement::scene(definitions, &state.bodies, placements, work);
     let narrow = &mut narrow_phase.builder.narrow;
     triggers::update_overlaps(definitions, scene, narrow, &mut scratch.overlaps, &mut state.overlaps, events);
     contacts::find_manifolds(scene, pairs, &state.joints, narrow_phase, activity, &mut constraints.manifolds);
+    let count = constraints.manifolds.len() + state.joints.len();
+    if !budget::afford_solving(definitions, state, activity, count, work) {
+        return false;
+    }
     contacts::prepare_contacts(scene, &definitions.catalogue.surfaces, &state.contacts, motions, constraints);
     contacts::prepare_joints(scene, &state.joints, motions, activity, &mut constraints.joints);
+    true
 }
 
 fn car_stage(World { definitions, state, scratch, events }: &mut World) -> CarStage<'_> {
     let Scratch { placements, motions, activity, narrow_phase, cars: buffers, .. } = scratch;
-    CarStage { definitions, state, placements, activity, narrow_phase, motions, buffers, events }
+    CarStage { definitions, state, placements, activity, narrow_phase, motions, buffers, events, work: &scratch.work }
 }
 
 /// From the constraints to where the bodies are at the end of the tick.
@@ -111,7 +139,7 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
     let wheels = cars::touching_wheels(definitions, &state.cars, activity, rigs);
     solve::solve_touching(definitions, activity, wheels, constraints, touching, motions);
 
-    let scene = &placement::scene(definitions, &state.bodies, placements);
+    let scene = &placement::scene(definitions, &state.bodies, placements, &scratch.work);
     let solved = impacts::Solved { definitions, scene, cars: &state.cars, motions };
     contacts::store_joints(&constraints.joints, &mut state.joints);
     impacts::finish_contacts(&solved, constraints, &mut state.contacts, &mut scratch.impacts, events);

@@ -5,6 +5,7 @@ use crate::body::{BodyId, BodyKind, BodyModel, BodyState};
 use crate::geometry::{Bounds, Ray};
 use crate::math::{Fx, Pose, Vec3};
 use crate::vehicle::CarId;
+use crate::work::{Meter, price};
 
 /// A view of one body.
 #[derive(Clone, Copy, Debug)]
@@ -122,9 +123,13 @@ pub(super) fn cast_ray(
     definitions: &Definitions,
     rows: &[BodyState],
     ray: &Ray,
+    work: &Meter,
     counts: impl Fn(&Body<'_>) -> bool,
 ) -> Option<RayHit> {
-    let mut nearest = definitions.scenery().cast(ray).map(|(hit, surface)| (hit, surface, None));
+    if !work.spend(rows.len(), price::NODE) {
+        return None;
+    }
+    let mut nearest = definitions.scenery(work).cast(ray).map(|(hit, surface)| (hit, surface, None));
     for body in bodies(definitions, rows).filter(counts) {
         let pose = body.pose();
         let model = body.model;
@@ -134,7 +139,9 @@ pub(super) fn cast_ray(
         }
         let origin = pose.position - ray.origin();
         let basis = pose.rotation.basis();
-        for hit in model.parts.iter().filter_map(|part| ray.strike_figure(&part.placed(origin, &basis))) {
+        let figures = model.parts.iter().map(|part| part.placed(origin, &basis));
+        let afforded = figures.take_while(|figure| work.spend(1, figure.test_price()));
+        for hit in afforded.filter_map(|figure| ray.strike_figure(&figure)) {
             if nearest.is_none_or(|(nearest, ..)| hit.distance < nearest.distance) {
                 nearest = Some((hit, model.material.surface, Some(body.id())));
             }

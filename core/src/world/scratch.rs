@@ -15,10 +15,13 @@ use crate::geometry::Nearby;
 use crate::math::Vec3;
 use crate::solver::Motion;
 use crate::vehicle::Input;
+use crate::work::Meter;
 use alloc::vec::Vec;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scratch {
+    pub(crate) work: Meter,
+
     /// By body slot.
     pub(crate) placements: Vec<Placement>,
     /// By body slot, and then one that stands still for the level.

@@ -47,6 +47,9 @@ pub(crate) fn find_manifolds(
                 continue;
             }
             builder.between(scene, [a, b], manifolds);
+            if scene.work().is_exhausted() {
+                return;
+            }
             for [own, other] in [[a, b], [b, a]] {
                 if scene.bodies[usize::from(own)].is(BodyKind::Car) {
                     activity[usize::from(own)] = Activity::Touching;
@@ -62,6 +65,9 @@ pub(crate) fn find_manifolds(
             let before = manifolds.len();
             scene.scenery.refresh(nearby, &placement.bounds, placement.travel);
             builder.with_level(scene, slot, nearby, manifolds);
+            if scene.work().is_exhausted() {
+                return;
+            }
             if manifolds.len() > before {
                 activity[usize::from(slot)] = Activity::Touching;
             }

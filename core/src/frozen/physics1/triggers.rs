@@ -2,6 +2,7 @@
 
 use crate::collision::{Narrow, Overlap, Scene, Triggers};
 use crate::math::Vec3;
+use crate::work::price;
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
 use crate::world::event::{EventKind, EventLog};
@@ -36,7 +37,7 @@ fn find_overlaps(triggers: &Triggers, scene: &Scene<'_>, narrow: &mut Narrow, ov
     overlaps.clear();
     for slot in (0..scene.bodies.len() as u16).filter(|&slot| scene.bodies[usize::from(slot)].exists()) {
         let (body, model, placement) = scene.body(slot);
-        triggers.tree.near(&placement.bounds, |trigger| {
+        triggers.tree.near(&placement.bounds, scene.work(), |trigger| {
             let (volume, mask) = &triggers.volumes[trigger as usize];
             let figure = volume.seen_from(body.pose.position);
             let mut parts = model.parts.iter().map(|part| part.placed(Vec3::ZERO, &placement.basis));
@@ -44,8 +45,10 @@ fn find_overlaps(triggers: &Triggers, scene: &Scene<'_>, narrow: &mut Narrow, ov
                 && volume.bounds().overlaps(&placement.bounds)
                 && parts.any(|part| narrow.overlap(&part, &figure, placement.travel))
             {
+                narrow.count(1, price::EVENT);
                 overlaps.push(Overlap { body: slot, trigger: trigger as u16 });
             }
+            narrow.pay(scene.work());
         });
     }
     overlaps.sort_unstable();

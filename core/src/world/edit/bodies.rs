@@ -5,6 +5,7 @@ use crate::Invalid;
 use crate::body::{BodyId, BodyKind, BodyState, LEVEL, MAX_SPEED, MAX_SPIN};
 use crate::math::{Pose, Vec3};
 use crate::solver::{JointSpawn, JointState};
+use crate::work::price;
 use crate::world::capacity;
 use crate::world::command::PropSpawn;
 use crate::world::event::EventKind;
@@ -51,6 +52,7 @@ fn joint_slots(state: &State, body: BodyId, other: Option<BodyId>) -> Result<[u1
 /// Adds a body, unless the world is full.
 pub(crate) fn add_body(editor: &mut Editor<'_>, mut body: BodyState) -> Option<BodyId> {
     debug_assert!(body.exists());
+    editor.work.charge(editor.state.bodies.len(), price::ROW);
     let id = (editor.definitions.revision.claim_slot)(editor, &body)?;
     body.generation = id.generation;
     body.pose.position = body.pose.position.map(|part| part.limit(Pose::RANGE));

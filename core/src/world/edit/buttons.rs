@@ -13,6 +13,9 @@ pub(crate) fn press_buttons(editor: &mut Editor<'_>, inputs: &[Input]) {
     let definitions = editor.definitions;
     let rules = &definitions.content().rules;
     for slot in 0..editor.state.cars.len() {
+        if editor.work.is_exhausted() {
+            return;
+        }
         let Some(car) = editor.state.car(slot) else { continue };
         let def = &editor.state.model(definitions, slot).def;
         let pressed = match inputs.get(slot) {
@@ -38,7 +41,7 @@ pub(crate) fn press_buttons(editor: &mut Editor<'_>, inputs: &[Input]) {
 
 /// Puts a car back at its last checkpoint; or without one, upright where it is.
 fn respawn(editor: &mut Editor<'_>, slot: usize) {
-    let Editor { definitions, state, events } = editor;
+    let Editor { definitions, state, events, .. } = editor;
     events.report(EventKind::Respawned { car: slot as u16 });
     let marshal = definitions.marshal(state.header.tick);
     let checkpoint = marshal.and_then(|marshal| marshal.respawn(&mut state.racers, slot, &mut events.race_reporter()));

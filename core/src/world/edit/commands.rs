@@ -8,6 +8,7 @@ use crate::body::{BodyKind, Ghost};
 use crate::damage::DamageState;
 use crate::math::Fx;
 use crate::vehicle::Behavior;
+use crate::work::price;
 use crate::world::command::Command;
 use crate::world::event::EventKind;
 use crate::world::race::{Marshal, RaceEvent};
@@ -15,6 +16,9 @@ use crate::world::race::{Marshal, RaceEvent};
 /// Carries out a step's commands, and reports those that are refused.
 pub(crate) fn apply_commands(editor: &mut Editor<'_>, commands: &[Command]) {
     for (index, command) in (0..).zip(commands) {
+        if editor.work.is_exhausted() {
+            return;
+        }
         if apply_command(editor, command).is_err() {
             editor.events.report(EventKind::CommandRefused { command: index });
         }
@@ -23,6 +27,8 @@ pub(crate) fn apply_commands(editor: &mut Editor<'_>, commands: &[Command]) {
 
 /// Carries out a command, or says why it cannot be.
 pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Result<(), Invalid> {
+    editor.work.charge(1, price::COMMAND);
+    Invalid::unless(editor.afford_search(), "", "takes more work than the budget has left")?;
     editor.definitions.edition().check(command)?;
     // Only the commands that name a car read these two.
     let car = command.car().map_or(0, |id| id.slot);
@@ -98,7 +104,8 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
 
 fn teleport(editor: &mut Editor<'_>, slot: usize, stance: Stance) {
     towing::move_train(editor, slot, stance);
-    let Editor { definitions, state, events } = editor;
+    editor.charge_road_search();
+    let Editor { definitions, state, events, .. } = editor;
     events.report(EventKind::Teleported { car: slot as u16 });
     if let Some(marshal) = definitions.marshal(state.header.tick) {
         marshal.teleport(&mut state.racers, slot, stance.pose.position, &mut events.race_reporter());

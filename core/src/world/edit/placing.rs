@@ -68,7 +68,7 @@ pub(super) fn upright_pose(editor: &Editor<'_>, slot: usize) -> Pose {
     const STEEPEST: Fx = Fx::HALF;
     let pose = editor.state.chassis(slot).pose;
     let ray = Ray::new(pose.position, -Vec3::Y, DEPTH);
-    let hit = query::cast_ray(editor.definitions, &editor.state.bodies, &ray, |body| body.is_platform());
+    let hit = query::cast_ray(editor.definitions, &editor.state.bodies, &ray, editor.work, |body| body.is_platform());
     let (position, up) = hit.map_or((pose.position, Vec3::Y), |hit| (hit.point, hit.normal));
     let (axis, sine) = Vec3::Y.cross(up).direction_and_length().unwrap_or_default();
     let slope = if up.y > STEEPEST { Quat::from_axis_angle(axis, sine.asin()) } else { Quat::IDENTITY };

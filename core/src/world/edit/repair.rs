@@ -21,7 +21,7 @@ pub(super) fn continue_repair(editor: &mut Editor<'_>, slot: usize) {
 }
 
 pub(super) fn finish_repair(editor: &mut Editor<'_>, slot: usize) {
-    let Editor { definitions, state, events } = editor;
+    let Editor { definitions, state, events, .. } = editor;
     state.cars[slot].repair_ticks = 0;
     state.set_damage(DamageState::intact(slot as u16));
     wheels::reattach(definitions, state, slot);

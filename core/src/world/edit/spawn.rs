@@ -50,6 +50,7 @@ pub(super) fn spawn_car(editor: &mut Editor<'_>, spawn: &CarSpawn) -> Result<(),
         towing::put_behind(editor, slot, tower.into());
         towing::couple(editor, slot, tower.into());
     }
+    editor.charge_road_search();
     let state = &mut *editor.state;
     if let Some(marshal) = definitions.marshal(state.header.tick).filter(|_| model.def.is_powered()) {
         marshal.enter(&mut state.racers, &mut state.laps, slot, spawn.pose.position);
@@ -70,7 +71,7 @@ pub(super) fn despawn_car(editor: &mut Editor<'_>, slot: usize) {
     let old_wheels = editor.state.wheel_rows(editor.definitions, slot).len();
     detach_from_model(editor, slot);
     remove_body(editor, editor.state.cars[slot].body.into());
-    let Editor { definitions, state, events } = editor;
+    let Editor { definitions, state, events, .. } = editor;
     state.cars[slot] = CarState::zeroed();
     fit_wheels(definitions, state, slot, old_wheels);
     free_row(&mut state.cars, slot, CarState::exists);

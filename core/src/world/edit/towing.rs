@@ -6,6 +6,7 @@ use super::placing::{Stance, put_down};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::solver::{JointKind, JointSpawn};
 use crate::vehicle::{CarDef, Components};
+use crate::work::price;
 use crate::world::capacity;
 use crate::world::event::EventKind;
 use crate::{Invalid, fx};
@@ -119,6 +120,7 @@ pub(super) fn update_hitch(editor: &mut Editor<'_>, slot: usize, pressed: bool) 
         }
         return;
     }
+    editor.work.charge(editor.state.cars.len(), price::RAY_NODE);
     let waiting = (0..editor.state.cars.len()).find_map(|trailer| in_reach(editor, trailer, slot));
     // A trailer that was let go is not taken again until the car has driven away, or the button is pressed.
     let released = &mut editor.state.cars[slot].hitch_released;
@@ -143,7 +145,10 @@ fn in_reach(editor: &Editor<'_>, trailer: usize, tower: usize) -> Option<InReach
     let gap = behind.pose.to_world(anchors.coupling) - ahead.pose.to_world(anchors.ball);
     // A train must not be closed into a ring.
     let leaders = core::iter::successors(Some(tower), |&slot| cars[slot].towed_by.checked_sub(1).map(usize::from));
-    if !gap.shorter_than(hitch.reach) || leaders.take(cars.len()).any(|leader| leader == trailer) {
+    if !gap.shorter_than(hitch.reach)
+        || !editor.work.spend(cars.len(), price::ROW)
+        || leaders.take(cars.len()).any(|leader| leader == trailer)
+    {
         return None;
     }
     let alignment = behind.pose.rotation.basis().z.dot(ahead.pose.rotation.basis().z);

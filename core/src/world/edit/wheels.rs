@@ -39,14 +39,14 @@ pub(super) fn start_rolling(definitions: &Definitions, state: &mut State, slot: 
 
 /// Notes what the wheels of a car that has just been put down stand on, so that it reads right before its first step.
 pub(crate) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
-    let Editor { definitions, state, .. } = editor;
+    let Editor { definitions, state, work, .. } = editor;
     let Some(car) = state.car(slot) else { return };
     let setup = state.setup(definitions, slot);
     let pose = state.chassis(slot).pose;
     for (index, row) in car.wheels(setup.model).enumerate() {
         let reach = setup.radius(index, false) + setup.def.axle[index / 2].droop;
         let ray = Ray::new(pose.to_world(setup.hub(index)), -pose.rotation.basis().y, reach);
-        let hit = query::cast_ray(definitions, &state.bodies, &ray, |body| body.kind() == BodyKind::Prop);
+        let hit = query::cast_ray(definitions, &state.bodies, &ray, work, |body| body.kind() == BodyKind::Prop);
         state.wheels[row].put_on(hit.map(|hit| hit.surface), setup.rest_load(index));
     }
 }

@@ -7,6 +7,7 @@ use crate::body::{BodyState, MAX_SPEED, MAX_SPIN};
 use crate::math::{Fx, Random};
 use crate::solver::Motion;
 use crate::vehicle::Input;
+use crate::work::price;
 use crate::world::command::Command;
 use crate::world::event::EventKind;
 use crate::world::instance::World;
@@ -78,6 +79,11 @@ fn start_component(world: &mut World, index: usize) {
 }
 
 fn give_turn(world: &mut World, index: usize, stage: Stage) {
+    // A turn costs more with each car, and copies the components' state.
+    world.scratch.work.charge(world.state.game.len(), price::ROW);
+    if !world.scratch.work.spend(1 + world.state.cars.len() / 8, price::COMMAND) {
+        return;
+    }
     // What the component may change is moved out of the world, so that it can read the rest meanwhile.
     let mut requests = take(&mut world.scratch.requests);
     let mut wheels = take(&mut world.scratch.cars.wheel_rigs);

@@ -9,6 +9,7 @@ use crate::geometry::Polygon;
 use crate::math::Vec3;
 use crate::solver::{Group, Motion, Substep, Wheels};
 use crate::vehicle::{CarDef, CarState, Hold, Input, Rig, Rolling, Vehicle, WheelRig, WheelState};
+use crate::work::Meter;
 use crate::world::definitions::Definitions;
 use crate::world::event::{EventKind, EventLog};
 use crate::world::state::State;
@@ -54,6 +55,7 @@ pub(crate) struct CarStage<'a> {
     pub(crate) motions: &'a mut [Motion],
     pub(crate) buffers: &'a mut CarBuffers,
     pub(crate) events: &'a mut EventLog,
+    pub(crate) work: &'a Meter,
 }
 
 /// Runs each car's systems, as far as the demand on each wheel.
@@ -81,7 +83,7 @@ fn run_cars<const DEMANDS: bool, const WHEELS: bool>(mut stage: CarStage<'_>, in
 
 /// One car's systems. The axles write each wheel's demand and the aids edit it; then the wheels take it to the solver.
 fn run_car<const DEMANDS: bool, const WHEELS: bool>(stage: &mut CarStage<'_>, slot: usize, input: Input) {
-    let CarStage { definitions, state, placements, activity, narrow_phase, motions, buffers, events } = stage;
+    let CarStage { definitions, state, placements, activity, narrow_phase, motions, buffers, events, work } = stage;
     let (row, catalogue) = (&state.cars[slot], &definitions.catalogue);
     let (body, model) = (usize::from(row.body), &catalogue.cars[usize::from(row.model)]);
     let (input, hold) = effective_input(state, slot, &model.def, input, state.is_on_the_grid(definitions));
@@ -89,7 +91,7 @@ fn run_car<const DEMANDS: bool, const WHEELS: bool>(stage: &mut CarStage<'_>, sl
     let faults = state.damage_of(slot).map(|damage| damage.faults());
     let ground = ground_velocity(state, row.wheels(model), state.bodies[body].pose.position);
     let substep = substep_of(definitions, activity[body]);
-    let scene = placement::scene(definitions, &state.bodies, placements);
+    let scene = placement::scene(definitions, &state.bodies, placements, work);
     let mut query =
         WheelQuery::new(&scene, row.body, &narrow_phase.nearby[body], &narrow_phase.neighbours, &mut buffers.polygon);
     let mut notices = |notice| events.report(EventKind::from_notice(slot as u16, notice));

@@ -28,7 +28,7 @@ pub(super) fn spawn_debris(editor: &mut Editor<'_>, car: usize, debris: &Debris)
     // A part may stick out of the car's shape, and so lie in the ground. It is set free on the car's side of that.
     let mut pose = chassis.pose.then(&Pose::at(debris.place));
     let ray = Ray::new(chassis.pose.position, pose.position - chassis.pose.position, debris.place.length());
-    if let Some((hit, _)) = editor.definitions.scenery().cast(&ray) {
+    if let Some((hit, _)) = editor.definitions.scenery(editor.work).cast(&ray) {
         pose.position = ray.at((hit.distance - CLEARANCE).max(Fx::ZERO));
     }
     let body = BodyState {
@@ -49,6 +49,9 @@ pub(crate) fn expire(editor: &mut Editor<'_>) {
         body.life -= 1;
         if body.life == 0 {
             edit::despawn_prop(editor, slot);
+            if editor.work.is_exhausted() {
+                return;
+            }
         }
     }
 }

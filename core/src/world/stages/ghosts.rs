@@ -2,9 +2,10 @@
 
 use crate::body::{BodyKind, BodyState, Ghost};
 use crate::solver::JointState;
+use crate::work::{Meter, price};
 
 /// Makes solid again each such car that is now clear of all others but those that it is joined to.
-pub(crate) fn clear_ghosts(bodies: &mut [BodyState], joints: &[JointState], pairs: &[[u16; 2]]) {
+pub(crate) fn clear_ghosts(bodies: &mut [BodyState], joints: &[JointState], pairs: &[[u16; 2]], work: &Meter) {
     for slot in 0..bodies.len() as u16 {
         let can_be_solid = |slot: u16| {
             let body = &bodies[usize::from(slot)];
@@ -14,9 +15,11 @@ pub(crate) fn clear_ghosts(bodies: &mut [BodyState], joints: &[JointState], pair
             (a == slot || b == slot)
                 && can_be_solid(a)
                 && can_be_solid(b)
+                && work.spend(joints.len(), price::ROW)
                 && !joints.iter().any(|joint| joint.bodies == [a, b] || joint.bodies == [b, a])
         };
-        if bodies[usize::from(slot)].ghost == Ghost::UNTIL_CLEAR && !pairs.iter().any(in_the_way) {
+        let waiting = bodies[usize::from(slot)].ghost == Ghost::UNTIL_CLEAR;
+        if waiting && work.spend(pairs.len(), price::ROW) && !pairs.iter().any(in_the_way) {
             bodies[usize::from(slot)].ghost = Ghost::NO;
         }
     }

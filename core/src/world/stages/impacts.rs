@@ -9,6 +9,7 @@ use crate::fx;
 use crate::math::{Fx, Vec3};
 use crate::solver::Motion;
 use crate::vehicle::{CarState, Components, LightDef, MAX_WHEELS, PanelDef};
+use crate::work::price;
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
 use crate::world::edit::Editor;
@@ -148,6 +149,9 @@ fn impact_on(solved: &Solved<'_>, collision: &Collision<'_>, side: usize) -> Opt
 /// Damages the cars that were struck in this tick, and sets free what comes off them.
 pub(crate) fn apply_impacts(editor: &mut Editor<'_>, impacts: &[PendingImpact]) {
     for impact in impacts {
+        if !editor.work.spend(1, price::IMPACT) {
+            return;
+        }
         apply_impact(editor, impact);
     }
 }

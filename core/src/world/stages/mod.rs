@@ -8,6 +8,7 @@ pub(crate) mod race;
 pub(crate) mod sleep;
 pub(crate) mod triggers;
 
+pub(crate) mod budget;
 pub(crate) mod contacts;
 
 pub(crate) mod cars;

@@ -3,6 +3,7 @@
 use crate::body::BodyState;
 use crate::collision::{Placement, Scene};
 use crate::solver::Motion;
+use crate::work::Meter;
 use crate::world::definitions::Definitions;
 use alloc::vec::Vec;
 
@@ -35,8 +36,9 @@ pub(crate) fn scene<'a>(
     definitions: &'a Definitions,
     bodies: &'a [BodyState],
     placements: &'a [Placement],
+    work: &'a Meter,
 ) -> Scene<'a> {
     debug_assert_eq!(bodies.len(), placements.len(), "no body comes or goes between placing and moving");
     let cars_touch = definitions.content().rules.contact;
-    Scene { scenery: definitions.scenery(), models: &definitions.bodies, bodies, placements, cars_touch }
+    Scene { scenery: definitions.scenery(work), models: &definitions.bodies, bodies, placements, cars_touch }
 }

@@ -3,6 +3,7 @@
 use crate::body::{BodyState, Ghost};
 use crate::math::Vec3;
 use crate::vehicle::CarState;
+use crate::work::{Meter, price};
 use crate::world::definitions::Definitions;
 use crate::world::event::{EventKind, EventLog};
 use crate::world::race::Status;
@@ -30,13 +31,20 @@ pub(crate) fn judge(
     departures: &[Vec3],
     was_over: bool,
     events: &mut EventLog,
+    work: &Meter,
 ) {
     let Some(marshal) = definitions.marshal(header.tick) else { return };
-    let mut report = events.race_reporter();
+    let mut report = |event| {
+        work.charge(1, price::EVENT);
+        events.report(EventKind::Race(event));
+    };
     for (slot, car) in cars.iter().enumerate().filter(|(_, car)| car.exists()) {
         let path = [departures[slot], bodies[usize::from(car.body)].pose.position];
         let half_width = definitions.catalogue.cars[usize::from(car.model)].def.chassis.size.x.half();
         marshal.drive(racers, laps, slot, path, half_width, &mut report);
+        if work.is_exhausted() {
+            break;
+        }
     }
     marshal.close(racers, was_over, &mut report);
     for (racer, car) in racers.iter().zip(&*cars) {

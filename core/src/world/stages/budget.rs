@@ -1,0 +1,32 @@
+//! Charging for the stages whose cost is known before they run.
+
+use super::sleep::Activity;
+use crate::work::{Meter, price};
+use crate::world::definitions::Definitions;
+use crate::world::state::State;
+
+/// Pays for what every tick does with each body and car, the state's checksum included.
+#[inline]
+pub(crate) fn charge_state(state: &State, work: &Meter) {
+    /// So many bytes of state are hashed or copied for the price of a row.
+    const ROW_BYTES: usize = 32;
+    work.charge(state.bodies.len(), price::BODY);
+    work.charge(state.cars.len(), price::CAR);
+    work.charge(state.byte_len() / ROW_BYTES, price::ROW);
+}
+
+/// Pays for solving the awake bodies with so many manifolds and joints, and says whether the budget covers it.
+#[inline]
+pub(crate) fn afford_solving(
+    definitions: &Definitions,
+    state: &State,
+    activity: &[Activity],
+    constraints: usize,
+    work: &Meter,
+) -> bool {
+    let [rolling, touching] = definitions.substeps.each_ref().map(|substep| substep.count as usize);
+    let bodies = activity.iter().filter(|&&doing| doing == Activity::Touching).count();
+    work.charge(state.wheels.len() * if bodies == 0 { rolling } else { touching }, price::WHEEL_SUBSTEP);
+    work.charge(bodies * touching, price::BODY_SUBSTEP);
+    work.spend(constraints * touching, price::CONSTRAINT_SUBSTEP)
+}
