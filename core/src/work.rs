@@ -53,6 +53,23 @@ pub(crate) mod price {
     pub(crate) const IMPACT: u32 = 3000;
     /// An event.
     pub(crate) const EVENT: u32 = 150;
+    /// A tick of an empty world.
+    pub(crate) const TICK: u32 = 400;
+
+    /// Baking a car, with its wheels and panels as debris.
+    pub(crate) const BAKE_CAR: u32 = 1_500_000;
+    /// Baking a shape, a checkpoint or a section of road, and hashing it.
+    pub(crate) const BAKE_PART: u32 = 2000;
+    /// Baking a triangle of a mesh: its normal, its edges and its place in the tree.
+    pub(crate) const BAKE_TRIANGLE: u32 = 1200;
+    /// Checking and hashing a vertex or a hull's point.
+    pub(crate) const BAKE_POINT: u32 = 60;
+    /// The height of a point above one facet of a growing hull.
+    pub(crate) const HULL_HEIGHT: u32 = 20;
+    /// Laying the AI's lanes through a section of a route.
+    pub(crate) const ROUTE_SECTION: u32 = 60_000;
+    /// A section of a route, when the AI searches for its place.
+    pub(crate) const ROUTE_SEARCH: u32 = 30;
 }
 
 /// The work asked for is more than its budget.

@@ -19,6 +19,8 @@ pub(crate) struct Local {
     /// The part of that since the last frame.
     pub(crate) elapsed: Duration,
     pub(crate) is_leaving: bool,
+    /// A tick that was given up, since it took more work than this peer's limit. That ends the session.
+    pub(crate) too_costly: Option<u32>,
     pub(crate) stats: Stats,
     pub(crate) output: Output,
 }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use rewheel_core::Invalid;
 use rewheel_core::drivers::Drivers;
-use rewheel_core::replay::{Origin, Writer};
+use rewheel_core::replay::{Limits, Origin, Writer};
 use rewheel_core::runner::{Runner, Saved};
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Command, Snapshot, World};
 
 use crate::Setup;
+use crate::local::Local;
 use crate::roster::{CarPick, Epoch};
+use crate::setup::over_limit;
 
 /// A [`Runner`] that takes its players' inputs and its commands from a match.
 #[derive(Clone)]
@@ -60,6 +62,12 @@ impl MatchRunner {
     }
 
     fn new(setup: &Arc<Setup>, origin: Origin, drivers: Drivers) -> Result<(Self, Origin), Invalid> {
+        if let Origin::Start(start) = &origin
+            && setup.limits != Limits::NONE
+        {
+            let world = World::new_within(Arc::clone(&setup.definitions), start, setup.limits.load_work);
+            world.map_err(|_| over_limit("start", "load_work"))??;
+        }
         // A session has two worlds, and gathers the events of both in a feed of its own.
         let inner =
             Runner::from_origin(Arc::clone(&setup.definitions), origin.clone(), drivers, setup.ticks)?.without_news();
@@ -75,7 +83,14 @@ impl MatchRunner {
     }
 
     /// Runs a tick. `row` holds an input for each car of the epoch's members, in their order.
-    pub(crate) fn step(&mut self, epoch: &Epoch, row: &[Input]) {
+    ///
+    /// It gives `false`, then and ever after, once a tick has taken more work than this peer's limit.
+    #[must_use]
+    pub(crate) fn step(&mut self, epoch: &Epoch, row: &[Input], local: &mut Local) -> bool {
+        if local.too_costly.is_some() {
+            return false;
+        }
+        let budget = self.setup.limits.tick_work;
         debug_assert_eq!(row.len(), epoch.cars().count(), "a row has an input for each player");
         self.gather_commands(epoch);
         for command in &self.agreed_commands {
@@ -90,8 +105,9 @@ impl MatchRunner {
                     *slot = input;
                 }
             }
-            world.step(inputs, commands);
+            local.too_costly = world.step_within(inputs, commands, budget).err().map(|_| world.tick());
         });
+        local.too_costly.is_none()
     }
 
     /// The next step's commands: the schedule's, then a new epoch's picks and commands, then the retirement of cars

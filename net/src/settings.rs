@@ -1,5 +1,6 @@
 //! What each peer chooses for itself.
 
+use rewheel_core::replay::Limits;
 use std::time::Duration;
 
 use rewheel_core::Invalid;
@@ -49,6 +50,9 @@ pub struct Settings {
     pub game: Game,
     /// Refuse to join a match on any other content. By default, whatever the match sends is accepted.
     pub content: Option<ContentHash>,
+    /// A guest leaves a match whose content takes more than `load_work` to bake or to start, or more than `tick_work`
+    /// in a tick. The other limits are not used, and a host's own setup is never refused.
+    pub limits: Limits,
     /// Stands in for the random numbers that tell one incarnation and one match from another, so that a simulation
     /// repeats.
     pub(crate) nonce: Option<[u8; 8]>,
@@ -72,6 +76,7 @@ impl Settings {
             replay_limit: Duration::from_secs(120),
             game: Game::default(),
             content: None,
+            limits: Limits::default(),
             nonce: None,
         }
     }

@@ -1,10 +1,11 @@
 //! What the host chooses for everybody, and how it travels.
 
+use rewheel_core::replay::Limits;
 use std::sync::Arc;
 use std::time::Duration;
 
 use rewheel_core::Invalid;
-use rewheel_core::drivers::Drivers;
+use rewheel_core::drivers::{Drivers, Estimate};
 use rewheel_core::world::{Command, Content, Definitions, Start};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +37,8 @@ pub struct Setup {
     pub retire_after: Duration,
     /// Who may issue commands.
     pub authority: Authority,
+    /// This peer's limits if the setup came from another, and otherwise none.
+    pub(crate) limits: Limits,
 }
 
 /// Who may change the world with [`Session::command`](crate::Session::command).
@@ -52,11 +55,11 @@ pub enum Authority {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Travelling {
+struct Travelling<D> {
     content: Content,
     start: Start,
     ticks: u32,
-    drivers: Drivers,
+    drivers: D,
     schedule: Vec<(u32, Command)>,
     players: u8,
     retire_after: Duration,
@@ -67,7 +70,17 @@ impl Setup {
     /// A race for two players, with the defaults.
     pub fn new(definitions: Arc<Definitions>, start: Start, ticks: u32, drivers: Drivers) -> Self {
         let (retire_after, authority) = (Duration::from_secs(20), Authority::default());
-        Self { definitions, start, ticks, drivers, schedule: Vec::new(), players: 2, retire_after, authority }
+        Self {
+            definitions,
+            start,
+            ticks,
+            drivers,
+            schedule: Vec::new(),
+            players: 2,
+            retire_after,
+            authority,
+            limits: Limits::NONE,
+        }
     }
 
     /// The car slots that players can take.
@@ -127,12 +140,39 @@ impl Setup {
         Ok(bulk::compress(&bytes))
     }
 
-    pub(crate) fn unpack(packed: &[u8], game: &rewheel_core::world::game::Game) -> Result<Self, Invalid> {
+    pub(crate) fn unpack(
+        packed: &[u8],
+        game: &rewheel_core::world::game::Game,
+        limits: Limits,
+    ) -> Result<Self, Invalid> {
+        let undecodable = || Invalid::new("content", "cannot be decoded");
+        let estimate: Travelling<Estimate> = bulk::unpack(bulk::Kind::Setup, packed).ok_or_else(undecodable)?;
+        if estimate.content.bake_work().saturating_add(estimate.drivers.load_work()) > limits.load_work {
+            return Err(over_limit("content", "load_work"));
+        }
+        if estimate.drivers.tick_work() > limits.tick_work {
+            return Err(over_limit("the AI", "tick_work"));
+        }
+        drop(estimate);
         let Travelling { content, start, ticks, drivers, schedule, players, retire_after, authority } =
-            bulk::unpack(bulk::Kind::Setup, packed).ok_or_else(|| Invalid::new("content", "cannot be decoded"))?;
+            bulk::unpack(bulk::Kind::Setup, packed).ok_or_else(undecodable)?;
         let definitions = game.bake(content)?;
-        let setup =
-            Self { definitions, start, ticks, drivers, schedule, players: players.into(), retire_after, authority };
+        let setup = Self {
+            definitions,
+            start,
+            ticks,
+            drivers,
+            schedule,
+            players: players.into(),
+            retire_after,
+            authority,
+            limits,
+        };
         setup.validate().map(|()| setup)
     }
+}
+
+/// Says that `what` takes more work than the field `limit` of this peer's limits allows.
+pub(crate) fn over_limit(what: &str, limit: &str) -> Invalid {
+    Invalid::new(what, format!("takes more work than this peer's limit `{limit}` allows"))
 }

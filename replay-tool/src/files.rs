@@ -1,6 +1,7 @@
 //! Opens what the commands read and write, with errors that name the file.
 
 use crate::console::{Console, is_closed_pipe, one_line};
+use crate::limits::{LimitFlags, flag_of};
 use anyhow::{Context, Result, anyhow, bail};
 use rewheel_core::drivers::Drivers;
 use rewheel_core::import::Scenario;
@@ -43,43 +44,52 @@ pub(crate) fn load_rulebook(path: &Path, console: &Console) -> Result<(Rulebook,
         bail!("{}: this is a recording, and a scenario or what `rewheel bake` wrote is needed", FileName(path));
     }
     let bytes = fs::read(path).with_context(|| FileName(path).to_string())?;
-    let rulebook =
-        Rulebook::from_baked_for::<Drivers>(&bytes, &Limits::default(), &console.game).map_err(in_file(path))?;
+    // An event is the user's own, so it may take as long to bake as its scenario would.
+    let mut limits = Limits::default();
+    limits.load_work = u64::MAX;
+    let rulebook = Rulebook::from_baked_for::<Drivers>(&bytes, &limits, &console.game)
+        .map_err(|fault| anyhow!("{}: {}", FileName(path), one_line(fault)))?;
     Ok((rulebook, vec![path.into()]))
 }
 
 pub(crate) fn in_file(path: &Path) -> impl Fn(Fault) -> anyhow::Error {
-    move |fault| anyhow!("{}: {}", FileName(path), one_line(fault))
+    move |fault| match fault.limit {
+        Some(limit) => anyhow!("{}: {}; {} raises it", FileName(path), one_line(fault), flag_of(limit)),
+        None => anyhow!("{}: {}", FileName(path), one_line(fault)),
+    }
 }
 
-pub(crate) fn read_recording(path: &Path) -> Result<Reader<FileSource>> {
-    let limits = Limits::default();
-    FileSource::open(path, &limits).and_then(|file| Reader::open(file, &limits)).map_err(in_file(path))
+pub(crate) fn read_recording(path: &Path, limits: &Limits) -> Result<Reader<FileSource>> {
+    FileSource::open(path, limits).and_then(|file| Reader::open(file, limits)).map_err(in_file(path))
 }
 
-/// The flag of the commands that resimulate recordings without judging them.
+/// The flags of the commands that resimulate recordings without judging them.
 #[derive(clap::Args)]
 pub(crate) struct ContentFlag {
     /// A scenario or baked content that supplies what thin recordings leave out
     #[arg(long, value_name = "SCENARIO")]
     against: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitFlags,
 }
 
 /// Opens recordings, and keeps track of every file read on the way.
 pub(crate) struct Recordings {
     content: Option<Arc<Definitions>>,
+    limits: Limits,
     pub inputs: Vec<PathBuf>,
 }
 
 impl Recordings {
     pub fn new(flag: &ContentFlag, console: &Console) -> Result<Self> {
-        let Some(path) = &flag.against else { return Ok(Self { content: None, inputs: Vec::new() }) };
+        let limits = flag.limits.limits();
+        let Some(path) = &flag.against else { return Ok(Self { content: None, limits, inputs: Vec::new() }) };
         let (rulebook, inputs) = load_rulebook(path, console)?;
-        Ok(Self { content: Some(rulebook.definitions().clone()), inputs })
+        Ok(Self { content: Some(rulebook.definitions().clone()), limits, inputs })
     }
 
     pub fn open(&mut self, path: &Path, console: &Console) -> Result<Resimulation<FileSource>> {
-        let reader = read_recording(path)?.for_game(&console.game);
+        let reader = read_recording(path, &self.limits)?.for_game(&console.game);
         let summary = reader.summary();
         let lacks_content = summary.header.thin && self.content.is_none();
         if summary.cut.is_some() && !is_saved_state(summary) {
@@ -95,10 +105,11 @@ impl Recordings {
     /// The same, whole in memory.
     #[cfg(feature = "window")]
     pub fn clip(&mut self, path: &Path, console: &Console) -> Result<rewheel_core::replay::Clip> {
-        // Opening it first keeps to the limits, and spares baking its content twice.
+        // Opening it first refuses a file that is too large before it is read, and bakes its content once.
         let content = self.open(path, console)?.world().definitions().clone();
         let bytes = fs::read(path).with_context(|| FileName(path).to_string())?;
-        rewheel_core::replay::Clip::from_bytes(bytes, Some(&content)).map_err(in_file(path))
+        rewheel_core::replay::Clip::from_bytes_within(bytes, Some(&content), &self.limits, &console.game)
+            .map_err(in_file(path))
     }
 }
 

@@ -15,6 +15,7 @@
 mod commands;
 mod console;
 mod files;
+mod limits;
 mod logs;
 mod matches;
 mod outcome;

@@ -1,6 +1,7 @@
 //! Scenes that behaviour tests, property tests and benchmarks share. Figures go in and come out as `f64`, so that a test
 //! can state its physics plainly; the worlds themselves are fixed-point as always.
 
+pub mod costly;
 mod drive;
 pub mod fuzzing;
 mod gadgets;

@@ -51,8 +51,10 @@ export interface Report {
   verdict: "verified" | "mismatch" | "incomplete" | "corrupt" | "unsupported" | "unreadable";
   reason?: string;
   tick?: number;
+  limit?: "seconds" | "bodies" | "bytes" | "tick_work" | "load_work" | "work";
   ticks: number;
   seconds: number;
+  work: number;
   checksum?: string;
   cars?: CarResult[];
   from_state?: number;

@@ -6,12 +6,14 @@
 
 mod ai;
 mod cruise;
+mod estimate;
 mod memory;
 mod opponents;
 mod route;
 mod script;
 
 pub use ai::Ai;
+pub use estimate::Estimate;
 pub use route::{Route, Waypoint};
 #[cfg(feature = "import")]
 pub(crate) use route::{leftward, level, ribbon};

@@ -1,6 +1,7 @@
 //! Building convex hulls. Points are snapped to a fine grid, on which every test is exact.
 
 use crate::math::{Fx, Vec3, Wide};
+use crate::work::price;
 use crate::{Invalid, fx};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -8,6 +9,10 @@ use alloc::vec::Vec;
 /// The most corners. The cost of two hulls touching grows with the product of their sizes.
 pub(super) const MAX_CORNERS: usize = 32;
 const MAX_POINTS: usize = 1_000_000;
+/// Of a cloud with more points than this, only the outermost are wrapped.
+const MOST_WRAPPED: usize = 512;
+/// How many directions those are looked for in: 7 steps along each axis.
+const DIRECTIONS: i64 = 7 * 7 * 7;
 /// The grid's step is 2⁻¹⁶ m.
 const DROPPED_BITS: u32 = 16;
 /// A point that sticks out by less than a millimetre adds no corner.
@@ -128,12 +133,24 @@ impl Hull {
     }
 }
 
+/// The units of work of [`Hull::new`] on so many points, at most.
+pub(crate) fn hull_work(points: usize) -> u64 {
+    let (sifted, wrapped) = if points > MOST_WRAPPED { (points as u64, DIRECTIONS as u64) } else { (0, points as u64) };
+    let corners = points.min(MAX_CORNERS) as u64;
+    // Each new corner takes every point's height above every facet, and there are two facets for each corner so far.
+    // Finding the faces and edges afterwards costs about as much as a dozen more points.
+    let heights = (wrapped + 12) * corners * corners;
+    points as u64 * u64::from(price::BAKE_POINT)
+        + sifted * DIRECTIONS as u64 * u64::from(price::ROW)
+        + heights * u64::from(price::HULL_HEIGHT)
+}
+
 /// The points on the grid; of a large cloud, only the furthest in each of a few hundred directions.
 fn outermost(points: &[Vec3]) -> Vec<Point> {
     let snap = |&point: &Vec3| <[Fx; 3]>::from(point).map(|part| ((part.to_bits() >> (DROPPED_BITS - 1)) + 1) >> 1);
     let mut all: Vec<Point> = points.iter().map(snap).collect();
-    if all.len() > 512 {
-        let directions = (0..343).map(|code| [code % 7 - 3, code / 7 % 7 - 3, code / 49 - 3]);
+    if all.len() > MOST_WRAPPED {
+        let directions = (0..DIRECTIONS).map(|code| [code % 7 - 3, code / 7 % 7 - 3, code / 49 - 3]);
         let furthest =
             |[x, y, z]: Point| all.iter().max_by_key(|at| (at[0] * x + at[1] * y + at[2] * z, **at)).copied();
         all = directions.filter_map(furthest).collect();

@@ -21,6 +21,7 @@ pub(crate) use bounds::Bounds;
 #[cfg(feature = "view")]
 pub(crate) use faces::hull_faces;
 pub(crate) use figure::{Crease, Figure, Polygon, closest_on_segments};
+pub(crate) use hull::hull_work;
 pub use level::{Level, Plane, Solid};
 pub use mesh::Mesh;
 pub use ray::Ray;

@@ -46,7 +46,7 @@ impl Rulebook {
         position.format = format;
         let mut next = |kind| position.expect(&mut bytes, &[kind], limits).map(|(_, payload)| payload);
         let plain = chunks::inflate(&next(chunks::CONTENT)?, limits, "content")?;
-        let definitions = preamble.definitions(preamble.content(plain, limits)?, game)?;
+        let definitions = preamble.definitions(preamble.content(plain, limits)?, limits, game)?;
         let StoredOrigin::Start(start) = StoredOrigin::unpack(format, &next(chunks::ORIGIN)?, limits)? else {
             return Err(Fault::corrupt("it has a saved state in place of a start"));
         };
@@ -55,9 +55,7 @@ impl Rulebook {
         let schedule: Vec<_> = decode_in(format, &plain, limits, "schedule")?;
         position.expect_end(&mut bytes)?;
 
-        Origin::Start(start.clone())
-            .world(definitions.clone())
-            .map_err(|why| Fault::corrupt(format_args!("its start is invalid: {why}")))?;
+        limits.start(&Origin::Start(start.clone()), definitions.clone())?;
         let is_known = lineup.revision == O::revision_in(definitions.edition());
         let opponents = is_known.then(|| decode::<O>(&lineup.drivers, limits, "drivers"));
         Ok(Self::assemble(definitions, start, lineup, opponents.transpose()?).with_schedule(schedule))

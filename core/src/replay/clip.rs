@@ -30,15 +30,17 @@ impl Clip {
         content: Option<&Arc<Definitions>>,
         game: &Game,
     ) -> Result<Self, Fault> {
-        Self::within(bytes.into(), content, &Limits::default(), game)
+        Self::from_bytes_within(bytes, content, &Limits::default(), game)
     }
 
-    pub(super) fn within(
-        bytes: Arc<[u8]>,
+    /// The same within other limits than the defaults. They also hold for a [`Playback`](super::Playback) of it.
+    pub fn from_bytes_within(
+        bytes: impl Into<Arc<[u8]>>,
         content: Option<&Arc<Definitions>>,
         limits: &Limits,
         game: &Game,
     ) -> Result<Self, Fault> {
+        let bytes: Arc<[u8]> = bytes.into();
         let mut reader = Reader::open(bytes.clone(), limits)?.for_game(game);
         let definitions = reader.definitions(content)?;
         let origin = reader.origin(&definitions)?;

@@ -190,7 +190,8 @@ impl Preamble {
     }
 
     /// Validates and bakes the content that came with this header.
-    pub fn definitions(&self, content: Content, game: &Game) -> Result<Arc<Definitions>, Fault> {
+    pub fn definitions(&self, content: Content, limits: &Limits, game: &Game) -> Result<Arc<Definitions>, Fault> {
+        limits.admit_content(&content)?;
         let definitions =
             game.bake(content).map_err(|invalid| Fault::corrupt(format_args!("its content is invalid: {invalid}")))?;
         if self.names(&definitions) { Ok(definitions) } else { Err(other_content()) }

@@ -31,7 +31,8 @@ pub struct Playback {
 impl Playback {
     /// Resimulates the whole clip to make keyframes, then stands at its first tick, playing at speed 1.
     ///
-    /// It fails if the clip's inputs do not give its recorded states. A clip that is cut short plays as far as it goes.
+    /// It fails if the clip's inputs do not give its recorded states, or take more work than its limits allow.
+    /// A clip that is cut short plays as far as it goes.
     pub fn load(clip: &Clip) -> Result<Self, Fault> {
         Self::load_with_progress(clip, &mut |_, _| {})
     }
@@ -61,6 +62,7 @@ impl Playback {
                 bytes = keyframes[1..].iter().map(size).sum();
             }
         }
+        run.lift_limits();
         run.return_to(&keyframes[0]);
         Ok(Self { run, keyframes, spacing, speed: Fx::ONE, paused: false, fraction: Fx::ZERO })
     }

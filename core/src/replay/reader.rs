@@ -138,7 +138,9 @@ impl<S: Source> Reader<S> {
             return Ok(known.clone());
         }
         match (self.plain_content()?, known) {
-            (Some(plain), _) => self.preamble.definitions(self.preamble.content(plain, &self.limits)?, &game),
+            (Some(plain), _) => {
+                self.preamble.definitions(self.preamble.content(plain, &self.limits)?, &self.limits, &game)
+            }
             (None, Some(_)) => Err(Fault::unsupported("it is thin, and was made with other content than was supplied")),
             (None, None) => Err(Fault::unsupported("it is thin, so it needs the content that it was made with")),
         }

@@ -88,7 +88,7 @@ impl Recorder {
             writer.flush();
             writer.take_bytes()
         };
-        self.last = Clip::within(bytes.into(), Some(&definitions), &Limits::NONE, &Default::default()).ok();
+        self.last = Clip::from_bytes_within(bytes, Some(&definitions), &Limits::NONE, &Default::default()).ok();
         self.last.as_ref()
     }
 

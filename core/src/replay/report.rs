@@ -27,6 +27,8 @@ pub struct Report {
     pub ticks: u32,
     /// How much was confirmed, in simulated seconds.
     pub seconds: Fx,
+    /// The units of work that its ticks took, which [`Limits::work`](super::Limits::work) bounds.
+    pub work: u64,
     /// The tick of the saved state that it begins with, if it does. All before that is taken on trust.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from_state: Option<u32>,
@@ -64,6 +66,7 @@ impl Report {
             limit: None,
             ticks: 0,
             seconds: Fx::ZERO,
+            work: 0,
             from_state: None,
             checksum: None,
             content: None,

@@ -3,7 +3,7 @@
 use super::reader::Cursor;
 use super::results::Ending;
 use super::ticks::Trail;
-use super::{Fault, Origin, Reader, Source, Summary, Tick};
+use super::{Fault, Limits, Origin, Reader, Source, Summary, Tick};
 use crate::world::{Definitions, Snapshot, World};
 use alloc::sync::Arc;
 
@@ -14,6 +14,10 @@ pub struct Resimulation<S> {
     world: World,
     trail: Trail,
     departure: Option<u32>,
+    /// The units of work of the ticks so far.
+    work: u64,
+    /// Why a tick was given up part of the way through.
+    stopped: Option<Fault>,
 }
 
 /// All that it takes to return to a tick.
@@ -33,24 +37,32 @@ impl<S: Source> Resimulation<S> {
     }
 
     pub(super) fn at_origin(reader: Reader<S>, definitions: Arc<Definitions>, origin: &Origin) -> Result<Self, Fault> {
-        let world =
-            origin.world(definitions).map_err(|why| Fault::corrupt(format_args!("its start is invalid: {why}")))?;
+        let world = reader.limits.start(origin, definitions)?;
         if let Origin::State(_) = origin {
             reader.limits.admit_bodies(reader.summary().spawns + world.bodies().count() as u64)?;
         }
-        Ok(Self { reader, world, trail: Trail::default(), departure: None })
+        Ok(Self { reader, world, trail: Trail::default(), departure: None, work: 0, stopped: None })
     }
 
     /// Simulates the next tick, or returns `false` after the last. It goes on past a [`departure`](Self::departure).
+    ///
+    /// It fails, then and ever after, inside a tick that takes more work than the reader's [`Limits`] allow.
     pub fn step(&mut self) -> Result<bool, Fault> {
         self.step_if(|_, _| Ok(()))
     }
 
     /// As [`step`](Self::step), once `allow` has seen the tick and the world before it.
     pub(super) fn step_if(&mut self, allow: impl FnOnce(&World, &Tick) -> Result<(), Fault>) -> Result<bool, Fault> {
-        let Some(tick) = self.reader.next_tick()? else { return Ok(false) };
+        if let Some(fault) = &self.stopped {
+            return Err(fault.clone());
+        }
+        if self.reader.next_tick()?.is_none() {
+            return Ok(false);
+        }
+        let tick = self.reader.tick();
         allow(&self.world, tick)?;
-        self.world.step(&tick.inputs, &tick.commands);
+        let stepped = self.reader.limits.step(&mut self.world, tick, self.work);
+        self.work = stepped.inspect_err(|fault| self.stopped = Some(fault.clone()))?;
         self.trail.extend(self.world.checksum());
         if self.trail.mark() != tick.mark {
             self.departure.get_or_insert(tick.number);
@@ -61,6 +73,16 @@ impl<S: Source> Resimulation<S> {
     /// The world after the last step.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    /// The units of work that the whole ticks so far took, which [`Limits::work`] bounds.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Stops holding the ticks to a budget, for a recording that has been through all of them within it.
+    pub(super) fn lift_limits(&mut self) {
+        self.reader.limits = Limits::NONE;
     }
 
     /// The inputs and commands of the last step.

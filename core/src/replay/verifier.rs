@@ -4,7 +4,7 @@ use super::{Fault, Limits, MatchReport, Origin, Reader, Report, Resimulation, Ru
 use crate::math::Fx;
 use crate::world::game::Game;
 use crate::world::race::RaceEvent;
-use crate::world::{Definitions, EventKind};
+use crate::world::{Definitions, Event, EventKind};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
@@ -76,15 +76,12 @@ impl Verifier {
         report.from_state = matches!(origin, Origin::State(_) if referee.is_none()).then_some(first);
 
         report.ticks = first;
-        let mut laps = Vec::new();
+        let mut laps = LapTicks::default();
         let outcome = (first..last).try_for_each(|before| {
             run.step_if(|world, tick| referee.as_mut().map_or(Ok(()), |referee| referee.allow(world, tick)))?;
             run.departure().map_or(Ok(()), Err)?;
             report.ticks = before + 1;
-            laps.extend(run.world().events().iter().filter_map(|event| match event.kind {
-                EventKind::Race(RaceEvent::Lap { car, lap, .. }) => Some((car, lap, event.tick)),
-                _ => None,
-            }));
+            laps.note(run.world().events());
             if before % 1024 == 0 {
                 progress(before - first, last - first);
             }
@@ -92,15 +89,13 @@ impl Verifier {
         });
         let summary = run.summary();
         report.seconds = Fx::ratio((report.ticks - first).into(), summary.tick_rate.into());
+        report.work = run.work();
         outcome?;
 
         summary.cut.clone().map_or(Ok(()), Err)?;
         let truth = run.truth();
         if let Some(claim) = &summary.ending {
-            claim.check(&truth, |slot, index| {
-                let completed = laps.iter().find(|&&(car, lap, _)| car == slot && usize::from(lap) == index + 1);
-                completed.map(|&(_, _, tick)| tick)
-            })?;
+            claim.check(&truth, |slot, index| laps.by_car.get(usize::from(slot))?.get(index).copied().flatten())?;
         }
         report.peers = MatchReport::check(summary, run.world())?;
         report.checksum = Some(run.world().checksum());
@@ -132,10 +127,30 @@ impl Verifier {
                     // Baking a stranger's content can be slow, so only the official content, renamed, gets that far.
                     reader.preamble.check_hash(&content)?;
                 }
-                reader.preamble.definitions(content, &self.game)?
+                reader.preamble.definitions(content, &self.limits, &self.game)?
             }
         };
         self.baked = Some((key, carried.clone()));
         Ok(official.unwrap_or(carried))
+    }
+}
+
+/// The tick in which each lap ended, to say where a false claim begins. Its size does not grow with a recording's length.
+#[derive(Default)]
+struct LapTicks {
+    /// By car slot, and then by lap. Of cars that had a slot one after another, the last counts.
+    by_car: Vec<Vec<Option<u32>>>,
+}
+
+impl LapTicks {
+    fn note(&mut self, events: &[Event]) {
+        for event in events {
+            if let EventKind::Race(RaceEvent::Lap { car, lap, .. }) = event.kind {
+                self.by_car.resize(self.by_car.len().max(usize::from(car) + 1), Vec::new());
+                let laps = &mut self.by_car[usize::from(car)];
+                laps.resize(usize::from(lap) - 1, None);
+                laps.push(Some(event.tick));
+            }
+        }
     }
 }

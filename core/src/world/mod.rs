@@ -12,6 +12,7 @@ pub(crate) mod event;
 
 pub(crate) mod definitions;
 
+mod baking;
 pub(crate) mod state;
 
 mod query;

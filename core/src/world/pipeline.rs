@@ -17,20 +17,37 @@ use alloc::sync::Arc;
 impl World {
     /// A world at tick 0.
     pub fn new(definitions: Arc<Definitions>, start: &Start) -> Result<Self, Invalid> {
-        Invalid::range("preset", start.preset.into(), 0, definitions.content().presets.len() - 1, "")?;
-        Invalid::count("commands", start.commands.len(), capacity::COMMANDS)?;
+        Self::new_within(definitions, start, u64::MAX).expect("no start takes that much work")
+    }
+
+    /// As [`World::new`], for a start that is not trusted. It stops once the work is more than `budget`, in the units of
+    /// [`World::step_within`].
+    pub fn new_within(
+        definitions: Arc<Definitions>,
+        start: &Start,
+        budget: u64,
+    ) -> Result<Result<Self, Invalid>, OverBudget> {
         let mut world = Self::empty(definitions);
-        world.state.header.random = Random::new(start.seed);
-        world.state.header.preset = start.preset.into();
-        world.definitions.components.reseat(&mut world.state.game, 0, 0);
-        Invalid::each("commands", &start.commands, |command| world.apply_command(command))?;
+        world.scratch.work.start(budget);
+        let outcome = world.carry_out(start);
+        world.scratch.work.stop().ok_or(OverBudget)?;
+        Ok(outcome.map(|()| world))
+    }
+
+    fn carry_out(&mut self, start: &Start) -> Result<(), Invalid> {
+        Invalid::range("preset", start.preset.into(), 0, self.definitions.content().presets.len() - 1, "")?;
+        Invalid::count("commands", start.commands.len(), capacity::COMMANDS)?;
+        self.state.header.random = Random::new(start.seed);
+        self.state.header.preset = start.preset.into();
+        self.definitions.components.reseat(&mut self.state.game, 0, 0);
+        Invalid::each("commands", &start.commands, |command| self.apply_command(command))?;
         // A car may have been spawned before the platform that it stands on.
-        for slot in 0..world.state.cars.len() {
-            edit::probe_ground(&mut world.editor(), slot);
+        for slot in 0..self.state.cars.len() {
+            edit::probe_ground(&mut self.editor(), slot);
         }
-        game::run_stage(&mut world, Stage::Start);
-        race::call_countdown(&world.definitions, 0, &mut world.events);
-        Ok(world)
+        game::run_stage(self, Stage::Start);
+        race::call_countdown(&self.definitions, 0, &mut self.events);
+        Ok(())
     }
 
     /// Carries out one more command of the start, or says why it cannot be.

@@ -91,6 +91,12 @@ impl<'a> Body<'a> {
         self.state.asleep != 0
     }
 
+    /// Whether its layers and the other's let the two collide.
+    #[cfg(feature = "import")]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        self.model.material.meets(&other.model.material)
+    }
+
     /// The [`Layers`](crate::body::Layers) that it is on.
     pub fn layers(&self) -> u16 {
         self.model.material.layers

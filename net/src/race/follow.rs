@@ -148,7 +148,7 @@ impl Follower {
         let is_hurried = !local.settings.players.is_empty() || waiting > BUFFERS_BEFORE_HURRYING * jitter_buffer;
         let mut due = if is_hurried { TICKS_PER_FRAME } else { paced };
 
-        while due > 0 && !ledger.runner.is_over() && ledger.seat_of(local).is_none() {
+        while due > 0 && !ledger.runner.is_over() && ledger.seat_of(local).is_none() && local.too_costly.is_none() {
             match self.waiting.pop_front() {
                 None => return,
                 Some(Entry::Tick { position, row })

@@ -172,20 +172,25 @@ impl Ledger {
     pub(crate) fn confirm_tick(&mut self, row: &[Input], local: &mut Local) {
         if !self.runner.is_over() {
             self.open_recording(local);
-            self.runner.step(&self.epoch, row);
-            local.output.events.settle(self.runner.world());
-            if let Recording::Open(writer) = &mut self.recording {
-                self.runner.write_last_step(writer);
-                let bytes = writer.take_bytes();
-                if !bytes.is_empty() {
-                    local.notify(Notice::Recorded(bytes));
-                }
+            if self.runner.step(&self.epoch, row, local) {
+                self.publish_last_step(local);
             }
-            self.keep_state();
         }
         self.rows.push(row.into());
         self.state_hashes.push(self.runner.state_hash());
         debug_assert_eq!(self.state_hashes.len(), self.rows.len() + 1);
+    }
+
+    fn publish_last_step(&mut self, local: &mut Local) {
+        local.output.events.settle(self.runner.world());
+        if let Recording::Open(writer) = &mut self.recording {
+            self.runner.write_last_step(writer);
+            let bytes = writer.take_bytes();
+            if !bytes.is_empty() {
+                local.notify(Notice::Recorded(bytes));
+            }
+        }
+        self.keep_state();
     }
 
     fn keep_state(&mut self) {
@@ -253,7 +258,14 @@ impl Ledger {
             for signature in signatures {
                 writer.signature(signature);
             }
-            local.notify(Notice::Recorded(writer.finish(self.runner.world())));
+            // A world that was stopped inside a tick has no result, so its recording stays cut short.
+            let bytes = if local.too_costly.is_some() {
+                writer.flush();
+                writer.take_bytes()
+            } else {
+                writer.finish(self.runner.world())
+            };
+            local.notify(Notice::Recorded(bytes));
             local.notify(Notice::RecordingClosed);
             local.output.events.close();
         }

@@ -8,6 +8,7 @@ mod play;
 mod rejoin;
 mod signing;
 
+use crate::setup::over_limit;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -220,6 +221,9 @@ impl Race {
         }
         self.follow(peers, local)?;
         self.play(peers, local, controls);
+        if let Some(tick) = local.too_costly {
+            return Err(Failure::Refused(over_limit(&format!("tick {tick}"), "tick_work")));
+        }
         if self.ledger.runner.is_over() {
             let signing = self.signing.get_or_insert_with(|| Signing::new(&self.ledger, local));
             signing.conclude(&mut self.ledger, peers, |peer| !self.desyncs.is_desynced(peer), local);
@@ -252,6 +256,9 @@ impl Race {
     fn play(&mut self, peers: &mut PeerTable, local: &mut Local, controls: &mut Controls<'_>) {
         let Participation::Member(play) = &mut self.participation else { return };
         play.confirm_ticks(&mut self.ledger, local);
+        if local.too_costly.is_some() {
+            return;
+        }
         let newcomer = rejoin::newcomer(&self.ledger, peers, |peer| !self.desyncs.is_desynced(peer), local);
         let requests = ChangeRequests { commands: &self.commands, newcomer };
         if let Some(change) = play.run_election(&mut self.ledger, &requests, peers, local) {
@@ -266,7 +273,7 @@ impl Race {
         {
             play.advance(&self.ledger, local, controls);
             play.confirm_ticks(&mut self.ledger, local);
-            if let Some(predicted) = play.certain_state(&self.ledger) {
+            if let Some(predicted) = play.certain_state(&self.ledger).filter(|_| local.too_costly.is_none()) {
                 self.desyncs.check_prediction(predicted, &self.ledger, local);
             }
         }

@@ -183,7 +183,8 @@ impl Session {
             joining.next_request = self.local.now + PIECE_TIMEOUT;
         }
         let Some(packed) = joining.reassembly.take_whole() else { return Ok(()) };
-        let setup = Setup::unpack(&packed, &self.local.settings.game).map_err(Failure::Refused)?;
+        let setup =
+            Setup::unpack(&packed, &self.local.settings.game, self.local.settings.limits).map_err(Failure::Refused)?;
         let announced = self.peers.all.get(&from).and_then(|remote| remote.hello.as_ref()?.content);
         let expected = [announced.map(ContentHash), self.local.settings.content];
         if expected.iter().flatten().any(|hash| *hash != setup.definitions.hash()) {

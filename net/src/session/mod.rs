@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rewheel_core::Invalid;
-use rewheel_core::replay::PeerKey;
+use rewheel_core::replay::{Limits, PeerKey};
 use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Command, World};
@@ -81,6 +81,7 @@ impl Session {
         settings: Settings,
         setup: Setup,
     ) -> Result<Self, Invalid> {
+        let setup = Setup { limits: Limits::NONE, ..setup };
         setup.validate()?;
         let packed = setup.pack()?;
         Ok(Self {
@@ -116,6 +117,7 @@ impl Session {
             now: Duration::ZERO,
             elapsed: Duration::ZERO,
             is_leaving: false,
+            too_costly: None,
             stats: Default::default(),
             output: Default::default(),
         };

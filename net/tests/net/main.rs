@@ -5,6 +5,7 @@ mod commands;
 mod desyncs;
 mod events;
 mod joining;
+mod limits;
 mod lobby;
 mod own_ggrs;
 mod rosters;

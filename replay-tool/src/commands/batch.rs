@@ -1,13 +1,13 @@
 //! The flags that `verify` and `rank` share: which files, on how many threads, and within which limits.
 
 use crate::console::Console;
+use crate::limits::LimitFlags;
 use anyhow::{Result, anyhow, bail};
-use rewheel_core::replay::{FileName, Limit, Limits, Verifier, find_recordings};
+use rewheel_core::replay::{FileName, Verifier, find_recordings};
 use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-const MEGABYTE: usize = 1_000_000;
 /// More threads than this would only take memory.
 const MOST_JOBS: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 
@@ -22,24 +22,8 @@ pub(super) struct BatchFlags {
     /// The paths on stdin end in NUL, as from `find -print0`
     #[arg(long, short = '0')]
     null: bool,
-    /// The longest recording to work on, in simulated seconds
-    #[arg(long, value_name = "S", default_value_t = Limits::default().seconds, help_heading = "Limits")]
-    max_seconds: u32,
-    /// The most cars and props that a recording may start with and spawn
-    #[arg(long, value_name = "N", default_value_t = Limits::default().bodies, help_heading = "Limits")]
-    max_bodies: u32,
-    /// The most that its content, start or metadata may take when decompressed
-    #[arg(long, value_name = "MB", default_value_t = Limits::default().bytes / MEGABYTE, help_heading = "Limits")]
-    max_megabytes: usize,
-}
-
-/// The flag that raises a limit.
-pub(super) fn flag_of(limit: Limit) -> &'static str {
-    match limit {
-        Limit::Seconds => "--max-seconds",
-        Limit::Bodies => "--max-bodies",
-        _ => "--max-megabytes",
-    }
+    #[command(flatten)]
+    limits: LimitFlags,
 }
 
 impl BatchFlags {
@@ -48,11 +32,7 @@ impl BatchFlags {
 
     /// A verifier with these limits and the program's components.
     pub fn verifier(&self, console: &Console) -> Verifier {
-        let mut limits = Limits::default();
-        limits.seconds = self.max_seconds;
-        limits.bodies = self.max_bodies;
-        limits.bytes = self.max_megabytes.saturating_mul(MEGABYTE);
-        Verifier::new(limits).for_game(&console.game)
+        Verifier::new(self.limits.limits()).for_game(&console.game)
     }
 
     /// How many threads to use, for a number of files if it is known.

@@ -3,6 +3,7 @@
 use crate::Status;
 use crate::console::Console;
 use crate::files::check_outputs;
+use crate::limits::ContentLimitFlags;
 use crate::matches::{DEFAULT_PORT, PeerFlags};
 use anyhow::{Context, Result};
 use rewheel_net::{MatchKey, Session};
@@ -29,6 +30,8 @@ pub(crate) struct Args {
     spectate: bool,
     #[command(flatten)]
     peer: PeerFlags,
+    #[command(flatten)]
+    limits: ContentLimitFlags,
 }
 
 /// Of a name's addresses, one of the family that `bind` has, or else IPv4.
@@ -57,7 +60,8 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let (transport, identity, _) =
         args.peer.open(args.bind.unwrap_or((own_ip, 0).into()), &MatchKey::new(&args.key))?;
     let name = format!("guest-{:.4}", identity.key().to_string());
-    let settings = args.peer.settings((!args.spectate).then_some(name.as_str()), console)?;
+    let mut settings = args.peer.settings((!args.spectate).then_some(name.as_str()), console)?;
+    settings.limits = args.limits.limits();
     let session = Session::join(transport, &identity, settings, &target.to_string())?;
     args.peer.check_display()?;
     console.note(format_args!("Joining {target}"));

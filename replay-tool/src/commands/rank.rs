@@ -1,9 +1,10 @@
 //! `rewheel rank`.
 
-use super::batch::{BatchFlags, flag_of};
+use super::batch::BatchFlags;
 use crate::Status;
 use crate::console::{Console, counted, one_line};
 use crate::files::load_rulebook;
+use crate::limits::flag_of;
 use anyhow::{Context, Result, bail};
 use rewheel_core::replay::{Exclusion, FileName, Leaderboard, PeerKey, RankBy, RankedRun, Ranking, Verdict};
 use std::path::PathBuf;

@@ -1,9 +1,10 @@
 //! `rewheel verify`.
 
-use super::batch::{BatchFlags, flag_of};
+use super::batch::BatchFlags;
 use crate::Status;
 use crate::console::{Console, counted, one_line};
 use crate::files::load_rulebook;
+use crate::limits::flag_of;
 use crate::outcome::standings;
 use anyhow::Result;
 use indicatif::ProgressStyle;

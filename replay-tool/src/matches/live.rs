@@ -4,8 +4,10 @@ use super::PeerFlags;
 use super::recordings::{Recordings, describe_desync};
 use crate::Status;
 use crate::console::{Console, one_line};
+use crate::limits::flag_of;
 use crate::outcome::RunOutcome;
 use anyhow::{Context, Result};
+use rewheel_core::replay::Limit;
 use rewheel_core::replay::{PeerKey, Roster};
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::World;
@@ -78,6 +80,10 @@ impl LivePeer {
             Phase::Failed(failure @ Failure::Desynced) => {
                 console.note(failure);
                 self.status = Status::Negative;
+            }
+            Phase::Failed(Failure::Refused(why)) if why.problem.contains("_work`") => {
+                let limit = if why.problem.contains("`tick_work`") { Limit::TickWork } else { Limit::LoadWork };
+                anyhow::bail!("{}; {} raises it", Failure::Refused(why), flag_of(limit));
             }
             Phase::Failed(failure) => return Err(failure.into()),
             _ => return Ok(None),

@@ -6,6 +6,7 @@ use crate::files::Output;
 use anyhow::{Result, bail};
 use rewheel_core::import::Scenario;
 use rewheel_core::math::Vec3;
+use rewheel_core::replay::Limits;
 use rewheel_core::world::Command;
 use rewheel_net::sim::{Conditions, Peer, Simulation};
 use rewheel_net::{Notice, Phase, Settings};
@@ -121,6 +122,8 @@ impl Plan {
         }
         let settings = |peer: usize| {
             let mut settings = Settings::player(format!("peer {peer}"));
+            // Every peer is the user's own.
+            settings.limits = Limits::NONE;
             settings.game = settings.game.with_those_of(&scenario.definitions);
             settings.players[0].slot = Some(seats[peer]);
             (settings.input_delay, settings.window, settings.connect_timeout) =

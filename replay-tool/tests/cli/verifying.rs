@@ -80,6 +80,24 @@ fn a_limit_names_the_flag_that_raises_it() {
 }
 
 #[test]
+fn every_command_that_simulates_a_recording_keeps_to_the_budget_and_names_its_flag() {
+    let folder = Folder::with_a_drive();
+    let commands = [
+        "verify drive.rwr",
+        "export drive.rwr --telemetry out.csv",
+        "plot drive.rwr --out out.svg",
+        "diff drive.rwr drive.rwr",
+    ];
+    for command in commands {
+        for flag in ["--max-tick-work", "--max-load-work", "--max-work"] {
+            let printed = folder.run(&format!("{command} {flag} 0"), 2);
+            assert!(printed.stderr.contains(&format!("{flag} raises it")), "{command}: {}", printed.stderr);
+            folder.run(&format!("{command} {flag} 100"), 0);
+        }
+    }
+}
+
+#[test]
 fn the_inputs_statistics_count_the_scripts_two_changes() {
     let line = Folder::with_a_drive().run("verify drive.rwr --json", 0).json();
     assert_eq!(

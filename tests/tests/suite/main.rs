@@ -38,3 +38,4 @@ mod soak;
 mod surfaces;
 mod towing;
 mod view;
+mod work;

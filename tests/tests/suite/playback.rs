@@ -165,7 +165,8 @@ fn a_ghost_knows_another_level_from_other_rules_and_cars() {
     assert!(ghost.is_on_level_of(&stage(9, "tick_rate = 30\nrules = { contact = false }").world));
     assert!(ghost.is_on_level_of(&fresh_world()));
     assert!(!ghost.is_on_level_of(&scenario("plane = [{ position = [0, -1, 0] }]").world().unwrap()));
-    let other_gates = "plane = [{}]\ncourse = { closed = false, checkpoint = [{ position = [0, 0, 0] }, { position = [90, 0, 0] }] }";
+    let other_gates =
+        "plane = [{}]\ncourse = { closed = false, checkpoint = [{ position = [0, 0, 0] }, { position = [90, 0, 0] }] }";
     assert!(!ghost.is_on_level_of(&scenario(other_gates).world().unwrap()));
 }
 

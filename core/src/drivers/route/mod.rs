@@ -30,7 +30,7 @@ struct Baked {
 
 /// All that is stored of a route; the lanes are worked out again on loading.
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Outline {
+pub(super) struct Outline {
     sections: Vec<(RoadSection, Fx)>,
     closed: bool,
 }
@@ -177,6 +177,11 @@ impl Route {
 }
 
 impl Outline {
+    /// How many sections it has.
+    pub(super) fn len(&self) -> usize {
+        self.sections.len()
+    }
+
     fn validate(&self) -> Result<(), Invalid> {
         Invalid::unless(self.sections.len() >= 4, "route", "is too short; it needs at least 4 sections")?;
         Invalid::count("route", self.sections.len(), Route::MAX_SECTIONS)?;

@@ -17,6 +17,10 @@ impl<'a> Blame<'a> {
         self.0.entry(path).or_insert_with(|| entry.clone());
     }
 
+    pub(super) fn entry(&self, path: &str) -> Option<&Entry<'a>> {
+        self.0.get(path)
+    }
+
     pub(super) fn place(&self, invalid: &Invalid, root: &Entry<'_>) -> ImportError {
         let path = &invalid.path;
         let mut ends = path.match_indices(['.', '[']).map(|(end, _)| end).chain([path.len()]).rev();

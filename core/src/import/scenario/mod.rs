@@ -5,6 +5,7 @@ mod cars;
 mod commands;
 mod course;
 mod game;
+mod heaps;
 mod joints;
 mod level;
 mod presets;
@@ -245,6 +246,7 @@ impl<'a> Reader<'a> {
         let definitions = Definitions::new(content).map_err(|invalid| blame.place(&invalid, &root))?;
         let world = World::new(definitions.clone(), &start).map_err(|invalid| blame.place(&invalid, &root))?;
         sources.warnings.extend(slips::of_start(&world, &cars, &root));
+        sources.warnings.extend(heaps::warnings(&world, &start, &blame, &root));
         let schedule = commands::checked(timed, world, ticks, &mut sources.warnings)?;
         Ok(Scenario {
             definitions,

@@ -1,6 +1,7 @@
 //! A folder of clips, by name.
 
 use super::{FileName, OutputFile};
+use crate::replay::Limits;
 use crate::replay::{Clip, Fault};
 use crate::world::Definitions;
 use std::ffi::OsString;
@@ -50,12 +51,19 @@ pub enum LibraryError {
 #[derive(Clone, Debug)]
 pub struct ClipLibrary {
     folder: PathBuf,
+    limits: Limits,
 }
 
 impl ClipLibrary {
     /// The library in `folder`, which is created with the first clip.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into() }
+        Self { folder: folder.into(), limits: Limits::default() }
+    }
+
+    /// Loads clips within other limits than the defaults.
+    #[must_use]
+    pub fn within(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// The clips' names: those that begin with an index by that, then the others by their letters.
@@ -95,7 +103,8 @@ impl ClipLibrary {
     pub fn load(&self, name: &str, content: Option<&Arc<Definitions>>) -> Result<Clip, LibraryError> {
         let path = self.existing(name)?;
         let bytes = fs::read(&path).map_err(|error| LibraryError::Io(path, error))?;
-        Clip::from_bytes(bytes, content).map_err(|fault| LibraryError::Unplayable(name.into(), fault))
+        Clip::from_bytes_within(bytes, content, &self.limits, &Default::default())
+            .map_err(|fault| LibraryError::Unplayable(name.into(), fault))
     }
 
     /// Gives a clip a name that is free, or its own name in other letter case.

@@ -10,6 +10,7 @@ use crate::world::state::State;
 pub(crate) fn charge_state(state: &State, work: &Meter) {
     /// So many bytes of state are hashed or copied for the price of a row.
     const ROW_BYTES: usize = 32;
+    work.charge(1, price::TICK);
     work.charge(state.bodies.len(), price::BODY);
     work.charge(state.cars.len(), price::CAR);
     work.charge(state.byte_len() / ROW_BYTES, price::ROW);

@@ -245,7 +245,7 @@ impl Play {
         let confirmed_elsewhere = others().map(|state| state.confirmed).max().unwrap_or(0);
         let until = known_to_all.max(confirmed_elsewhere).min(self.complete());
         self.prediction.feed(&self.streams);
-        while ledger.tick() < until && !ledger.runner.is_over() {
+        while ledger.tick() < until && !ledger.runner.is_over() && local.too_costly.is_none() {
             ledger
                 .confirm_tick(&self.streams.row(ledger.tick()).expect("complete ticks have every input frame"), local);
             self.streams.drop_first();

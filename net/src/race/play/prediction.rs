@@ -74,7 +74,9 @@ impl Prediction {
                         .iter()
                         .zip(&epoch.members)
                         .flat_map(|(input_frame, member)| &input_frame[..member.cars.len()]);
-                    self.runner.step(epoch, &used.copied().collect::<Vec<Input>>());
+                    if !self.runner.step(epoch, &used.copied().collect::<Vec<Input>>(), local) {
+                        return false;
+                    }
                     local.output.events.predict(self.runner.world());
                 }
             }

@@ -5,6 +5,7 @@ mod recording;
 use crate::Status;
 use crate::console::Console;
 use crate::files::beginning;
+use crate::limits::SizeLimitFlags;
 use anyhow::{Result, bail};
 use rewheel_core::import::Inspection;
 use rewheel_core::replay::{FileName, chunks};
@@ -18,6 +19,8 @@ use std::path::PathBuf;
 pub(crate) struct Args {
     /// A .toml, .csv, .obj, .gltf or .glb file, a recording, or baked content
     file: PathBuf,
+    #[command(flatten)]
+    limits: SizeLimitFlags,
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
@@ -29,7 +32,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         let kinds = "a scenario or car (.toml), a track (.csv) or a mesh (.obj, .gltf, .glb)";
         bail!("{}: this is not a recording, and by its name not {kinds}", FileName(&args.file));
     } else {
-        recording::inspect(&args.file, console)?;
+        recording::inspect(&args.file, &args.limits.limits(), console)?;
     }
     Ok(Status::Done)
 }

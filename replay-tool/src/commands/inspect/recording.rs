@@ -5,6 +5,7 @@ use crate::console::{Console, counted, one_line};
 use crate::files::{beginning, is_saved_state, load_rulebook, read_recording};
 use crate::outcome::standings;
 use anyhow::Result;
+use rewheel_core::replay::Limits;
 use rewheel_core::replay::{Rulebook, Summary};
 use serde_json::{Map, Value, json};
 use std::path::Path;
@@ -12,11 +13,11 @@ use std::path::Path;
 /// Characters of a metadata value that the text shows. JSON has it whole.
 const VALUE_SHOWN: usize = 100;
 
-pub(super) fn inspect(path: &Path, console: &Console) -> Result<()> {
+pub(super) fn inspect(path: &Path, limits: &Limits, console: &Console) -> Result<()> {
     if Rulebook::is_baked(&beginning(path)) {
         return inspect_baked(&load_rulebook(path, console)?.0, console);
     }
-    let reader = read_recording(path)?;
+    let reader = read_recording(path, limits)?;
     console.report(&as_json(reader.summary()), || as_text(reader.summary()))
 }
 

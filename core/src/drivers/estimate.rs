@@ -1,0 +1,56 @@
+//! What a stranger's drivers would cost, read from their bytes without laying their routes.
+
+use super::memory::Memory;
+use super::route::Outline;
+use super::script::ScriptEntry;
+use crate::math::Fx;
+use crate::work::price;
+use alloc::vec::Vec;
+use serde::Deserialize;
+
+/// Deserialises from the bytes of [`Drivers`](super::Drivers), quickly, and says what those would cost in units of work.
+///
+/// Deserialising the drivers themselves lays the lanes of every route, which can take minutes.
+#[derive(Debug, Deserialize)]
+pub struct Estimate {
+    cast: Cast,
+    #[serde(rename = "memory")]
+    _memory: Vec<Memory>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Cast {
+    drivers: Vec<Driver>,
+    route: Option<Outline>,
+}
+
+#[derive(Debug, Deserialize)]
+#[expect(dead_code, reason = "it must read every field of the drivers that it mirrors")]
+enum Driver {
+    Player,
+    Script((Vec<ScriptEntry>, u16)),
+    Ai { pace: Fx, chase: Option<u16>, gap: Fx, route: Option<Outline> },
+}
+
+impl Estimate {
+    /// The work of deserialising the drivers.
+    pub fn load_work(&self) -> u64 {
+        let own_routes = self.ai_routes().flatten();
+        let sections: u64 = own_routes.chain(&self.cast.route).map(|route| route.len() as u64).sum();
+        sections * u64::from(price::ROUTE_SECTION)
+    }
+
+    /// The work of a tick in which every AI has lost its place, and searches its whole route.
+    pub fn tick_work(&self) -> u64 {
+        let routes = self.ai_routes().filter_map(|own| own.or(self.cast.route.as_ref()));
+        routes.map(|route| route.len() as u64 * u64::from(price::ROUTE_SEARCH)).sum()
+    }
+
+    /// For each AI, its own route if it has one.
+    fn ai_routes(&self) -> impl Iterator<Item = Option<&Outline>> {
+        self.cast.drivers.iter().filter_map(|driver| match driver {
+            Driver::Ai { route, .. } => Some(route.as_ref()),
+            Driver::Player | Driver::Script(_) => None,
+        })
+    }
+}
