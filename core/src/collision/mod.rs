@@ -2,12 +2,11 @@
 
 mod box_axes;
 mod broad;
-mod clip;
+pub(crate) mod clip;
 mod manifold;
 pub(crate) mod narrow;
 mod scene;
 mod trigger;
-mod wheel;
 
 pub(crate) use broad::BroadPhase;
 pub(crate) use manifold::{ContactState, Manifold, ManifoldBuilder};
@@ -15,4 +14,3 @@ pub(crate) use narrow::Narrow;
 pub(crate) use scene::{Placement, Scene};
 pub use trigger::Trigger;
 pub(crate) use trigger::{Overlap, Triggers};
-pub(crate) use wheel::{Footing, WheelProbe, WheelQuery};

@@ -1,7 +1,6 @@
 //! Drag and downforce.
 
-use super::Vehicle;
-use super::components::Components;
+use super::{Acceleration, Components, Context};
 use crate::definition::definition;
 use crate::fx;
 use crate::math::{Fx, Vec3};
@@ -23,25 +22,27 @@ definition! {
     }
 }
 
-impl Vehicle<'_> {
-    pub(crate) fn aerodynamics(&mut self) {
-        if !self.on(Components::AERO) {
-            return;
-        }
-        let (aero, model, fitted, velocity) =
-            (&self.setup.def.aero, self.setup.model, &self.setup.fitted, self.velocity);
-        let per_area = HALF_AIR * model.inverse_mass;
-        // However light the car, drag cannot take more than half its speed in a tick.
-        let drag = ((aero.drag_area + fitted.spoiler.drag_area) * fitted.drag * velocity.length() * per_area)
-            .min(self.clock.rate.half());
-        let pressure = velocity.z.squared() * per_area;
-        let [body, spoiler] =
-            [aero.downforce_area, fitted.spoiler.downforce_area].map(|area| (area * pressure).limit(MOST_DOWNFORCE));
-        let [front, rear] = model.axle_span;
-        let centre = aero.balance.map_or(Fx::ZERO, |balance| rear.lerp(front, balance));
-        // Downforce is at right angles to the air, not to the floor, so it does no work when the car pitches.
-        let climb = if (body + spoiler).is_zero() { Fx::ZERO } else { velocity.y.div_within(velocity.z, Fx::ONE) };
-        self.rig.push -= velocity * drag + Vec3::new(Fx::ZERO, Fx::ONE, -climb) * (body + spoiler);
-        self.rig.twist.x += (body * centre + spoiler * rear) * model.inverse_inertia.x;
+/// What the air does to the body.
+#[inline]
+pub(super) fn drag_and_downforce(car: &Context<'_>) -> Acceleration {
+    if !car.runs(Components::AERO) {
+        return Acceleration::NONE;
+    }
+    let (aero, model, fitted) = (&car.setup.def.aero, car.setup.model, &car.setup.fitted);
+    let velocity = car.motion.velocity;
+    let per_area = HALF_AIR * model.inverse_mass;
+    let drag_area = (aero.drag_area + fitted.spoiler.drag_area) * fitted.drag;
+    // However light the car, drag cannot take more than half its speed in a tick.
+    let drag = (drag_area * velocity.length() * per_area).min(car.clock.rate.half());
+    let pressure = velocity.z.squared() * per_area;
+    let body = (aero.downforce_area * pressure).limit(MOST_DOWNFORCE);
+    let spoiler = (fitted.spoiler.downforce_area * pressure).limit(MOST_DOWNFORCE);
+    let centre = aero.balance.map_or(Fx::ZERO, |balance| model.rear_offset.lerp(model.front_offset, balance));
+    // Downforce is at right angles to the air, not to the floor, so it does no work when the car pitches.
+    let climb = if (body + spoiler).is_zero() { Fx::ZERO } else { velocity.y.div_within(velocity.z, Fx::ONE) };
+    let pitch = (body * centre + spoiler * model.rear_offset) * model.inverse_inertia.x;
+    Acceleration {
+        linear: -(velocity * drag + Vec3::new(Fx::ZERO, Fx::ONE, -climb) * (body + spoiler)),
+        angular: Vec3::new(pitch, Fx::ZERO, Fx::ZERO),
     }
 }

@@ -1,14 +1,14 @@
-//! Axles: where the wheels are, how they are sprung, and how hard they brake.
+//! Axles: how a car file says where the wheels are, how they are sprung, and how hard they brake.
 
-use super::components::Components;
-use super::wheel::{TyreDef, TyreModel, validate_tyre_curve};
-use super::{ChassisDef, Vehicle};
+use super::ChassisDef;
+use super::tyre::{TyreDef, TyreModel, validate_tyre_curve};
 use crate::body::GRAVITY;
 use crate::definition::definition;
-use crate::math::{Curve, Fx, Vec3};
+use crate::math::{Curve, Fx};
 use crate::{Invalid, fx};
 use alloc::format;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 definition! {
     /// Two wheels side by side. Springs, dampers, brakes and inertia are those of each wheel.
@@ -47,23 +47,47 @@ definition! {
         flat_radius: [Fx; 2] = [fx!(0.8); 2],
         /// What a flat tyre multiplies the grip by, left and right: from 0 to 1.
         flat_grip: [Fx; 2] = [fx!(0.5); 2],
+        /// The damper's rate while the wheel rises, in place of `damper`.
+        bump_damper: Option<Fx> = None => [0, 2000000, "N·s/m"],
+        /// The damper's rate while the wheel drops, in place of `damper`.
+        rebound_damper: Option<Fx> = None => [0, 2000000, "N·s/m"],
+        /// The unsprung mass of each wheel, which is part of the chassis's mass and inertia. By default it is a tenth
+        /// of the mass that the wheel carries.
+        wheel_mass: Option<Fx> = None => [0.1, 5000, "kg"],
+        /// The tyre's vertical rate, in series with `spring` and `anti_roll`. Without it, those two and the dampers are
+        /// taken as the rates of suspension and tyre together, and the tyre is about eight times as stiff as `spring`.
+        tyre_spring: Option<Fx> = None => [1000, 20000000, "N/m"],
+        /// The height above the ground at which its side force enters the body. The higher, the less the body rolls.
+        roll_centre: Fx = fx!(0) => [-1, 2, "m"],
+        /// How far the top of each wheel leans outward at rest; negative leans it inward.
+        camber_deg: Fx = fx!(0) => [-20, 20, "°"],
+        /// How much further it leans outward as the wheel rises.
+        camber_gain_deg: Fx = fx!(0) => [-200, 200, "°/m"],
+        /// How far the front of each wheel points inward; negative is toe-out.
+        toe_deg: Fx = fx!(0) => [-10, 10, "°"],
+        /// How far the top of the steering axis leans back. Steering then leans the wheels into the turn and jacks up
+        /// the inner corner, and the steering centres itself more strongly.
+        caster_deg: Fx = fx!(0) => [-15, 45, "°"],
+        /// How far outside the steering axis the tyre meets the ground. It is the lever of the caster's jacking.
+        scrub_radius: Fx = fx!(0.04) => [-0.2, 0.3, "m"],
     }
 }
 
 /// An axle's constants, per unit of the car's mass.
 #[derive(Clone, Debug)]
 pub(crate) struct AxleModel {
-    /// The left hub at rest, from the centre of mass.
-    pub(crate) hub: Vec3,
+    /// Its wheels among the car's, the left one first.
+    pub(crate) wheels: Range<usize>,
+    pub(crate) half_track: Fx,
     /// On each wheel at rest, in m/s².
-    pub(super) rest_load: Fx,
-    pub(super) spring: Fx,
-    pub(super) damper: Fx,
+    pub(crate) rest_load: Fx,
+    pub(crate) spring: Fx,
+    pub(crate) damper: Fx,
     /// The force at a wheel for each metre that it is above its twin.
     pub(super) anti_roll: Fx,
     pub(super) brake: Fx,
     pub(super) handbrake: Fx,
-    pub(super) inertia: Fx,
+    pub(crate) inertia: Fx,
     pub(super) tyre: TyreModel,
     /// Whether it is in the front half of the axles, for presets.
     pub(super) is_front: bool,
@@ -72,6 +96,11 @@ pub(crate) struct AxleModel {
 }
 
 impl AxleDef {
+    /// How many wheels it has.
+    pub fn wheel_count(&self) -> usize {
+        if self.track.is_zero() { 1 } else { 2 }
+    }
+
     /// `substep_rate` is the least at which its springs are solved.
     pub(super) fn validate(&self, chassis: &ChassisDef, axles: usize, substep_rate: Fx) -> Result<(), Invalid> {
         self.check_ranges()?;
@@ -101,10 +130,11 @@ impl AxleDef {
         anti_roll / mass / self.track.squared()
     }
 
-    pub(super) fn bake(&self, chassis: &ChassisDef, tyre: &TyreDef, rest_load: Fx) -> AxleModel {
+    pub(super) fn bake(&self, chassis: &ChassisDef, tyre: &TyreDef, rest_load: Fx, first_wheel: usize) -> AxleModel {
         let mass = chassis.mass;
         AxleModel {
-            hub: chassis.in_body(Vec3::new(self.track.half(), self.wheel_radius, self.offset)),
+            wheels: first_wheel..first_wheel + self.wheel_count(),
+            half_track: self.track.half(),
             rest_load,
             spring: self.spring / mass,
             damper: self.damper / mass,
@@ -151,51 +181,4 @@ pub(super) fn rest_loads(axles: &[AxleDef], coupling: Option<Fx>) -> Result<Vec<
         let problem = "leaves this axle without weight; move it toward the centre of mass or soften the others";
         Invalid::unless(share(support) > fx!(0.005), "offset", problem).map(|()| share(support) * GRAVITY.half())
     })
-}
-
-impl Vehicle<'_> {
-    /// Writes each wheel's direction and brake demand.
-    pub(crate) fn axles(&mut self) {
-        let [brake, handbrake] = match self.on(Components::BRAKES) {
-            true => [self.controls.brake * self.setup.fitted.brakes, self.controls.handbrake],
-            false => [Fx::ZERO; 2],
-        };
-        let (angle, grip) = (self.state.steering.angle.get(), [self.setup.fitted.grip; 2]);
-        let axles = self.setup.def.axle.iter().zip(&self.setup.model.axles);
-        for ((def, model), wheels) in axles.zip(self.wheel_rigs.chunks_exact_mut(2)) {
-            for (wheel, heading) in wheels.iter_mut().zip(model.headings(angle * def.steer)) {
-                wheel.demand = super::wheel::Demand {
-                    heading,
-                    brake: model.brake * brake,
-                    handbrake: model.handbrake * handbrake,
-                    grip,
-                    ..Default::default()
-                };
-            }
-        }
-        // The pawl only drops in at a crawl.
-        if self.state.gearbox.is_parked() && self.velocity.z.abs() < fx!(2) {
-            for differential in &self.setup.def.differential {
-                let wheels = &mut self.wheel_rigs[2 * usize::from(differential.axle)..][..2];
-                wheels.iter_mut().for_each(|wheel| wheel.demand.handbrake += GRAVITY * 10);
-            }
-        }
-    }
-}
-
-impl AxleModel {
-    /// The sine and cosine of the left and right wheel's angle, so that both roll round one centre.
-    #[inline]
-    pub(crate) fn headings(&self, angle: Fx) -> [(Fx, Fx); 2] {
-        if angle.is_zero() {
-            return [(Fx::ZERO, Fx::ONE); 2];
-        }
-        // cot δ at a wheel is cot δ at the middle, less its distance to the left over the wheelbase.
-        let (sine, cosine) = angle.sin_cos();
-        let inward = sine * self.hub.x * self.ackermann;
-        [cosine - inward, cosine + inward].map(|ahead| {
-            let heading = Vec3::new(sine, Fx::ZERO, ahead).normalized().unwrap_or(Vec3::Z);
-            (heading.x, heading.z)
-        })
-    }
 }

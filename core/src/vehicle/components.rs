@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use bitflags::{Flag, Flags};
 use bytemuck::{Pod, Zeroable};
 use core::fmt;
 use core::ops::{BitOr, BitOrAssign};
@@ -20,10 +21,29 @@ macro_rules! components {
     ($($bit:literal $constant:ident $name:literal $doc:literal)+) => {
         impl Components {
             $(#[doc = $doc] pub const $constant: Self = Self(1 << $bit);)+
-            const NAMED: &[(&str, Self)] = &[$(($name, Self::$constant)),+];
-            const ALL: Self = Self(0 $(| 1 << $bit)+);
+        }
+
+        // The trait and not the `bitflags!` macro, whose methods would replace released ones with other signatures.
+        impl Flags for Components {
+            const FLAGS: &'static [Flag<Self>] = &[$(Flag::new($name, Self::$constant)),+];
+            type Bits = u64;
+
+            #[inline]
+            fn bits(&self) -> u64 {
+                self.0
+            }
+
+            #[inline]
+            fn from_bits_retain(bits: u64) -> Self {
+                Self(bits)
+            }
         }
     };
+}
+
+/// The set of the components with these constants' names.
+macro_rules! set {
+    ($($constant:ident),+ $(,)?) => { Components(0 $(| Components::$constant.0)+) };
 }
 
 components! {
@@ -64,32 +84,40 @@ impl Components {
     /// The empty set.
     pub const NONE: Self = Self(0);
 
-    const fn span(first: Self, last: Self) -> Self {
-        Self(2 * last.0 - first.0)
-    }
-
+    /// Each group's switch, and its members.
     const GROUPS: [(Self, Self); 3] = [
-        (Self::POWERTRAIN, Self::span(Self::ENGINE, Self::LIMITER)),
-        (Self::AIDS, Self::span(Self::ABS, Self::DRIFT)),
-        (Self::DAMAGE, Self::span(Self::DENTS, Self::LIGHT_DAMAGE)),
+        (Self::POWERTRAIN, set![ENGINE, TURBO, NITROUS, CLUTCH, GEARBOX, DIFFERENTIAL, LIMITER]),
+        (Self::AIDS, set![ABS, TCS, YAW_AIDS]),
+        (Self::DAMAGE, set![DENTS, PANELS, WHEEL_DAMAGE, LIGHT_DAMAGE]),
     ];
 
-    /// What is on unless something says otherwise: everything but the aids, which a preset switches on.
-    pub(super) const USUAL: Self = Self::ALL.without(Self::GROUPS[1].1);
+    /// The aids that need to know the angle of a slide.
+    pub(super) const YAW_AIDS: Self = set![ESP, STEERING_HELPER, TRACTION_HELPER, ANGULAR_DRAG, DRIFT];
+
+    /// What is on unless something says otherwise. A preset switches on the aids.
+    ///
+    /// This list never grows, since it is on for all content that exists. A new component is switched on by the setting
+    /// that brings it.
+    #[rustfmt::skip]
+    pub(super) const USUAL: Self = set![
+        POWERTRAIN, ENGINE, TURBO, NITROUS, CLUTCH, GEARBOX, DIFFERENTIAL, LIMITER,
+        DAMAGE, DENTS, PANELS, WHEEL_DAMAGE, LIGHT_DAMAGE,
+        AIDS, FUEL, WHEELS, BRAKES, STEERING, ANTI_ROLL, AERO, LIGHTS, HITCH, UPGRADES, PUNCTURES,
+    ];
 
     /// The component or group with a name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::NAMED.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+        Self::from_name(name)
     }
 
     /// The names of all components and groups.
     pub fn names() -> impl Iterator<Item = &'static str> + Clone {
-        Self::ALL.members()
+        Self::all().members()
     }
 
     /// The names of those in this set.
     pub fn members(self) -> impl Iterator<Item = &'static str> + Clone {
-        Self::NAMED.iter().filter(move |entry| self.contains(entry.1)).map(|entry| entry.0)
+        Self::FLAGS.iter().filter(move |flag| self.contains(*flag.value())).map(Flag::name)
     }
 
     /// Whether all of `other` are in it.
@@ -109,12 +137,6 @@ impl Components {
     #[inline]
     pub(crate) const fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
-    }
-
-    /// Whether it has any aid that needs to know the angle of a slide.
-    #[inline]
-    pub(super) fn has_yaw_aid(self) -> bool {
-        self.0 & Self::span(Self::ESP, Self::DRIFT).0 != 0
     }
 
     /// Without the members of each group that is not in it.
@@ -169,14 +191,14 @@ impl BitOr for Components {
     type Output = Self;
     #[inline]
     fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        self.union(other)
     }
 }
 
 impl BitOrAssign for Components {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
+        self.insert(other);
     }
 }
 
@@ -199,8 +221,8 @@ impl Serialize for Components {
 impl<'de> Deserialize<'de> for Components {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if !deserializer.is_human_readable() {
-            let set = Self(u64::deserialize(deserializer)?);
-            return if Self::ALL.contains(set) { Ok(set) } else { Err(de::Error::custom("an unknown component")) };
+            let bits = u64::deserialize(deserializer)?;
+            return Self::from_bits(bits).ok_or_else(|| de::Error::custom("an unknown component"));
         }
         Vec::<String>::deserialize(deserializer)?.iter().try_fold(Self::NONE, |set, name| {
             Self::named(name).map(|component| set | component).ok_or_else(|| {

@@ -1,14 +1,14 @@
 //! The driver's input as the systems use it.
 
-use super::Components;
-use super::{Buttons, Gear, Input, Vehicle};
-use crate::math::Fx;
-use crate::math::Vec3;
+use super::{Buttons, Context, Gear, Input};
+use crate::math::{Fx, Packed};
 
-/// Pedals from 0 to 1, steering from −1 to 1. Each stage may edit them for those after it.
+/// Pedals from 0 to 1, steering from −1 to 1. Each system may edit them for those after it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Controls {
     pub(crate) steer: Fx,
+    /// The angle that `steer` asks of the road wheels before any help, in radians to the left.
+    pub(crate) asked_angle: Fx,
     pub(crate) throttle: Fx,
     pub(crate) brake: Fx,
     pub(crate) handbrake: Fx,
@@ -28,12 +28,13 @@ pub(crate) enum Hold {
     Still,
 }
 
-impl Vehicle<'_> {
-    pub(crate) fn inputs(&mut self, input: Input, hold: Hold) {
-        (self.rig.push, self.rig.twist, self.rig.acting) = (Vec3::ZERO, Vec3::ZERO, Components::NONE);
-        let last = core::mem::replace(&mut self.state.input, input);
-        self.controls = Controls {
+impl Controls {
+    /// From this tick's input and the last tick's.
+    #[inline]
+    pub(super) fn new(input: Input, last: Input) -> Self {
+        Self {
             steer: Input::steer_value(input.steer),
+            asked_angle: Fx::ZERO,
             throttle: Input::pedal_value(input.throttle),
             brake: Input::pedal_value(input.brake),
             handbrake: Input::pedal_value(input.handbrake),
@@ -41,17 +42,20 @@ impl Vehicle<'_> {
             nitrous: Input::pedal_value(input.nitrous),
             gear: Gear::from_code(input.gear).filter(|_| input.gear != last.gear),
             pressed: input.buttons.without(last.buttons),
-        };
-        self.reverse_by_pedal(hold);
-        if let Some(rate) = self.setup.preset.def.throttle_rate {
-            // Only on the way down: lifting off must be instant.
-            self.controls.throttle =
-                self.controls.throttle.min(self.state.engine.pedal.get() + rate * self.clock.seconds);
         }
-        self.state.engine.pedal.set(self.controls.throttle);
-        if hold == Hold::Still {
-            self.controls =
-                Controls { brake: Fx::ONE, handbrake: Fx::ONE, clutch: Fx::ONE, nitrous: Fx::ZERO, ..self.controls };
+    }
+
+    /// Lets the throttle open no faster than the preset allows, from where `pedal` was. Lifting off is instant.
+    #[inline]
+    pub(super) fn smooth_throttle(&mut self, car: &Context<'_>, pedal: &mut Packed<30>) {
+        if let Some(rate) = car.setup.preset.def.throttle_rate {
+            self.throttle = self.throttle.min(pedal.get() + rate * car.clock.seconds);
         }
+        pedal.set(self.throttle);
+    }
+
+    /// Puts the brakes on and opens the clutch.
+    pub(super) fn hold_still(&mut self) {
+        *self = Self { brake: Fx::ONE, handbrake: Fx::ONE, clutch: Fx::ONE, nitrous: Fx::ZERO, ..*self };
     }
 }

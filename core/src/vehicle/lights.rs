@@ -1,7 +1,6 @@
 //! Lamps and their switches.
 
-use super::components::Components;
-use super::{Buttons, Vehicle};
+use super::{Buttons, Components, Context, Controls};
 use crate::Invalid;
 use crate::definition::definition;
 use crate::fx;
@@ -50,10 +49,22 @@ impl LightDef {
     }
 }
 
+bitflags::bitflags! {
+    /// The switches of a car's lamps, with the bits of their [`Buttons`].
+    #[derive(Clone, Copy)]
+    struct Switches: u8 {
+        const LOW_BEAM = Buttons::LOW_BEAM.0 as u8;
+        const HIGH_BEAM = Buttons::HIGH_BEAM.0 as u8;
+        const LEFT = Buttons::LEFT.0 as u8;
+        const RIGHT = Buttons::RIGHT.0 as u8;
+        const HAZARD = Buttons::HAZARD.0 as u8;
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct LightsState {
-    /// The switches that are on, with the bits of their [`Buttons`].
+    /// The [`Switches`] that are on.
     switches: u8,
     /// A bit for each [`LightKind`] that is called for.
     called: u8,
@@ -64,33 +75,33 @@ impl LightsState {
     pub(crate) fn calls_for(self, kind: LightKind) -> bool {
         self.called >> kind as u8 & 1 != 0
     }
-}
 
-impl Vehicle<'_> {
-    /// `towing` is the lights of the car that tows this one, which it follows.
-    pub(crate) fn lights(&mut self, towing: Option<LightsState>) {
-        let (enabled, pressed, lights) = (self.on(Components::LIGHTS), self.controls.pressed, &mut self.state.lights);
-        if !enabled || self.setup.def.light.is_empty() && self.setup.def.hitch.is_none() {
-            lights.called = 0;
+    /// Works the switches, and calls for lamps by them, the brake pedal and the gear. A trailer's lamps follow
+    /// `towing`, the lights of the car that tows it.
+    #[inline]
+    pub(super) fn update(&mut self, car: &Context<'_>, controls: &Controls, gear: i8, towing: Option<Self>) {
+        let def = car.setup.def;
+        if !car.runs(Components::LIGHTS) || def.light.is_empty() && def.hitch.is_none() {
+            self.called = 0;
             return;
         }
-        let beams = Buttons::LOW_BEAM | Buttons::HIGH_BEAM;
-        lights.switches ^= (pressed.0 & (beams | Buttons::LEFT | Buttons::RIGHT | Buttons::HAZARD).0) as u8;
-        for (side, other) in [(Buttons::LEFT, Buttons::RIGHT), (Buttons::RIGHT, Buttons::LEFT)] {
+        let pressed = Switches::from_bits_truncate(controls.pressed.0 as u8);
+        let mut switches = Switches::from_bits_retain(self.switches) ^ pressed;
+        for (side, other) in [(Switches::LEFT, Switches::RIGHT), (Switches::RIGHT, Switches::LEFT)] {
             if pressed.contains(side) {
-                lights.switches &= !(other.0 as u8);
+                switches.remove(other);
             }
         }
-        let any = |switches: Buttons| u16::from(lights.switches) & switches.0 != 0;
         let called = [
-            (LightKind::LowBeam, any(beams)),
-            (LightKind::HighBeam, any(Buttons::HIGH_BEAM)),
-            (LightKind::Brake, self.controls.brake.is_positive() && self.setup.def.is_powered()),
-            (LightKind::Reverse, self.state.gearbox.gear < 0),
-            (LightKind::Left, any(Buttons::LEFT | Buttons::HAZARD)),
-            (LightKind::Right, any(Buttons::RIGHT | Buttons::HAZARD)),
+            (LightKind::LowBeam, switches.intersects(Switches::LOW_BEAM | Switches::HIGH_BEAM)),
+            (LightKind::HighBeam, switches.contains(Switches::HIGH_BEAM)),
+            (LightKind::Brake, controls.brake.is_positive() && def.is_powered()),
+            (LightKind::Reverse, gear < 0),
+            (LightKind::Left, switches.intersects(Switches::LEFT | Switches::HAZARD)),
+            (LightKind::Right, switches.intersects(Switches::RIGHT | Switches::HAZARD)),
         ];
         let own = called.into_iter().fold(0, |bits, (kind, on)| bits | u8::from(on) << kind as u8);
-        lights.called = towing.map_or(own, |towing| towing.called);
+        self.switches = switches.bits();
+        self.called = towing.map_or(own, |towing| towing.called);
     }
 }

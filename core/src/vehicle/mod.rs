@@ -1,4 +1,5 @@
-//! A car's systems. Each file holds one: its definition, its state, and the plain functions that step it.
+//! A car's systems. Each file holds one: its definition, its state, and the plain functions that step it. `systems.rs`
+//! has their order.
 //!
 //! Forces and torques inside a tick are per unit of the car's mass, so a kart and a lorry keep the same precision.
 
@@ -10,17 +11,21 @@ mod built_in;
 mod car;
 mod chassis;
 mod components;
+mod context;
 mod controls;
+mod demand;
 mod drivetrain;
 mod hitch;
 mod input;
 mod lights;
 mod model;
+mod mount;
 mod preset;
-mod stages;
 mod state;
 mod steering;
 mod surface;
+mod systems;
+mod tyre;
 mod upgrades;
 mod wheel;
 
@@ -42,15 +47,24 @@ pub use preset::{Behavior, Preset, TyreCurves};
 pub use state::CarId;
 pub use steering::{SteeringDef, SteeringFeel};
 pub use surface::Surface;
+pub use tyre::{LoadCurves, TyreDef};
 pub use upgrades::{Spoiler, UpgradeDef, Upgrades, WheelSet};
-pub use wheel::TyreDef;
 
+pub(crate) use axle::AxleModel;
+pub(crate) use context::{Clock, Context, Kinematics};
 pub(crate) use controls::Hold;
-pub(crate) use drivetrain::RPM;
+pub(crate) use demand::{CarDemand, Demand};
+pub(crate) use drivetrain::{Drive, RPM, Shaft};
 pub(crate) use model::{CarModel, Catalogue, Setup};
-pub(crate) use stages::{Clock, Notice, Rig, Vehicle};
+pub(crate) use mount::Mount;
 pub(crate) use state::CarState;
-pub(crate) use wheel::{Rolling, WheelFault, WheelRig, WheelState};
+pub(crate) use steering::Heading;
+pub(crate) use systems::{Notice, Orders, run_systems};
+pub(crate) use tyre::TyreModel;
+pub(crate) use wheel::{WheelFault, WheelState};
+
+use controls::Controls;
+use demand::Acceleration;
 
 /// The most axles on a car.
 pub const MAX_AXLES: usize = 4;

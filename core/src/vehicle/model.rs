@@ -4,9 +4,9 @@ use super::axle::{AxleModel, rest_loads};
 use super::components::Overrides;
 use super::drivetrain::DrivetrainModel;
 use super::preset::PresetModel;
+use super::tyre::TyreModel;
 use super::upgrades::Fitted;
-use super::wheel::TyreModel;
-use super::{Behavior, CarDef, CarState, Components, MAX_AXLES, Preset, Surface, Upgrades};
+use super::{AxleDef, Behavior, CarDef, CarState, Components, Mount, Preset, Surface, Upgrades};
 use crate::body::{BodyModel, Layers, Material};
 use crate::geometry::{Part, Shape};
 use crate::math::{Fx, Pose, Vec3};
@@ -21,18 +21,23 @@ pub(crate) struct CarModel {
     body: u16,
     standing_body: u16,
     pub(crate) axles: Vec<AxleModel>,
+    /// One for each wheel, axle by axle.
+    pub(crate) mounts: Vec<Mount>,
     /// The offsets of the first and last axle.
-    pub(super) axle_span: [Fx; 2],
+    pub(super) front_offset: Fx,
+    pub(super) rear_offset: Fx,
+    /// The friction coefficient at which it would tip over rather than slide, were it rigid.
+    pub(super) tipping_grip: Fx,
     /// The offset of the line that it turns about at low speed.
     pub(crate) pivot: Fx,
     /// The curvature of its path at low speed, for each radian of steering.
     pub(crate) turn: Fx,
     pub(super) lock: Fx,
-    pub(super) inverse_mass: Fx,
-    pub(super) inverse_inertia: Vec3,
+    pub(crate) inverse_mass: Fx,
+    pub(crate) inverse_inertia: Vec3,
     pub(super) drivetrain: DrivetrainModel,
     /// Each axle's anti-roll rate under each preset.
-    bars: Vec<[Fx; MAX_AXLES]>,
+    bars: Vec<Vec<Fx>>,
 }
 
 impl CarModel {
@@ -45,37 +50,40 @@ impl CarModel {
     ) -> Result<Self, Invalid> {
         def.check(tick_rate)?;
         let loads = rest_loads(&def.axle, def.coupling.as_ref().map(|coupling| coupling.position.z))?;
-        let axle_span = [def.axle[0].offset, def.axle[def.axle.len() - 1].offset];
+        let (front_offset, rear_offset) = (def.axle[0].offset, def.axle[def.axle.len() - 1].offset);
         let bake =
-            |leg| def.chassis.bake((axle_span[0] + axle_span[1]).half(), leg).map_err(|error| error.within("chassis"));
+            |leg| def.chassis.bake((front_offset + rear_offset).half(), leg).map_err(|error| error.within("chassis"));
         let mut chassis = bake(None)?;
 
         let (pivot, turn) = turning_line(def);
-        let mut axles = Vec::new();
+        let (mut axles, mut mounts) = (Vec::new(), Vec::new());
         for (index, (axle, load)) in def.axle.iter().zip(loads).enumerate() {
-            let (mut model, arm) = (axle.bake(&def.chassis, &def.tyre, load), axle.offset - pivot);
+            let mut model = axle.bake(&def.chassis, &def.tyre, load, mounts.len());
+            mounts.extend(Mount::of_axle(index, axle, &def.chassis));
+            let arm = axle.offset - pivot;
             model.is_front = index < def.axle.len() / 2;
             model.ackermann = if arm.abs() > fx!(0.3) { def.steering.ackermann / arm } else { Fx::ZERO };
             let radius = def.upgrades.wheels.iter().fold(Fx::ONE, |most, set| most.max(set.radius)) * axle.wheel_radius;
             let travel = axle.bump.max(axle.droop) + def.upgrades.ride_height;
-            chassis
-                .enclose(Vec3 { x: Fx::ZERO, ..model.hub }, Vec3::new(model.hub.x + radius, radius + travel, radius));
+            let middle = Vec3 { x: Fx::ZERO, ..mounts[model.wheels.start].hub };
+            chassis.enclose(middle, Vec3::new(model.half_track + radius, radius + travel, radius));
             axles.push(model);
         }
         let bars = |preset: &PresetModel| {
-            let mut rates = [Fx::ZERO; MAX_AXLES];
-            for ((rate, axle), model) in rates.iter_mut().zip(&def.axle).zip(&axles) {
+            let rate = |(axle, model): (&AxleDef, &AxleModel)| {
                 // Past a few times its springs, a bar would only lift the inner wheel of a light car.
                 let least = axle.bar_rate(preset.def.least_anti_roll, def.chassis.mass).min(model.spring * 2);
-                *rate = model.anti_roll.max(least);
-            }
-            rates
+                model.anti_roll.max(least)
+            };
+            def.axle.iter().zip(&axles).map(rate).collect()
         };
         let mut model = Self {
             def: def.clone(),
             body: bodies.len() as u16,
             standing_body: bodies.len() as u16,
-            axle_span,
+            front_offset,
+            rear_offset,
+            tipping_grip: stance(&axles) / def.chassis.mass_height,
             pivot,
             turn,
             lock: def.steering.lock_deg.to_radians(),
@@ -84,11 +92,12 @@ impl CarModel {
             drivetrain: DrivetrainModel::new(def),
             bars: presets.iter().map(bars).collect(),
             axles,
+            mounts,
         };
         let (middle, half_size) = (chassis.middle, chassis.half_size);
         bodies.push(chassis);
         add_debris(def, bodies)?;
-        if let Some(coupling) = def.coupling.as_ref().filter(|_| !axle_span[0].is_positive()) {
+        if let Some(coupling) = def.coupling.as_ref().filter(|_| !front_offset.is_positive()) {
             let mut standing = bake(Some(coupling.position.z * fx!(0.8)))?;
             standing.enclose(middle, half_size);
             model.standing_body = bodies.len() as u16;
@@ -104,13 +113,19 @@ impl CarModel {
 
     /// The body model of a wheel that has come off.
     pub(crate) fn wheel_body(&self, wheel: usize) -> u16 {
-        self.body + 1 + wheel as u16 / 2
+        self.body + 1 + self.mounts[wheel].axle as u16
     }
 
     /// The body model of a panel that has come off.
     pub(crate) fn panel_body(&self, panel: usize) -> u16 {
-        self.wheel_body(2 * self.axles.len()) + panel as u16
+        self.body + 1 + (self.axles.len() + panel) as u16
     }
+}
+
+/// How far to the side the line lies that a car tips over, in m. With a single wheel at one end, that line is slanted.
+fn stance(axles: &[AxleModel]) -> Fx {
+    let (front, rear) = (axles[0].half_track, axles[axles.len() - 1].half_track);
+    if front.is_zero() || rear.is_zero() { (front + rear).half() } else { front }
 }
 
 /// The straight line that best fits each axle's share of the steering against its offset: where it is zero, and its slope.
@@ -205,7 +220,7 @@ impl Catalogue {
 
     /// The tyre on one axle of a car under a preset.
     #[inline]
-    pub(super) fn tyre<'a>(&'a self, axle: &'a AxleModel, preset: usize) -> &'a TyreModel {
+    pub(crate) fn tyre<'a>(&'a self, axle: &'a AxleModel, preset: usize) -> &'a TyreModel {
         self.presets[preset].tyre(axle)
     }
 }
@@ -224,28 +239,29 @@ impl<'a> Setup<'a> {
     }
 
     #[inline]
-    pub(super) fn anti_roll(&self, axle: usize) -> Fx {
+    pub(crate) fn anti_roll(&self, axle: usize) -> Fx {
         if self.running.contains(Components::ANTI_ROLL) { self.model.bars[self.preset_index][axle] } else { Fx::ZERO }
     }
 
     /// A wheel's hub at rest, from the centre of mass.
     #[inline]
     pub(crate) fn hub(&self, wheel: usize) -> Vec3 {
-        let hub = self.model.axles[wheel / 2].hub;
-        Vec3::new(if wheel.is_multiple_of(2) { hub.x } else { -hub.x }, hub.y - self.fitted.lift, hub.z)
+        let hub = self.model.mounts[wheel].hub;
+        Vec3 { y: hub.y - self.fitted.lift, ..hub }
     }
 
     /// A wheel's radius.
     #[inline]
     pub(crate) fn radius(&self, wheel: usize, flat: bool) -> Fx {
-        let axle = &self.def.axle[wheel / 2];
+        let mount = &self.model.mounts[wheel];
+        let axle = &self.def.axle[mount.axle];
         let radius = axle.wheel_radius * self.fitted.wheels.radius;
-        if flat { radius * axle.flat_radius[wheel % 2] } else { radius }
+        if flat { radius * axle.flat_radius[mount.side.index()] } else { radius }
     }
 
     /// A wheel's load at rest, in m/s².
     pub(crate) fn rest_load(&self, wheel: usize) -> Fx {
-        self.model.axles[wheel / 2].rest_load
+        self.model.axles[self.model.mounts[wheel].axle].rest_load
     }
 
     /// The height of the centre of mass above level ground at rest.

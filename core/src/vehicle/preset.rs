@@ -1,7 +1,7 @@
 //! Presets: one character that any car can be given.
 
 use super::components::Components;
-use super::wheel::{TyreDef, TyreModel, validate_tyre_curve};
+use super::tyre::{TyreDef, TyreModel, validate_tyre_curve};
 use super::{AidStrengths, DifferentialKind, DriftDef, SteeringFeel};
 use crate::definition::definition;
 use crate::math::{Curve, Fx};

@@ -4,7 +4,7 @@ use super::components::Overrides;
 use super::drivetrain::{EngineState, GearboxState};
 use super::lights::LightsState;
 use super::steering::SteeringState;
-use super::{Behavior, Components, Input, Setup, Upgrades};
+use super::{Behavior, CarModel, Components, Input, Setup, Upgrades};
 use crate::math::{Fx, Packed};
 use crate::{Invalid, fx};
 use bytemuck::{Pod, Zeroable};
@@ -75,6 +75,13 @@ impl CarState {
     #[inline]
     pub(crate) fn exists(&self) -> bool {
         self.generation != 0
+    }
+
+    /// Its rows in the table of wheels.
+    #[inline]
+    pub(crate) fn wheels(&self, model: &CarModel) -> core::ops::Range<usize> {
+        let first = usize::from(self.first_wheel);
+        first..first + model.mounts.len()
     }
 
     pub(crate) fn id(&self, slot: usize) -> CarId {

@@ -1,12 +1,14 @@
 //! From the driver's hands to the angle of the road wheels.
 
-use super::components::Components;
-use super::{Setup, Vehicle};
+use super::{AxleModel, Components, Context, Controls, Setup};
 use crate::definition::definition;
-use crate::math::{Curve, Fx, Packed};
+use crate::math::{Curve, Fx, Packed, Vec3};
 use crate::{Invalid, curve, fx};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
+
+/// Below this speed, in m/s, the direction of travel means little and nothing is steered for the driver.
+const ASSIST_SPEED: Fx = fx!(4);
 
 definition! {
     /// A car's steering gear.
@@ -58,35 +60,84 @@ impl Setup<'_> {
     }
 }
 
-impl Vehicle<'_> {
-    /// Below this speed, in m/s, the direction of travel means little and nothing is steered for the driver.
-    const ASSIST_SPEED: Fx = fx!(4);
-
-    pub(crate) fn steering(&mut self) {
-        let (feel, model) = (&self.setup.preset.def.steering, self.setup.model);
-        let wanted = if self.on(Components::STEERING) { self.controls.steer } else { Fx::ZERO };
-        let last = self.state.steering.position.get();
+impl SteeringState {
+    /// Follows the driver's hands, and leaves in `controls` what they ask for once smoothed.
+    #[inline]
+    pub(super) fn update(&mut self, car: &Context<'_>, controls: &mut Controls) {
+        let (feel, model, motion) = (&car.setup.preset.def.steering, car.setup.model, &car.motion);
+        let speed = motion.velocity.z;
+        let wanted = if car.runs(Components::STEERING) { controls.steer } else { Fx::ZERO };
+        let last = self.position.get();
         let position = feel.sensitivity.map_or(wanted, |rate| {
             let centring = ((wanted - last) * last).is_negative();
-            last.approach(wanted, rate * self.clock.seconds * if centring { 2 } else { 1 })
+            last.approach(wanted, rate * car.clock.seconds * if centring { 2 } else { 1 })
         });
-        self.controls.steer = position;
-        let mut angle = -position * self.setup.steering_lock(self.velocity.z);
-        self.asked_angle = angle;
+        let mut angle = -position * car.setup.steering_lock(speed);
+        controls.steer = position;
+        controls.asked_angle = angle;
 
-        if self.velocity.z > Self::ASSIST_SPEED && self.on(Components::STEERING) {
-            let peak_slip = self.setup.tyre(0).peak_slip[1];
-            angle += beyond(self.slide, peak_slip.half()) * feel.counter_steer;
+        if speed > ASSIST_SPEED && car.runs(Components::STEERING) {
+            let peak_slip = car.setup.tyre(0).peak_slip[1];
+            angle += beyond(motion.slide, peak_slip.half()) * feel.counter_steer;
             if let Some(limit) = feel.limit {
-                let travel = (self.velocity.x + self.spin.y * model.axle_span[0]).atan2(self.velocity.z);
+                let travel = (motion.velocity.x + motion.spin.y * model.front_offset).atan2(speed);
+                let room = peak_slip * limit;
                 // It only ever takes steering away; steering against a slide is for `counter_steer` to add.
-                let (room, eased) =
-                    (peak_slip * limit, self.velocity.z.ramp(Self::ASSIST_SPEED, Self::ASSIST_SPEED * 2));
-                angle = angle.lerp(angle.clamp((travel - room).min(Fx::ZERO), (travel + room).max(Fx::ZERO)), eased);
+                let limited = angle.clamp((travel - room).min(Fx::ZERO), (travel + room).max(Fx::ZERO));
+                angle = angle.lerp(limited, speed.ramp(ASSIST_SPEED, ASSIST_SPEED * 2));
             }
         }
-        self.state.steering.position.set(position);
-        self.state.steering.angle.set(angle.limit(model.lock));
+        self.position.set(position);
+        self.angle.set(angle.limit(model.lock));
+    }
+}
+
+/// The direction in which a wheel points, by its angle to the left of straight ahead.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Heading {
+    pub(crate) sine: Fx,
+    pub(crate) cosine: Fx,
+}
+
+impl Default for Heading {
+    fn default() -> Self {
+        Self { sine: Fx::ZERO, cosine: Fx::ONE }
+    }
+}
+
+impl Heading {
+    pub(crate) fn new(angle: Fx) -> Self {
+        let (sine, cosine) = angle.sin_cos();
+        Self { sine, cosine }
+    }
+
+    /// Those of an axle's left and right wheel for a mean angle, such that both roll round one centre.
+    #[inline]
+    pub(crate) fn ackermann(axle: &AxleModel, angle: Fx) -> [Self; 2] {
+        if angle.is_zero() {
+            return [Self::default(); 2];
+        }
+        // cot δ at a wheel is cot δ at the middle, less its distance to the left over the wheelbase.
+        let (sine, cosine) = angle.sin_cos();
+        let inward = sine * axle.half_track * axle.ackermann;
+        [cosine - inward, cosine + inward].map(|ahead| {
+            let heading = Vec3::new(sine, Fx::ZERO, ahead).normalized().unwrap_or(Vec3::Z);
+            Self { sine: heading.x, cosine: heading.z }
+        })
+    }
+
+    /// Turned further, by another heading's angle.
+    #[inline]
+    pub(crate) fn turned(self, by: Self) -> Self {
+        Self {
+            sine: self.sine * by.cosine + self.cosine * by.sine,
+            cosine: self.cosine * by.cosine - self.sine * by.sine,
+        }
+    }
+
+    /// In radians.
+    pub(crate) fn angle(self) -> Fx {
+        self.sine.atan2(self.cosine)
     }
 }
 

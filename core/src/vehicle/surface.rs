@@ -18,6 +18,8 @@ definition! {
         sideways_grip: Fx = fx!(1) => [0, 10, ""],
         /// Resists each wheel's spin, fading out with throttle.
         damping: Fx = fx!(1) => [0, 10000, "N·m per rad/s"],
+        /// The force against rolling for each unit of load: on a tyre, added to its own, and on a round prop.
+        rolling_resistance: Fx = fx!(0) => [0, 1, ""],
         /// The slip above which TCS, particles, skid sound and skid marks start. It changes no grip.
         slip_threshold: Fx = fx!(0.25) => [0, 10, ""],
         /// Whether it flattens a tyre at a touch.

@@ -253,7 +253,7 @@ impl<'a> Car<'a> {
         let faults = self.world.state.damage_of(self.slot).map(DamageState::faults).unwrap_or_default();
         self.wheel_rows().iter().enumerate().map(move |(index, row)| {
             let (mass, steer) = (setup.def.chassis.mass, setup.def.axle[index / 2].steer);
-            let (sine, cosine) = setup.model.axles[index / 2].headings(angle * steer)[index % 2];
+            let Heading { sine, cosine } = Heading::ackermann(&setup.model.axles[index / 2], angle * steer)[index % 2];
             Wheel {
                 spin: row.spin,
                 load: row.load.get() * mass,

@@ -5,10 +5,11 @@ use super::definitions::Definitions;
 use super::game::{self, Stage};
 use super::instance::World;
 use super::scratch::{self, Scratch};
-use super::stages::cars::CarStage;
-use super::stages::{budget, cars, contacts, debris, ghosts, impacts, placement, race, sleep, solve, triggers};
+use super::stages::cars::{CarStage, run_systems};
+use super::stages::{budget, contacts, debris, ghosts, impacts, placement, race, sleep, solve, triggers};
 use super::{capacity, edit};
 use crate::Invalid;
+use crate::frozen::physics1::cars;
 use crate::math::Random;
 use crate::vehicle::Input;
 use crate::work::OverBudget;
@@ -91,11 +92,11 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     }
 
     if world.definitions.components.is_empty() {
-        cars::run_systems_and_wheels(car_stage(world), inputs);
+        cars::run_systems_and_wheels(world, inputs);
     } else {
-        cars::run_systems(car_stage(world), inputs);
+        run_systems(car_stage(world), inputs);
         game::run_stage(world, Stage::Wheels);
-        cars::prepare_wheels(car_stage(world), inputs);
+        cars::prepare_wheels(world);
     }
 
     if world.scratch.work.is_exhausted() {
@@ -118,6 +119,7 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
 /// From where the bodies are to the constraints between them. Says whether the budget covers solving those.
 fn detect_collisions(World { definitions, state, scratch, events }: &mut World) -> bool {
     scratch::make_room(definitions, state, scratch, events);
+    scratch.frozen.physics1.cars.fit(state.cars.len(), state.wheels.len());
     let Scratch { placements, motions, activity, broad_phase, pairs, islands, narrow_phase, constraints, .. } = scratch;
     let work = &scratch.work;
 
@@ -144,13 +146,13 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
 }
 
 fn car_stage(World { definitions, state, scratch, events }: &mut World) -> CarStage<'_> {
-    let Scratch { placements, motions, activity, narrow_phase, cars: buffers, .. } = scratch;
-    CarStage { definitions, state, placements, activity, narrow_phase, motions, buffers, events, work: &scratch.work }
+    CarStage { definitions, state, placements: &scratch.placements, demands: &mut scratch.demands, events }
 }
 
 /// From the constraints to where the bodies are at the end of the tick.
 fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
-    let Scratch { placements, motions, activity, constraints, touching, cars: rigs, .. } = scratch;
+    let Scratch { placements, motions, activity, constraints, touching, frozen, .. } = scratch;
+    let rigs = &mut frozen.physics1.cars;
 
     cars::solve_rolling(definitions, &state.cars, activity, rigs, motions);
     let wheels = cars::touching_wheels(definitions, &state.cars, activity, rigs);

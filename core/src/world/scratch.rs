@@ -4,7 +4,7 @@ use super::capacity;
 use super::command::Command;
 use super::definitions::Definitions;
 use super::event::{EventKind, EventLog};
-use super::stages::cars::CarBuffers;
+use super::stages::cars::Demands;
 use super::stages::contacts::{Constraints, NarrowPhase};
 use super::stages::impacts::PendingImpact;
 use super::stages::sleep::{Activity, IslandNode};
@@ -41,7 +41,7 @@ pub(crate) struct Scratch {
     pub(crate) touching: Vec<u16>,
     pub(crate) impacts: Vec<PendingImpact>,
 
-    pub(crate) cars: CarBuffers,
+    pub(crate) demands: Demands,
     /// By car slot: where each was before this tick moved it.
     pub(crate) departures: Vec<Vec3>,
 
@@ -81,7 +81,7 @@ pub(crate) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
     const ROOM: usize = 8;
     /// How many cars may shed that much debris at once.
     const CRASHING_CARS: usize = 16;
-    scratch.cars.fit(state.cars.len(), state.wheels.len());
+    scratch.demands.fit(state.cars.len(), state.wheels.len());
     scratch.departures.resize(state.cars.len(), Vec3::ZERO);
     if scratch.narrow_phase.nearby.len() >= state.bodies.len() {
         return;
@@ -101,7 +101,6 @@ pub(crate) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
     grow(&mut scratch.pairs, ROOM * bodies);
     grow(&mut scratch.narrow_phase.neighbours, ROOM * bodies);
     grow(&mut scratch.impacts, contacts);
-    scratch.cars.reserve(state.cars.len());
     scratch.broad_phase.reserve(bodies);
     if !definitions.content().triggers.is_empty() {
         grow(&mut state.overlaps, contacts);

@@ -66,7 +66,7 @@ records! {
     CarResult { car, model, laps, invalid_laps, finished, time, place };
     Ending { tick, checksum, trail, cars };
 
-    AbsDef { slip [0.01, 0.9], rear_share [0.1, 1.5], least_speed [0.5, 30] };
+    AbsDef { slip [0.01, 0.9], rear_share [0.1, 1.5], least_speed [0.5, 30] } later { split_allowance };
     AeroDef { drag_area [0, 50], downforce_area [-20, 50], balance [0, 1] };
     AidStrengths {
         abs [0, 4], tcs [0, 4], esp [0, 4], steering_helper [0, 4], traction_helper [0, 4], angular_drag [0, 4],
@@ -76,6 +76,9 @@ records! {
         anti_roll [0, 50000000], bump [0.01, 1], droop [0.01, 1], brake_torque [0, 1000000],
         handbrake_torque [0, 1000000], wheel_radius [0.08, 1.5], wheel_width [0.02, 1.5], wheel_inertia [0.005, 5000],
         forward, sideways, flat_radius, flat_grip,
+    } later {
+        bump_damper, rebound_damper, wheel_mass, tyre_spring, roll_centre, camber_deg, camber_gain_deg, toe_deg,
+        caster_deg, scrub_radius,
     };
     CarDef {
         name, chassis, aero, steering, tyre, axle, engine, turbo, clutch, gearbox, differential, limiter, nitrous,
@@ -117,6 +120,7 @@ records! {
     HitchDef { position, reach [0, 5], speed [0, 50] };
     LightDef { kind, position, unbreakable };
     LimiterDef { top_speed [0.5, 400], by_gear, reverse [0.5, 400], release_gap [0, 10] };
+    LoadCurves;
     NitrousDef { boost [0, 3], duration [0.1, 3600], recharge_time [0, 3600] };
     PanelDef { kind, position, size, mass [0.1, 2000], hinge, hinge_axis, swing_deg [0, 180], loose, detachable };
     Preset {
@@ -129,11 +133,13 @@ records! {
     Surface {
         name, forward_grip [0, 10], sideways_grip [0, 10], damping [0, 10000], slip_threshold [0, 10], deflates,
         volume [0, 10], particle, sound, skid_mark,
-    };
+    } later { rolling_resistance };
     TcsDef { slip_share [0.1, 10] };
     TurboDef { boost [0, 3], lag [0.01, 10], full_rpm [200, 25000] };
     TyreCurves { forward, sideways };
-    TyreDef { forward, sideways, rolling_resistance [0, 0.5], load_sensitivity [0, 0.5] };
+    TyreDef { forward, sideways, rolling_resistance [0, 0.5], load_sensitivity [0, 0.5] } later {
+        camber_stiffness, relaxation_length, by_load,
+    };
     UpgradeDef { engine, brakes, handling, top_speed, wheels, spoilers, ride_height [0, 0.3] };
     WheelSet { radius [0.7, 1.4], grip [0.1, 2], inertia [0.5, 3] };
 }

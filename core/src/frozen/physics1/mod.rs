@@ -3,12 +3,14 @@
 // Each module uses only those above it.
 mod manifold;
 mod sides;
+mod wheel;
 
 mod contact;
 
 mod group;
 mod narrow_phase;
 
+pub(crate) mod cars;
 mod edits;
 mod impacts;
 mod solve;

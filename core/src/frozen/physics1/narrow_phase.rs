@@ -53,7 +53,7 @@ pub(crate) fn find_manifolds(
             for [own, other] in [[a, b], [b, a]] {
                 if scene.bodies[usize::from(own)].is(BodyKind::Car) {
                     activity[usize::from(own)] = Activity::Touching;
-                    if scene.bears_wheels(other, own) {
+                    if super::wheel::bears_wheels(scene, other, own) {
                         neighbours.push([own, other]);
                     }
                 }

@@ -3,12 +3,12 @@
 use super::impacts::finish_contacts;
 use super::manifold::ManifoldBuilder;
 use super::narrow_phase::{Constraints, find_manifolds, prepare_contacts};
-use super::{solve, triggers};
+use super::{cars, solve, triggers};
 use crate::vehicle::Input;
 use crate::world::game::{self, Stage};
 use crate::world::scratch::{self, Scratch};
-use crate::world::stages::cars::CarStage;
-use crate::world::stages::{budget, cars, contacts, debris, ghosts, impacts, placement, race, sleep};
+use crate::world::stages::cars::{CarStage, run_systems};
+use crate::world::stages::{budget, contacts, debris, ghosts, impacts, placement, race, sleep};
 use crate::world::state::State;
 use crate::world::{Command, World, edit};
 
@@ -16,6 +16,7 @@ use crate::world::{Command, World, edit};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers {
     builder: ManifoldBuilder,
+    pub(crate) cars: cars::CarBuffers,
     constraints: Constraints,
 }
 
@@ -43,11 +44,11 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     }
 
     if world.definitions.components.is_empty() {
-        cars::run_systems_and_wheels(car_stage(world), inputs);
+        cars::run_systems_and_wheels(world, inputs);
     } else {
-        cars::run_systems(car_stage(world), inputs);
+        run_systems(car_stage(world), inputs);
         game::run_stage(world, Stage::Wheels);
-        cars::prepare_wheels(car_stage(world), inputs);
+        cars::prepare_wheels(world);
     }
 
     if world.scratch.work.is_exhausted() {
@@ -70,8 +71,9 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
 /// From where the bodies are to the constraints between them. Says whether the budget covers solving those.
 fn detect_collisions(World { definitions, state, scratch, events }: &mut World) -> bool {
     scratch::make_room(definitions, state, scratch, events);
+    scratch.frozen.physics1.cars.fit(state.cars.len(), state.wheels.len());
     let Scratch { placements, motions, activity, broad_phase, pairs, islands, narrow_phase, frozen, .. } = scratch;
-    let Buffers { builder, constraints } = &mut frozen.physics1;
+    let Buffers { builder, constraints, .. } = &mut frozen.physics1;
     let work = &scratch.work;
 
     budget::charge_state(state, work);
@@ -97,14 +99,13 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
 }
 
 fn car_stage(World { definitions, state, scratch, events }: &mut World) -> CarStage<'_> {
-    let Scratch { placements, motions, activity, narrow_phase, cars: buffers, .. } = scratch;
-    CarStage { definitions, state, placements, activity, narrow_phase, motions, buffers, events, work: &scratch.work }
+    CarStage { definitions, state, placements: &scratch.placements, demands: &mut scratch.demands, events }
 }
 
 /// From the constraints to where the bodies are at the end of the tick.
 fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
-    let Scratch { placements, motions, activity, frozen, touching, cars: rigs, .. } = scratch;
-    let constraints = &mut frozen.physics1.constraints;
+    let Scratch { placements, motions, activity, frozen, touching, .. } = scratch;
+    let Buffers { constraints, cars: rigs, .. } = &mut frozen.physics1;
 
     cars::solve_rolling(definitions, &state.cars, activity, rigs, motions);
     let wheels = cars::touching_wheels(definitions, &state.cars, activity, rigs);

@@ -3,7 +3,14 @@
 use crate::definition::definition;
 use crate::fx;
 use crate::math::Fx;
-use crate::vehicle::{Components, Vehicle};
+use crate::vehicle::{Components, Context, Demand, Setup};
+
+/// By default the front wheels are held at this many times the slip at which they grip best, within this range.
+const PAST_PEAK: Fx = fx!(1.2);
+const LEAST_DEFAULT_SLIP: Fx = fx!(0.04);
+const MOST_DEFAULT_SLIP: Fx = fx!(0.4);
+/// The greatest slip ratio that a brake aims for. At 1 the wheel would be locked.
+pub(super) const MOST_SLIP: Fx = fx!(0.9);
 
 definition! {
     /// The anti-lock brakes.
@@ -14,26 +21,29 @@ definition! {
         rear_share: Fx = fx!(0.65) => [0.1, 1.5, ""],
         /// Below this speed the wheels may lock.
         least_speed: Fx = fx!(1.5) => [0.5, 30, "m/s"],
+        /// While ABS eases one front wheel, how much harder the other may brake, for each unit of its load at rest. More
+        /// stops sooner with one side on ice, and pulls harder toward the other side.
+        split_allowance: Fx = fx!(0.085) => [0, 2, ""],
     }
 }
 
-impl Vehicle<'_> {
-    /// The slip that ABS holds an axle's wheels at.
-    pub(super) fn braking_slip(&self, axle: usize) -> Fx {
-        let def = &self.setup.def.abs;
-        let slip =
-            def.slip.unwrap_or_else(|| (self.setup.tyre(axle).peak_slip[0] * fx!(1.2)).clamp(fx!(0.04), fx!(0.4)));
-        if self.setup.model.axles[axle].is_front { slip } else { slip * def.rear_share }
-    }
+/// The slip ratio that ABS holds an axle's wheels at.
+pub(super) fn target_slip(setup: &Setup<'_>, axle: usize) -> Fx {
+    let def = &setup.def.abs;
+    let by_tyre = || (setup.tyre(axle).peak_slip[0] * PAST_PEAK).clamp(LEAST_DEFAULT_SLIP, MOST_DEFAULT_SLIP);
+    let slip = def.slip.unwrap_or_else(by_tyre);
+    if setup.model.axles[axle].is_front { slip } else { slip * def.rear_share }
+}
 
-    pub(super) fn abs(&mut self) {
-        let Some(strength) = self.strength(Components::ABS, self.setup.preset.def.aids.abs) else { return };
-        if self.controls.brake.is_zero() || self.velocity.z.abs() < self.setup.def.abs.least_speed {
-            return;
-        }
-        let leniency = strength.recip();
-        for wheel in 0..self.wheel_rigs.len() {
-            self.wheel_rigs[wheel].demand.braking_slip = Some((self.braking_slip(wheel / 2) * leniency).min(fx!(0.9)));
-        }
+/// Gives each wheel's brake a slip to aim for, while the pedal is down.
+#[inline]
+pub(super) fn regulate(car: &Context<'_>, pedal: Fx, wheels: &mut [Demand]) {
+    let Some(strength) = car.strength(Components::ABS, car.setup.preset.def.aids.abs) else { return };
+    if pedal.is_zero() || car.motion.velocity.z.abs() < car.setup.def.abs.least_speed {
+        return;
+    }
+    let leniency = strength.recip();
+    for (wheel, mount) in wheels.iter_mut().zip(&car.setup.model.mounts) {
+        wheel.braking_slip = Some((target_slip(&car.setup, mount.axle) * leniency).min(MOST_SLIP));
     }
 }

@@ -1,9 +1,10 @@
 //! Drift assistance: loosens the tyres on throttle, and makes the slide one that can be held.
 
+use super::side_force;
 use crate::definition::definition;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Packed, Vec3};
 use crate::vehicle::steering::beyond;
-use crate::vehicle::{Components, Vehicle};
+use crate::vehicle::{Acceleration, Components, Context, Controls, Demand, WheelState};
 use crate::{Invalid, fx};
 
 /// The throttle and the steering, of their full travel, that start a drift.
@@ -64,47 +65,56 @@ impl DriftDef {
     }
 }
 
-impl Vehicle<'_> {
-    pub(super) fn drift(&mut self) {
-        let Some(def) = self.setup.preset.def.drift.as_ref().filter(|_| self.on(Components::DRIFT)) else {
-            return self.state.drift.set(Fx::ZERO);
-        };
-        let (steer, throttle, slide) = (self.controls.steer, self.controls.throttle, self.slide);
-        let (heading, speed) = Vec3 { y: Fx::ZERO, ..self.velocity }.direction_and_length().unwrap_or_default();
-        let in_range = (def.least_speed..def.most_speed).contains(&speed) && self.velocity.z.is_positive();
-        let asked =
-            throttle > TRIGGER && (steer.abs() > TRIGGER || slide.abs() > SLIDING) || self.controls.handbrake > TRIGGER;
-        let (target, rate) = if in_range && asked { (Fx::ONE, def.onset) } else { (Fx::ZERO, def.recovery) };
-        let depth = self.state.drift.get().approach(target, rate * self.clock.seconds);
-        self.state.drift.set(depth);
-        if depth.is_zero() && !(in_range && slide.abs() > SLIDING) {
-            return;
-        }
-        for (index, wheel) in self.wheel_rigs.iter_mut().enumerate() {
-            let front = self.setup.model.axles[index / 2].is_front;
-            let losses = if front { [Fx::ZERO, def.front_grip_loss] } else { [def.rear_grip_loss; 2] };
-            wheel.demand.grip = [0, 1].map(|axis| wheel.demand.grip[axis] * (Fx::ONE - losses[axis] * depth));
-        }
-
-        let countering = (steer * slide).is_negative() && slide.abs() > SLIDING;
-        let boost = if countering { Fx::ONE + def.counter_steer_boost } else { Fx::ONE };
-        let steered = -steer * def.yaw * boost * Fx::ONE.lerp(throttle, def.throttle_share);
-        let angle = def.angle_deg.to_radians() * CENTRED_ANGLE.lerp(Fx::ONE, steer * slide.signum());
-        let short = (angle - slide.abs()).max(Fx::ZERO) * slide.abs().ramp(SLIDING.half(), SLIDING) * throttle;
-        let held = beyond(slide, angle) * ANGLE_STIFFNESS - short * slide.signum() * def.hold;
-
-        let sliding = slide.abs().ramp(Fx::ZERO, SLIDING * 2);
-        let scrubbed = (-self.side_force() * heading.x).max(Fx::ZERO);
-        let inward = Vec3::Y.cross(heading) * (def.sideways_push * sliding).times_sign_of(-slide);
-        let push =
-            (Vec3::Z * (def.forward_push * sliding) + heading * (scrubbed * def.keep_momentum)) * throttle + inward;
-        let push = push * depth;
-        // The slide's angle stands still when the car yaws as fast as its path bends.
-        let bending = (self.side_force() * heading.z + push.dot(Vec3::Y.cross(heading))) / speed.max(def.least_speed);
-        let swing = (self.spin.y - bending) * sliding;
-        let released = beyond(slide, SLIDING.half()) * RELEASE_STIFFNESS;
-        let capped = beyond(self.spin.y, def.yaw_rate_cap) * CAP_RATE;
-        let yaw = released.lerp(steered + held - capped, depth) - swing * def.damping;
-        self.help(Components::DRIFT, push * self.grounded, Vec3::Y * (yaw * self.grounded));
+/// Steps the drift's `depth`, from 0 to 1, takes grip from the wheels by it, and returns the push that holds the slide.
+#[inline]
+pub(super) fn assist(
+    car: &Context<'_>,
+    controls: &Controls,
+    wheels: &[WheelState],
+    depth: &mut Packed<30>,
+    demands: &mut [Demand],
+) -> Option<Acceleration> {
+    let Some(def) = car.setup.preset.def.drift.as_ref().filter(|_| car.runs(Components::DRIFT)) else {
+        depth.set(Fx::ZERO);
+        return None;
+    };
+    let (motion, model) = (&car.motion, car.setup.model);
+    let Controls { steer, throttle, handbrake, .. } = *controls;
+    let slide = motion.slide;
+    let (heading, speed) = Vec3 { y: Fx::ZERO, ..motion.velocity }.direction_and_length().unwrap_or_default();
+    let in_range = (def.least_speed..def.most_speed).contains(&speed) && motion.velocity.z.is_positive();
+    let asked = throttle > TRIGGER && (steer.abs() > TRIGGER || slide.abs() > SLIDING) || handbrake > TRIGGER;
+    let (target, rate) = if in_range && asked { (Fx::ONE, def.onset) } else { (Fx::ZERO, def.recovery) };
+    let stepped = depth.get().approach(target, rate * car.clock.seconds);
+    depth.set(stepped);
+    let depth = stepped;
+    if depth.is_zero() && !(in_range && slide.abs() > SLIDING) {
+        return None;
     }
+    for (wheel, mount) in demands.iter_mut().zip(&model.mounts) {
+        let losses =
+            if model.axles[mount.axle].is_front { [Fx::ZERO, def.front_grip_loss] } else { [def.rear_grip_loss; 2] };
+        wheel.grip = [0, 1].map(|axis| wheel.grip[axis] * (Fx::ONE - losses[axis] * depth));
+    }
+
+    let countering = (steer * slide).is_negative() && slide.abs() > SLIDING;
+    let boost = if countering { Fx::ONE + def.counter_steer_boost } else { Fx::ONE };
+    let steered = -steer * def.yaw * boost * Fx::ONE.lerp(throttle, def.throttle_share);
+    let angle = def.angle_deg.to_radians() * CENTRED_ANGLE.lerp(Fx::ONE, steer * slide.signum());
+    let short = (angle - slide.abs()).max(Fx::ZERO) * slide.abs().ramp(SLIDING.half(), SLIDING) * throttle;
+    let held = beyond(slide, angle) * ANGLE_STIFFNESS - short * slide.signum() * def.hold;
+
+    let side_force = side_force(wheels);
+    let sliding = slide.abs().ramp(Fx::ZERO, SLIDING * 2);
+    let scrubbed = (-side_force * heading.x).max(Fx::ZERO);
+    let inward = Vec3::Y.cross(heading) * (def.sideways_push * sliding).times_sign_of(-slide);
+    let push = (Vec3::Z * (def.forward_push * sliding) + heading * (scrubbed * def.keep_momentum)) * throttle + inward;
+    let push = push * depth;
+    // The slide's angle stands still when the car yaws as fast as its path bends.
+    let bending = (side_force * heading.z + push.dot(Vec3::Y.cross(heading))) / speed.max(def.least_speed);
+    let swing = (motion.spin.y - bending) * sliding;
+    let released = beyond(slide, SLIDING.half()) * RELEASE_STIFFNESS;
+    let capped = beyond(motion.spin.y, def.yaw_rate_cap) * CAP_RATE;
+    let yaw = released.lerp(steered + held - capped, depth) - swing * def.damping;
+    Some(Acceleration { linear: push * motion.grounded, angular: Vec3::Y * (yaw * motion.grounded) })
 }

@@ -1,16 +1,20 @@
 //! Three aids that no real car has: they push the body directly, to make it easy to drive.
 
+use super::Cornering;
 use crate::body::GRAVITY;
 use crate::definition::definition;
 use crate::fx;
 use crate::math::{Fx, Vec3};
 use crate::vehicle::steering::beyond;
-use crate::vehicle::{Components, Vehicle};
+use crate::vehicle::{Acceleration, Components, Context};
 
 /// Below this speed, in m/s, the tyres need no help.
 const LEAST_SPEED: Fx = fx!(3);
-/// Less acceleration than this, in m/s² or rad/s², is not reported.
-const NOTICEABLE: Fx = fx!(0.05);
+/// The steering helper lets the car slide by this angle, in radians, and asks for this yaw rate for each radian more.
+const FREE_SLIDE: Fx = fx!(0.1);
+const SLIDE_RECOVERY: i32 = 3;
+/// The most roll acceleration with which the angular drag holds a car upright, in rad/s².
+const MOST_RIGHTING: Fx = fx!(100);
 /// The share of the side force that would tip a car over beyond which the angular drag lets it lean no further.
 const MOST_LEAN: Fx = fx!(0.6);
 
@@ -26,44 +30,44 @@ definition! {
     }
 }
 
-impl Vehicle<'_> {
-    pub(super) fn helpers(&mut self, wanted_yaw_rate: Fx) {
-        let (def, preset) = (&self.setup.def.helpers, &self.setup.preset.def.aids);
-        // No more than a third of an error in one tick, so that even all three together cannot overshoot.
-        let fastest = self.clock.rate / 3;
-        let rate = |aid, preset, own: Fx| self.strength(aid, preset).map(|strength| (strength * own).min(fastest));
-        let steering = rate(Components::STEERING_HELPER, preset.steering_helper, def.steering);
-        let traction = rate(Components::TRACTION_HELPER, preset.traction_helper, def.traction);
-        let drag = rate(Components::ANGULAR_DRAG, preset.angular_drag, def.angular_drag);
-        let driving = self.velocity.z > LEAST_SPEED;
+/// The rate at which a helper removes its error, in 1/s, if it runs. It takes no more than a third in one tick, so that
+/// even all three together cannot overshoot.
+#[inline]
+fn rate(car: &Context<'_>, helper: Components, preset_strength: Fx, own_rate: Fx) -> Option<Fx> {
+    car.strength(helper, preset_strength).map(|strength| (strength * own_rate).min(car.clock.rate / 3))
+}
 
-        if let Some(rate) = steering.filter(|_| driving) {
-            // It also points the nose back along a slide.
-            let error = wanted_yaw_rate + beyond(self.slide, fx!(0.1)) * 3 - self.spin.y;
-            self.help(Components::STEERING_HELPER, Vec3::ZERO, Vec3::Y * (error * rate * self.grounded));
-        }
-        if let Some(rate) = traction.filter(|_| driving) {
-            let sideways = self.velocity.x + self.spin.y * self.setup.model.pivot;
-            // Never against the sideways speed's own sign at the centre of mass, where it would add energy.
-            let sideways = sideways.clamp(self.velocity.x.min(Fx::ZERO), self.velocity.x.max(Fx::ZERO));
-            self.help(
-                Components::TRACTION_HELPER,
-                Vec3::X * (-(sideways * rate).limit(GRAVITY) * self.grounded),
-                Vec3::ZERO,
-            );
-        }
-        if let Some(rate) = drag {
-            let allowed = self.spin.y.clamp(wanted_yaw_rate.min(Fx::ZERO), wanted_yaw_rate.max(Fx::ZERO));
-            let unwanted = if self.grounded.is_zero() { self.spin } else { Vec3::Y * (self.spin.y - allowed) };
-            let tipping = beyond(self.side_force(), self.tipping_grip() * self.load() * MOST_LEAN);
-            let righting = tipping * self.setup.def.chassis.mass_height * self.setup.model.inverse_inertia.z;
-            self.help(Components::ANGULAR_DRAG, Vec3::ZERO, unwanted * -rate - Vec3::Z * righting.limit(fx!(100)));
-        }
-    }
+/// Yaws the body toward the rate that is steered for, and points the nose back along a slide.
+#[inline]
+pub(super) fn steering(car: &Context<'_>, cornering: &Cornering) -> Option<Acceleration> {
+    let (preset, motion) = (&car.setup.preset.def.aids, &car.motion);
+    let rate = rate(car, Components::STEERING_HELPER, preset.steering_helper, car.setup.def.helpers.steering)?;
+    let error = cornering.wanted_yaw_rate + beyond(motion.slide, FREE_SLIDE) * SLIDE_RECOVERY - motion.spin.y;
+    let angular = Vec3::Y * (error * rate * motion.grounded);
+    (motion.velocity.z > LEAST_SPEED).then_some(Acceleration { linear: Vec3::ZERO, angular })
+}
 
-    pub(super) fn help(&mut self, aid: Components, push: Vec3, twist: Vec3) {
-        self.rig.push += push;
-        self.rig.twist += twist;
-        self.rig.acting |= aid.when(push.largest().max(twist.largest()) > NOTICEABLE);
-    }
+/// Pushes against the sideways speed.
+#[inline]
+pub(super) fn traction(car: &Context<'_>) -> Option<Acceleration> {
+    let (preset, motion) = (&car.setup.preset.def.aids, &car.motion);
+    let rate = rate(car, Components::TRACTION_HELPER, preset.traction_helper, car.setup.def.helpers.traction)?;
+    let sideways = motion.velocity.x + motion.spin.y * car.setup.model.pivot;
+    // Never against the sideways speed's own sign at the centre of mass, where it would add energy.
+    let sideways = sideways.clamp(motion.velocity.x.min(Fx::ZERO), motion.velocity.x.max(Fx::ZERO));
+    let linear = Vec3::X * (-(sideways * rate).limit(GRAVITY) * motion.grounded);
+    (motion.velocity.z > LEAST_SPEED).then_some(Acceleration { linear, angular: Vec3::ZERO })
+}
+
+/// Damps turning that nobody asked for, and keeps grip from tipping the car.
+#[inline]
+pub(super) fn angular_drag(car: &Context<'_>, cornering: &Cornering) -> Option<Acceleration> {
+    let (def, preset, motion) = (car.setup.def, &car.setup.preset.def.aids, &car.motion);
+    let rate = rate(car, Components::ANGULAR_DRAG, preset.angular_drag, def.helpers.angular_drag)?;
+    let wanted = cornering.wanted_yaw_rate;
+    let allowed = motion.spin.y.clamp(wanted.min(Fx::ZERO), wanted.max(Fx::ZERO));
+    let unwanted = if motion.grounded.is_zero() { motion.spin } else { Vec3::Y * (motion.spin.y - allowed) };
+    let tipping = beyond(cornering.side_force, car.setup.model.tipping_grip * cornering.load * MOST_LEAN);
+    let righting = tipping * def.chassis.mass_height * car.setup.model.inverse_inertia.z;
+    Some(Acceleration { linear: Vec3::ZERO, angular: unwanted * -rate - Vec3::Z * righting.limit(MOST_RIGHTING) })
 }

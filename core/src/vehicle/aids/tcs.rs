@@ -3,7 +3,7 @@
 use crate::definition::definition;
 use crate::fx;
 use crate::math::Fx;
-use crate::vehicle::{Components, Vehicle};
+use crate::vehicle::{Components, Context};
 
 definition! {
     /// The traction control.
@@ -13,9 +13,9 @@ definition! {
     }
 }
 
-impl Vehicle<'_> {
-    pub(super) fn tcs(&mut self) {
-        let strength = self.strength(Components::TCS, self.setup.preset.def.aids.tcs);
-        self.rig.drive.slip_share = strength.map(|strength| self.setup.def.tcs.slip_share * strength.recip());
-    }
+/// The share of the surface's slip threshold that the driven wheels may reach, if TCS runs.
+#[inline]
+pub(super) fn allowed_slip(car: &Context<'_>) -> Option<Fx> {
+    let strength = car.strength(Components::TCS, car.setup.preset.def.aids.tcs)?;
+    Some(car.setup.def.tcs.slip_share * strength.recip())
 }

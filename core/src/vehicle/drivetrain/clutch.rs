@@ -4,7 +4,7 @@ use super::PER_RPM;
 use crate::definition::definition;
 use crate::fx;
 use crate::math::Fx;
-use crate::vehicle::{Components, Vehicle};
+use crate::vehicle::{Components, Context, Controls};
 use serde::{Deserialize, Serialize};
 
 /// Who works the clutch. The pedal opens it either way.
@@ -31,22 +31,28 @@ definition! {
     }
 }
 
-impl Vehicle<'_> {
-    pub(crate) fn clutch(&mut self) {
-        if !self.setup.def.is_powered() {
-            return;
-        }
-        let (def, model, engine) = (&self.setup.def.clutch, self.setup.model, &self.setup.def.engine);
-        let automatic = def.mode == ClutchMode::Automatic;
-        // With the handbrake on and no throttle it lets the rear wheels lock, as a driver would.
-        let coasting = self.rig.drive.idling.is_zero()
-            || self.controls.handbrake.is_positive() && self.controls.throttle.is_zero();
-        let open = !self.on(Components::CLUTCH) || automatic && coasting;
-        let nitrous = Fx::ONE + self.setup.def.nitrous.as_ref().map_or(Fx::ZERO, |nitrous| nitrous.boost);
-        let torque = model.drivetrain.peak_torque * model.inverse_mass * self.setup.fitted.torque * nitrous;
-        self.rig.drive.capacity =
-            if open { Fx::ZERO } else { torque * def.capacity * (Fx::ONE - self.controls.clutch) };
-        let launch = if self.state.gearbox.gear.abs() == 1 { def.launch * self.controls.throttle } else { Fx::ZERO };
-        self.rig.drive.bite = automatic.then(|| engine.idle_rpm.lerp(engine.max_rpm, launch) * PER_RPM);
+/// How the clutch grips through one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Engagement {
+    /// The most torque that it passes, per unit of the car's mass.
+    pub(super) capacity: Fx,
+    /// An automatic clutch never drags the engine below this speed, in rad/s.
+    pub(super) bite: Option<Fx>,
+}
+
+#[inline]
+pub(super) fn engage(car: &Context<'_>, controls: &Controls, engine_idles: bool, gear: i8) -> Engagement {
+    let setup = &car.setup;
+    let (def, engine) = (&setup.def.clutch, &setup.def.engine);
+    let automatic = def.mode == ClutchMode::Automatic;
+    // With the handbrake on and no throttle it lets the rear wheels lock, as a driver would.
+    let coasting = !engine_idles || controls.handbrake.is_positive() && controls.throttle.is_zero();
+    let open = !car.runs(Components::CLUTCH) || automatic && coasting;
+    let nitrous = Fx::ONE + setup.def.nitrous.as_ref().map_or(Fx::ZERO, |nitrous| nitrous.boost);
+    let torque = setup.model.drivetrain.peak_torque * setup.model.inverse_mass * setup.fitted.torque * nitrous;
+    let launch = if gear.abs() == 1 { def.launch * controls.throttle } else { Fx::ZERO };
+    Engagement {
+        capacity: if open { Fx::ZERO } else { torque * def.capacity * (Fx::ONE - controls.clutch) },
+        bite: automatic.then(|| engine.idle_rpm.lerp(engine.max_rpm, launch) * PER_RPM),
     }
 }

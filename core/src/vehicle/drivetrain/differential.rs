@@ -1,10 +1,9 @@
 //! Differentials: which axles are driven, and how their two wheels are tied.
 
 use super::GearboxDef;
-use super::drive::DrivenAxle;
 use crate::definition::definition;
 use crate::math::Fx;
-use crate::vehicle::{Components, Vehicle};
+use crate::vehicle::{Components, Context};
 use crate::{Invalid, fx};
 use alloc::format;
 use serde::{Deserialize, Serialize};
@@ -67,25 +66,32 @@ pub(crate) fn validate_differentials(
     })
 }
 
-impl Vehicle<'_> {
-    pub(crate) fn differentials(&mut self) {
-        let (def, model) = (self.setup.def, self.setup.model);
-        let forced = if self.on(Components::DIFFERENTIAL) {
-            self.setup.preset.def.differential
-        } else {
-            Some(DifferentialKind::Open)
+/// One differential through one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct DrivenAxle {
+    pub(super) kind: DifferentialKind,
+    /// The engine's speed for each rad/s of this axle, and so this axle's torque for each unit of the engine's.
+    pub(super) leverage: Fx,
+    pub(super) lock: Fx,
+    /// Per unit of the car's mass.
+    pub(super) preload: Fx,
+}
+
+/// Writes an entry of `axles` for each of a car's differentials, given the gearbox's ratio.
+#[inline]
+pub(super) fn split(car: &Context<'_>, ratio: Fx, axles: &mut [DrivenAxle]) {
+    let (def, model) = (car.setup.def, car.setup.model);
+    let forced = if car.runs(Components::DIFFERENTIAL) {
+        car.setup.preset.def.differential
+    } else {
+        Some(DifferentialKind::Open)
+    };
+    for ((axle, each), &leverage) in axles.iter_mut().zip(&def.differential).zip(&model.drivetrain.leverages) {
+        *axle = DrivenAxle {
+            kind: forced.unwrap_or(each.kind),
+            leverage: leverage * ratio,
+            lock: each.lock,
+            preload: each.preload * model.inverse_mass,
         };
-        let drive = &mut self.rig.drive;
-        drive.count = def.differential.len();
-        for ((axle, each), &leverage) in drive.axles.iter_mut().zip(&def.differential).zip(&model.drivetrain.leverages)
-        {
-            *axle = DrivenAxle {
-                left_wheel: 2 * usize::from(each.axle),
-                kind: forced.unwrap_or(each.kind),
-                leverage: leverage * drive.ratio,
-                lock: each.lock,
-                preload: each.preload * model.inverse_mass,
-            };
-        }
     }
 }

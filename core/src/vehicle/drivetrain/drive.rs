@@ -6,9 +6,11 @@
 //! `engine − j · engine_mobility = Σ leverage · (spin + mobility · leverage · efficiency · j)`
 
 use super::DifferentialKind;
-use super::engine::FASTEST;
+use super::clutch::Engagement;
+use super::differential::DrivenAxle;
+use super::engine::{Crank, FASTEST};
 use crate::math::Fx;
-use crate::vehicle::{Components, MAX_AXLES};
+use crate::vehicle::Components;
 
 /// One wheel as the drivetrain sees it. Impulses are in N·m·s per kg of car.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,39 +28,18 @@ pub(crate) struct Shaft {
     pub(crate) impulse: Fx,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct DrivenAxle {
-    pub(super) left_wheel: usize,
-    pub(super) kind: DifferentialKind,
-    /// The engine's speed for each rad/s of this axle, and so this axle's torque for each unit of the engine's.
-    pub(super) leverage: Fx,
-    pub(super) lock: Fx,
-    pub(super) preload: Fx,
-}
-
-/// What the drivetrain's stages set for one tick. Speeds are in rad/s, and the engine's torques in rad/s².
+/// The drivetrain through one tick.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Drive {
-    pub(crate) engine_speed: Fx,
-    pub(super) throttle: Fx,
-    pub(super) firing: Fx,
-    /// With the throttle shut.
-    pub(super) braking: Fx,
-    /// The most that the governor adds to hold idle; 0 if the engine is dead.
-    pub(super) idling: Fx,
-    pub(super) idle_speed: Fx,
-    pub(super) top_speed: Fx,
-    pub(super) engine_mobility: Fx,
-    /// The most torque that the clutch passes.
-    pub(super) capacity: Fx,
-    /// An automatic clutch never drags the engine below this speed.
-    pub(super) bite: Option<Fx>,
+    pub(crate) engine: Crank,
+    pub(super) clutch: Engagement,
     /// 0 in neutral and during a shift.
     pub(super) ratio: Fx,
     pub(super) efficiency: Fx,
     /// The share of the surface's slip threshold that TCS allows.
     pub(crate) slip_share: Option<Fx>,
-    pub(super) axles: [DrivenAxle; MAX_AXLES],
+    /// The first `count` are the car's differentials, in the order of its definition.
+    pub(super) axles: [DrivenAxle; Self::MAX_AXLES],
     pub(super) count: usize,
 }
 
@@ -88,40 +69,36 @@ struct Clutched {
 }
 
 impl Drive {
-    /// Eases the throttle to a share of itself, for an aid.
-    pub(crate) fn ease(&mut self, share: Fx) {
-        self.firing *= share;
-        self.throttle *= share;
-    }
+    /// The most driven axles.
+    pub(crate) const MAX_AXLES: usize = 4;
 
     pub(crate) fn is_powered(&self) -> bool {
         self.count > 0
     }
 
-    /// Whether a wheel is driven.
+    /// Steps the engine, and writes each driven wheel's impulse. `shafts` holds the left and right wheel of each
+    /// differential. Returns the aids that stepped in.
     #[inline]
-    pub(crate) fn drives(&self, wheel: usize) -> bool {
-        self.axles[..self.count].iter().any(|axle| axle.left_wheel == wheel & !1)
-    }
-
-    /// Steps the engine, and writes each driven wheel's impulse. Returns the aids that stepped in.
-    #[inline]
-    pub(crate) fn solve(&mut self, shafts: &mut [Shaft], seconds: Fx) -> Components {
+    pub(crate) fn solve(&mut self, shafts: &mut [[Shaft; 2]], seconds: Fx) -> Components {
         if self.count == 0 {
             return Components::NONE;
         }
-        let (axles, fired) = (&self.axles[..self.count], self.firing * seconds);
-        let free = (self.engine_speed + fired - self.braking * (Fx::ONE - self.throttle) * seconds).max(Fx::ZERO);
+        let (axles, fired) = (&self.axles[..self.count], self.engine.firing * seconds);
+        let free = (self.engine.speed + fired - self.engine.braking * (Fx::ONE - self.engine.throttle) * seconds)
+            .max(Fx::ZERO);
 
         // First as if every limited differential held; then again, with those that cannot slipping.
         let tied = |axle: &DrivenAxle| matches!(axle.kind, DifferentialKind::Locked | DifferentialKind::Limited);
         let mut moved = self.axles.each_ref().map(|axle| (!tied(axle)).then_some(Fx::ZERO));
         let mut clutched = self.clutch(shafts, &moved, free, seconds);
         let mut slips = false;
-        for (axle, moved) in axles.iter().zip(&mut moved).filter(|(axle, _)| axle.kind == DifferentialKind::Limited) {
+        for ((axle, pair), moved) in axles.iter().zip(&*shafts).zip(&mut moved) {
+            if axle.kind != DifferentialKind::Limited {
+                continue;
+            }
             let impulse = clutched.delivered * axle.leverage;
-            let (needed, most) =
-                (equaliser(axle, shafts, impulse), (axle.preload * seconds + axle.lock * impulse.abs()).half());
+            let needed = equaliser(pair, impulse);
+            let most = (axle.preload * seconds + axle.lock * impulse.abs()).half();
             if needed.abs() > most {
                 (*moved, slips) = (Some(needed.limit(most)), true);
             }
@@ -129,32 +106,32 @@ impl Drive {
         if slips {
             clutched = self.clutch(shafts, &moved, free, seconds);
         }
-        for (axle, moved) in axles.iter().zip(moved) {
+        for ((axle, pair), moved) in axles.iter().zip(shafts).zip(moved) {
             let impulse = clutched.delivered * axle.leverage;
             let moved = match axle.kind {
-                DifferentialKind::Direct if self.capacity.is_positive() => self.decoupler(axle, shafts, impulse),
-                _ => moved.unwrap_or_else(|| equaliser(axle, shafts, impulse)),
+                DifferentialKind::Direct if self.clutch.capacity.is_positive() => self.decoupler(axle, pair, impulse),
+                _ => moved.unwrap_or_else(|| equaliser(pair, impulse)),
             };
-            shafts[axle.left_wheel].impulse = impulse.half() - moved;
-            shafts[axle.left_wheel + 1].impulse = impulse.half() + moved;
+            pair[0].impulse = impulse.half() - moved;
+            pair[1].impulse = impulse.half() + moved;
         }
 
         // The rev limiter takes back only what firing gave, and the governor adds only what the engine has.
         let speed = clutched.engine_speed;
-        let speed = speed.min(self.top_speed.max(speed - fired));
-        self.engine_speed = speed.max(self.idle_speed.min(speed + self.idling * seconds)).clamp(Fx::ZERO, FASTEST);
+        let speed = speed.min(self.engine.top_speed.max(speed - fired));
+        self.engine.speed =
+            speed.max(self.engine.idle_speed.min(speed + self.engine.idling * seconds)).clamp(Fx::ZERO, FASTEST);
         Components::TCS.when(clutched.cut)
     }
 
     #[inline]
-    fn clutch(&self, shafts: &[Shaft], moved: &[Option<Fx>], free: Fx, seconds: Fx) -> Clutched {
-        if self.ratio.is_zero() || self.capacity.is_zero() {
+    fn clutch(&self, shafts: &[[Shaft; 2]], moved: &[Option<Fx>], free: Fx, seconds: Fx) -> Clutched {
+        if self.ratio.is_zero() || self.clutch.capacity.is_zero() {
             return Clutched { delivered: Fx::ZERO, engine_speed: free, cut: false };
         }
         // The wheels, as the engine feels them.
         let (mut speed, mut mobility, mut rolling, mut allowance) = (Fx::ZERO, Fx::ZERO, Fx::ZERO, Fx::ZERO);
-        for (axle, &moved) in self.axles[..self.count].iter().zip(moved) {
-            let (left, right) = (&shafts[axle.left_wheel], &shafts[axle.left_wheel + 1]);
+        for ((axle, [left, right]), &moved) in self.axles[..self.count].iter().zip(shafts).zip(moved) {
             let (spin, answer) = carrier(left, right, moved);
             speed += spin * axle.leverage;
             mobility += answer * axle.leverage.squared();
@@ -163,11 +140,11 @@ impl Drive {
         }
         let efficiency = if free > speed { self.efficiency } else { Fx::ONE };
         let mobility = mobility * efficiency;
-        let mut impulse = ((free - speed) / (self.engine_mobility + mobility)).limit(self.capacity * seconds);
-        let mut engine_speed = free - impulse * self.engine_mobility;
-        if let Some(bite) = self.bite.filter(|&bite| impulse.is_positive() && engine_speed < bite) {
+        let mut impulse = ((free - speed) / (self.engine.mobility + mobility)).limit(self.clutch.capacity * seconds);
+        let mut engine_speed = free - impulse * self.engine.mobility;
+        if let Some(bite) = self.clutch.bite.filter(|&bite| impulse.is_positive() && engine_speed < bite) {
             engine_speed = bite.min(free);
-            impulse = (free - engine_speed) / self.engine_mobility;
+            impulse = (free - engine_speed) / self.engine.mobility;
         }
 
         // TCS cuts the torque, so the engine loses what the wheels no longer gain.
@@ -177,16 +154,15 @@ impl Drive {
         if let Some(allowed) = allowed.filter(|_| cut) {
             impulse = (allowed - speed).max(Fx::ZERO).div_within(mobility, impulse);
             let slowed = engine_speed - (reached - speed - mobility * impulse);
-            engine_speed = slowed.max(self.bite.unwrap_or_default().min(engine_speed));
+            engine_speed = slowed.max(self.clutch.bite.unwrap_or_default().min(engine_speed));
         }
         Clutched { delivered: impulse * efficiency, engine_speed, cut }
     }
 
     /// The impulse between a direct axle's wheels that gives each its own half of the engine's inertia.
-    fn decoupler(&self, axle: &DrivenAxle, shafts: &[Shaft], impulse: Fx) -> Fx {
-        let (left, right) = (&shafts[axle.left_wheel], &shafts[axle.left_wheel + 1]);
+    fn decoupler(&self, axle: &DrivenAxle, [left, right]: &[Shaft; 2], impulse: Fx) -> Fx {
         let parting = difference(left, right, impulse) - (left.spin_before - right.spin_before);
-        let give = self.engine_mobility.div_within(axle.leverage.half().squared(), crate::fx!(100000000));
+        let give = self.engine.mobility.div_within(axle.leverage.half().squared(), crate::fx!(100000000));
         parting / (give + left.mobility + right.mobility)
     }
 }
@@ -199,8 +175,7 @@ fn difference(left: &Shaft, right: &Shaft, impulse: Fx) -> Fx {
 
 /// The impulse from an axle's left wheel to its right that makes them turn alike.
 #[inline]
-fn equaliser(axle: &DrivenAxle, shafts: &[Shaft], impulse: Fx) -> Fx {
-    let (left, right) = (&shafts[axle.left_wheel], &shafts[axle.left_wheel + 1]);
+fn equaliser([left, right]: &[Shaft; 2], impulse: Fx) -> Fx {
     let both = left.mobility + right.mobility;
     if both.is_positive() { difference(left, right, impulse).div_within(both, crate::fx!(100)) } else { Fx::ZERO }
 }

@@ -1,9 +1,9 @@
 //! The engine: its torque for the tick, and starting and stopping.
 
-use super::{PER_RPM, RPM};
+use super::{GearboxState, PER_RPM, RPM};
 use crate::definition::definition;
 use crate::math::{Curve, Fx, Packed};
-use crate::vehicle::{Buttons, Components, Notice, Vehicle};
+use crate::vehicle::{Buttons, Components, Context, Controls, Notice};
 use crate::{Invalid, curve, fx};
 use alloc::format;
 use bytemuck::{Pod, Zeroable};
@@ -70,72 +70,118 @@ impl EngineState {
         Invalid::range("speed", self.speed, Fx::ZERO, FASTEST, "rad/s")?;
         Invalid::range("boost", self.boost.get(), Fx::ZERO, Fx::ONE, "")
     }
-}
-
-impl Vehicle<'_> {
-    /// Sets the torque that the engine gives through the tick.
-    pub(crate) fn engine(&mut self) {
-        self.rig.throttle = Fx::ZERO;
-        if !self.setup.def.is_powered() {
-            return;
-        }
-        let (def, model) = (&self.setup.def.engine, &self.setup.model.drivetrain);
-        let firing = self.ignition();
-        let rpm = self.state.engine.speed * RPM;
-        let over_revving = rpm > def.max_rpm - Fx::ONE;
-        let cut = over_revving || self.rig.acting.contains(Components::LIMITER) || self.state.gearbox.is_shifting();
-        let in_gear = self.state.gearbox.gear != 0 && self.controls.clutch < Fx::ONE && self.on(Components::BRAKES);
-        let overridden = if in_gear { self.controls.brake * def.brake_override } else { Fx::ZERO };
-        let throttle = if firing && !cut { self.controls.throttle * (Fx::ONE - overridden) } else { Fx::ZERO };
-        self.rig.acting |= Components::ENGINE.when(over_revving && firing);
-
-        // A turbo keeps its speed through a shift or a touch of the limiter, as long as the pedal stays down.
-        let boost = self.turbo(rpm, if firing { self.controls.throttle } else { Fx::ZERO });
-        let gain = (Fx::ONE + boost) * (Fx::ONE + self.nitrous(throttle)) * self.setup.fitted.torque;
-        let full = def.torque.at(rpm);
-        // A dead engine has its compression to work against at any speed.
-        let braking = model.braking_per_rpm * if firing { rpm } else { rpm.max(def.max_rpm.half()) };
-        let fired = full * gain * throttle;
-        if firing && !cut {
-            self.burn_fuel(rpm, fired);
-        }
-        self.state.engine.load.set(throttle);
-        self.rig.throttle = throttle;
-
-        let drive = &mut self.rig.drive;
-        drive.engine_speed = self.state.engine.speed;
-        drive.firing = fired * model.inverse_inertia;
-        drive.braking = braking * model.inverse_inertia;
-        drive.throttle = throttle;
-        drive.idling = if firing { full.max(model.peak_torque / 4) * model.inverse_inertia } else { Fx::ZERO };
-        (drive.idle_speed, drive.top_speed, drive.engine_mobility) =
-            (def.idle_rpm * PER_RPM, def.max_rpm * PER_RPM, model.mobility);
-    }
 
     /// Works the key, the starter and stalling, and returns whether the engine fires.
-    fn ignition(&mut self) -> bool {
-        let (def, enabled, fuelled) = (&self.setup.def.engine, self.on(Components::ENGINE), self.has_fuel());
-        let (engine, idle) = (&mut self.state.engine, def.idle_rpm * PER_RPM);
-        if !enabled {
+    #[inline]
+    pub(super) fn ignite(
+        &mut self,
+        car: &Context<'_>,
+        pressed: Buttons,
+        fuelled: bool,
+        report: &mut dyn FnMut(Notice),
+    ) -> bool {
+        if !car.runs(Components::ENGINE) {
             // It keeps its key, and picks up again when it is enabled.
-            engine.starter_ticks = engine.starter_ticks.max(engine.running);
+            self.starter_ticks = self.starter_ticks.max(self.running);
             return false;
         }
-        let (was_running, turned) = (engine.running != 0, self.controls.pressed.contains(Buttons::IGNITION));
-        if turned {
-            let starts = !was_running && engine.starter_ticks == 0;
-            (engine.running, engine.starter_ticks) = (0, if starts { self.clock.ticks(def.start_time) + 1 } else { 0 });
+        let def = &car.setup.def.engine;
+        let idle = def.idle_rpm * PER_RPM;
+        let was_running = self.running != 0;
+        if pressed.contains(Buttons::IGNITION) {
+            let starts = !was_running && self.starter_ticks == 0;
+            self.running = 0;
+            self.starter_ticks = if starts { car.clock.ticks(def.start_time) + 1 } else { 0 };
         }
-        if engine.starter_ticks > 0 {
-            engine.starter_ticks -= 1;
-            engine.running = (engine.starter_ticks == 0).into();
-            engine.speed = engine.speed.max(if engine.running != 0 && fuelled { idle } else { idle / 4 });
+        if self.starter_ticks > 0 {
+            self.starter_ticks -= 1;
+            self.running = (self.starter_ticks == 0).into();
+            self.speed = self.speed.max(if self.running != 0 && fuelled { idle } else { idle / 4 });
         }
-        let running = engine.running != 0 && fuelled && engine.speed > idle * STALL;
-        engine.running = running.into();
+        let running = self.running != 0 && fuelled && self.speed > idle * STALL;
+        self.running = running.into();
         if running != was_running {
-            (self.notices)(if running { Notice::EngineStarted } else { Notice::EngineStopped });
+            report(if running { Notice::EngineStarted } else { Notice::EngineStopped });
         }
         running
+    }
+
+    pub(super) fn rpm(&self) -> Fx {
+        self.speed * RPM
+    }
+}
+
+impl EngineDef {
+    /// Whether the rev limiter cuts fuel.
+    #[inline]
+    pub(super) fn is_over_revving(&self, rpm: Fx) -> bool {
+        rpm > self.max_rpm - Fx::ONE
+    }
+}
+
+/// How far the throttle opens for the pedals. In gear, the brake takes some of it away.
+#[inline]
+pub(super) fn throttle(car: &Context<'_>, controls: &Controls, gearbox: &GearboxState) -> Fx {
+    let in_gear = gearbox.gear != 0 && controls.clutch < Fx::ONE && car.runs(Components::BRAKES);
+    let overridden = if in_gear { controls.brake * car.setup.def.engine.brake_override } else { Fx::ZERO };
+    controls.throttle * (Fx::ONE - overridden)
+}
+
+/// The engine through one tick. Speeds are in rad/s, and torques are over its inertia, in rad/s².
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Crank {
+    pub(crate) speed: Fx,
+    pub(super) throttle: Fx,
+    pub(super) firing: Fx,
+    /// With the throttle shut.
+    pub(super) braking: Fx,
+    /// The most that the governor adds to hold idle; 0 if the engine is dead.
+    pub(super) idling: Fx,
+    pub(super) idle_speed: Fx,
+    pub(super) top_speed: Fx,
+    /// The speed that a unit impulse for each kilogram of the car adds.
+    pub(super) mobility: Fx,
+}
+
+/// What the engine burns to give in one tick, in N·m.
+#[derive(Clone, Copy)]
+pub(super) struct Combustion {
+    /// By its curve alone.
+    pub(super) full: Fx,
+    /// With the throttle, turbo, nitrous and upgrades.
+    pub(super) given: Fx,
+}
+
+impl Crank {
+    /// `fires` is false for a dead engine.
+    #[inline]
+    pub(super) fn new(car: &Context<'_>, state: &EngineState, fires: bool, throttle: Fx, torque: Combustion) -> Self {
+        let (def, model) = (&car.setup.def.engine, &car.setup.model.drivetrain);
+        // A dead engine has its compression to work against at any speed.
+        let braking_rpm = if fires { state.rpm() } else { state.rpm().max(def.max_rpm.half()) };
+        Self {
+            speed: state.speed,
+            throttle,
+            firing: torque.given * model.inverse_inertia,
+            braking: model.braking_per_rpm * braking_rpm * model.inverse_inertia,
+            idling: if fires { torque.full.max(model.peak_torque / 4) * model.inverse_inertia } else { Fx::ZERO },
+            idle_speed: def.idle_rpm * PER_RPM,
+            top_speed: def.max_rpm * PER_RPM,
+            mobility: model.mobility,
+        }
+    }
+
+    /// Eases the throttle to a share of itself, for an aid.
+    pub(crate) fn ease(&mut self, share: Fx) {
+        self.firing *= share;
+        self.throttle *= share;
+    }
+
+    /// Brings a running engine toward a speed that it should have in so many ticks.
+    pub(super) fn match_revs(&mut self, wanted: Fx, ticks: u16) {
+        if self.idling.is_positive() {
+            let wanted = wanted.clamp(self.idle_speed, self.top_speed);
+            self.speed = (self.speed + (wanted - self.speed) / i32::from(ticks)).min(FASTEST);
+        }
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::definition::definition;
 use crate::fx;
-use crate::math::Fx;
-use crate::vehicle::{Components, Vehicle};
+use crate::math::{Fx, Packed};
+use crate::vehicle::{Components, Context};
 
 definition! {
     /// Drains with the engine's speed and power, and stops the engine when it is empty. Fuel adds no mass.
@@ -17,21 +17,22 @@ definition! {
     }
 }
 
-impl Vehicle<'_> {
-    fn tank(&self) -> Option<&FuelDef> {
-        self.setup.def.fuel.as_ref().filter(|_| self.on(Components::FUEL))
-    }
+fn tank<'a>(car: &Context<'a>) -> Option<&'a FuelDef> {
+    car.setup.def.fuel.as_ref().filter(|_| car.runs(Components::FUEL))
+}
 
-    pub(super) fn has_fuel(&self) -> bool {
-        self.tank().is_none() || self.state.fuel_used.get() < Fx::ONE
-    }
+/// Whether the engine gets fuel, given the share of the tank that is empty.
+#[inline]
+pub(super) fn is_left(car: &Context<'_>, used: Packed<30>) -> bool {
+    tank(car).is_none() || used.get() < Fx::ONE
+}
 
-    /// Burns a tick's fuel at `rpm`, for a torque in N·m.
-    pub(super) fn burn_fuel(&mut self, rpm: Fx, torque: Fx) {
-        let Some(def) = self.tank() else { return };
-        let kilowatts = torque / 1000 * self.state.engine.speed;
-        let litres_an_hour = def.idle_use * (rpm / self.setup.def.engine.idle_rpm) + def.load_use * kilowatts;
-        let share = (litres_an_hour * self.clock.seconds / 3600).div_within(def.capacity, Fx::ONE);
-        self.state.fuel_used.set((self.state.fuel_used.get() + share).min(Fx::ONE));
-    }
+/// Burns a tick's fuel, for an engine at `speed` rad/s that gives a torque in N·m.
+#[inline]
+pub(super) fn burn(car: &Context<'_>, used: &mut Packed<30>, speed: Fx, torque: Fx) {
+    let Some(def) = tank(car) else { return };
+    let kilowatts = torque / 1000 * speed;
+    let litres_an_hour = def.idle_use * (speed * super::RPM / car.setup.def.engine.idle_rpm) + def.load_use * kilowatts;
+    let share = (litres_an_hour * car.clock.seconds / 3600).div_within(def.capacity, Fx::ONE);
+    used.set((used.get() + share).min(Fx::ONE));
 }

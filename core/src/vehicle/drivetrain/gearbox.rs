@@ -1,11 +1,10 @@
 //! The gearbox: which gear is in, and when an automatic changes it.
 
-use super::engine::FASTEST;
-use super::{EngineDef, PER_RPM};
+use super::{EngineDef, EngineState, GearboxState, PER_RPM};
 use crate::body::GRAVITY;
 use crate::definition::definition;
 use crate::math::Fx;
-use crate::vehicle::{CarState, Components, Gear, Notice, Setup, Vehicle};
+use crate::vehicle::{CarState, Components, Context, Controls, Gear, Notice, Setup};
 use crate::{Invalid, fx};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -24,6 +23,10 @@ const UP_AT: [Fx; 2] = [fx!(0.45), fx!(1)];
 const DOWN_AT: [Fx; 2] = [fx!(0.28), fx!(0.8)];
 /// From this slope on, an automatic takes a higher gear only if that can climb a slope steeper by as much again.
 const HILL: Fx = fx!(0.03);
+/// The demand at full brake, so that an automatic shifts down on the way into a bend.
+const BRAKING_DEMAND: Fx = fx!(0.8);
+/// How much faster than the road the engine's speed may count. Without it the engine would reach its limiter first.
+const COUNTED_SLIP: Fx = fx!(1.1);
 
 /// How gears are chosen. In every mode the driver can ask for any gear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,7 +100,7 @@ impl Setup<'_> {
     }
 
     /// The ratio of a gear; negative in reverse.
-    fn ratio(&self, gear: i8) -> Fx {
+    pub(super) fn ratio(&self, gear: i8) -> Fx {
         let gearbox = &self.def.gearbox;
         match gear {
             ..0 => -gearbox.reverse,
@@ -157,72 +160,68 @@ impl Setup<'_> {
     }
 }
 
-impl Vehicle<'_> {
-    pub(crate) fn gearbox(&mut self) {
-        if !self.setup.def.is_powered() {
+impl GearboxState {
+    /// Counts down a shift, and begins the next if the driver or the automatic wants another gear.
+    #[inline]
+    pub(super) fn shift(
+        &mut self,
+        car: &Context<'_>,
+        controls: &Controls,
+        engine: &EngineState,
+        report: &mut dyn FnMut(Notice),
+    ) {
+        self.shift_ticks = self.shift_ticks.saturating_sub(1);
+        self.hold_ticks = self.hold_ticks.saturating_sub(1);
+        let demand = self.demand.get();
+        let pedal = controls.throttle.max(controls.brake * BRAKING_DEMAND);
+        self.demand.set(demand.approach(pedal, DEMAND_RATES[usize::from(pedal < demand)] * car.clock.seconds));
+        if !car.runs(Components::GEARBOX) {
             return;
         }
-        let (def, output) = (&self.setup.def.gearbox, self.setup.output_rpm(self.velocity.z));
-        let state = &mut self.state.gearbox;
-        state.shift_ticks = state.shift_ticks.saturating_sub(1);
-        state.hold_ticks = state.hold_ticks.saturating_sub(1);
-        let (demand, pedal) = (state.demand.get(), self.controls.throttle.max(self.controls.brake * fx!(0.8)));
-        state.demand.set(demand.approach(pedal, DEMAND_RATES[usize::from(pedal < demand)] * self.clock.seconds));
-
-        if self.on(Components::GEARBOX) {
-            self.select();
-            let gear = self.wanted_gear(output);
-            let state = &mut self.state.gearbox;
-            if gear != state.gear {
-                let time = self.setup.preset.def.shift_time.unwrap_or(def.shift_time);
-                state.shift_ticks = if gear == 0 { 0 } else { self.clock.ticks(time) };
-                (state.gear, state.hold_ticks) = (gear, self.clock.ticks(time + HOLD_TIME));
-                (self.notices)(Notice::GearChanged(gear));
-            }
-        }
-
-        let (state, drive) = (&self.state.gearbox, &mut self.rig.drive);
-        let ratio = self.setup.ratio(state.gear);
-        (drive.ratio, drive.efficiency) = (if state.is_shifting() { Fx::ZERO } else { ratio }, def.efficiency);
-        if state.is_shifting() && drive.idling.is_positive() {
-            let matched = (output * ratio * PER_RPM).clamp(drive.idle_speed, drive.top_speed);
-            drive.engine_speed =
-                (drive.engine_speed + (matched - drive.engine_speed) / i32::from(state.shift_ticks)).min(FASTEST);
+        self.select(controls);
+        let gear = self.wanted_gear(car, engine);
+        if gear != self.gear {
+            let time = car.setup.preset.def.shift_time.unwrap_or(car.setup.def.gearbox.shift_time);
+            self.gear = gear;
+            self.shift_ticks = if gear == 0 { 0 } else { car.clock.ticks(time) };
+            self.hold_ticks = car.clock.ticks(time + HOLD_TIME);
+            report(Notice::GearChanged(gear));
         }
     }
 
-    fn wanted_gear(&self, output: Fx) -> i8 {
-        let state = &self.state.gearbox;
-        let demand = state.demand.get();
-        match state.selector() {
+    fn wanted_gear(&self, car: &Context<'_>, engine: &EngineState) -> i8 {
+        let (setup, speed) = (&car.setup, car.motion.velocity.z);
+        let (output, demand) = (setup.output_rpm(speed), self.demand.get());
+        match self.selector() {
             Gear::Park | Gear::Neutral => 0,
-            Gear::Reverse => -i8::from(state.gear < 0 || self.velocity.z < REVERSE_SPEED),
-            Gear::Number(number) => number.min(self.setup.top_gear() as u8) as i8,
-            Gear::Drive if state.gear <= 0 => self.setup.automatic_gear(1, output, demand, false),
-            Gear::Drive if self.setup.def.gearbox.mode == GearboxMode::Manual || state.is_shifting() => state.gear,
+            Gear::Reverse => -i8::from(self.gear < 0 || speed < REVERSE_SPEED),
+            Gear::Number(number) => number.min(setup.top_gear() as u8) as i8,
+            Gear::Drive if self.gear <= 0 => setup.automatic_gear(1, output, demand, false),
+            Gear::Drive if setup.def.gearbox.mode == GearboxMode::Manual || self.is_shifting() => self.gear,
             Gear::Drive => {
-                // The road speed decides, so that spinning or locked wheels bring no shift; but a little slip counts, or
-                // the engine would reach its limiter first.
-                let engine = self.state.engine.speed * super::RPM * self.setup.ratio(state.gear).recip();
-                let output = engine.clamp(output, output * fx!(1.1));
-                let next = self.setup.automatic_gear(state.gear, output, demand, state.hold_ticks > 0);
-                (state.gear + 1..=next).rev().find(|&gear| self.climbs(gear, output)).unwrap_or(next.min(state.gear))
+                // The road speed decides, so that spinning or locked wheels bring no shift.
+                let by_engine = engine.rpm() * setup.ratio(self.gear).recip();
+                let output = by_engine.clamp(output, output * COUNTED_SLIP);
+                let next = setup.automatic_gear(self.gear, output, demand, self.hold_ticks > 0);
+                let climbs = |&gear: &i8| self.climbs(car, engine, gear, output);
+                (self.gear + 1..=next).rev().find(climbs).unwrap_or(next.min(self.gear))
             }
         }
     }
 
     /// Whether a gear would keep up the car's speed on its slope, as it is being driven. One that would not has to be
     /// given up again, over and over.
-    fn climbs(&self, gear: i8, output: Fx) -> bool {
-        let slope = self.rig.basis.z.y;
+    fn climbs(&self, car: &Context<'_>, engine: &EngineState, gear: i8, output: Fx) -> bool {
+        let (setup, slope) = (&car.setup, car.motion.slope);
         if slope < HILL {
             return true;
         }
-        let (def, model, ratio) = (self.setup.def, self.setup.model, self.setup.ratio(gear));
-        let (rpm, demand) = ((output * ratio).min(def.engine.max_rpm), self.state.gearbox.demand.get());
-        let boost = def.turbo.as_ref().map_or(Fx::ZERO, |turbo| turbo.boost * self.state.engine.boost.get());
-        let full = def.engine.torque.at(rpm) * (Fx::ONE + boost) * self.setup.fitted.torque;
-        let torque = (-model.drivetrain.braking_per_rpm * rpm).lerp(full, demand) * def.gearbox.efficiency;
-        torque * model.inverse_mass * ratio * self.setup.output_rpm(PER_RPM) > GRAVITY * (slope + HILL)
+        let (def, model) = (setup.def, setup.model);
+        let ratio = setup.ratio(gear);
+        let rpm = (output * ratio).min(def.engine.max_rpm);
+        let boost = def.turbo.as_ref().map_or(Fx::ZERO, |turbo| turbo.boost * engine.boost.get());
+        let full = def.engine.torque.at(rpm) * (Fx::ONE + boost) * setup.fitted.torque;
+        let torque = (-model.drivetrain.braking_per_rpm * rpm).lerp(full, self.demand.get()) * def.gearbox.efficiency;
+        torque * model.inverse_mass * ratio * setup.output_rpm(PER_RPM) > GRAVITY * (slope + HILL)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::definition::definition;
 use crate::math::Fx;
-use crate::vehicle::{Components, Setup, Vehicle};
+use crate::vehicle::{Components, Context, Setup};
 use crate::{Invalid, fx};
 use alloc::vec::Vec;
 
@@ -42,12 +42,10 @@ impl Setup<'_> {
     }
 }
 
-impl Vehicle<'_> {
-    pub(crate) fn limiter(&mut self) {
-        let Some(def) = self.setup.def.limiter.as_ref().filter(|_| self.on(Components::LIMITER)) else { return };
-        let gap = if self.state.acting.contains(Components::LIMITER) { def.release_gap } else { Fx::ZERO };
-        if self.velocity.z.abs() > def.limit(self.state.gearbox.gear) * self.setup.fitted.top_speed - gap {
-            self.rig.acting |= Components::LIMITER;
-        }
-    }
+/// Whether the car is too fast for its gear. Once it cuts, it keeps cutting down to the release gap.
+#[inline]
+pub(super) fn cuts_fuel(car: &Context<'_>, gear: i8, was_cutting: bool) -> bool {
+    let Some(def) = car.setup.def.limiter.as_ref().filter(|_| car.runs(Components::LIMITER)) else { return false };
+    let gap = if was_cutting { def.release_gap } else { Fx::ZERO };
+    car.motion.velocity.z.abs() > def.limit(gear) * car.setup.fitted.top_speed - gap
 }

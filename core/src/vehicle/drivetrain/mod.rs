@@ -21,14 +21,15 @@ pub use nitrous::NitrousDef;
 pub use turbo::TurboDef;
 
 pub(super) use differential::validate_differentials;
-pub(super) use drive::{Drive, Shaft};
+pub(crate) use drive::{Drive, Shaft};
 pub(super) use engine::EngineState;
 pub(super) use selector::GearboxState;
 
-use super::CarDef;
+use super::{CarDef, CarDemand, CarState, Components, Context, Controls, Notice};
 use crate::fx;
 use crate::math::Fx;
 use alloc::vec::Vec;
+use engine::{Combustion, Crank};
 
 /// Revolutions a minute in one rad/s.
 pub(crate) const RPM: Fx = fx!(9.549296585513720);
@@ -70,4 +71,53 @@ impl DrivetrainModel {
             leverages,
         }
     }
+}
+
+/// Runs the limiter, engine, clutch, gearbox and differentials, and writes what they hand to the wheels.
+#[inline]
+pub(super) fn power(
+    car: &Context<'_>,
+    controls: &Controls,
+    state: &mut CarState,
+    demand: &mut CarDemand,
+    report: &mut dyn FnMut(Notice),
+) {
+    let (setup, def) = (&car.setup, car.setup.def);
+    let CarState { engine, gearbox, fuel_used, nitrous_used, acting: acted, .. } = state;
+    let too_fast = limiter::cuts_fuel(car, gearbox.gear, acted.contains(Components::LIMITER));
+    demand.acting |= Components::LIMITER.when(too_fast);
+    demand.drive.count = def.differential.len();
+    if !def.is_powered() {
+        return;
+    }
+
+    let fires = engine.ignite(car, controls.pressed, fuel::is_left(car, *fuel_used), report);
+    let rpm = engine.rpm();
+    let over_revving = def.engine.is_over_revving(rpm);
+    let burns = fires && !(over_revving || too_fast || gearbox.is_shifting());
+    let throttle = if burns { engine::throttle(car, controls, gearbox) } else { Fx::ZERO };
+    // A turbo keeps its speed through a shift or a touch of the limiter, as long as the pedal stays down.
+    let boost = turbo::spool(car, &mut engine.boost, rpm, if fires { controls.throttle } else { Fx::ZERO });
+    let nitrous = nitrous::inject(car, nitrous_used, controls.nitrous, throttle);
+    let gain = (Fx::ONE + boost) * (Fx::ONE + nitrous.unwrap_or_default()) * setup.fitted.torque;
+    let full = def.engine.torque.at(rpm);
+    let torque = Combustion { full, given: full * gain * throttle };
+    if burns {
+        fuel::burn(car, fuel_used, engine.speed, torque.given);
+    }
+    engine.load.set(throttle);
+    demand.throttle = throttle;
+    demand.acting |= Components::ENGINE.when(over_revving && fires) | Components::NITROUS.when(nitrous.is_some());
+
+    let drive = &mut demand.drive;
+    drive.engine = Crank::new(car, engine, fires, throttle, torque);
+    drive.clutch = clutch::engage(car, controls, !drive.engine.idling.is_zero(), gearbox.gear);
+    gearbox.shift(car, controls, engine, report);
+    let ratio = setup.ratio(gearbox.gear);
+    if gearbox.is_shifting() {
+        drive.engine.match_revs(setup.output_rpm(car.motion.velocity.z) * ratio * PER_RPM, gearbox.shift_ticks);
+    }
+    drive.ratio = if gearbox.is_shifting() { Fx::ZERO } else { ratio };
+    drive.efficiency = def.gearbox.efficiency;
+    differential::split(car, drive.ratio, &mut drive.axles);
 }

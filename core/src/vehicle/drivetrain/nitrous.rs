@@ -2,8 +2,8 @@
 
 use crate::definition::definition;
 use crate::fx;
-use crate::math::Fx;
-use crate::vehicle::{Components, Vehicle};
+use crate::math::{Fx, Packed};
+use crate::vehicle::{Components, Context};
 
 definition! {
     /// Adds torque from a tank, which refills while the button is up.
@@ -17,21 +17,16 @@ definition! {
     }
 }
 
-impl Vehicle<'_> {
-    /// Steps the tank, and returns the share of torque that it adds.
-    pub(super) fn nitrous(&mut self, throttle: Fx) -> Fx {
-        let Some(def) = self.setup.def.nitrous.as_ref().filter(|_| self.on(Components::NITROUS)) else {
-            return Fx::ZERO;
-        };
-        let used = self.state.nitrous_used.get();
-        let flow = if throttle.is_positive() && used < Fx::ONE { self.controls.nitrous } else { Fx::ZERO };
-        let change = if self.controls.nitrous.is_zero() && def.recharge_time.is_positive() {
-            -self.clock.seconds.div_within(def.recharge_time, Fx::ONE)
-        } else {
-            flow * self.clock.seconds / def.duration
-        };
-        self.state.nitrous_used.set((used + change).clamp_unit());
-        self.rig.acting |= Components::NITROUS.when(flow.is_positive());
-        flow * def.boost
-    }
+/// Steps the share of the tank that is `used`. While it injects, it returns the share of torque that it adds.
+#[inline]
+pub(super) fn inject(car: &Context<'_>, used: &mut Packed<30>, button: Fx, throttle: Fx) -> Option<Fx> {
+    let def = car.setup.def.nitrous.as_ref().filter(|_| car.runs(Components::NITROUS))?;
+    let flow = if throttle.is_positive() && used.get() < Fx::ONE { button } else { Fx::ZERO };
+    let change = if button.is_zero() && def.recharge_time.is_positive() {
+        -car.clock.seconds.div_within(def.recharge_time, Fx::ONE)
+    } else {
+        flow * car.clock.seconds / def.duration
+    };
+    used.set((used.get() + change).clamp_unit());
+    flow.is_positive().then(|| flow * def.boost)
 }

@@ -2,7 +2,7 @@
 
 use super::GearboxMode;
 use crate::math::{Fx, Packed};
-use crate::vehicle::{Buttons, CarDef, Gear, Hold, Vehicle};
+use crate::vehicle::{Buttons, CarDef, Context, Controls, Gear, Hold};
 use crate::{Invalid, fx};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -51,46 +51,47 @@ impl GearboxState {
         Invalid::range("gear", self.gear, least, most, "")?;
         Invalid::range("demand", self.demand.get(), Fx::ZERO, Fx::ONE, "")
     }
-}
 
-impl Vehicle<'_> {
     /// In an `automatic`, the brake pressed anew at a standstill reverses, and the throttle then brakes and drives off.
-    pub(in crate::vehicle) fn reverse_by_pedal(&mut self, hold: Hold) {
-        if self.setup.def.gearbox.mode != GearboxMode::Automatic || !self.setup.def.is_powered() {
+    #[inline]
+    pub(in crate::vehicle) fn reverse_by_pedal(&mut self, car: &Context<'_>, controls: &mut Controls, hold: Hold) {
+        if car.setup.def.gearbox.mode != GearboxMode::Automatic || !car.setup.def.is_powered() {
             return;
         }
-        let (gearbox, controls) = (&mut self.state.gearbox, &mut self.controls);
-        let still = self.velocity.z.abs() < STANDSTILL && hold == Hold::Free;
+        let speed = car.motion.velocity.z;
+        let still = speed.abs() < STANDSTILL && hold == Hold::Free;
         let (braking, driving) = (controls.brake.is_positive(), controls.throttle.is_positive());
         if controls.gear.is_some() {
-            gearbox.pedals_swapped = 0;
-        } else if gearbox.pedals_swapped != 0 && self.velocity.z > -STANDSTILL && driving && !braking {
-            (gearbox.pedals_swapped, controls.gear) = (0, Some(Gear::Drive));
-        } else if gearbox.selector() == Gear::Drive && gearbox.may_reverse != 0 && still && braking && !driving {
-            (gearbox.pedals_swapped, controls.gear) = (1, Some(Gear::Reverse));
+            self.pedals_swapped = 0;
+        } else if self.has_pedals_swapped() && speed > -STANDSTILL && driving && !braking {
+            self.pedals_swapped = 0;
+            controls.gear = Some(Gear::Drive);
+        } else if self.selector() == Gear::Drive && self.may_reverse != 0 && still && braking && !driving {
+            self.pedals_swapped = 1;
+            controls.gear = Some(Gear::Reverse);
         }
-        gearbox.may_reverse = (still && !braking).into();
-        if gearbox.pedals_swapped != 0 {
+        self.may_reverse = (still && !braking).into();
+        if self.has_pedals_swapped() {
             core::mem::swap(&mut controls.throttle, &mut controls.brake);
         }
     }
 
     /// Moves the selector as the driver asks.
-    pub(super) fn select(&mut self) {
-        let (gearbox, pressed) = (&mut self.state.gearbox, self.controls.pressed);
+    pub(super) fn select(&mut self, controls: &Controls) {
+        let pressed = controls.pressed;
         let step = i8::from(pressed.contains(Buttons::SHIFT_UP)) - i8::from(pressed.contains(Buttons::SHIFT_DOWN));
         let stepped = (step != 0).then(|| {
-            match if gearbox.selector() == Gear::Reverse { step - 1 } else { gearbox.gear + step } {
+            match if self.selector() == Gear::Reverse { step - 1 } else { self.gear + step } {
                 ..0 => Gear::Reverse,
                 0 => Gear::Neutral,
                 // Out of neutral, a gearbox that can shift by itself does.
-                1 if gearbox.gear == 0 => Gear::Drive,
+                1 if self.gear == 0 => Gear::Drive,
                 number => Gear::Number(number as u8),
             }
         });
-        if let Some(gear) = self.controls.gear.or(stepped) {
-            gearbox.selector = gear.code();
-            gearbox.pedals_swapped &= u8::from(gear == Gear::Reverse);
+        if let Some(gear) = controls.gear.or(stepped) {
+            self.selector = gear.code();
+            self.pedals_swapped &= u8::from(gear == Gear::Reverse);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::definition::definition;
 use crate::fx;
-use crate::math::Fx;
-use crate::vehicle::{Components, Vehicle};
+use crate::math::{Fx, Packed};
+use crate::vehicle::{Components, Context};
 
 /// Boost is lost this many times as fast as it builds.
 const BLOW_OFF: i32 = 3;
@@ -20,16 +20,16 @@ definition! {
     }
 }
 
-impl Vehicle<'_> {
-    /// Steps the turbo, and returns the share of torque that it adds.
-    pub(super) fn turbo(&mut self, rpm: Fx, throttle: Fx) -> Fx {
-        let Some(def) = self.setup.def.turbo.as_ref().filter(|_| self.on(Components::TURBO)) else {
-            self.state.engine.boost.set(Fx::ZERO);
-            return Fx::ZERO;
-        };
-        let (boost, target) = (self.state.engine.boost.get(), throttle * rpm.ramp(def.full_rpm.half(), def.full_rpm));
-        let rate = def.lag.recip() * if target < boost { BLOW_OFF } else { 1 };
-        self.state.engine.boost.set(boost.lerp(target, (rate * self.clock.seconds).min(Fx::ONE)));
-        boost * def.boost
-    }
+/// Steps the `boost`, from 0 to 1, and returns the share of torque that it adds.
+#[inline]
+pub(super) fn spool(car: &Context<'_>, boost: &mut Packed<30>, rpm: Fx, throttle: Fx) -> Fx {
+    let Some(def) = car.setup.def.turbo.as_ref().filter(|_| car.runs(Components::TURBO)) else {
+        boost.set(Fx::ZERO);
+        return Fx::ZERO;
+    };
+    let now = boost.get();
+    let target = throttle * rpm.ramp(def.full_rpm.half(), def.full_rpm);
+    let rate = def.lag.recip() * if target < now { BLOW_OFF } else { 1 };
+    boost.set(now.lerp(target, (rate * car.clock.seconds).min(Fx::ONE)));
+    now * def.boost
 }

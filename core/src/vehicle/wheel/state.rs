@@ -6,11 +6,6 @@ use crate::{Invalid, fx};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-/// The fastest that a wheel spins, in rad/s.
-pub(super) const FASTEST: Fx = fx!(5000);
-/// The surface of a wheel in the air.
-pub(super) const AIR: u8 = u8::MAX;
-
 /// Forces are per unit of the car's mass, in m/s².
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
@@ -26,37 +21,42 @@ pub(crate) struct WheelState {
     #[serde(rename = "forces_per_kg")]
     pub(crate) forces: [Packed<20>; 3],
     /// The stretch of a standing tyre's tread, forward and to the left, as the slip speed that it stands for.
-    pub(super) anchor: [Packed<30>; 2],
+    pub(crate) anchor: [Packed<30>; 2],
     /// The combined slip.
     pub(crate) slip: Packed<20>,
     /// The body that it stands on; perhaps [`LEVEL`].
     pub(crate) ground: u16,
-    pub(super) surface: u8,
+    pub(crate) surface: u8,
     pub(crate) flat: u8,
     pub(crate) lost: u32,
 }
 
 impl WheelState {
+    /// The fastest that a wheel spins, in rad/s.
+    pub(crate) const FASTEST: Fx = fx!(5000);
+    /// The surface of a wheel in the air.
+    pub(crate) const AIR: u8 = u8::MAX;
+
     /// A wheel that rolls at a speed.
     pub(crate) fn rolling(setup: &crate::vehicle::Setup<'_>, wheel: usize, speed: Fx) -> Self {
-        Self { spin: (speed / setup.radius(wheel, false)).limit(FASTEST), ground: LEVEL, ..Self::zeroed() }
+        Self { spin: (speed / setup.radius(wheel, false)).limit(Self::FASTEST), ground: LEVEL, ..Self::zeroed() }
     }
 
     /// What it stands on.
     #[inline]
     pub(crate) fn surface(&self) -> Option<u8> {
-        (self.surface != AIR).then_some(self.surface)
+        (self.surface != Self::AIR).then_some(self.surface)
     }
 
     /// Records what a wheel that has just been put down stands on, with its load at rest unless that is nothing.
     pub(crate) fn put_on(&mut self, surface: Option<u8>, rest_load: Fx) {
-        self.surface = surface.unwrap_or(AIR);
+        self.surface = surface.unwrap_or(Self::AIR);
         self.load.set(if surface.is_some() { rest_load } else { Fx::ZERO });
         self.forces = [self.load, Packed::ZERO, Packed::ZERO];
     }
 
     pub(crate) fn validate(&self, surface_count: usize) -> Result<(), Invalid> {
-        Invalid::range("spin", self.spin, -FASTEST, FASTEST, "rad/s")?;
+        Invalid::range("spin", self.spin, -Self::FASTEST, Self::FASTEST, "rad/s")?;
         Invalid::range("surface", self.surface().map_or(0, usize::from), 0, surface_count - 1, "")
     }
 }

@@ -86,7 +86,7 @@ fn give_turn(world: &mut World, index: usize, stage: Stage) {
     }
     // What the component may change is moved out of the world, so that it can read the rest meanwhile.
     let mut requests = take(&mut world.scratch.requests);
-    let mut wheels = take(&mut world.scratch.cars.wheel_rigs);
+    let mut wheels = take(&mut world.scratch.demands.wheels);
     let mut table = take(&mut requests.table);
     table.clone_from(&world.state.game);
 
@@ -111,7 +111,7 @@ fn give_turn(world: &mut World, index: usize, stage: Stage) {
     }
     requests.table = table;
     world.scratch.requests = requests;
-    world.scratch.cars.wheel_rigs = wheels;
+    world.scratch.demands.wheels = wheels;
 }
 
 /// Gives a turn random numbers of its own, which depend on the world's seed, the tick, the component and the stage.

@@ -4,7 +4,7 @@ use super::Stage;
 use super::memory::Place;
 use crate::fx;
 use crate::math::{Fx, Random, Vec3};
-use crate::vehicle::{Input, WheelRig};
+use crate::vehicle::{Demand, Heading, Input};
 use crate::world::scratch::{AppliedForce, Requests};
 use crate::world::{BodyId, Car, Command, EventKind, World};
 
@@ -38,7 +38,7 @@ pub struct Turn<'a> {
     pub(super) place: Place,
     pub(super) random: &'a mut Random,
     pub(super) requests: &'a mut Requests,
-    pub(super) wheels: &'a mut [WheelRig],
+    pub(super) wheels: &'a mut [Demand],
 }
 
 impl<'a> Turn<'a> {
@@ -118,9 +118,9 @@ impl<'a> Turn<'a> {
         const MOST: Fx = fx!(100);
         let Some(car) = self.world.car(car.slot).filter(|_| self.stage == Stage::Wheels) else { return };
         let (rows, mass) = (self.world.state.cars[car.slot].wheels(car.setup().model), car.def().chassis.mass);
-        for (index, WheelRig { demand, .. }) in self.wheels[rows].iter_mut().enumerate() {
+        for (index, demand) in self.wheels[rows].iter_mut().enumerate() {
             let old = WheelDemand {
-                steer_angle: demand.heading.0.atan2(demand.heading.1),
+                steer_angle: demand.heading.angle(),
                 drive: demand.drive * mass,
                 brake: demand.brake * mass,
                 handbrake: demand.handbrake * mass,
@@ -130,7 +130,7 @@ impl<'a> Turn<'a> {
             edit(index, &mut new);
             // What is left alone is not converted back, which would round it.
             if new.steer_angle != old.steer_angle {
-                demand.heading = new.steer_angle.limit(fx!(1.5)).sin_cos();
+                demand.heading = Heading::new(new.steer_angle.limit(fx!(1.5)));
             }
             for (torque, least, new, old) in [
                 (&mut demand.drive, -MOST, new.drive, old.drive),

@@ -1,12 +1,11 @@
 //! One substep of some cars' wheels.
 
-use super::rig::{FORWARD, LEFT, UP, WheelRig};
+use super::rig::{FORWARD, LEFT, Rig, UP, WheelRig};
 use super::tyre::Patch;
 use crate::fx;
 use crate::math::{Basis, Fx, Vec3, Wide};
 use crate::solver::{Motion, Substep, Wheels};
-use crate::vehicle::drivetrain::Shaft;
-use crate::vehicle::{Catalogue, Components, MAX_WHEELS, Rig};
+use crate::vehicle::{Catalogue, Components, Drive, MAX_WHEELS, Shaft};
 
 /// The wheels of the cars in one of the solver's groups.
 pub(crate) struct Rolling<'a> {
@@ -203,7 +202,6 @@ fn grip(
     let (model, motion) = (&catalogue.cars[rig.model], &motions[rig.body]);
     let (yaw, inverse_inertia, basis) = (Yaw::new(motion, substep), motion.inverse_inertia, &rig.basis);
     let mut patches = [Patch::default(); MAX_WHEELS];
-    let mut shafts = [Shaft::default(); MAX_WHEELS];
     for (index, wheel) in wheels.iter_mut().enumerate() {
         let measured = if wheel.surface.is_some() {
             let [forward, left] =
@@ -214,15 +212,21 @@ fn grip(
         };
         let axle = &model.axles[index / 2];
         patches[index] = wheel.patch(measured, &model.def.tyre, (axle, catalogue.tyre(axle, rig.preset)), substep.rate);
-        if rig.drive.drives(index) {
-            shafts[index] = wheel.shaft(&patches[index]);
-        }
+    }
+    let mut shafts = [[Shaft::default(); 2]; Drive::MAX_AXLES];
+    let lefts = model.def.differential.iter().map(|each| 2 * usize::from(each.axle));
+    for (pair, left) in shafts.iter_mut().zip(lefts.clone()) {
+        *pair = [wheels[left].shaft(&patches[left]), wheels[left + 1].shaft(&patches[left + 1])];
     }
     rig.acting |= rig.drive.solve(&mut shafts, substep.seconds);
+    let mut drives = [Fx::ZERO; MAX_WHEELS];
+    for (pair, left) in shafts.iter().zip(lefts) {
+        (drives[left], drives[left + 1]) = (pair[0].impulse, pair[1].impulse);
+    }
     let mut total = Total::default();
     for (index, wheel) in wheels.iter_mut().enumerate() {
         let tyre = catalogue.tyre(&model.axles[index / 2], rig.preset);
-        let ([forward, left], eased) = wheel.roll(&patches[index], shafts[index].impulse, tyre, substep.seconds);
+        let ([forward, left], eased) = wheel.roll(&patches[index], drives[index], tyre, substep.seconds);
         rig.acting |= Components::ABS.when(eased);
         if wheel.surface.is_some() {
             let changes = [forward - wheel.rows[FORWARD].impulse, left - wheel.rows[LEFT].impulse];

@@ -1,16 +1,18 @@
 //! Finding each wheel's footing and building its rows, once a tick; and keeping what the solver made of them.
 
-use super::rig::{FORWARD, Ground, Row, UP, WheelRig};
-use super::state::{AIR, FASTEST};
+use super::ground::{Footing, WheelProbe, WheelQuery};
+use super::rig::{FORWARD, Ground, Rig, Row, UP, WheelRig};
 use super::suspension::Suspension;
 use super::tyre::CRAWL;
-use super::{WheelFault, WheelState};
 use crate::body::LEVEL;
-use crate::collision::{Footing, Scene, WheelProbe, WheelQuery};
+use crate::collision::Scene;
 use crate::fx;
-use crate::math::{Fx, Packed, Root, Vec3};
+use crate::math::{Basis, Fx, Packed, Root, Vec3};
 use crate::solver::{Motion, Substep};
-use crate::vehicle::{CarState, Clock, Components, MAX_WHEELS, Notice, Rig, Vehicle};
+use crate::vehicle::{
+    CarDemand, CarState, Catalogue, Clock, Components, Demand, Heading, MAX_WHEELS, Notice, Setup, WheelFault,
+    WheelState,
+};
 
 /// The forward and the sideways rows all turn the car about one axis at once, so each counts that part this much more.
 const SHARED_TURNING: Fx = fx!(1.5);
@@ -18,31 +20,58 @@ const SHARED_TURNING: Fx = fx!(1.5);
 /// Each wheel's footing, with its height as at the start of the tick.
 pub(crate) type Footings = [Option<Footing>; MAX_WHEELS];
 
+/// One car, borrowed while its wheels are prepared.
+pub(crate) struct Vehicle<'a> {
+    pub(crate) setup: Setup<'a>,
+    pub(crate) catalogue: &'a Catalogue,
+    pub(crate) clock: Clock,
+    pub(crate) demand: &'a CarDemand,
+    pub(crate) wheels: &'a mut [WheelState],
+    pub(crate) rig: &'a mut Rig,
+    pub(crate) wheel_rigs: &'a mut [WheelRig],
+    pub(crate) notices: &'a mut dyn FnMut(Notice),
+}
+
 impl Vehicle<'_> {
+    /// Takes over what the car's systems ask for.
+    pub(crate) fn begin(&mut self, car: &CarState, basis: Basis, demands: &[Demand]) {
+        *self.rig = Rig {
+            drive: self.demand.drive.clone(),
+            acting: self.demand.acting,
+            model: car.model.into(),
+            preset: self.setup.preset_index,
+            body: car.body.into(),
+            wheels: car.wheels(self.setup.model),
+            basis,
+        };
+        for (rig, demand) in self.wheel_rigs.iter_mut().zip(demands) {
+            rig.demand = *demand;
+        }
+    }
+
     /// Finds the ground under each wheel, and flattens the tyres that meet spikes, if the world has any.
     pub(crate) fn find_footings(
         &mut self,
         query: &mut WheelQuery<'_>,
-        faults: Option<&[WheelFault; MAX_WHEELS]>,
+        faults: Option<&[WheelFault]>,
         spikes: bool,
     ) -> Footings {
         let mut footings = [None; MAX_WHEELS];
         let (body, _, placement) = query.scene.body(query.slot);
         let (basis, turn) = (&placement.basis, body.spin * self.clock.seconds);
-        let punctures = spikes && self.on(Components::PUNCTURES);
+        let punctures = spikes && self.setup.running.contains(Components::PUNCTURES);
         for (index, footing) in footings.iter_mut().enumerate().take(self.wheels.len()) {
             let (def, mut hub) = (&self.setup.def.axle[index / 2], self.setup.hub(index));
             let rig = &mut self.wheel_rigs[index];
             if let Some(WheelFault { shift, toe }) = faults.map(|faults| faults[index]) {
-                let ((sine, cosine), (bent_sine, bent_cosine)) = (rig.demand.heading, toe.sin_cos());
-                rig.demand.heading = (sine * bent_cosine + cosine * bent_sine, cosine * bent_cosine - sine * bent_sine);
+                rig.demand.heading = rig.demand.heading.turned(Heading::new(toe));
                 hub += shift;
             }
             (rig.hub, rig.radius) = (hub, self.setup.radius(index, self.wheels[index].flat != 0));
             if self.wheels[index].lost != 0 || !self.setup.running.contains(Components::WHEELS) {
                 continue;
             }
-            let (sine, cosine) = rig.demand.heading;
+            let Heading { sine, cosine } = rig.demand.heading;
             let travel = placement.travel + basis.to_world(turn.cross(hub));
             let probe = WheelProbe {
                 hub: body.pose.position + basis.to_world(hub) + travel,
@@ -81,11 +110,11 @@ impl Vehicle<'_> {
         substep: &Substep,
     ) {
         let motion = &mut motions[self.rig.body];
-        motion.acceleration += self.rig.basis.to_world(self.rig.push);
-        motion.angular_acceleration += self.rig.twist;
+        motion.acceleration += self.rig.basis.to_world(self.demand.push.linear);
+        motion.angular_acceleration += self.demand.push.angular;
         let (velocity, spin) = (self.rig.basis.to_local(motion.velocity), motion.spin);
         let sharing = footings.iter().flatten().count() as i32;
-        let damping_share = (Fx::ONE - self.rig.throttle) * self.setup.model.inverse_mass * substep.seconds;
+        let damping_share = (Fx::ONE - self.demand.throttle) * self.setup.model.inverse_mass * substep.seconds;
 
         for (index, (state, footing)) in self.wheels.iter().zip(footings).enumerate() {
             let (def, axle) = (&self.setup.def.axle[index / 2], &self.setup.model.axles[index / 2]);
@@ -147,7 +176,7 @@ impl WheelRig {
         inertia: Vec3,
         sharing: i32,
     ) -> (Vec3, [Fx; 2]) {
-        let (sine, cosine) = self.demand.heading;
+        let Heading { sine, cosine } = self.demand.heading;
         let (axle, normal) = (Vec3::new(cosine, Fx::ZERO, -sine), car.basis.to_local(footing.normal));
         let across = axle.cross(normal);
         // The length of that is how upright the disc stands on the ground.
@@ -197,17 +226,17 @@ impl Rig {
     ) {
         car.acting = self.acting;
         if self.drive.is_powered() {
-            car.engine.speed = self.drive.engine_speed;
+            car.engine.speed = self.drive.engine.speed;
         }
         for (state, rig) in wheels[self.wheels.clone()].iter_mut().zip(&rigs[self.wheels.clone()]) {
-            state.spin = (rig.rim_speed * rig.inverse_radius).limit(FASTEST);
+            state.spin = (rig.rim_speed * rig.inverse_radius).limit(WheelState::FASTEST);
             state.travel.set(rig.shown_travel);
             state.load.set(rig.carried * clock.rate);
             state.forces = rig.rows.map(|row| Packed::new(row.impulse * substep.rate));
             state.anchor = rig.anchor.map(Packed::new);
             state.slip.set(rig.slip);
             let bearing = rig.carried.is_positive();
-            state.surface = rig.surface.filter(|_| bearing).unwrap_or(AIR);
+            state.surface = rig.surface.filter(|_| bearing).unwrap_or(WheelState::AIR);
             state.ground = rig.ground_body().filter(|_| bearing).map_or(LEVEL, |body| body as u16);
         }
     }

@@ -9,8 +9,7 @@ use crate::body::GRAVITY;
 use crate::fx;
 use crate::math::Fx;
 use crate::solver::Substep;
-use crate::vehicle::AxleDef;
-use crate::vehicle::axle::AxleModel;
+use crate::vehicle::{AxleDef, AxleModel};
 
 /// A damper's valves open at this speed, in m/s, and its force grows no further. So a kerb jolts but does not launch.
 const BLOW_OFF: Fx = fx!(3);

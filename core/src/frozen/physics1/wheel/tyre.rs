@@ -5,11 +5,9 @@
 //! at the combined slip, so the force lies on the ellipse of the two.
 
 use super::rig::{FORWARD, LEFT, UP, WheelRig};
-use crate::definition::definition;
-use crate::math::{Curve, Fx, Root};
-use crate::vehicle::axle::AxleModel;
-use crate::vehicle::drivetrain::Shaft;
-use crate::{Invalid, curve, fx};
+use crate::fx;
+use crate::math::{Fx, Root};
+use crate::vehicle::{AxleModel, Shaft, TyreDef, TyreModel, WheelState};
 
 /// Slip is measured against at least this speed, in m/s. Below it, the tread holds the ground like a spring.
 pub(super) const CRAWL: Fx = fx!(0.5);
@@ -21,52 +19,6 @@ const ANCHOR_RELEASE: Fx = fx!(20);
 const LEAST_SLIDING: Fx = fx!(0.0002);
 /// The greatest g. At this the tyre is as good as rigid.
 const STIFFEST: Fx = fx!(100);
-
-definition! {
-    /// The tyres. Force is the curve's coefficient, times the surface's grip, times the load.
-    pub struct TyreDef {
-        /// Points `[slip ratio, friction coefficient]`.
-        forward: Curve = curve![(0, 0), (0.04, 0.7), (0.07, 0.92), (0.11, 1), (0.25, 0.96), (0.8, 0.8)],
-        /// Points `[tangent of the slip angle, friction coefficient]`.
-        sideways: Curve = curve![(0, 0), (0.04, 0.6), (0.08, 0.87), (0.14, 0.95), (0.3, 0.92), (0.9, 0.8)],
-        /// The force against rolling, for each unit of load.
-        rolling_resistance: Fx = fx!(0.012) => [0, 0.5, ""],
-        /// The share of its grip that a tyre loses at twice its load at rest.
-        load_sensitivity: Fx = fx!(0) => [0, 0.5, ""],
-    }
-}
-
-pub(crate) fn validate_tyre_curve(path: &str, curve: &Curve) -> Result<(), Invalid> {
-    curve.validate(path, [fx!(100), fx!(5)], ["of slip", "as a friction coefficient"])?;
-    Invalid::unless(curve.peak()[1].is_positive(), path, "gives no grip at any slip; raise a point above 0")
-}
-
-impl TyreDef {
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
-        self.check_ranges()?;
-        validate_tyre_curve("forward", &self.forward)?;
-        validate_tyre_curve("sideways", &self.sideways)
-    }
-}
-
-/// A tyre's forward and sideways curve, with their peaks.
-#[derive(Clone, Debug)]
-pub(crate) struct TyreModel {
-    pub(crate) curves: [Curve; 2],
-    pub(crate) peak_slip: [Fx; 2],
-    pub(crate) peak_grip: [Fx; 2],
-}
-
-impl TyreModel {
-    pub(crate) fn new(forward: &Curve, sideways: &Curve) -> Self {
-        let peaks = [forward.peak(), sideways.peak()];
-        Self {
-            curves: [forward.clone(), sideways.clone()],
-            peak_slip: peaks.map(|peak| peak[0].clamp(fx!(0.01), Fx::ONE)),
-            peak_grip: peaks.map(|peak| peak[1]),
-        }
-    }
-}
 
 /// A tyre's linear law for one substep: forward, `λ = stiffness · (rim′ − speed)`; sideways, `λ = −stiffness · speed`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -161,7 +113,7 @@ impl WheelRig {
             let free = (self.mass * self.rim_speed + self.motor + drive - impulses[0]) * self.inverse_mass;
             (rim, held) = patch.braked(free, self.inverse_mass);
         }
-        self.rim_speed = rim.limit(super::state::FASTEST * self.radius);
+        self.rim_speed = rim.limit(WheelState::FASTEST * self.radius);
 
         let after = |axis: usize, row: usize| {
             patch.measured[axis] + self.rows[row].mobility * (impulses[axis] - self.rows[row].impulse)

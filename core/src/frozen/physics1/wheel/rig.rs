@@ -2,26 +2,23 @@
 
 use super::suspension::Suspension;
 use crate::math::{Basis, Fx, Vec3};
+use crate::vehicle::{Components, Demand, Drive};
 
 /// Indices of a wheel's three rows.
 pub(super) const UP: usize = 0;
 pub(super) const FORWARD: usize = 1;
 pub(super) const LEFT: usize = 2;
 
-/// What the axles ask of a wheel, and the aids edit. Torques are per unit of the car's mass.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Demand {
-    /// The sine and cosine of its steering angle.
-    pub(crate) heading: (Fx, Fx),
-    /// Beside what the drivetrain gives.
-    pub(crate) drive: Fx,
-    pub(crate) brake: Fx,
-    /// Braking that no aid may ease.
-    pub(crate) handbrake: Fx,
-    /// The slip at which the brake lets go.
-    pub(crate) braking_slip: Option<Fx>,
-    /// Multiplies its forward and sideways curve.
-    pub(crate) grip: [Fx; 2],
+/// A car's scratch for one tick.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rig {
+    pub(super) drive: Drive,
+    pub(super) acting: Components,
+    pub(super) model: usize,
+    pub(super) preset: usize,
+    pub(super) body: usize,
+    pub(super) wheels: core::ops::Range<usize>,
+    pub(super) basis: Basis,
 }
 
 /// One direction in which the ground pushes the car.
@@ -53,7 +50,7 @@ impl Ground {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WheelRig {
-    pub(crate) demand: Demand,
+    pub(super) demand: Demand,
     /// The surface that it may touch in this tick. Without one, only the fields of its spin are in use.
     pub(super) surface: Option<u8>,
     pub(super) ground: Option<Ground>,

@@ -4,9 +4,9 @@
 //! answer. Anywhere else, the plane of the disc cuts every face nearby into a line, and the disc is lowered onto those
 //! lines, so it bridges slots and meets a kerb before its hub does.
 
-use super::Scene;
-use super::clip::crossing;
 use crate::body::{LEVEL, Layers};
+use crate::collision::Scene;
+use crate::collision::clip::crossing;
 use crate::fx;
 use crate::geometry::{Bounds, Figure, Nearby, Paint, Polygon, closest_on_segments};
 use crate::math::{Fx, Vec3, Wide};
@@ -14,6 +14,13 @@ use crate::work::price;
 
 /// A face that tilts more than 75° from the wheel's up is a wall, which only the chassis meets.
 const STEEPEST: Fx = fx!(0.26);
+
+/// Whether a car's wheels roll on a body. They pass through debris, and through what has under a fiftieth of the
+/// car's mass: that would give way before the solver noticed the ground under it.
+pub(crate) fn bears_wheels(scene: &Scene<'_>, ground: u16, car: u16) -> bool {
+    let (body, model, _) = scene.body(ground);
+    model.is_platform() || !body.is_debris() && model.mass * 50 >= scene.body(car).1.mass
+}
 
 /// A wheel where it will be at the end of the tick. Asked at the tick's start, a kerb's edge would act as a ramp.
 #[derive(Clone, Copy, Debug)]
