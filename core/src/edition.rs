@@ -140,6 +140,12 @@ impl Edition {
         }
     }
 
+    /// Whether each prop that a scenario names gets a definition of its own, under that name.
+    #[cfg(feature = "import")]
+    pub(crate) fn keeps_named_props_apart(self) -> bool {
+        self != Self::Physics1
+    }
+
     /// Fails if `value`, or anything within it, uses a setting, a variant or a range that this edition lacks.
     pub(crate) fn check(self, value: &impl Stored) -> Result<(), Invalid> {
         value.check(self)

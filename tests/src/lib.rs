@@ -10,6 +10,7 @@ pub mod manoeuvres;
 mod plain_car;
 mod scene;
 pub mod standard;
+pub mod yard;
 
 pub use drive::{Drive, Pedals, Sample, controls};
 pub use gadgets::{Fittings, Gadgets, Tally};
@@ -21,6 +22,14 @@ use rewheel_core::math::{Fx, Pose, Quat, Vec3};
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/integration.md")]
 struct IntegrationGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/commands.md")]
+struct Commands;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/queries.md")]
+struct Queries;
 
 /// The pull of gravity, in m/s².
 pub const G: f64 = 9.81;

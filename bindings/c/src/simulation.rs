@@ -20,7 +20,8 @@ pub(crate) unsafe fn command_for(world: &World, json: *const c_char) -> Outcome<
     let command: Command =
         serde_json::from_str(text(json)?).map_err(|error| invalid(format_args!("the command: {error}")))?;
     command.car().map(|car| car_in(world, RwCarId::from(car))).transpose()?;
-    if let Command::DespawnProp(body) | Command::SetMotion { body, .. } | Command::Unjoin { body, .. } = command {
+    // A join that names no body is queued, and refused by the step.
+    if let Some(body) = command.body().filter(|_| !matches!(command, Command::Join(_))) {
         body_in(world, body.into())?;
     }
     Ok(command)

@@ -3,18 +3,23 @@
 mod layers;
 mod model;
 mod prop;
+mod settings;
 mod state;
+mod target;
 
 pub use layers::Layers;
 pub(crate) use model::{BodyModel, Material};
 pub use prop::PropDef;
+pub use settings::{BodySetting, Locks, MAX_GRAVITY};
+pub(crate) use settings::{EARTH, SettingsState, check_gravity};
 pub use state::{BodyId, BodyKind};
 pub(crate) use state::{BodyState, Ghost, LEVEL};
+pub(crate) use target::TargetState;
 
 use crate::fx;
 use crate::math::Fx;
 
-/// The pull of gravity along −Y, in m/s².
+/// The pull of gravity along −Y, in m/s², unless the content or a command gives another.
 pub const GRAVITY: Fx = fx!(9.81);
 /// The fastest that a body moves along each axis, in m/s.
 pub const MAX_SPEED: Fx = fx!(400);

@@ -17,12 +17,6 @@ pub(crate) struct Material {
     pub(crate) mask: u16,
 }
 
-impl Material {
-    pub(crate) fn meets(&self, other: &Self) -> bool {
-        self.layers & other.mask != 0 && other.layers & self.mask != 0
-    }
-}
-
 /// A body's shape and mass, about its centre of mass.
 #[derive(Clone, Debug)]
 pub(crate) struct BodyModel {

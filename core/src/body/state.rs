@@ -67,7 +67,7 @@ pub(crate) struct BodyState {
     pub(crate) car: u16,
     /// For how many ticks it has been still, up to the number that lets it sleep.
     pub(crate) still_ticks: u8,
-    /// 1 if it was left out of the last tick.
+    /// 1 if it was left out of the last tick; [`BodyState::TAKEN_OUT`] for a car that is left out of every tick.
     pub(crate) asleep: u8,
     /// Ticks until it vanishes; 0 if it stays.
     pub(crate) life: u32,
@@ -80,6 +80,8 @@ pub(crate) struct BodyState {
 }
 
 impl BodyState {
+    pub(crate) const TAKEN_OUT: u8 = 2;
+
     pub(crate) fn new(kind: BodyKind, model: u16, pose: Pose) -> Self {
         Self { pose, kind: kind as u8, model, ..Self::zeroed() }
     }
@@ -101,6 +103,11 @@ impl BodyState {
     #[inline]
     pub(crate) fn is_debris(&self) -> bool {
         self.kind > BodyKind::Prop as u8
+    }
+
+    #[inline]
+    pub(crate) fn is_taken_out(&self) -> bool {
+        self.asleep == Self::TAKEN_OUT
     }
 
     pub(crate) fn id(&self, slot: usize) -> BodyId {

@@ -123,7 +123,7 @@ impl ManifoldBuilder {
     /// Adds the manifolds between a body and the level.
     pub(crate) fn with_level(&mut self, scene: &Scene<'_>, slot: u16, nearby: &Nearby, manifolds: &mut Vec<Manifold>) {
         let (body, model, placement) = scene.body(slot);
-        if model.material.mask & Layers::LEVEL == 0 {
+        if scene.mask(slot) & Layers::LEVEL == 0 {
             return;
         }
         let (origin, sweep) = (body.pose.position, Sweep { travel: placement.travel, margin: placement.margin });

@@ -7,6 +7,7 @@ mod manifold;
 pub(crate) mod narrow;
 mod scene;
 mod trigger;
+mod trigger_state;
 
 pub(crate) use broad::BroadPhase;
 pub(crate) use manifold::{ContactState, Manifold, ManifoldBuilder};
@@ -14,3 +15,5 @@ pub(crate) use narrow::Narrow;
 pub(crate) use scene::{Placement, Scene};
 pub use trigger::Trigger;
 pub(crate) use trigger::{Overlap, Triggers};
+pub use trigger_state::TriggerSpawn;
+pub(crate) use trigger_state::TriggerState;

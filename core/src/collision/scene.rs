@@ -1,6 +1,6 @@
 //! Where every body is and where it is going, worked out once a tick.
 
-use crate::body::{BodyKind, BodyModel, BodyState, GRAVITY, Ghost};
+use crate::body::{BodyKind, BodyModel, BodyState, GRAVITY, Ghost, SettingsState};
 use crate::fx;
 use crate::geometry::{Bounds, Scenery};
 use crate::math::{Basis, Fx, Vec3};
@@ -44,6 +44,7 @@ pub(crate) struct Scene<'a> {
     pub(crate) scenery: Scenery<'a>,
     pub(crate) models: &'a [BodyModel],
     pub(crate) bodies: &'a [BodyState],
+    pub(crate) settings: &'a [SettingsState],
     pub(crate) placements: &'a [Placement],
     /// Whether the rules let cars touch each other.
     pub(crate) cars_touch: bool,
@@ -67,15 +68,34 @@ impl<'a> Scene<'a> {
         &self.models[usize::from(self.bodies[usize::from(slot)].model)]
     }
 
+    /// In kg; zero for a platform. A game may have changed this, and the next two, from the model's.
+    #[inline]
+    pub(crate) fn mass(&self, slot: u16) -> Fx {
+        SettingsState::find(self.settings, slot).and_then(SettingsState::mass).unwrap_or(self.model(slot).mass)
+    }
+
+    /// The layers that a body is on.
+    #[inline]
+    pub(crate) fn layers(&self, slot: u16) -> u16 {
+        SettingsState::find(self.settings, slot).map_or(self.model(slot).material.layers, |row| row.layers)
+    }
+
+    /// The layers that a body meets.
+    #[inline]
+    pub(crate) fn mask(&self, slot: u16) -> u16 {
+        SettingsState::find(self.settings, slot).map_or(self.model(slot).material.mask, |row| row.mask)
+    }
+
     /// Whether a car's wheels roll on a body. They pass through debris, and through what has under a fiftieth of the
     /// car's mass: that would give way before the solver noticed the ground under it.
     pub(crate) fn bears_wheels(&self, ground: u16, car: u16) -> bool {
         let (body, model, _) = self.body(ground);
-        model.is_platform() || !body.is_debris() && model.mass * 50 >= self.body(car).1.mass
+        model.is_platform() || !body.is_debris() && self.mass(ground) * 50 >= self.mass(car)
     }
 
     /// Whether layers, ghosts and the rules let two bodies touch.
     pub(crate) fn may_touch(&self, a: u16, b: u16) -> bool {
+        let layers_meet = self.layers(a) & self.mask(b) != 0 && self.layers(b) & self.mask(a) != 0;
         let ((a, model_a, _), (b, model_b, _)) = (self.body(a), self.body(b));
         let apart = if a.is(BodyKind::Car) && b.is(BodyKind::Car) {
             !self.cars_touch || a.ghost != Ghost::NO || b.ghost != Ghost::NO
@@ -83,6 +103,6 @@ impl<'a> Scene<'a> {
             // Debris starts out inside the car that it came off.
             a.car_generation != 0 && (a.car, a.car_generation) == (b.car, b.car_generation)
         };
-        !apart && model_a.material.meets(&model_b.material) && !(model_a.is_platform() && model_b.is_platform())
+        !apart && layers_meet && !(model_a.is_platform() && model_b.is_platform())
     }
 }

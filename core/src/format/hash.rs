@@ -3,6 +3,7 @@
 use super::{Format, Stored};
 use crate::Invalid;
 use crate::body::PropDef;
+use crate::collision::Trigger;
 use crate::frozen::format1;
 use crate::geometry::Level;
 use crate::vehicle::{CarDef, Preset, Surface};
@@ -32,11 +33,12 @@ fn simulated_without_level(content: &Content) -> Content {
         rules: content.rules.clone(),
         surfaces: content.surfaces.iter().map(Surface::simulated).collect(),
         level: Level::default(),
-        triggers: content.triggers.clone(),
+        triggers: content.triggers.iter().map(|trigger| Trigger { name: String::new(), ..trigger.clone() }).collect(),
         presets: content.presets.iter().map(|preset| Preset { name: String::new(), ..preset.clone() }).collect(),
         cars: content.cars.iter().map(|car| CarDef { name: String::new(), ..car.clone() }).collect(),
         props: content.props.iter().map(|prop| PropDef { name: String::new(), ..prop.clone() }).collect(),
         course: content.course.clone(),
         components: content.components.clone(),
+        gravity: content.gravity,
     }
 }

@@ -5,8 +5,8 @@
 use super::tagged::{plain, write_plain};
 use super::{DecodeError, Reader, Stored, record};
 use crate::Invalid;
-use crate::body::{BodyId, PropDef};
-use crate::collision::Trigger;
+use crate::body::{BodyId, BodySetting, Locks, PropDef};
+use crate::collision::{Trigger, TriggerSpawn};
 use crate::damage::{Damage, Dent, Fixing, PanelDamage, WheelDamage};
 use crate::geometry::{Grid, Level, Mesh, Part, Plane, Shape, Solid, Terrain};
 use crate::math::{Curve, Fx, Pose, Quat, Vec3};
@@ -22,7 +22,20 @@ use alloc::vec::Vec;
 // Games construct these field by field, so they can never gain one.
 plain!(Vec3, Quat, Pose, BodyId, CarId, Upgrades, Dent, RoadSection);
 
-record!(Content { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components });
+record!(Content {
+    physics,
+    tick_rate,
+    rules,
+    surfaces,
+    level,
+    triggers,
+    presets,
+    cars,
+    props,
+    course,
+    components,
+    gravity,
+});
 record!(Rules { countdown, finish_timeout, contact, respawn, repair, track_limits, cars, upgrades, presets });
 record!(Level { planes, solids, meshes, terrains });
 record!(Plane { point, normal, surface });
@@ -30,8 +43,25 @@ record!(Solid { part, surface });
 record!(Part { shape, pose });
 record!(Mesh { vertices, triangles, surfaces });
 record!(Terrain { position, size, heights, paint });
-record!(Trigger { part, mask });
-record!(PropDef { name, parts, mass, surface, friction, restitution, layers, mask });
+record!(Trigger { part, mask, name });
+record!(PropDef {
+    name,
+    parts,
+    mass,
+    surface,
+    friction,
+    restitution,
+    layers,
+    mask,
+    gravity_scale,
+    gravity,
+    damping,
+    angular_damping,
+    speed_limit,
+    spin_limit,
+    lock
+});
+record!(Locks { x, y, z, turn_x, turn_y, turn_z });
 record!(Course { checkpoints, closed, laps, road });
 record!(Checkpoint { pose, width, height, ends_sector, section });
 
@@ -40,11 +70,18 @@ record!(CarSpawn { model, pose, speed, behavior, enable, disable, towed_by, upgr
 record!(PropSpawn { model, pose, velocity, angular_velocity });
 
 record! {
-    JointSpawn { body, other, kind, anchor, axis, collide } =
+    JointSpawn { body, other, kind, anchor, axis, collide, motor, break_force, break_torque } =
         Self::new(BodyId { slot: 0, generation: 0 }, None, JointKind::Ball { swing: None }, Vec3::ZERO, Vec3::ZERO),
     with {
         const REQUIRED: &'static [&'static str] = &["body", "kind", "anchor", "axis", "collide"];
         const SKIPS_UNKNOWN_KEYS: bool = true;
+    }
+}
+
+record! {
+    TriggerSpawn { trigger, part, mask, body } = Self::new(0, Part::default()),
+    with {
+        const REQUIRED: &'static [&'static str] = &["trigger", "part"];
     }
 }
 
@@ -128,11 +165,15 @@ macro_rules! variants {
 
 variants! {
     Behavior { World, Ignore, Own(preset) }
+    BodySetting {
+        GravityScale(scale), Gravity(gravity), Damping(rate), AngularDamping(rate), SpeedLimit(limit), SpinLimit(limit),
+        Mass(mass), Layers(layers), Mask(mask), Lock(locks),
+    }
     ClutchMode { Automatic, Manual }
     DifferentialKind { Open, Limited, Locked, Direct }
     Fixing { Locked, Loose, Detached }
     GearboxMode { Manual, Automatic, Dnrp }
-    JointKind { Ball { swing }, Hinge { limits } }
+    JointKind { Ball { swing }, Hinge { limits }, Fixed }
     LightKind { LowBeam, HighBeam, Brake, Reverse, Left, Right }
     PanelKind { Bumper, Boot, Bonnet, Door, Other }
     Shape { Box { size }, Sphere { radius }, Capsule { radius, length }, Hull { points } }
@@ -157,6 +198,18 @@ variants! {
         Unjoin { body, other },
         SetMotion { body, velocity, angular_velocity },
         SwitchComponent { component, car, switch },
+        SetGravity(gravity),
+        SetBody { body, setting },
+        ApplyImpulse { body, impulse, point },
+        ApplyAngularImpulse { body, impulse },
+        TeleportBody { body, pose },
+        MoveTo { body, pose, seconds },
+        TakeOut(car),
+        PutBack(car),
+        SpawnTrigger(spawn),
+        MoveTrigger { trigger, pose, body },
+        RemoveTrigger(trigger),
+        SetMotor { body, other, motor },
     }
 }
 

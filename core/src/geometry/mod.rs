@@ -1,6 +1,7 @@
 //! Shapes, and the fixed level that cars drive on.
 
 mod bounds;
+mod corridor;
 #[cfg(feature = "view")]
 mod faces;
 mod figure;
@@ -10,6 +11,7 @@ mod mesh;
 mod ray;
 mod scenery;
 mod shape;
+mod sweep;
 mod terrain;
 mod tree;
 mod triangle;
@@ -18,6 +20,7 @@ mod triangle;
 mod tests;
 
 pub(crate) use bounds::Bounds;
+pub(crate) use corridor::{Corridor, Explorer};
 #[cfg(feature = "view")]
 pub(crate) use faces::hull_faces;
 pub(crate) use figure::{Crease, Figure, Polygon, closest_on_segments};
@@ -29,6 +32,7 @@ pub(crate) use ray::Strike;
 pub(crate) use scenery::{LevelIndex, Nearby, Scenery};
 pub(crate) use shape::Convex;
 pub use shape::{Part, Shape};
+pub(crate) use sweep::{Meeting, Mover};
 pub use terrain::{Grid, Terrain};
 pub(crate) use tree::{Seed, Tree};
 pub(crate) use triangle::{Paint, RealEdges, Triangle};

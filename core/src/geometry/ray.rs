@@ -43,6 +43,14 @@ impl Ray {
         self.origin
     }
 
+    pub(crate) fn direction(&self) -> Vec3 {
+        self.direction
+    }
+
+    pub(crate) fn length(&self) -> Fx {
+        self.length
+    }
+
     /// The point so many metres along it.
     pub fn at(&self, distance: Fx) -> Vec3 {
         self.origin + self.direction * distance

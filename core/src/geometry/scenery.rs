@@ -12,8 +12,8 @@ use alloc::vec::Vec;
 #[derive(Clone, Debug)]
 pub(crate) struct LevelIndex {
     solids: Vec<Convex>,
-    solid_tree: Tree,
-    meshes: Vec<MeshIndex>,
+    pub(super) solid_tree: Tree,
+    pub(super) meshes: Vec<MeshIndex>,
     terrain_bounds: Vec<Bounds>,
 }
 

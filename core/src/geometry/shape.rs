@@ -88,14 +88,18 @@ pub(crate) struct Convex {
 
 impl Convex {
     pub(crate) fn new(part: &Part) -> Result<Self, Invalid> {
+        Self::at(&part.shape, part.pose)
+    }
+
+    pub(crate) fn at(shape: &Shape, pose: Pose) -> Result<Self, Invalid> {
         const THINNEST: Fx = fx!(0.001);
-        part.pose.validate()?;
+        pose.validate()?;
         let round = |radius: Fx, length: Fx| {
             Invalid::range("radius", radius, THINNEST, fx!(1000), "m")?;
             Invalid::range("length", length, Fx::ZERO, fx!(1000), "m")?;
             Ok::<_, Invalid>((Form::Round { radius }, Vec3::ZERO, Vec3::new(radius, radius + length.half(), radius)))
         };
-        let (form, middle, half_size) = match &part.shape {
+        let (form, middle, half_size) = match shape {
             Shape::Box { size } => {
                 size.validate_between("size", THINNEST, Pose::RANGE, "m")?;
                 (Form::Box, Vec3::ZERO, size.map(Fx::half))
@@ -107,8 +111,8 @@ impl Convex {
                 (Form::Hull(hull), middle, half_size)
             }
         };
-        let basis = (part.pose.rotation != Quat::IDENTITY).then(|| part.pose.rotation.basis());
-        Ok(Self { form, centre: part.pose.to_world(middle), basis, half_size })
+        let basis = (pose.rotation != Quat::IDENTITY).then(|| pose.rotation.basis());
+        Ok(Self { form, centre: pose.to_world(middle), basis, half_size })
     }
 
     /// Half the size of a box around it, along its owner's axes.
@@ -147,8 +151,9 @@ impl Convex {
         self.figure(self.centre - origin, self.basis.unwrap_or_default())
     }
 
+    /// Itself, with its own middle and axes as given.
     #[inline]
-    fn figure(&self, centre: Vec3, basis: Basis) -> Figure<'_> {
+    pub(crate) fn figure(&self, centre: Vec3, basis: Basis) -> Figure<'_> {
         match &self.form {
             Form::Box => Figure::Box { centre, basis, half_size: self.half_size },
             Form::Round { radius } => {

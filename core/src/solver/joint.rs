@@ -1,10 +1,11 @@
-//! Ball and hinge joints.
+//! Ball joints, hinges and welds, and the locks on a body's axes.
 
 use super::contact::PUSH_OUT;
-use super::row::{Row, RowMaker};
+use super::drive::{Drive, DriveState, Hinge, JointMotor};
+use super::row::{Row, RowMaker, Velocities};
 use super::substep::Pass;
 use super::{Motion, Pair, Substep};
-use crate::body::{BodyId, LEVEL};
+use crate::body::{BodyId, BodyState, LEVEL, Locks};
 use crate::collision::Scene;
 use crate::math::{Basis, Fx, Packed, PackedVec3, Pose, Vec3};
 use crate::{Invalid, fx};
@@ -26,6 +27,9 @@ pub enum JointKind {
         /// How far the first body may turn each way, right-handed: from −π to 0, and from 0 to π.
         limits: Option<[Fx; 2]>,
     },
+    /// Not at all. It needs physics 2.
+    #[doc(alias = "weld")]
+    Fixed,
 }
 
 /// Joins a body to another, or to the level, as they lie now. The joint ends with either body.
@@ -44,13 +48,30 @@ pub struct JointSpawn {
     pub axis: Vec3,
     /// Whether the two bodies still collide with each other.
     pub collide: bool,
+    /// For a hinge. This and the two below need physics 2.
+    pub motor: Option<JointMotor>,
+    /// It breaks rather than carry a greater force, from 0.01 to 10⁹ N.
+    pub break_force: Option<Fx>,
+    /// The same for a torque about its anchor, in N·m. That of its motor and its limits counts.
+    pub break_torque: Option<Fx>,
 }
 
 impl JointSpawn {
     /// A joint whose bodies pass through each other.
     pub fn new(body: BodyId, other: Option<BodyId>, kind: JointKind, anchor: Vec3, axis: Vec3) -> Self {
-        Self { body, other, kind, anchor, axis, collide: false }
+        Self { body, other, kind, anchor, axis, collide: false, motor: None, break_force: None, break_torque: None }
     }
+}
+
+/// What a row of the joints' table is.
+struct Kind;
+
+impl Kind {
+    const BALL: u8 = 0;
+    const HINGE: u8 = 1;
+    const FIXED: u8 = 2;
+    /// It holds a body to the level on some of the world's axes.
+    const LOCK: u8 = 3;
 }
 
 /// A joint's row in the state. Vectors are in each body's own frame.
@@ -65,7 +86,10 @@ pub(crate) struct JointState {
     /// Of its rows over one substep, for warm starting.
     pub(crate) impulses: [Packed<20>; 6],
     pub(crate) bodies: [u16; 2],
-    pub(crate) hinge: u8,
+    /// A [`Kind`].
+    #[serde(rename = "hinge")]
+    kind: u8,
+    /// 1 if it has limits; for a lock, the bits of its [`Locks`].
     pub(crate) limited: u8,
     pub(crate) collide: u8,
     /// 1 if it is a hitch, whose first body is the trailer.
@@ -80,13 +104,14 @@ impl JointState {
         spawn.anchor.validate("anchor", Pose::RANGE, "m")?;
         spawn.axis.validate("axis", Pose::RANGE, "")?;
         let axis = spawn.axis.normalized().ok_or_else(|| Invalid::new("axis", "is zero; give a direction"))?;
-        let (hinge, limits) = match spawn.kind {
-            JointKind::Ball { swing } => (false, swing.map(|swing| [-Fx::PI, swing])),
-            JointKind::Hinge { limits } => (true, limits),
+        let (kind, limits) = match spawn.kind {
+            JointKind::Ball { swing } => (Kind::BALL, swing.map(|swing| [-Fx::PI, swing])),
+            JointKind::Hinge { limits } => (Kind::HINGE, limits),
+            JointKind::Fixed => (Kind::FIXED, None),
         };
         let [least, most] = limits.unwrap_or_default();
         Invalid::range("limits[0]", least, -Fx::PI, Fx::ZERO, "rad")?;
-        Invalid::range(if hinge { "limits[1]" } else { "swing" }, most, Fx::ZERO, Fx::PI, "rad")?;
+        Invalid::range(if kind == Kind::HINGE { "limits[1]" } else { "swing" }, most, Fx::ZERO, Fx::PI, "rad")?;
         let local = |direction| poses.map(|pose| PackedVec3::new(pose.rotation.basis().to_local(direction)));
         let joint = Self {
             anchors: poses.map(|pose| pose.to_local(spawn.anchor)),
@@ -94,12 +119,54 @@ impl JointState {
             marks: local(axis.perpendiculars()[0]),
             limits: [Packed::new(least), Packed::new(most)],
             bodies: [spawn.body.slot, spawn.other.map_or(LEVEL, |other| other.slot)],
-            hinge: hinge.into(),
+            kind,
             limited: limits.is_some().into(),
             collide: spawn.collide.into(),
             ..Self::zeroed()
         };
         joint.validate().map(|()| joint)
+    }
+
+    /// Holds the body in a slot on some axes.
+    pub(crate) fn lock(slot: u16, locks: Locks) -> Self {
+        Self { bodies: [slot, LEVEL], kind: Kind::LOCK, limited: locks.to_bits(), collide: 1, ..Self::zeroed() }
+    }
+
+    pub(crate) fn is_lock(&self) -> bool {
+        self.kind == Kind::LOCK
+    }
+
+    pub(crate) fn is_hinge(&self) -> bool {
+        self.kind == Kind::HINGE
+    }
+
+    /// Whether a command made it, so that it is neither a hitch nor a lock.
+    pub(crate) fn is_games(&self) -> bool {
+        self.hitch == 0 && !self.is_lock()
+    }
+
+    /// How it lets its bodies turn; `None` for a lock.
+    pub(crate) fn kind(&self) -> Option<JointKind> {
+        let limits = (self.limited != 0).then(|| self.limits.map(Packed::get));
+        match self.kind {
+            Kind::BALL => Some(JointKind::Ball { swing: limits.map(|[_, most]| most) }),
+            Kind::HINGE => Some(JointKind::Hinge { limits }),
+            Kind::FIXED => Some(JointKind::Fixed),
+            _ => None,
+        }
+    }
+
+    /// Its first body, and its second unless that is the level.
+    pub(crate) fn ids(&self, bodies: &[BodyState]) -> (BodyId, Option<BodyId>) {
+        let [first, second] = self.bodies.map(usize::from);
+        (bodies[first].id(first), bodies.get(second).map(|body| body.id(second)))
+    }
+
+    /// The first body's axis in the world, and how far that body has turned about it, given both bodies' axes.
+    pub(crate) fn axis_and_angle(&self, bases: [Basis; 2]) -> (Vec3, Fx) {
+        let axis = bases[0].to_world(self.axes[0].get());
+        let marks = [0, 1].map(|side| bases[side].to_world(self.marks[side].get()));
+        (axis, marks[1].cross(marks[0]).dot(axis).atan2(marks[0].dot(marks[1])))
     }
 
     /// Turns a ball joint into a hitch: it pulls two given points together, and limits the angle between the forward axes.
@@ -110,29 +177,35 @@ impl JointState {
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         Invalid::unless(self.bodies[0] != self.bodies[1], "other", "is the same body; join two different ones")?;
+        Invalid::range("hinge", self.kind, Kind::BALL, Kind::LOCK, "")?;
         let reach = self.bodies.map(|body| if body == LEVEL { Pose::RANGE } else { Self::MAX_ARM });
         let near = (0..2).all(|side| self.anchors[side].validate("", reach[side], "").is_ok());
         Invalid::unless(near, "anchor", "is over 500 m from a body; move it nearer")
     }
 }
 
-/// A joint's rows for one tick: three that hold the anchors together, two more for a hinge, and a limit.
+/// A joint's rows for one tick: three that hold the anchors together, two more for a hinge or three for a weld, and
+/// a limit. A lock has one for each axis that it holds.
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
     /// Its place in the state's table.
     pub(crate) index: usize,
     pair: Pair,
     /// With the error of each at the start of the tick.
-    rows: [(Row, Fx); 5],
+    rows: [(Row, Fx); 6],
     count: usize,
     /// With the angle that is left before it.
     limit: Option<(Row, Fx)>,
+    pub(crate) drive: Option<Drive>,
 }
 
 impl Joint {
     pub(crate) fn new(index: usize, state: &JointState, scene: &Scene<'_>, motions: &[Motion]) -> Self {
         let pair = Pair::new(motions, state.bodies);
         let maker = RowMaker::new(&pair, scene, motions);
+        if state.is_lock() {
+            return Self::lock(index, state, pair, &maker);
+        }
         let frames = state.bodies.map(|slot| match slot {
             LEVEL => (Vec3::ZERO, Basis::IDENTITY),
             slot => (scene.body(slot).0.pose.position, scene.body(slot).2.basis),
@@ -150,20 +223,21 @@ impl Joint {
         let Basis { x, y, z } = frames[0].1;
         let [x, y, z] = [x, y, z].map(|direction| (maker.push(direction, arms), drift.dot(direction)));
         let [u, v] = [marks[0], axes[0].cross(marks[0])].map(|across| (maker.twist(across), tilt.dot(across)));
-        let (mut rows, count) = ([x, y, z, u, v], if state.hinge != 0 { 5 } else { 3 });
-        for later in 0..count {
-            for earlier in 0..later {
-                let (earlier, error) = rows[earlier];
-                let share = maker.decouple(&mut rows[later].0, &earlier);
-                rows[later].1 -= error * share;
+        let mut rows = [x, y, z, u, v, Default::default()];
+        let count = match state.kind {
+            Kind::BALL => 3,
+            Kind::HINGE => 5,
+            _ => {
+                rows[5] = (maker.twist(axes[0]), marks[1].cross(marks[0]).dot(axes[0]));
+                6
             }
-            rows[later].0.impulse = state.impulses[later].get();
-        }
+        };
+        decouple_and_recall(&mut rows[..count], &maker, state);
 
-        let limit = (state.limited != 0).then(|| {
+        let limit = (state.limited != 0 && count < 6).then(|| {
             let [least, most] = state.limits.map(Packed::get);
-            let (back, room) = if state.hinge != 0 {
-                let angle = marks[1].cross(marks[0]).dot(axes[0]).atan2(marks[0].dot(marks[1]));
+            let (back, room) = if state.is_hinge() {
+                let (_, angle) = state.axis_and_angle(frames.map(|(_, basis)| basis));
                 if angle - least < most - angle { (axes[0], angle - least) } else { (-axes[0], most - angle) }
             } else {
                 let (about, sine) = tilt.direction_and_length().unwrap_or((marks[0], Fx::ZERO));
@@ -173,18 +247,73 @@ impl Joint {
             rows[..count].iter().for_each(|(earlier, _)| _ = maker.decouple(&mut row, earlier));
             (Row { impulse: state.impulses[5].get().max(Fx::ZERO), ..row }, room)
         });
-        Self { index, pair, rows, count, limit }
+        Self { index, pair, rows, count, limit, drive: None }
+    }
+
+    /// Its rows have no error, since the tick ends by taking away whatever the body has moved on a locked axis.
+    fn lock(index: usize, state: &JointState, pair: Pair, maker: &RowMaker<'_>) -> Self {
+        let mut rows: [(Row, Fx); 6] = Default::default();
+        let mut count = 0;
+        for bit in (0..6).filter(|bit| state.limited >> bit & 1 != 0) {
+            let axis = [Vec3::X, Vec3::Y, Vec3::Z][bit % 3];
+            rows[count].0 = if bit < 3 { maker.push(axis, [Vec3::ZERO; 2]) } else { maker.twist(axis) };
+            count += 1;
+        }
+        decouple_and_recall(&mut rows[..count], maker, state);
+        Self { index, pair, rows, count, limit: None, drive: None }
+    }
+
+    /// Gives it its motor and its strength.
+    pub(crate) fn add_drive(
+        &mut self,
+        drive: &DriveState,
+        state: &JointState,
+        scene: &Scene<'_>,
+        motions: &[Motion],
+        substep: &Substep,
+    ) {
+        let basis = |slot: u16| scene.placements.get(usize::from(slot)).map_or(Basis::IDENTITY, |placed| placed.basis);
+        let bases = state.bodies.map(basis);
+        let hinge = state.is_hinge().then(|| {
+            let maker = RowMaker::new(&self.pair, scene, motions);
+            let (axis, angle) = state.axis_and_angle(bases);
+            let mut row = maker.twist(axis);
+            for (earlier, _) in &self.rows[..self.count] {
+                maker.decouple(&mut row, earlier);
+            }
+            Hinge { row, angle, is_limited: state.limited != 0 }
+        });
+        self.drive = Some(Drive::new(drive, hinge, state.anchors[0], bases[0], self.pair.mass, substep));
+    }
+
+    fn is_broken(&self) -> bool {
+        self.drive.as_ref().is_some_and(|drive| drive.is_broken)
     }
 
     pub(crate) fn warm_start(&self, motions: &mut [Motion]) {
-        let rows = self.rows[..self.count].iter().chain(&self.limit);
-        self.pair.with(motions, |velocities, _| rows.for_each(|(row, _)| row.apply(velocities, row.impulse)));
+        if self.is_broken() {
+            return;
+        }
+        self.pair.with(motions, |velocities, _| {
+            for (row, _) in self.rows[..self.count].iter().chain(&self.limit) {
+                row.apply(velocities, row.impulse);
+            }
+            if let Some(drive) = &self.drive {
+                drive.warm_start(velocities);
+            }
+        });
     }
 
     pub(crate) fn solve(&mut self, motions: &mut [Motion], substep: &Substep, pass: Pass) {
+        if self.is_broken() {
+            return;
+        }
         let softness = (pass == Pass::Solve).then_some(&substep.joint);
         let bias = |error: Fx| softness.map_or(Fx::ZERO, |softness| (error * softness.bias_rate).limit(PUSH_OUT));
         self.pair.with(motions, |velocities, moved| {
+            if let Some(drive) = &mut self.drive {
+                drive.solve_motor(velocities);
+            }
             if let Some((row, room)) = &mut self.limit {
                 let wanted = match *room + row.distance(moved) {
                     room if room.is_positive() => row.wanted(velocities, room * substep.rate, None),
@@ -196,11 +325,44 @@ impl Joint {
                 let wanted = row.wanted(velocities, bias(*error + row.distance(moved)), softness);
                 row.set_impulse(velocities, wanted);
             }
+            if let Some(drive) = &mut self.drive {
+                give_way(drive, &mut self.rows[..self.count], &mut self.limit, velocities, pass);
+            }
         });
     }
 
     pub(crate) fn finish(&self, state: &mut JointState) {
         state.impulses.iter_mut().zip(&self.rows[..self.count]).for_each(|(kept, (row, _))| kept.set(row.impulse));
-        state.impulses[5].set(self.limit.map_or(Fx::ZERO, |(row, _)| row.impulse));
+        if self.count < 6 {
+            state.impulses[5].set(self.limit.map_or(Fx::ZERO, |(row, _)| row.impulse));
+        }
     }
+}
+
+/// Makes each row independent of those before it, and gives it its impulse of the last tick.
+fn decouple_and_recall(rows: &mut [(Row, Fx)], maker: &RowMaker<'_>, state: &JointState) {
+    for later in 0..rows.len() {
+        for earlier in 0..later {
+            let (earlier, error) = rows[earlier];
+            let share = maker.decouple(&mut rows[later].0, &earlier);
+            rows[later].1 -= error * share;
+        }
+        rows[later].0.impulse = state.impulses[later].get();
+    }
+}
+
+/// Holds a joint's impulses to its strength, so that what breaks it is hardly slowed by it. It breaks if it is still
+/// overloaded once the pass that corrects its error is over.
+fn give_way(
+    drive: &mut Drive,
+    rows: &mut [(Row, Fx)],
+    limit: &mut Option<(Row, Fx)>,
+    velocities: &mut Velocities,
+    pass: Pass,
+) {
+    let Some(share) = drive.bearable_share(rows.iter().chain(&*limit).map(|(row, _)| row)) else { return };
+    for (row, _) in rows.iter_mut().chain(limit) {
+        row.set_impulse(velocities, row.impulse * share);
+    }
+    drive.is_broken = pass != Pass::Solve;
 }

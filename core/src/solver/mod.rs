@@ -4,6 +4,7 @@
 //! with rigid ones; restitution comes last. Jacobians are built once a tick, so a substep rotates nothing.
 
 mod contact;
+mod drive;
 mod joint;
 mod motion;
 pub(crate) mod row;
@@ -11,6 +12,8 @@ mod sides;
 pub(crate) mod substep;
 
 pub(crate) use contact::Contact;
+pub(crate) use drive::DriveState;
+pub use drive::JointMotor;
 pub(crate) use joint::{Joint, JointState};
 pub use joint::{JointKind, JointSpawn};
 pub(crate) use motion::Motion;

@@ -3,10 +3,13 @@
 use super::cars::components;
 use super::dice::Dice;
 use super::scenes::behavior;
+use crate::body::{BodySetting, Layers, Locks, MAX_GRAVITY, MAX_SPEED, MAX_SPIN};
+use crate::collision::TriggerSpawn;
 use crate::damage::{Damage, Dent, Fixing};
 use crate::fx;
+use crate::geometry::{Part, Shape};
 use crate::math::{Fx, Pose, Vec3};
-use crate::solver::{JointKind, JointSpawn};
+use crate::solver::{JointKind, JointMotor, JointSpawn};
 use crate::vehicle::{Switch, Upgrades};
 use crate::world::{BodyId, CarId, CarSpawn, Command, PropSpawn, World};
 use proptest::prelude::*;
@@ -20,7 +23,7 @@ pub struct Order {
     wild: bool,
 }
 
-/// Commands of every kind. One in four is wild: its ids may be stale or unknown, and its numbers at the edge of their
+/// Commands of every kind that the world's edition has. One in four is wild: its ids may be stale or unknown, and its numbers at the edge of their
 /// ranges or far outside.
 pub fn commands() -> impl Strategy<Value = Order> {
     (any::<u64>().no_shrink(), prop::bool::weighted(0.25)).prop_map(|(seed, wild)| Order { seed, wild })
@@ -29,7 +32,10 @@ pub fn commands() -> impl Strategy<Value = Order> {
 impl Order {
     /// The command, as it applies to this world.
     pub fn command(self, world: &World) -> Command {
-        Maker { dice: Dice::new(self.seed), wild: self.wild, world }.command()
+        let mut maker = Maker { dice: Dice::new(self.seed), wild: self.wild, world };
+        let usual = maker.command();
+        let newer = maker.dice.one_in(2).then(|| maker.control());
+        newer.filter(|_| world.definitions().edition().check(&Command::SetGravity(Vec3::ZERO)).is_ok()).unwrap_or(usual)
     }
 }
 
@@ -77,6 +83,94 @@ impl Maker<'_> {
             }
             _ => Command::SetMotion { body, velocity, angular_velocity },
         }
+    }
+
+    /// One of those that came with physics 2.
+    fn control(&mut self) -> Command {
+        let car = self.car();
+        let body = self.body();
+        let pose = self.pose();
+        let mass = self.world.body(body).map_or(Fx::ONE, |body| body.mass());
+        let trigger = self.index(usize::from(self.world.free_trigger()) + 1);
+        let carrier = self.other();
+        let place = if carrier.is_some() { Pose { position: self.vector(fx!(3), fx!(500)), ..pose } } else { pose };
+        match self.dice.below(18) {
+            0 => Command::SetGravity(self.vector(fx!(12), MAX_GRAVITY)),
+            1..=4 => Command::SetBody { body, setting: self.setting() },
+            5 => {
+                let point = self.dice.one_in(2).then(|| self.near(body, fx!(2), Pose::RANGE));
+                Command::ApplyImpulse { body, impulse: self.vector(mass * 20, mass * MAX_SPEED), point }
+            }
+            6 => Command::ApplyAngularImpulse { body, impulse: self.vector(mass * 3, mass * 10000) },
+            7 => Command::TeleportBody { body, pose },
+            8 => {
+                let platform = self.world.bodies().find(|body| body.is_platform()).filter(|_| !self.strays());
+                let seconds = self.number(fx!(2), fx!(86400)).abs();
+                Command::MoveTo { body: platform.map_or(body, |body| body.id()), pose, seconds }
+            }
+            9 => Command::TakeOut(car),
+            10 => Command::PutBack(self.world.cars().find(|car| car.is_taken_out()).map_or(car, |car| car.id())),
+            11 | 12 => {
+                let size = self.vector(fx!(6), Pose::RANGE).abs();
+                let (radius, length) = (self.number(fx!(3), fx!(1000)).abs(), self.number(fx!(3), fx!(1000)).abs());
+                let shape = match self.dice.below(3) {
+                    0 => Shape::Box { size },
+                    1 => Shape::Sphere { radius },
+                    _ => Shape::Capsule { radius, length },
+                };
+                let trigger = if self.strays() { trigger } else { self.world.free_trigger() };
+                TriggerSpawn { trigger, part: Part::new(shape, place), mask: self.layers(), body: carrier }.into()
+            }
+            13 => Command::MoveTrigger { trigger, pose: place, body: carrier },
+            14 => Command::RemoveTrigger(trigger),
+            15 => {
+                let hinge = self.world.joints().filter(|joint| matches!(joint.kind, JointKind::Hinge { .. })).last();
+                let (body, other) = hinge.map_or((body, carrier), |joint| (joint.body, joint.other));
+                Command::SetMotor { body, other, motor: (!self.dice.one_in(4)).then(|| self.motor()) }
+            }
+            _ => Command::Join(self.driven_joint(body)),
+        }
+    }
+
+    fn setting(&mut self) -> BodySetting {
+        let is_set = !self.dice.one_in(4);
+        match self.dice.below(10) {
+            0 => BodySetting::GravityScale(self.number(fx!(2), fx!(100))),
+            1 => BodySetting::Gravity(is_set.then(|| self.vector(fx!(12), MAX_GRAVITY))),
+            2 => BodySetting::Damping(self.number(fx!(3), fx!(100)).abs()),
+            3 => BodySetting::AngularDamping(self.number(fx!(3), fx!(100)).abs()),
+            4 => BodySetting::SpeedLimit(is_set.then(|| self.number(fx!(20), MAX_SPEED).abs())),
+            5 => BodySetting::SpinLimit(is_set.then(|| self.number(fx!(5), MAX_SPIN).abs())),
+            6 => BodySetting::Mass(is_set.then(|| self.number(fx!(2000), fx!(100000)).abs().max(fx!(0.1)))),
+            7 => BodySetting::Layers(self.layers()),
+            8 => BodySetting::Mask(self.layers()),
+            _ => BodySetting::Lock(Locks::from_bits(self.dice.below(64) as u8)),
+        }
+    }
+
+    fn layers(&mut self) -> u16 {
+        self.dice.pick(&[Layers::ALL, Layers::CARS, Layers::LEVEL | Layers::PROPS, 0])
+    }
+
+    fn motor(&mut self) -> JointMotor {
+        let angle = self.dice.one_in(2).then(|| self.number(fx!(3), Fx::PI));
+        JointMotor { speed: self.number(fx!(5), MAX_SPIN), torque: self.load(), angle }
+    }
+
+    /// A force or a torque.
+    fn load(&mut self) -> Fx {
+        self.number(fx!(20000), fx!(1000000000)).abs()
+    }
+
+    fn driven_joint(&mut self, body: BodyId) -> JointSpawn {
+        let mut joint = self.joint(body);
+        if self.dice.one_in(3) {
+            joint.kind = JointKind::Fixed;
+        }
+        joint.motor = (matches!(joint.kind, JointKind::Hinge { .. }) || self.strays()).then(|| self.motor());
+        joint.break_force = self.dice.one_in(2).then(|| self.load());
+        joint.break_torque = self.dice.one_in(2).then(|| self.load());
+        joint
     }
 
     /// Whether to spoil the next value. Most of a wild command is sound, or the first check would refuse them all.

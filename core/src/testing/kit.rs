@@ -4,7 +4,7 @@ use super::failure::leave;
 use super::{Breach, Failure, Property, Run, Scene, Trial, scenes, trials};
 use crate::Invalid;
 use crate::world::game::Component;
-use crate::world::{Content, Definitions};
+use crate::world::{Content, Definitions, Edition};
 use core::cell::RefCell;
 use core::panic::AssertUnwindSafe;
 use proptest::prelude::*;
@@ -51,7 +51,8 @@ impl Kit {
     /// `bake` is called again for each world that stands for another machine.
     pub fn new(bake: impl Fn(Content) -> Result<Arc<Definitions>, Invalid> + 'static) -> Self {
         let folder = PathBuf::from("target").join("rewheel-failures");
-        Self { bake: Box::new(bake), scenes: scenes().boxed(), cases: 32, ticks: 120, folder }
+        let newest = scenes().prop_map(|scene| scene.in_edition(Edition::NEWEST));
+        Self { bake: Box::new(bake), scenes: prop_oneof![scenes(), newest].boxed(), cases: 32, ticks: 120, folder }
     }
 
     /// A kit that adds one of a game's own components, with these settings, to each random content.
@@ -62,7 +63,7 @@ impl Kit {
         })
     }
 
-    /// Where the trials happen; in [`scenes`] by default.
+    /// Where the trials happen; by default in [`scenes`], half of them under the newest physics.
     #[must_use]
     pub fn scenes(self, scenes: impl Strategy<Value = Scene> + 'static) -> Self {
         Self { scenes: scenes.boxed(), ..self }

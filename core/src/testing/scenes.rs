@@ -9,7 +9,7 @@ use crate::geometry::{Grid, Mesh, Part, Plane, Shape, Solid, Terrain};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::vehicle::CarDef;
 use crate::world::race::{Checkpoint, Course, RoadSection};
-use crate::world::{Behavior, CarSpawn, Content, Definitions, PropSpawn, Start};
+use crate::world::{Behavior, CarSpawn, Content, Definitions, Edition, PropSpawn, Start};
 use crate::{fx, vec3};
 use core::fmt;
 use proptest::prelude::*;
@@ -25,13 +25,26 @@ pub struct Scene {
     pub start: Start,
 }
 
+impl Scene {
+    /// The same content and start under another physics revision. [`scenes`] makes those of the first.
+    #[must_use]
+    pub fn in_edition(mut self, edition: Edition) -> Self {
+        self.content.physics = edition.physics();
+        self
+    }
+}
+
 /// A summary, since the whole content runs to thousands of lines.
 impl fmt::Debug for Scene {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Content { tick_rate, cars, props, presets, .. } = &self.content;
+        let Content { physics, tick_rate, cars, props, presets, .. } = &self.content;
         let preset = presets.get(usize::from(self.start.preset)).map(|preset| &preset.name);
         let cars: Vec<_> = cars.iter().map(|car| &car.name).collect();
-        write!(f, "cars {cars:?} and {} kinds of prop at {tick_rate} Hz, preset {preset:?}", props.len())
+        write!(
+            f,
+            "cars {cars:?} and {} kinds of prop at {tick_rate} Hz, preset {preset:?}, physics {physics}",
+            props.len()
+        )
     }
 }
 
@@ -107,7 +120,7 @@ fn ground(dice: &mut Dice) -> (Scene, Vec3) {
     }
     for _ in 0..dice.below(3) {
         let part = Part::new(shape(dice, fx!(10)), dice.pose(centre, fx!(8), Fx::ONE, Fx::ONE));
-        content.triggers.push(Trigger { part, mask: dice.pick(&[Layers::CARS, Layers::ALL]) });
+        content.triggers.push(Trigger { mask: dice.pick(&[Layers::CARS, Layers::ALL]), ..Trigger::new(part) });
     }
     content.course = dice.maybe(2, |dice| course(dice, centre));
     content.rules.contact = !dice.one_in(8);

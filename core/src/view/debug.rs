@@ -53,7 +53,7 @@ impl Line {
 pub(super) fn of_world(world: &World, origin: math::Vec3) -> Vec<Line> {
     let mut lines = Vec::new();
     let shown = |pose: Pose| Transform::from(Pose::new(pose.position - origin, pose.rotation));
-    for body in world.bodies() {
+    for body in world.bodies().filter(|body| !body.is_taken_out()) {
         let (content, car) = (world.definitions().content(), world.cars().find(|car| car.body() == body.id()));
         let parts = match (car, body.prop_model()) {
             (Some(car), _) => &[chassis(car.def())][..],
@@ -68,7 +68,7 @@ pub(super) fn of_world(world: &World, origin: math::Vec3) -> Vec<Line> {
             );
         }
     }
-    world.cars().for_each(|car| wheels(&car, shown(car.pose()), &mut lines));
+    world.cars().filter(|car| !car.is_taken_out()).for_each(|car| wheels(&car, shown(car.pose()), &mut lines));
     lines.extend(world.contacts().map(|contact| {
         let point = vector(contact.point - origin);
         Line::new(LineKind::Contact, point, point + vector(contact.normal) * NORMAL)

@@ -102,14 +102,22 @@ impl Presenter {
         self.effects.age(moment.seconds);
         self.cars.resize_with(world.car_slots(), || None);
         for (slot, shown) in self.cars.iter_mut().enumerate() {
-            let car = world.car(slot).map(|car| (car.id(), car.model(), car.wheels().len()));
+            let car = world
+                .car(slot)
+                .filter(|car| !car.is_taken_out())
+                .map(|car| (car.id(), car.model(), car.wheels().len()));
             shown.take_if(|Shown { view, .. }| car != Some((view.id, view.model, view.wheels.len())));
         }
-        for body in world.bodies() {
+        for body in world.bodies().filter(|body| !body.is_taken_out()) {
             let slot = usize::from(body.id().slot);
             self.motions.resize(self.motions.len().max(slot + 1), None);
             let car = body.car().filter(|_| body.kind() == BodyKind::Car).and_then(|car| world.car(car.slot.into()));
-            let jumped = car.is_some_and(|car| self.has_jumped(&car, news));
+            let jumped = match car {
+                Some(car) => self.has_jumped(&car, news),
+                None => {
+                    news.events(Stage::Predicted).any(|it| it.kind == EventKind::PropTeleported { body: body.id() })
+                }
+            };
             let mut motion = Motion::new(&body, self.origin, &moment);
             if let Some(last) = self.motions[slot].filter(|last| last.id == body.id() && !jumped) {
                 motion.follow(&last, &moment);
@@ -169,7 +177,7 @@ impl Presenter {
         frame.view.dress(&car);
     }
 
-    /// Every car, by slot.
+    /// Every car, by slot, but for those that are out of the world.
     pub fn cars(&self) -> impl Iterator<Item = &CarView> {
         self.cars.iter().flatten().map(|shown| &shown.view)
     }

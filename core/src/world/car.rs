@@ -251,8 +251,9 @@ impl<'a> Car<'a> {
     pub fn wheels(&self) -> impl ExactSizeIterator<Item = Wheel> + use<'a> {
         let (setup, angle) = (self.setup(), self.steering_angle());
         let faults = self.world.state.damage_of(self.slot).map(DamageState::faults).unwrap_or_default();
+        let mass = self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass());
         self.wheel_rows().iter().enumerate().map(move |(index, row)| {
-            let (mass, steer) = (setup.def.chassis.mass, setup.def.axle[index / 2].steer);
+            let steer = setup.def.axle[index / 2].steer;
             let Heading { sine, cosine } = Heading::ackermann(&setup.model.axles[index / 2], angle * steer)[index % 2];
             Wheel {
                 spin: row.spin,
@@ -297,6 +298,11 @@ impl<'a> Car<'a> {
     /// Whether other cars pass through it, because it has retired or was just put down among them.
     pub fn is_ghost(&self) -> bool {
         self.chassis.ghost != Ghost::NO
+    }
+
+    /// Whether [`Command::TakeOut`](super::Command) has taken it out of the world. Nothing about it changes meanwhile.
+    pub fn is_taken_out(&self) -> bool {
+        self.chassis.is_taken_out()
     }
 
     /// Whether it has retired, and no longer follows its inputs.

@@ -1,9 +1,10 @@
 //! The ways to change a world besides driving in it.
 
-use crate::body::BodyId;
+use crate::body::{BodyId, BodySetting};
+use crate::collision::TriggerSpawn;
 use crate::damage::Damage;
 use crate::math::{Fx, Pose, Vec3};
-use crate::solver::JointSpawn;
+use crate::solver::{JointMotor, JointSpawn};
 use crate::vehicle::{Behavior, CarId, Components, Switch, Upgrades};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -80,7 +81,8 @@ impl PropSpawn {
 /// A change to a world, carried out at the start of a step.
 ///
 /// One that cannot be carried out changes nothing and gives [`EventKind::CommandRefused`](super::EventKind), on every
-/// peer alike. The rules bind drivers, not commands: who may send which is for the game to decide.
+/// peer alike; [`World::refusals`](super::World::refusals) says why. Those from `SetGravity` on need physics 2. The
+/// rules bind drivers, not commands: who may send which is for the game to decide.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Command {
@@ -126,7 +128,8 @@ pub enum Command {
         /// All that is to be fitted.
         upgrades: Upgrades,
     },
-    /// Swaps a car for an intact one of another model, without upgrades. It keeps its id, place, speed and laps.
+    /// Swaps a car for an intact one of another model, without upgrades. It keeps its id, place, laps and velocity;
+    /// under physics 1, only the forward part of that.
     ChangeCar {
         /// The car to swap.
         car: CarId,
@@ -180,6 +183,77 @@ pub enum Command {
         /// What to do with it.
         switch: Switch,
     },
+    /// Changes the world's gravity, in m/s²; within ±[`MAX_GRAVITY`](crate::body::MAX_GRAVITY). It wakes every body.
+    SetGravity(Vec3),
+    /// Changes one setting of a body.
+    SetBody {
+        /// Any body: a car, a prop or debris.
+        body: BodyId,
+        /// The setting, with its new value.
+        setting: BodySetting,
+    },
+    /// Strikes a body that has a mass.
+    ApplyImpulse {
+        /// The body to strike.
+        body: BodyId,
+        /// In N·s; each part at most 400 for each kilogram.
+        impulse: Vec3,
+        /// Where, in the world; `None` for its centre of mass.
+        point: Option<Vec3>,
+    },
+    /// Sets a body that has a mass turning, or turning faster.
+    ApplyAngularImpulse {
+        /// The body to turn.
+        body: BodyId,
+        /// About the world's axes, in N·m·s; each part at most 10,000 for each kilogram.
+        impulse: Vec3,
+    },
+    /// Puts any body somewhere else, with its velocity and its joints. A car's trailers come along as they lie.
+    TeleportBody {
+        /// The body to move.
+        body: BodyId,
+        /// Its new [`Body::origin`](super::Body::origin).
+        pose: Pose,
+    },
+    /// Moves a platform evenly to a pose, carrying and pushing what it meets, and stops it there.
+    #[doc(alias = "kinematic_target")]
+    MoveTo {
+        /// The platform to move.
+        body: BodyId,
+        /// Where it is to go. It turns the short way round.
+        pose: Pose,
+        /// How long it takes, up to a day; 0 for this one tick. It arrives late rather than pass a body's top speed.
+        seconds: Fx,
+    },
+    /// Takes a car and its trailers out of the world. They keep their slots and all their state, but for their joints
+    /// to other things, and nothing meets them.
+    #[doc(alias = "disable")]
+    TakeOut(CarId),
+    /// Puts them back, moving as they were. They are ghosts until they are clear of other cars.
+    #[doc(alias = "enable")]
+    PutBack(CarId),
+    /// Adds a trigger.
+    SpawnTrigger(TriggerSpawn),
+    /// Puts a trigger somewhere else, or fixes it to a body. It also brings back one of the content's that was removed.
+    MoveTrigger {
+        /// Its number.
+        trigger: u16,
+        /// In the world, or within 500 m about the origin of `body`.
+        pose: Pose,
+        /// The body that is to carry it.
+        body: Option<BodyId>,
+    },
+    /// Removes the trigger with a number. The bodies in it leave it.
+    RemoveTrigger(u16),
+    /// Gives the hinges between two bodies a motor, or takes it away.
+    SetMotor {
+        /// The body that it turns.
+        body: BodyId,
+        /// What that is hinged to; `None` for the level.
+        other: Option<BodyId>,
+        /// `None` lets them swing freely.
+        motor: Option<JointMotor>,
+    },
 }
 
 impl Command {
@@ -190,6 +264,8 @@ impl Command {
             | Self::Repair(car)
             | Self::Retire(car)
             | Self::Inflate(car)
+            | Self::TakeOut(car)
+            | Self::PutBack(car)
             | Self::Teleport { car, .. }
             | Self::SetBehavior { car, .. }
             | Self::Switch { car, .. }
@@ -198,6 +274,23 @@ impl Command {
             | Self::Refuel { car, .. }
             | Self::SetDamage { car, .. } => Some(car),
             Self::SwitchComponent { car, .. } => car,
+            _ => None,
+        }
+    }
+
+    /// The existing body that it acts on, if it names one by its [`BodyId`].
+    pub fn body(&self) -> Option<BodyId> {
+        match *self {
+            Self::DespawnProp(body)
+            | Self::Join(JointSpawn { body, .. })
+            | Self::Unjoin { body, .. }
+            | Self::SetMotion { body, .. }
+            | Self::SetBody { body, .. }
+            | Self::ApplyImpulse { body, .. }
+            | Self::ApplyAngularImpulse { body, .. }
+            | Self::TeleportBody { body, .. }
+            | Self::MoveTo { body, .. }
+            | Self::SetMotor { body, .. } => Some(body),
             _ => None,
         }
     }
@@ -218,5 +311,11 @@ impl From<PropSpawn> for Command {
 impl From<JointSpawn> for Command {
     fn from(spawn: JointSpawn) -> Self {
         Self::Join(spawn)
+    }
+}
+
+impl From<TriggerSpawn> for Command {
+    fn from(spawn: TriggerSpawn) -> Self {
+        Self::SpawnTrigger(spawn)
     }
 }

@@ -5,9 +5,10 @@ use super::game::{ComponentDef, Installed};
 use super::race::{Course, Layout, Marshal, Rules};
 use super::revision::Revision;
 use crate::Invalid;
-use crate::body::{BodyModel, PropDef};
+use crate::body::{BodyModel, EARTH, PropDef, check_gravity};
 use crate::collision::{Trigger, Triggers};
 use crate::geometry::{Level, LevelIndex, Scenery};
+use crate::math::Vec3;
 use crate::solver::Substep;
 use crate::vehicle::{CarDef, Catalogue, Clock, Preset, Surface};
 use crate::work::Meter;
@@ -45,6 +46,8 @@ pub struct Content {
     pub course: Option<Course>,
     /// Up to 32 of a game's own components, in the order in which they run. [`Content::add_component`] adds one.
     pub components: Vec<ComponentDef>,
+    /// In m/s², within ±[`MAX_GRAVITY`](crate::body::MAX_GRAVITY). Any but the default, 9.81 downward, needs physics 2.
+    pub gravity: Vec3,
 }
 
 impl Default for Content {
@@ -62,6 +65,7 @@ impl Default for Content {
             props: Vec::new(),
             course: None,
             components: Vec::new(),
+            gravity: EARTH,
         }
     }
 }
@@ -124,6 +128,7 @@ impl Definitions {
         Invalid::count("props", content.props.len(), Self::MAX_PROP_MODELS)?;
         Invalid::range("surfaces.len", content.surfaces.len(), 1, Surface::MAX_COUNT, "")?;
         edition.check(&content)?;
+        check_gravity(content.gravity)?;
         content.rules.validate(content.cars.len(), content.presets.len()).map_err(|error| error.within("rules"))?;
         content.course.as_ref().map_or(Ok(()), Course::validate).map_err(|error| error.within("course"))?;
         let mut bodies = Invalid::collect("props", &content.props, |prop| prop.bake(content.surfaces.len()))?;

@@ -1,10 +1,12 @@
 //! What a tick has to tell.
 
+use super::command::Command;
 use super::race::RaceEvent;
+use crate::Invalid;
 use crate::body::{BodyId, BodyKind, BodyState};
 use crate::collision::Overlap;
 use crate::math::{Fx, Vec3};
-use crate::vehicle::Notice;
+use crate::vehicle::{CarState, Notice};
 use alloc::vec::Vec;
 use serde::Serialize;
 
@@ -108,6 +110,14 @@ pub enum EventKind {
     },
     /// A command of the game's component with this index could not be carried out.
     GameCommandRefused { component: u8 },
+    /// A prop or a piece of debris was put somewhere else by a command.
+    PropTeleported { body: BodyId },
+    /// A car was taken out of the world.
+    TakenOut { car: u16 },
+    /// A car was put back into the world.
+    PutBack { car: u16 },
+    /// The joint at `point` between a body and another, or the level, has broken under its load.
+    JointBroken { body: BodyId, other: Option<BodyId>, point: Vec3 },
     /// Something about the race, which has its own kinds.
     #[serde(untagged)]
     Race(RaceEvent),
@@ -134,6 +144,8 @@ impl EventKind {
             | Self::PartDetached { car, .. }
             | Self::WheelDetached { car, .. }
             | Self::LightBroken { car, .. }
+            | Self::TakenOut { car }
+            | Self::PutBack { car }
             | Self::Repaired { car } => Some(car),
             Self::PresetChanged { car, .. }
             | Self::Game { car, .. }
@@ -144,6 +156,8 @@ impl EventKind {
             | Self::PropDespawned { .. }
             | Self::CommandRefused { .. }
             | Self::GameCommandRefused { .. }
+            | Self::PropTeleported { .. }
+            | Self::JointBroken { .. }
             | Self::PropCollision { .. } => None,
         }
     }
@@ -168,11 +182,49 @@ impl EventKind {
     }
 }
 
+/// A command that could not be carried out, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// What was reported of it: [`EventKind::CommandRefused`] or [`EventKind::GameCommandRefused`].
+    pub event: Event,
+    /// The command.
+    pub command: Command,
+    /// For people. Its wording may change between releases, so the simulation must not depend on it.
+    pub reason: Invalid,
+}
+
+/// How a body moved at the start of the tick in which it collided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Approach {
+    /// The body.
+    pub body: BodyId,
+    /// Of its centre of mass, in m/s.
+    pub velocity: Vec3,
+    /// About the world's axes, in rad/s.
+    pub angular_velocity: Vec3,
+}
+
+/// A collision, with how both sides moved before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// What was reported of it: [`EventKind::Collision`] or [`EventKind::PropCollision`].
+    pub event: Event,
+    /// The event's `car` or `body`.
+    pub own: Approach,
+    /// Its `other_body`; `None` for the level.
+    pub other: Option<Approach>,
+}
+
 /// The events of one step.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EventLog {
     tick: u32,
     list: Vec<Event>,
+    pub(super) refusals: Vec<Refusal>,
+    pub(super) impacts: Vec<Impact>,
 }
 
 impl EventLog {
@@ -184,11 +236,14 @@ impl EventLog {
 
     pub(crate) fn clear(&mut self) {
         self.list.clear();
+        self.refusals.clear();
+        self.impacts.clear();
     }
 
     /// Takes the memory for so many events in all.
     pub(crate) fn reserve(&mut self, count: usize) {
         self.list.reserve(count.saturating_sub(self.list.len()));
+        self.impacts.reserve((count / 4).saturating_sub(self.impacts.len()));
     }
 
     pub(crate) fn list(&self) -> &[Event] {
@@ -197,6 +252,27 @@ impl EventLog {
 
     pub(crate) fn report(&mut self, kind: EventKind) {
         self.list.push(Event { tick: self.tick, kind });
+    }
+
+    pub(crate) fn refuse(&mut self, kind: EventKind, command: Command, reason: Invalid) {
+        self.report(kind);
+        self.refusals.push(Refusal { event: Event { tick: self.tick, kind }, command, reason });
+    }
+
+    /// Notes the velocities that go with the collisions so far. The bodies must not have been moved yet.
+    pub(crate) fn note_impacts(&mut self, cars: &[CarState], bodies: &[BodyState]) {
+        let approach = |slot: u16| {
+            let row = &bodies[usize::from(slot)];
+            Approach { body: row.id(slot.into()), velocity: row.velocity, angular_velocity: row.angular_velocity() }
+        };
+        for &event in &self.list {
+            let (own, other) = match event.kind {
+                EventKind::Collision { car, other_body, .. } => (cars[usize::from(car)].body, other_body),
+                EventKind::PropCollision { body, other_body, .. } => (body.slot, other_body),
+                _ => continue,
+            };
+            self.impacts.push(Impact { event, own: approach(own), other: other.map(|other| approach(other.slot)) });
+        }
     }
 
     /// A callback that reports the race's events.

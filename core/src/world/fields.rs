@@ -3,10 +3,11 @@
 use super::race::{Lap, Racer};
 use super::snapshot::Snapshot;
 use super::state::{Header, State};
-use crate::body::{BodyKind, BodyState};
-use crate::collision::{ContactState, Overlap};
+use crate::body::{BodyKind, BodyState, SettingsState, TargetState};
+use crate::collision::{ContactState, Overlap, TriggerState};
 use crate::damage::DamageState;
-use crate::solver::JointState;
+use crate::math::Vec3;
+use crate::solver::{DriveState, JointState};
 use crate::vehicle::{CarState, WheelState};
 use alloc::vec::Vec;
 use serde::Serialize;
@@ -34,6 +35,16 @@ struct Fields<'a, G> {
     joints: &'a [JointState],
     overlaps: &'a [Overlap],
     laps: &'a [Lap],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    settings: &'a [SettingsState],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    drives: &'a [DriveState],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    changed_gravity: &'a [Vec3],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    targets: &'a [TargetState],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    triggers: &'a [TriggerState],
     #[serde(flatten)]
     game: G,
 }
@@ -43,7 +54,24 @@ impl Snapshot {
     /// The names are for people: they may change between releases.
     pub fn fields(&self) -> impl Serialize + '_ {
         let state = &self.state;
-        let State { header, bodies, cars, wheels, contacts, joints, overlaps, damage: _, racers, laps, game } = state;
+        let State {
+            header,
+            bodies,
+            cars,
+            wheels,
+            contacts,
+            joints,
+            overlaps,
+            damage: _,
+            racers,
+            laps,
+            game,
+            settings,
+            drives,
+            changed_gravity,
+            targets,
+            triggers,
+        } = state;
         let car = |(slot, car): (usize, &'_ CarState)| {
             let next = cars[slot + 1..].iter().find(|next| next.exists());
             let end = next.map_or(wheels.len(), |next| next.first_wheel.into());
@@ -64,6 +92,11 @@ impl Snapshot {
             joints,
             overlaps,
             laps,
+            settings,
+            drives,
+            changed_gravity,
+            targets,
+            triggers,
             game: self.components.fields(game, None),
         }
     }

@@ -3,14 +3,14 @@
 use super::capacity;
 use super::definitions::Definitions;
 use super::edit::Editor;
-use super::event::{Event, EventLog};
+use super::event::{Event, EventLog, Impact, Refusal};
 use super::query::{self, Body, RayHit};
 use super::race::Marshal;
 use super::scratch::Scratch;
 use super::state::State;
 use crate::body::BodyId;
 use crate::geometry::Ray;
-use crate::math::Fx;
+use crate::math::{Fx, Vec3};
 use crate::work::Meter;
 use alloc::sync::Arc;
 
@@ -31,7 +31,7 @@ impl World {
     pub const MAX_CARS: usize = capacity::CARS;
     /// The most bodies, cars included. A spawn beyond that is refused, and a part that comes off vanishes at once.
     pub const MAX_BODIES: usize = capacity::BODIES;
-    /// The most joints, hitches included. A join beyond that is refused, and a hitch takes no trailer.
+    /// The most joints, hitches and locked bodies included. A join beyond that is refused, and a hitch takes no trailer.
     pub const MAX_JOINTS: usize = capacity::JOINTS;
     /// The most contacts, and the most bodies in triggers, that are remembered. Further contacts are still solved, but
     /// without a warm start; further bodies in triggers go unnoticed. Lower slots come first.
@@ -72,6 +72,21 @@ impl World {
         self.events.list()
     }
 
+    /// The commands that the last step refused, each with its reason. Like the events, a restore clears them.
+    pub fn refusals(&self) -> &[Refusal] {
+        &self.events.refusals
+    }
+
+    /// For each collision among the last step's events, how both sides moved before it. Physics 1 notes none.
+    pub fn impacts(&self) -> &[Impact] {
+        &self.events.impacts
+    }
+
+    /// Its gravity now, in m/s².
+    pub fn gravity(&self) -> Vec3 {
+        self.state.gravity(&self.definitions)
+    }
+
     /// Whether there is a race, and every car in it has finished or retired.
     pub fn is_over(&self) -> bool {
         Marshal::is_over(&self.state.racers)
@@ -79,12 +94,12 @@ impl World {
 
     /// The body with an id, if it still exists.
     pub fn body(&self, id: BodyId) -> Option<Body<'_>> {
-        Body::in_slot(&self.definitions, &self.state.bodies, id.slot.into()).filter(|body| body.id() == id)
+        Body::in_slot(&self.definitions, &self.state, id.slot.into()).filter(|body| body.id() == id)
     }
 
     /// Every body, by slot: cars, props and debris.
     pub fn bodies(&self) -> impl Iterator<Item = Body<'_>> {
-        query::bodies(&self.definitions, &self.state.bodies)
+        query::bodies(&self.definitions, &self.state)
     }
 
     /// The first thing that a ray meets. It passes out of a solid that it starts in.
@@ -96,10 +111,12 @@ impl World {
     /// As [`World::cast_ray`], against the level and those bodies that `counts` accepts.
     #[doc(alias = "raycast", alias = "query_filter")]
     pub fn cast_ray_where(&self, ray: &Ray, counts: impl Fn(&Body<'_>) -> bool) -> Option<RayHit> {
-        // A component's ray is part of the tick's work. Between ticks, rays may come from many threads at once.
-        let unmetered = Meter::default();
-        let work = if self.scratch.work.is_running() { &self.scratch.work } else { &unmetered };
-        query::cast_ray(&self.definitions, &self.state.bodies, ray, work, counts)
+        self.metered(|work| query::cast_ray(&self.definitions, &self.state, ray, work, counts))
+    }
+
+    /// Runs a query. A component's is part of the tick's work; between ticks, they may come from many threads at once.
+    pub(super) fn metered<T>(&self, query: impl FnOnce(&Meter) -> T) -> T {
+        if self.scratch.work.is_running() { query(&self.scratch.work) } else { query(&Meter::default()) }
     }
 
     /// Throws away every buffer and cache. It frees their memory, and changes no outcome.

@@ -29,11 +29,15 @@ pub(crate) mod scratch;
 mod instance;
 
 mod car;
+mod joints;
+mod search;
 mod snapshot;
 mod touching;
 
 mod fields;
+mod names;
 mod standings;
+mod triggers;
 
 // A game's own components, and the order of a tick.
 pub mod game;
@@ -49,8 +53,11 @@ pub use crate::work::OverBudget;
 pub use car::{Car, Panel, Wheel};
 pub use command::{CarSpawn, Command, PropSpawn, Start};
 pub use definitions::{Content, ContentHash, Definitions, PHYSICS_REVISION};
-pub use event::{Event, EventKind};
+pub use event::{Approach, Event, EventKind, Impact, Refusal};
 pub use instance::World;
+pub use joints::Joint;
 pub use query::{Body, RayHit};
+pub use search::{Filter, Overlaps};
 pub use snapshot::{Checksum, Snapshot, SnapshotError};
 pub use touching::Contact;
+pub use triggers::TriggerView;

@@ -6,7 +6,9 @@ use super::game::{self, Stage};
 use super::instance::World;
 use super::scratch::{self, Scratch};
 use super::stages::cars::{CarStage, run_systems};
-use super::stages::{budget, contacts, debris, ghosts, impacts, placement, race, sleep, solve, triggers};
+use super::stages::{
+    budget, contacts, debris, ghosts, impacts, joints, placement, race, settings, sleep, solve, targets, triggers,
+};
 use super::{capacity, edit};
 use crate::Invalid;
 use crate::frozen::physics1::cars;
@@ -87,6 +89,9 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     let inputs = overridden.as_deref().unwrap_or(inputs);
     edit::press_buttons(&mut world.editor(), inputs);
 
+    let World { definitions, state, .. } = world;
+    targets::steer(definitions, &mut state.targets, &mut state.bodies);
+    settings::slow_down(definitions, &state.settings, &mut state.bodies);
     if !detect_collisions(world) {
         return;
     }
@@ -106,6 +111,7 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
 
     let World { definitions, state, scratch, events } = world;
     let editor = &mut edit::Editor { definitions, state, events, work: &scratch.work };
+    joints::break_joints(editor, &scratch.constraints.joints);
     debris::expire(editor);
     impacts::apply_impacts(editor, &scratch.impacts);
     race::call_countdown(definitions, state.header.tick, events);
@@ -125,6 +131,7 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
 
     budget::charge_state(state, work);
     placement::place_bodies(definitions, &state.bodies, placements, motions);
+    settings::apply_gravity_and_mass(definitions, state, motions);
     broad_phase.find_pairs(placements, pairs, work);
     if work.is_exhausted() {
         return false;
@@ -132,9 +139,7 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
     sleep::find_sleepers(definitions, &mut state.bodies, &state.joints, pairs, islands, activity);
     ghosts::clear_ghosts(&mut state.bodies, &state.joints, pairs, work);
 
-    let scene = &placement::scene(definitions, &state.bodies, placements, work);
-    let narrow = &mut narrow_phase.builder.narrow;
-    triggers::update_overlaps(definitions, scene, narrow, &mut scratch.overlaps, &mut state.overlaps, events);
+    let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, work);
     contacts::find_manifolds(scene, pairs, &state.joints, narrow_phase, activity, &mut constraints.manifolds);
     let count = constraints.manifolds.len() + state.joints.len();
     if !budget::afford_solving(definitions, state, activity, count, work) {
@@ -142,6 +147,7 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
     }
     contacts::prepare_contacts(scene, &definitions.catalogue.surfaces, &state.contacts, motions, constraints);
     contacts::prepare_joints(scene, &state.joints, motions, activity, &mut constraints.joints);
+    joints::add_drives(definitions, scene, &state.joints, &state.drives, motions, &mut constraints.joints);
     true
 }
 
@@ -158,14 +164,21 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
     let wheels = cars::touching_wheels(definitions, &state.cars, activity, rigs);
     solve::solve_touching(definitions, activity, wheels, constraints, touching, motions);
 
-    let scene = &placement::scene(definitions, &state.bodies, placements, &scratch.work);
+    let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, &scratch.work);
     let solved = impacts::Solved { definitions, scene, cars: &state.cars, motions };
     contacts::store_joints(&constraints.joints, &mut state.joints);
     impacts::finish_contacts(&solved, constraints, &mut state.contacts, &mut scratch.impacts, events);
     solve::stop_tunnelling(scene, touching, &constraints.manifolds, motions);
+    settings::limit_travel(definitions, state, motions);
+    events.note_impacts(&state.cars, &state.bodies);
+    let watch = &triggers::Watch { definitions, scene, motions, triggers: &state.triggers };
+    triggers::update_overlaps(watch, &mut scratch.triggers, &mut scratch.overlaps, &mut state.overlaps, events);
 
     race::note_departures(&state.cars, &state.bodies, &mut scratch.departures);
     cars::store_wheels(definitions, activity, rigs, &mut state.cars, &mut state.wheels);
     solve::move_bodies(motions, activity, &mut state.bodies);
+    targets::arrive(&state.targets, &mut state.bodies);
+    settings::slow_down(definitions, &state.settings, &mut state.bodies);
     sleep::count_still_ticks(definitions, touching, &mut state.bodies);
+    joints::store_drives(&constraints.joints, &state.joints, &mut state.drives, &mut state.bodies);
 }

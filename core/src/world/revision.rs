@@ -8,10 +8,11 @@ use super::instance::World;
 use super::pipeline;
 use super::scratch::{self, Scratch};
 use super::state::State;
+use crate::Invalid;
 use crate::body::{BodyId, BodyState};
 use crate::edition::Edition;
 use crate::frozen::physics1;
-use crate::math::Random;
+use crate::math::{Quat, Random, Vec3};
 use crate::vehicle::Input;
 
 /// A component's turn, which draws from the random numbers that it is given.
@@ -29,6 +30,12 @@ pub(crate) struct Revision {
     pub(crate) claim_slot: fn(&mut Editor<'_>, &BodyState) -> Option<BodyId>,
     /// Runs a turn of the component with an index, and returns what the state's random numbers are afterwards.
     pub(crate) with_random: fn(&State, usize, Stage, Drawing<'_>) -> Random,
+    /// Checks an angular velocity that a command gives, and turns it onto the axes of a body with a rotation.
+    pub(crate) checked_spin: fn(Quat, Vec3) -> Result<Vec3, Invalid>,
+    /// Swaps the car in a slot for one of another model.
+    pub(crate) change_car: fn(&mut Editor<'_>, usize, u16) -> Result<(), Invalid>,
+    /// Fails for a state that only another revision can reach.
+    pub(crate) validate: fn(&State) -> Result<(), Invalid>,
 }
 
 const NEWEST: Revision = Revision {
@@ -37,6 +44,9 @@ const NEWEST: Revision = Revision {
     wake_around: edit::wake_around,
     claim_slot: edit::claim_slot,
     with_random: game::with_random,
+    checked_spin: edit::checked_spin,
+    change_car: edit::change_car,
+    validate: |_| Ok(()),
 };
 
 impl Revision {

@@ -8,6 +8,7 @@ use super::stages::cars::Demands;
 use super::stages::contacts::{Constraints, NarrowPhase};
 use super::stages::impacts::PendingImpact;
 use super::stages::sleep::{Activity, IslandNode};
+use super::stages::triggers::TriggerBuffers;
 use super::state::State;
 use crate::body::BodyId;
 use crate::collision::{BroadPhase, Overlap, Placement};
@@ -35,6 +36,7 @@ pub(crate) struct Scratch {
     /// The bodies whose bounds overlap, in order, the lower slot first.
     pub(crate) pairs: Vec<[u16; 2]>,
     pub(crate) overlaps: Vec<Overlap>,
+    pub(crate) triggers: TriggerBuffers,
     pub(crate) narrow_phase: NarrowPhase,
     pub(crate) constraints: Constraints,
     /// The slots of the bodies that are solved together.

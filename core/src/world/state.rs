@@ -2,11 +2,11 @@
 
 use super::definitions::Definitions;
 use super::race::{Lap, Racer};
-use crate::body::BodyState;
-use crate::collision::{ContactState, Overlap};
+use crate::body::{BodyState, SettingsState, TargetState};
+use crate::collision::{ContactState, Overlap, TriggerState};
 use crate::damage::DamageState;
-use crate::math::Random;
-use crate::solver::JointState;
+use crate::math::{Random, Vec3};
+use crate::solver::{DriveState, JointState};
 use crate::vehicle::{CarModel, CarState, Setup, WheelState};
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable, cast_slice};
@@ -81,6 +81,12 @@ tables! {
     9 laps: Lap,
     /// The state of a game's own components.
     10 game: u64,
+    20 settings: SettingsState,
+    21 drives: DriveState,
+    /// One row while gravity is not the content's.
+    22 changed_gravity: Vec3,
+    23 targets: TargetState,
+    24 triggers: TriggerState,
 }
 
 impl State {
@@ -118,6 +124,17 @@ impl State {
     #[inline]
     pub(crate) fn preset(&self) -> u8 {
         self.header.preset as u8
+    }
+
+    #[inline]
+    pub(crate) fn gravity(&self, definitions: &Definitions) -> Vec3 {
+        self.changed_gravity.first().copied().unwrap_or(definitions.content().gravity)
+    }
+
+    /// Whether the trigger with a number is in the world.
+    pub(crate) fn has_trigger(&self, definitions: &Definitions, number: u16) -> bool {
+        let in_content = usize::from(number) < definitions.content().triggers.len();
+        TriggerState::find(&self.triggers, number).map_or(in_content, |row| !row.is_removed())
     }
 
     /// Whether the step under way begins before the race does.

@@ -4,7 +4,8 @@ use super::capacity;
 use super::definitions::Definitions;
 use super::state::State;
 use crate::Invalid;
-use crate::body::{BodyKind, BodyState, Ghost, LEVEL};
+use crate::body::{BodyKind, BodyState, Ghost, LEVEL, check_gravity};
+use crate::solver::DriveState;
 use crate::vehicle::{Behavior, CarState};
 use bytemuck::Zeroable;
 
@@ -28,6 +29,8 @@ impl State {
         let mut slots = 0..;
         Invalid::each("bodies", &self.bodies, |body| self.validate_body(body, slots.next().unwrap_or(0), definitions))?;
         self.validate_links(definitions)?;
+        self.validate_controls(definitions)?;
+        (definitions.revision.validate)(self)?;
         definitions.components.validate(&self.game, &self.cars)?;
 
         let has_car = |slot: usize| self.cars.get(slot).is_some_and(CarState::exists);
@@ -98,6 +101,7 @@ impl State {
             None => false,
         };
         Invalid::unless(fits, "kind", "does not fit its model or its car")?;
+        Invalid::unless(body.is(BodyKind::Car) || !body.is_taken_out(), "asleep", "marks it as a car that is out")?;
         Invalid::range("ghost", body.ghost, Ghost::NO, Ghost::RETIRED, "")?;
         body.validate()
     }
@@ -113,12 +117,47 @@ impl State {
                 slot != LEVEL && !definitions.bodies[usize::from(self.bodies[usize::from(slot)].model)].is_platform()
             };
             Invalid::unless(joint.bodies.into_iter().any(moves), "bodies", "cannot be moved")?;
+            let is_out = |slot: u16| self.bodies.get(usize::from(slot)).is_some_and(BodyState::is_taken_out);
+            let [first, second] = joint.bodies.map(is_out);
+            Invalid::unless(first == second || joint.is_lock(), "bodies", "are not both in the world")?;
             joint.validate()
         })?;
         Invalid::unless(self.overlaps.is_sorted_by(|a, b| a < b), "overlaps", "are out of order")?;
         Invalid::each("overlaps", &self.overlaps, |overlap| {
-            let known = exists(overlap.body) && usize::from(overlap.trigger) < definitions.content().triggers.len();
+            let known = exists(overlap.body) && self.has_trigger(definitions, overlap.trigger);
             Invalid::unless(known, "", "names a body or trigger that does not exist")
+        })
+    }
+
+    /// The tables of what a game's commands have set.
+    fn validate_controls(&self, definitions: &Definitions) -> Result<(), Invalid> {
+        let model = |slot: usize| {
+            let body = self.bodies.get(slot).filter(|body| body.exists());
+            let body = body.ok_or_else(|| Invalid::new("body", "does not exist"))?;
+            Ok::<_, Invalid>(&definitions.bodies[usize::from(body.model)])
+        };
+        Invalid::count("changed_gravity", self.changed_gravity.len(), 1)?;
+        check_gravity(self.gravity(definitions))?;
+        Invalid::unless(self.settings.is_sorted_by(|a, b| a.body < b.body), "settings", "are out of order")?;
+        Invalid::each("settings", &self.settings, |row| row.validate(model(row.body.into())?))?;
+        Invalid::unless(self.targets.is_sorted_by(|a, b| a.body < b.body), "targets", "are out of order")?;
+        Invalid::each("targets", &self.targets, |row| {
+            Invalid::unless(model(row.body as usize)?.is_platform(), "body", "is no platform")?;
+            row.pose.validate()
+        })?;
+        Invalid::unless(self.drives.is_sorted_by(|a, b| a.joint < b.joint), "drives", "are out of order")?;
+        let has_joint = |drive: &DriveState| self.joints.get(usize::from(drive.joint)).is_some_and(|it| it.is_games());
+        Invalid::unless(self.drives.iter().all(has_joint), "drives", "name a joint that does not exist")?;
+        Invalid::each("drives", &self.drives, DriveState::validate)?;
+
+        let fixed = definitions.content().triggers.len();
+        Invalid::count("triggers", self.triggers.len(), fixed + capacity::SPAWNED_TRIGGERS)?;
+        Invalid::unless(self.triggers.is_sorted_by(|a, b| a.number < b.number), "triggers", "are out of order")?;
+        Invalid::each("triggers", &self.triggers, |row| {
+            if row.body != LEVEL {
+                model(row.body.into())?;
+            }
+            row.validate(fixed)
         })
     }
 }

@@ -2,12 +2,15 @@
 
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
+use rewheel_core::body::PropDef;
+use rewheel_core::collision::Trigger;
+use rewheel_core::geometry::Part;
 use rewheel_core::math::Vec3;
 use rewheel_core::replay::{Limits, Reader, Resimulation, diff, diff_states};
 use rewheel_core::solver::{JointKind, JointSpawn};
 use rewheel_core::testing::{Breach, Kit, Property, commands, extreme_scenes};
 use rewheel_core::vehicle::CarDef;
-use rewheel_core::world::{BodyId, Command, Definitions, EventKind, Snapshot};
+use rewheel_core::world::{BodyId, Command, Definitions, Edition, EventKind, Snapshot};
 use rewheel_tests::{Gadgets, Scene, at};
 use std::collections::HashMap;
 use std::mem::discriminant;
@@ -64,14 +67,24 @@ fn the_overflow_trap_is_set() {
 
 #[test]
 fn every_kind_of_command_is_both_obeyed_and_refused_and_a_refusal_changes_nothing() {
-    const KINDS: usize = 19;
+    obey_and_refuse_commands(Edition::Physics1, 19);
+    obey_and_refuse_commands(Edition::Physics2, 31);
+}
+
+fn obey_and_refuse_commands(edition: Edition, kinds: usize) {
     let mut car = CarDef::default();
     car.fuel = Some(Default::default());
     let swing = JointSpawn::new(BodyId::at_start(1), None, JointKind::Ball { swing: None }, Vec3::ZERO, Vec3::Y);
     let scene = Scene::empty().car(car, at([0.0; 3]), 5.0).loose_box([1.0; 3], 10.0, [20.0; 3]).command(swing);
-    let start = scene.with(|scene| scene.content.add_component(&Gadgets::default())).world();
+    let door = JointSpawn::new(BodyId::at_start(0), None, JointKind::Hinge { limits: None }, Vec3::ZERO, Vec3::Y);
+    let scene = scene.command(door).prop(PropDef::new(Part::default(), None), at([-20.0; 3]), [0.0; 3]).with(|scene| {
+        scene.content.add_component(&Gadgets::default());
+        scene.content.triggers.push(Trigger::default());
+        scene.content.physics = edition.physics();
+    });
+    let start = scene.world();
     let (orders, mut runner, mut seen) = (commands(), TestRunner::deterministic(), HashMap::new());
-    for _ in 0..300 {
+    for _ in 0..400 * edition.physics() {
         let given = [(); 8].map(|()| orders.new_tree(&mut runner).unwrap().current().command(&start));
         let (mut all, mut sifted, mut obeyed) = (start.clone(), start.clone(), Vec::new());
         all.step(&[], &given);
@@ -84,7 +97,7 @@ fn every_kind_of_command_is_both_obeyed_and_refused_and_a_refusal_changes_nothin
         assert_eq!(diff_states(&all.save(), &sifted.save()), []);
         Snapshot::from_bytes(&all.save().to_bytes(), all.definitions()).unwrap();
     }
-    assert!(seen.len() >= KINDS && seen.values().flatten().all(|&count| count > 0), "{seen:?}");
+    assert!(seen.len() >= kinds && seen.values().flatten().all(|&count| count > 0), "{seen:?}");
 }
 
 #[test]

@@ -61,7 +61,7 @@ impl Decision<'_> {
         if self.world.definitions().content().rules.contact {
             let speed = self.motion.speed.abs();
             let range = fx!(25) + speed * PASSING_TIME.max(speed / self.ability.braking);
-            for car in self.world.cars().filter(|car| car.id() != self.car.id()) {
+            for car in self.world.cars().filter(|car| car.id() != self.car.id() && !car.is_taken_out()) {
                 let apart = car.pose().position - self.motion.position;
                 if apart.shorter_than(range) {
                     self.consider(route, place, &car, apart, &mut outlook);

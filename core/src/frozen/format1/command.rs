@@ -1,11 +1,12 @@
 //! Serde for [`Command`]. In a binary format, one that format 1 cannot hold is embedded in a variant of its own.
 
 use super::Choice;
-use crate::body::BodyId;
+use crate::body::{BodyId, BodySetting};
+use crate::collision::TriggerSpawn;
 use crate::damage::Damage;
 use crate::format::Embedded;
 use crate::math::{Fx, Pose, Vec3};
-use crate::solver::JointSpawn;
+use crate::solver::{JointMotor, JointSpawn};
 use crate::vehicle::{Behavior, CarId, Components, Switch, Upgrades};
 use crate::world::{self, CarSpawn, Edition, PropSpawn};
 use alloc::boxed::Box;
@@ -86,7 +87,20 @@ commands! {
         SetMotion { body: BodyId, velocity: Vec3, angular_velocity: Vec3 },
         SwitchComponent { component: u8, car: Option<CarId>, switch: Switch },
     }
-    later {}
+    later {
+        SetGravity(gravity: Vec3),
+        SetBody { body: BodyId, setting: BodySetting },
+        ApplyImpulse { body: BodyId, impulse: Vec3, point: Option<Vec3> },
+        ApplyAngularImpulse { body: BodyId, impulse: Vec3 },
+        TeleportBody { body: BodyId, pose: Pose },
+        MoveTo { body: BodyId, pose: Pose, seconds: Fx },
+        TakeOut(car: CarId),
+        PutBack(car: CarId),
+        SpawnTrigger(spawn: TriggerSpawn),
+        MoveTrigger { trigger: u16, pose: Pose, body: Option<BodyId> },
+        RemoveTrigger(trigger: u16),
+        SetMotor { body: BodyId, other: Option<BodyId>, motor: Option<JointMotor> },
+    }
 }
 
 fn embed<S: Serializer>(command: &world::Command, serializer: S) -> Result<S::Ok, S::Error> {

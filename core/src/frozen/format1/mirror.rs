@@ -1,13 +1,13 @@
 //! The structs and enums of the first release. Only the `later` lists may change.
 
 use super::{Choice, Mirrored};
-use crate::body::PropDef;
-use crate::collision::Trigger;
+use crate::body::{BodySetting, Locks, PropDef};
+use crate::collision::{Trigger, TriggerSpawn};
 use crate::damage::{Damage, Fixing, PanelDamage, WheelDamage};
 use crate::geometry::{Level, Mesh, Part, Plane, Shape, Solid, Terrain};
 use crate::math::Fx;
 use crate::replay::{CarResult, Ending};
-use crate::solver::{JointKind, JointSpawn};
+use crate::solver::{JointKind, JointMotor, JointSpawn};
 use crate::vehicle::*;
 use crate::world::race::{Checkpoint, Course, Rules};
 use crate::world::{CarSpawn, Content, PropSpawn, Start};
@@ -40,7 +40,8 @@ macro_rules! records {
 }
 
 records! {
-    Content { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components } with {
+    Content { physics, tick_rate, rules, surfaces, level, triggers, presets, cars, props, course, components }
+    later { gravity } with {
         fn embeds_format_2(&self) -> bool {
             self.physics > 1
         }
@@ -52,14 +53,18 @@ records! {
     Part { shape, pose };
     Mesh { vertices, triangles, surfaces };
     Terrain { position, size, heights, paint };
-    Trigger { part, mask };
-    PropDef { name, parts, mass, surface, friction, restitution, layers, mask };
+    Trigger { part, mask } later { name };
+    TriggerSpawn;
+    PropDef { name, parts, mass, surface, friction, restitution, layers, mask }
+    later { gravity_scale, gravity, damping, angular_damping, speed_limit, spin_limit, lock };
+    Locks;
     Course { checkpoints, closed, laps, road };
     Checkpoint { pose, width, height, ends_sector, section };
     Start { seed, preset, commands };
     CarSpawn { model, pose, speed, behavior, enable, disable, towed_by, upgrades };
     PropSpawn { model, pose, velocity, angular_velocity };
-    JointSpawn { body, other, kind, anchor, axis, collide };
+    JointSpawn { body, other, kind, anchor, axis, collide } later { motor, break_force, break_torque };
+    JointMotor;
     Damage { layout, dents, panels, wheels, lights };
     PanelDamage { strength, fixing };
     WheelDamage { push, flat, detached };
@@ -184,11 +189,14 @@ macro_rules! enums {
 
 enums! {
     Behavior { World, Ignore, Own };
+    BodySetting {} later {
+        GravityScale, Gravity, Damping, AngularDamping, SpeedLimit, SpinLimit, Mass, Layers, Mask, Lock,
+    };
     ClutchMode { Automatic, Manual };
     DifferentialKind { Open, Limited, Locked, Direct };
     Fixing { Locked, Loose, Detached };
     GearboxMode { Manual, Automatic, Dnrp };
-    JointKind { Ball, Hinge };
+    JointKind { Ball, Hinge } later { Fixed };
     LightKind { LowBeam, HighBeam, Brake, Reverse, Left, Right };
     PanelKind { Bumper, Boot, Bonnet, Door, Other };
     Shape { Box, Sphere, Capsule, Hull };

@@ -42,7 +42,7 @@ impl CarBuffers {
 /// Runs each car's systems and prepares its wheels, car by car, for when no component of a game comes between them.
 pub(crate) fn run_systems_and_wheels(world: &mut World, inputs: &[Input]) {
     for slot in 0..world.state.cars.len() {
-        if world.state.cars[slot].exists() {
+        if world.state.cars[slot].exists() && !world.state.chassis(slot).is_taken_out() {
             let World { definitions, state, scratch: Scratch { placements, demands, .. }, events, .. } = world;
             let stage = &mut CarStage { definitions, state, placements, demands, events };
             cars::run_car(stage, slot, inputs.get(slot).copied().unwrap_or_default());
@@ -54,7 +54,7 @@ pub(crate) fn run_systems_and_wheels(world: &mut World, inputs: &[Input]) {
 /// Finds the ground under each wheel, and takes its demand to the solver.
 pub(crate) fn prepare_wheels(world: &mut World) {
     for slot in 0..world.state.cars.len() {
-        if world.state.cars[slot].exists() {
+        if world.state.cars[slot].exists() && !world.state.chassis(slot).is_taken_out() {
             prepare_car(world, slot);
         }
     }
@@ -68,7 +68,7 @@ fn prepare_car(World { definitions, state, scratch, events, .. }: &mut World, sl
     let setup = state.setup(definitions, slot);
     let rows = row.wheels(setup.model);
     let faults = state.damage_of(slot).map(|damage| damage.faults());
-    let scene = placement::scene(definitions, &state.bodies, placements, work);
+    let scene = placement::scene(definitions, &state.bodies, &state.settings, placements, work);
     let mut query =
         WheelQuery::new(&scene, row.body, &narrow_phase.nearby[body], &narrow_phase.neighbours, &mut buffers.polygon);
     let mut car = Vehicle {
@@ -101,7 +101,7 @@ pub(crate) fn solve_rolling(
 ) {
     let (catalogue, substep) = (&definitions.catalogue, substep_of(definitions, Activity::Rolling));
     for (slot, car) in (0..).zip(cars) {
-        if car.exists() && activity[usize::from(car.body)] != Activity::Touching {
+        if car.exists() && activity[usize::from(car.body)] == Activity::Rolling {
             let wheels = Rolling { catalogue, cars: &[slot], rigs: &mut buffers.rigs, wheels: &mut buffers.wheel_rigs };
             Group { bodies: &[car.body], contacts: &mut [], joints: &mut [], wheels }.solve(motions, substep);
         }
@@ -129,7 +129,9 @@ pub(crate) fn store_wheels(
     cars: &mut [CarState],
     wheels: &mut [WheelState],
 ) {
-    for (slot, car) in cars.iter_mut().enumerate().filter(|(_, car)| car.exists()) {
+    for (slot, car) in
+        cars.iter_mut().enumerate().filter(|(_, car)| car.exists() && activity[usize::from(car.body)] != Activity::Idle)
+    {
         let substep = substep_of(definitions, activity[usize::from(car.body)]);
         buffers.rigs[slot].finish(car, wheels, &buffers.wheel_rigs, &definitions.clock, substep);
     }

@@ -1,12 +1,14 @@
-//! What this revision's edits share across the whole world: waking, slots and random numbers.
+//! This revision's edits. Waking, slots and random numbers are shared across the whole world.
 
 use crate::body::{BodyId, BodyState};
-use crate::math::Random;
+use crate::math::{Quat, Random, Vec3};
+use crate::solver::JointKind;
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
-use crate::world::edit::{Editor, free_slot, next_generation};
+use crate::world::edit::{Editor, Stance, free_slot, next_generation, replace_car};
 use crate::world::game::Stage;
 use crate::world::state::State;
+use crate::{Invalid, fx};
 
 /// Wakes every body, since something has gone that any of them may have rested on.
 pub(super) fn wake_all(_: &Definitions, state: &mut State, _: usize) {
@@ -26,4 +28,27 @@ pub(super) fn with_random(state: &State, _: usize, _: Stage, turn: &mut dyn FnMu
     let mut random = state.header.random;
     turn(&mut random);
     random
+}
+
+pub(super) fn checked_spin(rotation: Quat, angular_velocity: Vec3) -> Result<Vec3, Invalid> {
+    angular_velocity.validate("angular_velocity", fx!(50), "rad/s")?;
+    Ok(rotation.basis().to_local(angular_velocity))
+}
+
+/// The new car is put down as a spawn would be, with the old one's forward speed.
+pub(super) fn change_car(editor: &mut Editor<'_>, slot: usize, model: u16) -> Result<(), Invalid> {
+    let stance = Stance::of(editor.definitions, editor.state, slot);
+    replace_car(editor, slot, model, stance)
+}
+
+pub(super) fn validate(state: &State) -> Result<(), Invalid> {
+    /// The number of the first release's last table.
+    const LAST_TABLE: u64 = 10;
+    let is_old = state.stored().iter().all(|&(number, _)| number <= LAST_TABLE)
+        && !state.bodies.iter().any(BodyState::is_taken_out)
+        && state
+            .joints
+            .iter()
+            .all(|joint| matches!(joint.kind(), Some(JointKind::Ball { .. } | JointKind::Hinge { .. })));
+    Invalid::unless(is_old, "state", "holds what physics 1 lacks")
 }

@@ -28,4 +28,7 @@ pub(crate) const REVISION: Revision = Revision {
     wake_around: edits::wake_all,
     claim_slot: edits::claim_slot,
     with_random: edits::with_random,
+    checked_spin: edits::checked_spin,
+    change_car: edits::change_car,
+    validate: edits::validate,
 };

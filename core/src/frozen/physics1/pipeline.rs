@@ -85,7 +85,7 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
     sleep::find_sleepers(definitions, &mut state.bodies, &state.joints, pairs, islands, activity);
     ghosts::clear_ghosts(&mut state.bodies, &state.joints, pairs, work);
 
-    let scene = &placement::scene(definitions, &state.bodies, placements, work);
+    let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, work);
     let narrow = &mut builder.narrow;
     triggers::update_overlaps(definitions, scene, narrow, &mut scratch.overlaps, &mut state.overlaps, events);
     find_manifolds(scene, pairs, &state.joints, builder, narrow_phase, activity, &mut constraints.manifolds);
@@ -111,7 +111,7 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
     let wheels = cars::touching_wheels(definitions, &state.cars, activity, rigs);
     solve::solve_touching(definitions, activity, wheels, constraints, touching, motions);
 
-    let scene = &placement::scene(definitions, &state.bodies, placements, &scratch.work);
+    let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, &scratch.work);
     let solved = impacts::Solved { definitions, scene, cars: &state.cars, motions };
     contacts::store_joints(&constraints.joints, &mut state.joints);
     finish_contacts(&solved, constraints, &mut state.contacts, &mut scratch.impacts, events);

@@ -100,6 +100,18 @@ impl<'a> Entry<'a> {
         (!matches!(node.value, Value::Absent)).then(|| self.under_key(written, node))
     }
 
+    /// The same for a key that came with an edition, and is an error in older ones. A definition's fields need no
+    /// such call, since the format-1 mirror lists them.
+    pub(in crate::import) fn key_since(&self, first: Edition, key: &str) -> Result<Option<Self>, ImportError> {
+        match self.key(key) {
+            Some(entry) if self.edition < first => {
+                let physics = first.physics();
+                Err(entry.error(format_args!("is new in physics {physics}; add `physics = {physics}` to the scenario")))
+            }
+            found => Ok(found),
+        }
+    }
+
     /// Its keys and their values.
     pub(in crate::import) fn pairs(&self) -> Result<Vec<(&'a str, Self)>, ImportError> {
         let Value::Table(entries) = self.value else { return Err(self.expected("a table")) };

@@ -2,6 +2,7 @@
 
 use super::Reader;
 use super::game::Named;
+use super::settings::{self, DYNAMICS_KEYS, MAKE_KEYS};
 use crate::drivers::{Ai, Driver, Route, Script, Waypoint};
 use crate::import::car::Target;
 use crate::import::document::{Entry, Table};
@@ -10,7 +11,7 @@ use crate::import::{CarFile, ImportError, Model};
 use crate::math::{Fx, Pose};
 use crate::vehicle::{Behavior, CarDef, CarId, Components, Switch};
 use crate::world::race::Rules;
-use crate::world::{CarSpawn, Command};
+use crate::world::{BodyId, CarSpawn, Command};
 use std::collections::{BTreeMap, BTreeSet};
 use std::format;
 use std::path::PathBuf;
@@ -97,7 +98,7 @@ impl<'a> Reader<'a> {
         let mut grid = self.grid.take().map(Vec::into_iter);
         let (mut drivers, mut switches) = (Vec::new(), Vec::new());
         for (slot, entry) in entries.iter().enumerate() {
-            let table = entry.table(&[KEYS, POSE_KEYS, AI_KEYS])?;
+            let table = entry.table(&[KEYS, POSE_KEYS, AI_KEYS, DYNAMICS_KEYS, MAKE_KEYS])?;
             let (model, body) = self.model(&table.required("model")?)?;
             let settings = table.key("settings").map(|name| name.choice("name of [[settings]]", &names)).transpose()?;
             let Switches { enable, disable } =
@@ -116,6 +117,9 @@ impl<'a> Reader<'a> {
             self.at_start(entry, Command::SpawnCar(spawn));
             let off = disable.game_commands(Some(CarId::at_start(slot as u16)), Switch::Disable);
             switches.extend(off.map(|command| (entry, command)));
+            let own = settings::read(&table, &[DYNAMICS_KEYS, MAKE_KEYS].concat())?;
+            let chassis = BodyId::at_start(slot as u16);
+            switches.extend(own.into_iter().map(|setting| (entry, Command::SetBody { body: chassis, setting })));
             self.cars.bodies.push(body);
             let powered = self.content.cars.get(usize::from(model)).is_some_and(CarDef::is_powered);
             drivers.push(self.driver(&table, powered, slot, entries.len())?);

@@ -5,24 +5,40 @@ use super::{Reader, cars};
 use crate::import::ImportError;
 use crate::import::document::Entry;
 use crate::math::{Fx, Vec3};
-use crate::solver::{JointKind, JointSpawn};
-use crate::world::{BodyId, Command};
+use crate::solver::{JointKind, JointMotor, JointSpawn};
+use crate::world::{BodyId, Command, Edition};
 use crate::{Invalid, fx};
 use std::vec::Vec;
 
-const KEYS: &[&str] = &["kind", "body", "other", "position", "axis", "collide"];
+const KEYS: &[&str] =
+    &["kind", "body", "other", "position", "axis", "collide", "break_force", "break_torque", "spawn_at"];
+/// Each kind, with the keys that only it has.
+const KINDS: [(&str, &[&str]); 3] = [("hinge", &["limits_deg", "motor"]), ("ball", &["swing_deg"]), ("fixed", &[])];
+
+pub(super) fn motor(entry: &Entry<'_>) -> Result<JointMotor, ImportError> {
+    let table = entry.table(&[&["speed", "torque", "angle_deg"]])?;
+    let degrees: Option<Fx> = table.optional("angle_deg")?;
+    let in_range = degrees.map_or(Ok(()), |degrees| Invalid::range("angle_deg", degrees, fx!(-180), fx!(180), "°"));
+    let motor = JointMotor {
+        speed: table.required("speed")?.get()?,
+        torque: table.required("torque")?.get()?,
+        angle: degrees.map(|degrees| degrees.to_radians().limit(Fx::PI)),
+    };
+    in_range.and(motor.check_ranges()).map_err(|invalid| table.invalid(&invalid)).map(|()| motor)
+}
 
 impl Reader<'_> {
     pub(super) fn joints(&mut self) -> Result<(), ImportError> {
         for entry in self.root.list("joint") {
-            let is_hinge =
-                entry.key("kind").map_or(Ok(0), |kind| kind.choice("kind of joint", &["hinge", "ball"]))? == 0;
-            let table = entry.table(&[KEYS, &[if is_hinge { "limits_deg" } else { "swing_deg" }]])?;
+            let chosen = entry.key("kind").map_or(Ok(0), |kind| kind.choice("kind of joint", &KINDS.map(|it| it.0)))?;
+            let (name, own_keys) = KINDS[chosen];
+            let table = entry.table(&[KEYS, own_keys])?;
+            let newer = |key| table.key_since(Edition::Physics2, key);
             let angle = |path: &str, degrees: Fx, low: Fx, high: Fx| {
                 Invalid::range(path, degrees, low, high, "°").map_err(|invalid| table.invalid(&invalid))?;
                 Ok::<_, ImportError>(degrees.to_radians().limit(Fx::PI))
             };
-            let kind = if is_hinge {
+            let kind = if name == "hinge" {
                 let limits = table.optional("limits_deg")?.map(|[least, most]: [Fx; 2]| {
                     Ok([
                         angle("limits_deg[0]", least, fx!(-180), Fx::ZERO)?,
@@ -30,6 +46,8 @@ impl Reader<'_> {
                     ])
                 });
                 JointKind::Hinge { limits: limits.transpose()? }
+            } else if name == "fixed" {
+                JointKind::Fixed
             } else {
                 let swing = table.optional("swing_deg")?.map(|swing| angle("swing_deg", swing, Fx::ZERO, fx!(180)));
                 JointKind::Ball { swing: swing.transpose()? }
@@ -39,9 +57,15 @@ impl Reader<'_> {
             let (anchor, axis) = (table.required("position")?.get()?, table.optional("axis")?.unwrap_or(Vec3::Y));
             let joint = JointSpawn {
                 collide: table.or_default("collide")?,
+                motor: newer("motor")?.as_ref().map(motor).transpose()?,
+                break_force: newer("break_force")?.map(|force| force.get()).transpose()?,
+                break_torque: newer("break_torque")?.map(|torque| torque.get()).transpose()?,
                 ..JointSpawn::new(body, other, kind, anchor, axis)
             };
-            self.at_start(&entry, Command::Join(joint));
+            match newer("spawn_at")? {
+                Some(time) => self.later(&time, &entry, Command::Join(joint))?,
+                None => self.at_start(&entry, Command::Join(joint)),
+            }
         }
         Ok(())
     }

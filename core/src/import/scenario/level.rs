@@ -61,8 +61,13 @@ impl<'a> Reader<'a> {
             if super::props::moves(&entry) {
                 continue;
             }
-            let table =
-                entry.table(&[MODEL_KEYS, POSE_KEYS, &["name", "surface", "surfaces"], super::props::MOTION_KEYS])?;
+            let table = entry.table(&[
+                MODEL_KEYS,
+                POSE_KEYS,
+                &["name", "surface", "surfaces"],
+                super::props::MOTION_KEYS,
+                super::settings::DYNAMICS_KEYS,
+            ])?;
             let (model, placement) = self.sources.model(&table, pose(&table)?)?;
             triangles += model.triangles().len();
             if triangles > limits::TRIANGLES {

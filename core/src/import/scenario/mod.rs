@@ -10,7 +10,9 @@ mod joints;
 mod level;
 mod presets;
 mod props;
+mod settings;
 mod slips;
+mod triggers;
 
 use crate::runner::Schedule;
 
@@ -37,6 +39,7 @@ pub(super) const KEYS: &[&str] = &[
     "seconds",
     "tick_rate",
     "seed",
+    "gravity",
     "behavior",
     "rules",
     "surface",
@@ -221,6 +224,9 @@ impl<'a> Reader<'a> {
             .map_err(|invalid| self.root.invalid(&invalid))?;
         let ticks = self.root.key("seconds").map(|seconds| self.ticks(&seconds)).transpose()?;
         self.start.seed = self.root.or_default("seed")?;
+        if let Some(gravity) = self.root.key_since(Edition::Physics2, "gravity")? {
+            self.content.gravity = gravity.get()?;
+        }
         let cars = self.limited("car", World::MAX_CARS)?;
         self.components(game)?;
         self.surfaces()?;

@@ -1,8 +1,8 @@
-//! Solids, props, platforms and triggers, of every shape.
+//! Solids, props and platforms, of every shape.
 
 use super::Reader;
+use super::settings::{self, DYNAMICS_KEYS};
 use crate::body::PropDef;
-use crate::collision::Trigger;
 use crate::format::Format;
 use crate::geometry::{Level, Part, Shape, Solid};
 use crate::import::document::{Entry, Table};
@@ -14,7 +14,7 @@ use crate::world::{Command, PropSpawn};
 use std::format;
 use std::vec::Vec;
 
-/// Any of these makes a shape a body of its own, rather than a part of the level.
+/// Any of these, or of [`DYNAMICS_KEYS`], makes a shape a body of its own, rather than a part of the level.
 pub(super) const MOTION_KEYS: &[&str] =
     &["mass", "velocity", "angular_velocity", "friction", "restitution", "layers", "mask", "spawn_at"];
 
@@ -31,7 +31,7 @@ const KINDS: [(&str, &[&[&str]]); 6] = [
 const ANY_FORM: &[&str] = &["size", "radius", "length", "points"];
 
 pub(super) fn moves(entry: &Entry<'_>) -> bool {
-    MOTION_KEYS.iter().any(|key| entry.key(key).is_some())
+    MOTION_KEYS.iter().chain(DYNAMICS_KEYS).any(|key| entry.key(key).is_some())
 }
 
 impl<'a> Reader<'a> {
@@ -42,7 +42,8 @@ impl<'a> Reader<'a> {
                 if kind == "mesh" && !moves(&entry) {
                     continue;
                 }
-                let table = entry.table(&[form, &[POSE_KEYS, &["name", "surface"], MOTION_KEYS]].concat())?;
+                let table =
+                    entry.table(&[form, &[POSE_KEYS, &["name", "surface"], MOTION_KEYS, DYNAMICS_KEYS]].concat())?;
                 if kind != "hull" {
                     let needed = if kind == "mesh" { &form[0][..1] } else { form[0] };
                     needed.iter().try_for_each(|key| table.required(key).map(drop))?;
@@ -75,7 +76,7 @@ impl<'a> Reader<'a> {
         let (parts, part_entries): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         let usual = PropDef::default();
         let layers = |key, usual| table.key(key).map_or(Ok(usual), |entry| layers::bits(&entry));
-        let def = PropDef {
+        let mut def = PropDef {
             parts,
             mass: table.optional("mass")?,
             surface: self.surface_of(table)?,
@@ -85,7 +86,13 @@ impl<'a> Reader<'a> {
             mask: layers("mask", usual.mask)?,
             ..usual
         };
-        // Props that are alike share a definition, whatever they are called.
+        for setting in settings::read(table, DYNAMICS_KEYS)? {
+            def.set(setting);
+        }
+        // Props that are alike share a definition, unless a game is to find them by their names.
+        if self.edition.keeps_named_props_apart() {
+            def.name = table.or_default("name")?;
+        }
         let next = self.content.props.len();
         let model = *self.prop_models.entry(Format::NEWEST.encode(&def)).or_insert(next);
         if model == next {
@@ -110,17 +117,7 @@ impl<'a> Reader<'a> {
         Ok(Named::Prop(self.props_at_start - 1))
     }
 
-    pub(super) fn triggers(&mut self) -> Result<(), ImportError> {
-        for entry in self.limited("trigger", Trigger::MAX_COUNT)? {
-            let mut trigger = Trigger::new(self.part(&entry, &["mask"])?);
-            trigger.mask = entry.key("mask").map_or(Ok(trigger.mask), |mask| layers::bits(&mask))?;
-            self.blame.note(format!("triggers[{}]", self.content.triggers.len()), &entry);
-            self.content.triggers.push(trigger);
-        }
-        Ok(())
-    }
-
-    fn part(&mut self, entry: &Entry<'_>, other_keys: &[&'static str]) -> Result<Part, ImportError> {
+    pub(super) fn part(&mut self, entry: &Entry<'_>, other_keys: &[&'static str]) -> Result<Part, ImportError> {
         let table = entry.table(&[ANY_FORM, MODEL_KEYS, POSE_KEYS, other_keys])?;
         Ok(Part::new(self.shape(&table)?, pose(&table)?))
     }

@@ -1,15 +1,14 @@
-//! Adding, joining and removing bodies.
+//! Adding and removing bodies.
 
 use super::editor::Editor;
+use super::{joints, motion, settings, triggers};
 use crate::Invalid;
-use crate::body::{BodyId, BodyKind, BodyState, LEVEL, MAX_SPEED, MAX_SPIN};
-use crate::math::{Pose, Vec3};
-use crate::solver::{JointSpawn, JointState};
+use crate::body::{BodyId, BodyKind, BodyState, MAX_SPEED};
+use crate::math::Pose;
 use crate::work::price;
 use crate::world::capacity;
 use crate::world::command::PropSpawn;
 use crate::world::event::EventKind;
-use crate::world::state::State;
 use alloc::format;
 use alloc::vec::Vec;
 use bytemuck::Zeroable;
@@ -29,26 +28,6 @@ pub(super) fn world_is_full() -> Invalid {
     Invalid::new("", format!("does not fit: a world holds {} cars and {} bodies", capacity::CARS, capacity::BODIES))
 }
 
-pub(super) fn check_motion(velocity: Vec3, angular_velocity: Vec3) -> Result<(), Invalid> {
-    velocity.validate("velocity", MAX_SPEED, "m/s")?;
-    angular_velocity.validate("angular_velocity", MAX_SPIN.half(), "rad/s")
-}
-
-/// The slot of a body, or an error at `path` if it is gone.
-pub(super) fn slot_of(state: &State, id: BodyId, path: &str) -> Result<usize, Invalid> {
-    let slot = usize::from(id.slot);
-    let exists = state.bodies.get(slot).is_some_and(|body| body.exists() && body.id(slot) == id);
-    Invalid::unless(exists, path, "does not exist").map(|()| slot)
-}
-
-/// The slots of the two ends of a joint.
-fn joint_slots(state: &State, body: BodyId, other: Option<BodyId>) -> Result<[u16; 2], Invalid> {
-    slot_of(state, body, "body")?;
-    let Some(other) = other else { return Ok([body.slot, LEVEL]) };
-    slot_of(state, other, "other")?;
-    Ok([body.slot, other.slot])
-}
-
 /// Adds a body, unless the world is full.
 pub(crate) fn add_body(editor: &mut Editor<'_>, mut body: BodyState) -> Option<BodyId> {
     debug_assert!(body.exists());
@@ -60,20 +39,17 @@ pub(crate) fn add_body(editor: &mut Editor<'_>, mut body: BodyState) -> Option<B
     Some(id)
 }
 
-/// Removes a body with its contacts and joints. It leaves the triggers that it is in.
+/// Removes a body with its contacts, joints, settings and the triggers that it carries.
+/// It leaves the triggers that it is in.
 pub(super) fn remove_body(editor: &mut Editor<'_>, slot: usize) {
     editor.wake_around(slot);
-    let Editor { state, events, .. } = editor;
-    let State { overlaps, bodies, .. } = state;
-    overlaps.retain(|&overlap| {
-        let leaves = usize::from(overlap.body) == slot;
-        if leaves {
-            events.report(EventKind::trigger_left(overlap, bodies));
-        }
-        !leaves
-    });
+    triggers::leave_all(editor, |overlap| usize::from(overlap.body) == slot);
+    triggers::remove_carried(editor, slot as u16);
+    let state = &mut *editor.state;
     state.contacts.retain(|contact| !contact.bodies.contains(&(slot as u16)));
-    state.joints.retain(|joint| !joint.bodies.contains(&(slot as u16)));
+    joints::remove_joints(state, |_, joint| joint.bodies.contains(&(slot as u16)));
+    state.settings.retain(|row| usize::from(row.body) != slot);
+    motion::drop_target(state, slot);
     free_row(&mut state.bodies, slot, BodyState::exists);
 }
 
@@ -81,12 +57,17 @@ pub(super) fn spawn_prop(editor: &mut Editor<'_>, spawn: &PropSpawn) -> Result<(
     let model = usize::from(spawn.model);
     Invalid::unless(model < editor.definitions.content().props.len(), "model", "is not in the catalogue")?;
     spawn.pose.validate()?;
-    check_motion(spawn.velocity, spawn.angular_velocity)?;
+    spawn.velocity.validate("velocity", MAX_SPEED, "m/s")?;
     let origin = Pose { rotation: spawn.pose.rotation.normalized(), ..spawn.pose };
     let pose = origin.then(&Pose::at(editor.definitions.bodies[model].mass_centre));
-    let spin = pose.rotation.basis().to_local(spawn.angular_velocity);
+    let spin = (editor.definitions.revision.checked_spin)(pose.rotation, spawn.angular_velocity)?;
+    let def = &editor.definitions.content().props[model];
+    joints::check_room_for_locks(editor.state, def.lock)?;
     let body = BodyState { velocity: spawn.velocity, spin, ..BodyState::new(BodyKind::Prop, spawn.model, pose) };
     let body = add_body(editor, body).ok_or_else(world_is_full)?;
+    for setting in def.settings() {
+        settings::store(editor.definitions, editor.state, body.slot.into(), setting);
+    }
     editor.events.report(EventKind::PropSpawned { body, model: spawn.model });
     Ok(())
 }
@@ -97,28 +78,4 @@ pub(crate) fn despawn_prop(editor: &mut Editor<'_>, slot: usize) {
     debug_assert!(!body.is(BodyKind::Car));
     editor.events.report(EventKind::PropDespawned { body: body.id(slot) });
     remove_body(editor, slot);
-}
-
-/// Adds a joint, and returns its row.
-pub(super) fn join<'a>(editor: &'a mut Editor<'_>, spawn: &JointSpawn) -> Result<&'a mut JointState, Invalid> {
-    let Editor { definitions, state, .. } = editor;
-    let bodies = joint_slots(state, spawn.body, spawn.other)?.map(|slot| state.bodies.get(usize::from(slot)));
-    let moves = bodies.iter().flatten().any(|body| !definitions.bodies[usize::from(body.model)].is_platform());
-    Invalid::unless(moves, "body", "cannot be moved, and neither can the other; give one of them a mass")?;
-    Invalid::count("joints", state.joints.len() + 1, capacity::JOINTS)?;
-    let joint = JointState::new(spawn, bodies.map(|body| body.map_or(Pose::IDENTITY, |body| body.pose)))?;
-    let index = state.joints.len();
-    state.joints.push(joint);
-    Ok(&mut state.joints[index])
-}
-
-/// Removes the joints between a body and another, or the level. Hitches stay.
-pub(super) fn unjoin(editor: &mut Editor<'_>, body: BodyId, other: Option<BodyId>) -> Result<(), Invalid> {
-    let state = &*editor.state;
-    let [a, b] = joint_slots(state, body, other)?;
-    let between = |joint: &JointState| joint.hitch == 0 && (joint.bodies == [a, b] || joint.bodies == [b, a]);
-    Invalid::unless(state.joints.iter().any(between), "body", "is not joined to the other")?;
-    editor.wake_around(a.into());
-    editor.state.joints.retain(|joint| !between(joint));
-    Ok(())
 }

@@ -16,7 +16,7 @@ pub(crate) fn press_buttons(editor: &mut Editor<'_>, inputs: &[Input]) {
         if editor.work.is_exhausted() {
             return;
         }
-        let Some(car) = editor.state.car(slot) else { continue };
+        let Some(car) = editor.state.car(slot).filter(|_| !editor.state.chassis(slot).is_taken_out()) else { continue };
         let def = &editor.state.model(definitions, slot).def;
         let pressed = match inputs.get(slot) {
             Some(input) if editor.state.chassis(slot).ghost != Ghost::RETIRED => {

@@ -1,8 +1,8 @@
 //! Carrying out commands. Each checks everything before it changes anything.
 
-use super::editor::Editor;
+use super::editor::{Editor, slot_of};
 use super::placing::Stance;
-use super::{bodies, repair, spawn, towing, wheels};
+use super::{bodies, joints, motion, moving, repair, settings, spawn, towing, triggers, wheels};
 use crate::Invalid;
 use crate::body::{BodyKind, Ghost};
 use crate::damage::DamageState;
@@ -19,8 +19,8 @@ pub(crate) fn apply_commands(editor: &mut Editor<'_>, commands: &[Command]) {
         if editor.work.is_exhausted() {
             return;
         }
-        if apply_command(editor, command).is_err() {
-            editor.events.report(EventKind::CommandRefused { command: index });
+        if let Err(reason) = apply_command(editor, command) {
+            editor.events.refuse(EventKind::CommandRefused { command: index }, command.clone(), reason);
         }
     }
 }
@@ -36,16 +36,17 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
     if let Some(id) = command.car() {
         Invalid::unless(editor.state.car(slot).is_some_and(|row| row.id(slot) == id), "car", "does not exist")?;
     }
+    // Likewise for those that name a body.
+    let body_slot = command.body().map_or(Ok(0), |id| slot_of(editor.state, id, "body"))?;
     let definitions = editor.definitions;
     let state = &mut *editor.state;
     match *command {
         Command::SpawnCar(ref spawn) => spawn::spawn_car(editor, spawn)?,
         Command::DespawnCar(_) => spawn::despawn_car(editor, slot),
         Command::SpawnProp(ref spawn) => bodies::spawn_prop(editor, spawn)?,
-        Command::DespawnProp(body) => {
-            let slot = bodies::slot_of(state, body, "body")?;
-            Invalid::unless(!state.bodies[slot].is(BodyKind::Car), "body", "is a car; despawn it as one")?;
-            bodies::despawn_prop(editor, slot);
+        Command::DespawnProp(_) => {
+            Invalid::unless(!state.bodies[body_slot].is(BodyKind::Car), "body", "is a car; despawn it as one")?;
+            bodies::despawn_prop(editor, body_slot);
         }
         Command::Teleport { pose, speed, .. } => teleport(editor, slot, Stance::checked(pose, speed)?),
         Command::SetWorldPreset(preset) => {
@@ -67,7 +68,7 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
             state.model(definitions, slot).def.upgrades.allows(&upgrades).map_err(|error| error.within("upgrades"))?;
             state.cars[slot].upgrades = upgrades;
         }
-        Command::ChangeCar { model, .. } => spawn::change_car(editor, slot, model)?,
+        Command::ChangeCar { model, .. } => (definitions.revision.change_car)(editor, slot, model)?,
         Command::Refuel { litres, .. } => {
             let tank = state.model(definitions, slot).def.fuel.as_ref();
             let tank = tank.ok_or_else(|| Invalid::new("car", "has no fuel tank"))?;
@@ -88,28 +89,30 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
             definitions.components.switch(&mut state.game, component, car.map(|_| slot), switch)?;
         }
         Command::Inflate(_) => wheels::inflate(definitions, state, slot),
-        Command::Join(ref spawn) => _ = bodies::join(editor, spawn)?,
-        Command::Unjoin { body, other } => bodies::unjoin(editor, body, other)?,
-        Command::SetMotion { body, velocity, angular_velocity } => {
-            let slot = bodies::slot_of(state, body, "body")?;
-            bodies::check_motion(velocity, angular_velocity)?;
-            let body = &mut state.bodies[slot];
-            body.velocity = velocity;
-            body.spin = body.pose.rotation.basis().to_local(angular_velocity);
-            body.still_ticks = 0;
+        Command::Join(ref spawn) => _ = joints::join(editor, spawn)?,
+        Command::Unjoin { body, other } => joints::unjoin(editor, body, other)?,
+        Command::SetMotion { velocity, angular_velocity, .. } => {
+            motion::set_motion(editor, body_slot, velocity, angular_velocity)?;
         }
+        Command::SetGravity(gravity) => settings::set_gravity(editor, gravity)?,
+        Command::SetBody { setting, .. } => settings::set_body(editor, body_slot, setting)?,
+        Command::ApplyImpulse { impulse, point, .. } => motion::apply_impulse(editor, body_slot, impulse, point)?,
+        Command::ApplyAngularImpulse { impulse, .. } => motion::apply_angular_impulse(editor, body_slot, impulse)?,
+        Command::TeleportBody { pose, .. } => moving::teleport_body(editor, body_slot, pose)?,
+        Command::MoveTo { pose, seconds, .. } => motion::move_to(editor, body_slot, pose, seconds)?,
+        Command::TakeOut(_) => moving::take_out(editor, slot)?,
+        Command::PutBack(_) => moving::put_back(editor, slot)?,
+        Command::SpawnTrigger(ref spawn) => triggers::spawn_trigger(editor, spawn)?,
+        Command::MoveTrigger { trigger, pose, body } => triggers::move_trigger(editor, trigger, pose, body)?,
+        Command::RemoveTrigger(trigger) => triggers::remove_trigger(editor, trigger)?,
+        Command::SetMotor { body, other, motor } => joints::set_motor(state, body, other, motor)?,
     }
     Ok(())
 }
 
 fn teleport(editor: &mut Editor<'_>, slot: usize, stance: Stance) {
     towing::move_train(editor, slot, stance);
-    editor.charge_road_search();
-    let Editor { definitions, state, events, .. } = editor;
-    events.report(EventKind::Teleported { car: slot as u16 });
-    if let Some(marshal) = definitions.marshal(state.header.tick) {
-        marshal.teleport(&mut state.racers, slot, stance.pose.position, &mut events.race_reporter());
-    }
+    moving::report_teleport(editor, slot, stance.pose.position);
 }
 
 fn retire(editor: &mut Editor<'_>, slot: usize) -> Result<(), Invalid> {

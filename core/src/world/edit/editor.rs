@@ -1,5 +1,7 @@
 //! What an edit works on.
 
+use crate::Invalid;
+use crate::body::BodyId;
 use crate::work::{Meter, price};
 use crate::world::definitions::Definitions;
 use crate::world::event::EventLog;
@@ -16,9 +18,9 @@ pub(crate) struct Editor<'a> {
 impl Editor<'_> {
     /// Pays for a search of the tables that mention bodies, and says whether the budget covers it.
     pub(crate) fn afford_search(&self) -> bool {
-        let State { bodies, cars, contacts, joints, overlaps, laps, .. } = &*self.state;
+        let State { bodies, cars, contacts, joints, overlaps, laps, settings, targets, triggers, .. } = &*self.state;
         let rows = bodies.len() + cars.len() + contacts.len() + joints.len() + overlaps.len() + laps.len();
-        self.work.spend(rows, price::ROW)
+        self.work.spend(rows + settings.len() + targets.len() + triggers.len(), price::ROW)
     }
 
     /// Pays for a search of the whole road for the place of a car.
@@ -34,4 +36,11 @@ impl Editor<'_> {
         self.work.charge(self.state.bodies.len(), price::NODE);
         (self.definitions.revision.wake_around)(self.definitions, self.state, slot);
     }
+}
+
+/// The slot of a body, or an error at `path` if it is gone.
+pub(super) fn slot_of(state: &State, id: BodyId, path: &str) -> Result<usize, Invalid> {
+    let slot = usize::from(id.slot);
+    let exists = state.bodies.get(slot).is_some_and(|body| body.exists() && body.id(slot) == id);
+    Invalid::unless(exists, path, "does not exist").map(|()| slot)
 }

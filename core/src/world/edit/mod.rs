@@ -4,9 +4,16 @@
 // Each module uses only those above it.
 mod editor;
 
-mod bodies;
+mod motion;
 mod waking;
 mod wheels;
+
+mod joints;
+mod triggers;
+
+mod settings;
+
+mod bodies;
 
 mod slots;
 
@@ -15,6 +22,7 @@ mod repair;
 
 mod towing;
 
+mod moving;
 mod spawn;
 
 mod buttons;
@@ -24,6 +32,10 @@ pub(crate) use bodies::{add_body, despawn_prop};
 pub(crate) use buttons::press_buttons;
 pub(crate) use commands::{apply_command, apply_commands};
 pub(crate) use editor::Editor;
+pub(crate) use joints::remove_joints;
+pub(crate) use motion::checked_spin;
+pub(crate) use placing::Stance;
 pub(crate) use slots::{claim_slot, free_slot, next_generation};
+pub(crate) use spawn::{change_car, replace_car};
 pub(crate) use waking::wake_around;
 pub(crate) use wheels::probe_ground;

@@ -15,7 +15,7 @@ const MOST_SPEED: Fx = fx!(300);
 
 /// Where a car stands and how fast it rolls, as a spawn gives them.
 #[derive(Clone, Copy)]
-pub(super) struct Stance {
+pub(crate) struct Stance {
     /// Where the ground would be under its centre of mass.
     pub(super) pose: Pose,
     /// Along its forward axis, in m/s.
@@ -30,7 +30,7 @@ impl Stance {
     }
 
     /// The one that would spawn the car in a slot as it is now.
-    pub(super) fn of(definitions: &Definitions, state: &State, slot: usize) -> Self {
+    pub(crate) fn of(definitions: &Definitions, state: &State, slot: usize) -> Self {
         let body = state.chassis(slot);
         let height = state.setup(definitions, slot).rest_height();
         Self {
@@ -68,7 +68,7 @@ pub(super) fn upright_pose(editor: &Editor<'_>, slot: usize) -> Pose {
     const STEEPEST: Fx = Fx::HALF;
     let pose = editor.state.chassis(slot).pose;
     let ray = Ray::new(pose.position, -Vec3::Y, DEPTH);
-    let hit = query::cast_ray(editor.definitions, &editor.state.bodies, &ray, editor.work, |body| body.is_platform());
+    let hit = query::cast_ray(editor.definitions, editor.state, &ray, editor.work, |body| body.is_platform());
     let (position, up) = hit.map_or((pose.position, Vec3::Y), |hit| (hit.point, hit.normal));
     let (axis, sine) = Vec3::Y.cross(up).direction_and_length().unwrap_or_default();
     let slope = if up.y > STEEPEST { Quat::from_axis_angle(axis, sine.asin()) } else { Quat::IDENTITY };

@@ -4,17 +4,19 @@ use super::bodies::{add_body, free_row, put_row, remove_body, world_is_full};
 use super::editor::Editor;
 use super::placing::{Stance, put_down};
 use super::slots::{free_slot, next_generation};
-use super::towing;
 use super::wheels::fit_wheels;
+use super::{settings, towing};
 use crate::Invalid;
-use crate::body::{BodyKind, BodyState};
+use crate::body::{BodyKind, BodySetting, BodyState, SettingsState};
 use crate::damage::DamageState;
+use crate::geometry::Ray;
+use crate::math::{Fx, Pose, Vec3};
 use crate::vehicle::{Behavior, CarModel, CarState, Upgrades};
-use crate::world::capacity;
 use crate::world::command::CarSpawn;
 use crate::world::definitions::Definitions;
 use crate::world::event::EventKind;
 use crate::world::race::Marshal;
+use crate::world::{capacity, query};
 use bytemuck::Zeroable;
 
 fn find_model(definitions: &Definitions, model: u16) -> Result<&CarModel, Invalid> {
@@ -80,10 +82,40 @@ pub(super) fn despawn_car(editor: &mut Editor<'_>, slot: usize) {
     events.report(EventKind::Despawned { car: slot as u16 });
 }
 
-pub(super) fn change_car(editor: &mut Editor<'_>, slot: usize, model: u16) -> Result<(), Invalid> {
+/// Swaps a car for another model that moves as it did.
+pub(crate) fn change_car(editor: &mut Editor<'_>, slot: usize, model: u16) -> Result<(), Invalid> {
+    let definitions = editor.definitions;
+    let old = *editor.state.chassis(slot);
+    let body = editor.state.cars[slot].body;
+    let old_model = &definitions.bodies[usize::from(old.model)];
+    let settings = SettingsState::find(&editor.state.settings, body).map(|row| row.changes(old_model));
+
+    // The new car takes the old one's origin, so no round of swaps and upgrades moves it. A lowered car has that below
+    // the ground, and the new one then starts on the ground instead.
+    let height = old_model.mass_centre.y;
+    let lowering = (height - editor.state.setup(definitions, slot).rest_height()).max(Fx::ZERO);
+    let down = Ray::new(old.pose.position, -old.pose.rotation.basis().y, height);
+    let ground = query::cast_ray(definitions, editor.state, &down, editor.work, |body| body.is_platform());
+    let depth = ground.map_or(height, |ground| ground.distance.max(height - lowering));
+    let pose = old.pose.then(&Pose::at(Vec3::Y * -depth));
+    replace_car(editor, slot, model, Stance { pose, ..Stance::of(definitions, editor.state, slot) })?;
+
+    let state = &mut *editor.state;
+    let chassis = &mut state.bodies[usize::from(body)];
+    chassis.velocity = old.velocity;
+    chassis.spin = old.spin;
+    // It keeps what the game has set, but for the mass. Layers that were the old model's become the new one's.
+    state.settings.retain(|row| row.body != body);
+    for setting in settings.into_iter().flatten().filter(|setting| !matches!(setting, BodySetting::Mass(_))) {
+        settings::store(definitions, state, body.into(), setting);
+    }
+    Ok(())
+}
+
+/// Makes the car in a slot an intact one of a model, and puts it down.
+pub(crate) fn replace_car(editor: &mut Editor<'_>, slot: usize, model: u16, stance: Stance) -> Result<(), Invalid> {
     let definitions = editor.definitions;
     let chassis = find_model(definitions, model)?.chassis(false);
-    let stance = Stance::of(definitions, editor.state, slot);
     let old_wheels = editor.state.wheel_rows(definitions, slot).len();
     editor.wake_around(editor.state.cars[slot].body.into());
     detach_from_model(editor, slot);

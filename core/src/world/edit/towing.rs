@@ -1,7 +1,7 @@
 //! Hitching trailers and letting them go.
 
-use super::bodies;
 use super::editor::Editor;
+use super::joints;
 use super::placing::{Stance, put_down};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::solver::{JointKind, JointSpawn};
@@ -43,6 +43,7 @@ fn anchors(editor: &Editor<'_>, trailer: usize, tower: usize) -> Option<Anchors>
 pub(super) fn check_towing(editor: &Editor<'_>, tower: usize, trailer: &CarDef) -> Result<(), Invalid> {
     let state = &*editor.state;
     Invalid::unless(state.car(tower).is_some(), "towed_by", "names no car; list the towing car first")?;
+    Invalid::unless(!state.chassis(tower).is_taken_out(), "towed_by", "names a car that is out of the world")?;
     Invalid::unless(def_of(editor, tower).hitch.is_some(), "towed_by", "names a car without a [hitch]; give it one")?;
     Invalid::unless(trailer.coupling.is_some(), "towed_by", "is set on a model without a [coupling]; give it one")?;
     Invalid::unless(state.trailer_of(tower).is_none(), "towed_by", "names a car that already tows a trailer")?;
@@ -87,7 +88,7 @@ pub(super) fn couple(editor: &mut Editor<'_>, trailer: usize, tower: usize) {
         part.centre.z + part.reach().z * forward
     };
     spawn.collide = (coupling.z - end_of(trailer, Fx::ONE)) + (end_of(tower, -Fx::ONE) - ball.z) > LEAST_GAP;
-    let Ok(joint) = bodies::join(editor, &spawn) else { return };
+    let Ok(joint) = joints::join(editor, &spawn) else { return };
     joint.make_hitch([coupling, ball]);
     set_tower(editor, trailer, Some(tower));
     editor.events.report(EventKind::Hitched { car: tower as u16, trailer: trailer as u16 });
@@ -106,7 +107,7 @@ pub(super) fn uncouple(editor: &mut Editor<'_>, trailer: usize) {
     set_tower(editor, trailer, None);
     let state = &mut *editor.state;
     let body = state.cars[trailer].body;
-    state.joints.retain(|joint| joint.hitch == 0 || joint.bodies[0] != body);
+    joints::remove_joints(state, |_, joint| joint.hitch != 0 && joint.bodies[0] == body);
     state.cars[usize::from(tower)].hitch_released = 1;
     editor.events.report(EventKind::Unhitched { car: tower, trailer: trailer as u16 });
 }
@@ -134,7 +135,7 @@ pub(super) fn update_hitch(editor: &mut Editor<'_>, slot: usize, pressed: bool) 
 
 fn in_reach(editor: &Editor<'_>, trailer: usize, tower: usize) -> Option<InReach> {
     let cars = &editor.state.cars;
-    if !cars[trailer].exists() || cars[trailer].towed_by != 0 {
+    if !cars[trailer].exists() || cars[trailer].towed_by != 0 || editor.state.chassis(trailer).is_taken_out() {
         return None;
     }
     let coupling = def_of(editor, trailer).coupling.as_ref()?;

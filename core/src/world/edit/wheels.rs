@@ -46,7 +46,7 @@ pub(crate) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
     for (index, row) in car.wheels(setup.model).enumerate() {
         let reach = setup.radius(index, false) + setup.def.axle[index / 2].droop;
         let ray = Ray::new(pose.to_world(setup.hub(index)), -pose.rotation.basis().y, reach);
-        let hit = query::cast_ray(definitions, &state.bodies, &ray, work, |body| body.kind() == BodyKind::Prop);
+        let hit = query::cast_ray(definitions, state, &ray, work, |body| body.kind() == BodyKind::Prop);
         state.wheels[row].put_on(hit.map(|hit| hit.surface), setup.rest_load(index));
     }
 }

@@ -3,6 +3,7 @@
 use super::memory::Fitted;
 use super::turn::MOST_ACCELERATION;
 use super::{Bytes, Stage, Turn};
+use crate::Invalid;
 use crate::body::{BodyState, MAX_SPEED, MAX_SPIN};
 use crate::math::{Fx, Random};
 use crate::solver::Motion;
@@ -135,8 +136,10 @@ fn apply_requested_commands(world: &mut World) {
     let mut done = 0;
     while let Some((component, command)) = world.scratch.requests.commands.get(done).cloned() {
         done += 1;
-        if done > capacity::COMMANDS || edit::apply_command(&mut world.editor(), &command).is_err() {
-            world.events.report(EventKind::GameCommandRefused { component });
+        let outcome = Invalid::count("commands", done, capacity::COMMANDS)
+            .and_then(|()| edit::apply_command(&mut world.editor(), &command));
+        if let Err(reason) = outcome {
+            world.events.refuse(EventKind::GameCommandRefused { component }, command, reason);
         } else if matches!(command, Command::SpawnCar(_) | Command::SpawnProp(_)) {
             let spawned = world.events().iter().rev().find_map(|event| match event.kind {
                 EventKind::Spawned { car, .. } => world.car(car.into()).map(|car| car.body()),
@@ -178,7 +181,7 @@ fn hand_forces_to_solver(forces: &mut Vec<AppliedForce>, bodies: &[BodyState], m
 fn apply_forces_as_impulses(forces: &mut Vec<AppliedForce>, seconds: Fx, bodies: &mut [BodyState]) {
     for AppliedForce { body, linear, angular } in forces.drain(..) {
         let slot = usize::from(body.slot);
-        if let Some(row) = bodies.get_mut(slot).filter(|row| row.id(slot) == body) {
+        if let Some(row) = bodies.get_mut(slot).filter(|row| row.id(slot) == body && !row.is_taken_out()) {
             row.velocity = (row.velocity + linear * seconds).map(|part| part.limit(MAX_SPEED));
             row.spin = (row.spin + angular * seconds).map(|part| part.limit(MAX_SPIN));
             row.still_ticks = 0;

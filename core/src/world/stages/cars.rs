@@ -40,7 +40,7 @@ pub(crate) struct CarStage<'a> {
 /// Runs each car's systems.
 pub(crate) fn run_systems(mut stage: CarStage<'_>, inputs: &[Input]) {
     for slot in 0..stage.state.cars.len() {
-        if stage.state.cars[slot].exists() {
+        if stage.state.cars[slot].exists() && !stage.state.chassis(slot).is_taken_out() {
             run_car(&mut stage, slot, inputs.get(slot).copied().unwrap_or_default());
         }
     }

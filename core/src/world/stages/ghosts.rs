@@ -18,7 +18,8 @@ pub(crate) fn clear_ghosts(bodies: &mut [BodyState], joints: &[JointState], pair
                 && work.spend(joints.len(), price::ROW)
                 && !joints.iter().any(|joint| joint.bodies == [a, b] || joint.bodies == [b, a])
         };
-        let waiting = bodies[usize::from(slot)].ghost == Ghost::UNTIL_CLEAR;
+        let body = &bodies[usize::from(slot)];
+        let waiting = body.ghost == Ghost::UNTIL_CLEAR && !body.is_taken_out();
         if waiting && work.spend(pairs.len(), price::ROW) && !pairs.iter().any(in_the_way) {
             bodies[usize::from(slot)].ghost = Ghost::NO;
         }

@@ -125,7 +125,7 @@ fn impact_on(solved: &Solved<'_>, collision: &Collision<'_>, side: usize) -> Opt
     let car = car_on(solved.scene, manifold, side)?;
     let def = &solved.definitions.catalogue.cars[usize::from(solved.cars[usize::from(car)].model)].def;
     let other = manifold.bodies[1 - side];
-    let layers = if other == LEVEL { Layers::LEVEL } else { solved.scene.model(other).material.layers };
+    let layers = if other == LEVEL { Layers::LEVEL } else { solved.scene.layers(other) };
     if speed <= def.damage.least_speed || layers & def.damage.mask == 0 {
         return None;
     }
@@ -135,7 +135,7 @@ fn impact_on(solved: &Solved<'_>, collision: &Collision<'_>, side: usize) -> Opt
         points: [Vec3::ZERO; 4],
         point_count: 0,
         direction: basis.to_local(normal_toward(manifold, side)),
-        speed_change: impulse / def.chassis.mass,
+        speed_change: impulse / solved.scene.mass(manifold.bodies[side]),
         closing: speed,
     };
     // The struck patch takes in the points that are within 10 cm of touching.

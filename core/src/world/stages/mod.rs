@@ -3,9 +3,12 @@
 // Each module uses only those above it.
 pub(crate) mod debris;
 pub(crate) mod ghosts;
+pub(crate) mod joints;
 pub(crate) mod placement;
 pub(crate) mod race;
+pub(crate) mod settings;
 pub(crate) mod sleep;
+pub(crate) mod targets;
 pub(crate) mod triggers;
 
 pub(crate) mod budget;

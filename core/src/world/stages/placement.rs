@@ -1,6 +1,6 @@
 //! Where each body is, and where its velocity takes it in this tick.
 
-use crate::body::BodyState;
+use crate::body::{BodyState, SettingsState};
 use crate::collision::{Placement, Scene};
 use crate::solver::Motion;
 use crate::work::Meter;
@@ -17,7 +17,7 @@ pub(crate) fn place_bodies(
     placements.clear();
     motions.clear();
     for body in bodies {
-        if body.exists() {
+        if body.exists() && !body.is_taken_out() {
             let model = &definitions.bodies[usize::from(body.model)];
             placements.push(Placement::new(body, model, definitions.clock.seconds));
             motions.push(Motion::new(body, model));
@@ -35,10 +35,11 @@ pub(crate) fn place_bodies(
 pub(crate) fn scene<'a>(
     definitions: &'a Definitions,
     bodies: &'a [BodyState],
+    settings: &'a [SettingsState],
     placements: &'a [Placement],
     work: &'a Meter,
 ) -> Scene<'a> {
     debug_assert_eq!(bodies.len(), placements.len(), "no body comes or goes between placing and moving");
     let cars_touch = definitions.content().rules.contact;
-    Scene { scenery: definitions.scenery(work), models: &definitions.bodies, bodies, placements, cars_touch }
+    Scene { scenery: definitions.scenery(work), models: &definitions.bodies, bodies, settings, placements, cars_touch }
 }

@@ -19,7 +19,7 @@ const STILL_TIME: Fx = fx!(0.5);
 /// What a body does in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Activity {
-    /// Asleep, a platform that stands still, or a free slot.
+    /// Asleep, a platform that stands still, a car that is out of the world, or a free slot.
     Idle,
     /// A car that only its wheels connect to the level, which is solved by itself.
     Rolling,
@@ -55,7 +55,7 @@ pub(crate) fn find_sleepers(
     activity: &mut Vec<Activity>,
 ) {
     activity.clear();
-    if bodies.iter().all(|body| body.is(BodyKind::Car)) {
+    if bodies.iter().all(|body| body.is(BodyKind::Car) && !body.is_taken_out()) {
         return activity.resize(bodies.len(), Activity::Rolling);
     }
     let ticks_to_sleep = definitions.clock.ticks(STILL_TIME) as u8;
@@ -82,6 +82,10 @@ pub(crate) fn find_sleepers(
         }
     }
     for (slot, body) in (0..).zip(bodies) {
+        if body.is_taken_out() {
+            activity.push(Activity::Idle);
+            continue;
+        }
         let root = find_root(islands, slot);
         let doing = match islands[root].awake {
             _ if body.is(BodyKind::Car) => Activity::Rolling,

@@ -43,7 +43,7 @@ pub(crate) fn stop_tunnelling(scene: &Scene<'_>, touching: &[u16], manifolds: &[
         let placement = &scene.placements[usize::from(slot)];
         let motion = &mut motions[usize::from(slot)];
         let strayed = (motion.moved - placement.travel).largest() > placement.margin;
-        if !(crushed || strayed) || model.is_platform() || model.material.mask & Layers::LEVEL == 0 {
+        if !(crushed || strayed) || model.is_platform() || scene.mask(slot) & Layers::LEVEL == 0 {
             continue;
         }
         let ray = Ray::new(scene.bodies[usize::from(slot)].pose.position, motion.moved, motion.moved.length());

@@ -1,31 +1,151 @@
 //! Bodies that enter and leave triggers.
+//!
+//! This comes after the solver, and sweeps each body along the path that it really takes. So a fast body misses no
+//! trigger, and one that a wall stops sets off none behind the wall.
 
-use crate::collision::{Narrow, Overlap, Scene};
+use crate::body::LEVEL;
+use crate::collision::{Narrow, Overlap, Scene, TriggerState};
+use crate::fx;
+use crate::geometry::{Bounds, Figure, Seed, Tree};
+use crate::math::{Fx, Pose, Quat, Vec3};
+use crate::solver::Motion;
+use crate::work::price;
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
 use crate::world::event::{EventKind, EventLog};
 use alloc::vec::Vec;
 
+/// A body that turns is swept in legs, each at its own orientation, so that the corner of a car that glances off a wall
+/// does not reach through it. Its rim swings about this far in each, in m.
+const SWING_PER_LEG: Fx = fx!(0.01);
+const MOST_LEGS: i32 = 16;
+
+/// A trigger of the state's table, at the start of the tick.
+#[derive(Clone, Copy, Debug)]
+struct Placed {
+    row: TriggerState,
+    /// In the world.
+    pose: Pose,
+    /// How far its body carries it in this tick.
+    travel: Vec3,
+    bounds: Bounds,
+}
+
+/// The scratch of this stage.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TriggerBuffers {
+    narrow: Narrow,
+    placed: Vec<Placed>,
+    tree: Tree,
+    seeds: Vec<Seed>,
+}
+
+/// The triggers and bodies of a tick that has been solved.
+pub(crate) struct Watch<'a> {
+    pub(crate) definitions: &'a Definitions,
+    pub(crate) scene: &'a Scene<'a>,
+    pub(crate) motions: &'a [Motion],
+    pub(crate) triggers: &'a [TriggerState],
+}
+
 /// Brings `overlaps`, the state's table of bodies in triggers, up to date, and reports what has changed.
 pub(crate) fn update_overlaps(
-    definitions: &Definitions,
-    scene: &Scene<'_>,
-    narrow: &mut Narrow,
+    watch: &Watch<'_>,
+    buffers: &mut TriggerBuffers,
     found: &mut Vec<Overlap>,
     overlaps: &mut Vec<Overlap>,
     events: &mut EventLog,
 ) {
-    if definitions.content().triggers.is_empty() {
+    if watch.definitions.content().triggers.is_empty() && watch.triggers.is_empty() {
         return;
     }
-    definitions.triggers.find_overlaps(scene, narrow, found);
+    let work = watch.scene.work();
+    work.charge(watch.triggers.len(), price::TREE_ITEM + price::SHAPE_PAIR);
+    place_triggers(watch, buffers);
+    found.clear();
+    for (slot, body) in (0..).zip(watch.scene.bodies) {
+        if body.exists() && !body.is_taken_out() && found.len() < capacity::CONTACTS && !work.is_exhausted() {
+            find_overlaps(watch, slot, buffers, found);
+        }
+    }
+    found.sort_unstable();
     found.truncate(capacity::CONTACTS);
-    debug_assert!(found.is_sorted() && overlaps.is_sorted());
+    debug_assert!(overlaps.is_sorted());
     for &left in overlaps.iter().filter(|overlap| found.binary_search(overlap).is_err()) {
-        events.report(EventKind::trigger_left(left, scene.bodies));
+        events.report(EventKind::trigger_left(left, watch.scene.bodies));
     }
     for &entered in found.iter().filter(|overlap| overlaps.binary_search(overlap).is_err()) {
-        events.report(EventKind::trigger_entered(entered, scene.bodies));
+        events.report(EventKind::trigger_entered(entered, watch.scene.bodies));
     }
     overlaps.clone_from(found);
+}
+
+impl<'a> Watch<'a> {
+    fn figure(&self, row: &TriggerState, pose: &Pose) -> Figure<'a> {
+        row.figure(&self.definitions.triggers, &self.definitions.content().triggers, pose)
+    }
+}
+
+fn place_triggers(watch: &Watch<'_>, TriggerBuffers { placed, tree, seeds, .. }: &mut TriggerBuffers) {
+    placed.clear();
+    for &row in watch.triggers.iter().filter(|row| !row.is_removed()) {
+        let mut pose = row.pose;
+        let mut travel = Vec3::ZERO;
+        if row.body != LEVEL {
+            let (body, model, _) = watch.scene.body(row.body);
+            if body.is_taken_out() {
+                continue;
+            }
+            pose = body.pose.then(&Pose { position: row.pose.position - model.mass_centre, ..row.pose });
+            travel = watch.motions[usize::from(row.body)].moved;
+        }
+        let (centre, reach) = watch.figure(&row, &pose).extent();
+        placed.push(Placed { row, pose, travel, bounds: Bounds::swept(centre, reach, travel) });
+    }
+    tree.rebuild(placed.len(), |index| Some(placed[index as usize].bounds), seeds);
+}
+
+/// Adds the triggers that a body is inside at any moment of the tick.
+fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, found: &mut Vec<Overlap>) {
+    let TriggerBuffers { narrow, placed, tree, .. } = buffers;
+    let (body, model, placement) = watch.scene.body(slot);
+    let position = body.pose.position;
+    let moved = watch.motions[usize::from(slot)].moved;
+    let centre = position + placement.basis.to_world(model.middle);
+    let turned = watch.motions[usize::from(slot)].turned;
+    let arm = (model.middle.abs() + model.half_size).largest();
+    let swing = turned.largest().min(Fx::ONE) * arm * 2;
+    let bounds = Bounds::swept(centre, placement.basis.reach(model.half_size) + Vec3::splat(swing), moved);
+    let legs = ((swing / SWING_PER_LEG).floor() + 1).min(MOST_LEGS);
+    let work = watch.scene.work();
+    let layers = watch.scene.layers(slot);
+    let mut try_volume = |trigger: u16, volume: &Figure<'_>, travel: Vec3| {
+        let step = travel / legs;
+        let is_inside = (0..legs).any(|leg| {
+            let halfway = turned * Fx::ratio((2 * leg + 1).into(), (2 * legs).into());
+            let basis = (body.pose.rotation * Quat::from_turn(halfway)).basis();
+            model.parts.iter().any(|part| narrow.overlap(&part.placed(step * Fx::from_int(leg), &basis), volume, step))
+        });
+        if is_inside {
+            narrow.count(1, price::EVENT);
+            found.push(Overlap { body: slot, trigger });
+        }
+        narrow.pay(work);
+    };
+
+    let fixed = &watch.definitions.triggers;
+    fixed.tree.near(&bounds, work, |number| {
+        let (volume, mask) = &fixed.volumes[number as usize];
+        let is_in_place = TriggerState::find(watch.triggers, number as u16).is_none();
+        if layers & mask != 0 && is_in_place && volume.bounds().overlaps(&bounds) {
+            try_volume(number as u16, &volume.seen_from(position), moved);
+        }
+    });
+    tree.near(&bounds, work, |index| {
+        let Placed { row, pose, travel, bounds: swept } = &placed[index as usize];
+        if layers & row.mask != 0 && row.body != slot && swept.overlaps(&bounds) {
+            let volume = watch.figure(row, &Pose { position: pose.position - position, ..*pose });
+            try_volume(row.number, &volume, moved - *travel);
+        }
+    });
 }

@@ -104,7 +104,7 @@ impl<'a> WheelQuery<'a> {
     }
 
     fn meets_level(&self) -> bool {
-        self.scene.body(self.slot).1.material.mask & Layers::LEVEL != 0
+        self.scene.mask(self.slot) & Layers::LEVEL != 0
     }
 
     #[inline]

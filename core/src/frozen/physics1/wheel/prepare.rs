@@ -202,7 +202,7 @@ impl WheelRig {
     fn stand_on(&mut self, slot: u16, arm: Vec3, car: &Rig, scene: &Scene<'_>, sharing: i32) -> Fx {
         let ((body, model, placement), own) = (scene.body(slot), scene.body(car.body as u16));
         let arm = own.0.pose.position - body.pose.position + car.basis.to_world(arm);
-        let share = if model.is_platform() { Fx::ZERO } else { own.1.mass / model.mass };
+        let share = if model.is_platform() { Fx::ZERO } else { scene.mass(car.body as u16) / scene.mass(slot) };
         let angular = self.rows.map(|row| placement.basis.to_local(arm.cross(car.basis.to_world(row.linear))));
         for (row, angular) in self.rows.iter_mut().zip(angular) {
             let turning = angular.scale(model.inverse_inertia).dot(angular).min(fx!(1000));
