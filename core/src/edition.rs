@@ -135,7 +135,10 @@ impl Edition {
     #[cfg(feature = "import")]
     pub(crate) fn newer_brings(self) -> Option<&'static str> {
         match self {
-            Self::Physics1 => Some("every setting that was added after the first release"),
+            Self::Physics1 => Some(
+                "wheels that follow rough roads, camber, tyres from .tir files, rolling resistance by load, \
+                 and every newer setting and command",
+            ),
             Self::Physics2 => None,
         }
     }

@@ -220,6 +220,24 @@ fn a_greeting_from_another_revision_is_turned_away_by_name() {
 }
 
 #[test]
+fn a_greeting_names_the_revisions_of_the_content_and_not_of_the_release() {
+    let greetings = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
+    let seen = greetings.clone();
+    let mut simulation = with_a_cheat(
+        0,
+        editing(move |message, _| {
+            if let Message::Hello(hello) = message {
+                seen.lock().unwrap().push((hello.content.is_some(), hello.physics, hello.drivers));
+            }
+        }),
+    );
+    simulation.run_for(Duration::from_secs(1));
+    simulation.join(Settings::spectator(), 2).unwrap();
+    simulation.run_for(Duration::from_secs(1));
+    assert_eq!(greetings.lock().unwrap().last(), Some(&(true, 1, 1)));
+}
+
+#[test]
 fn content_that_is_broken_on_the_way_is_refused() {
     let mut simulation = with_a_cheat(0, |mut sending, _| {
         if !sending.is_datagram && matches!(wire::decode(&sending.bytes), Some(Message::Piece(_))) {

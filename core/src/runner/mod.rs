@@ -11,7 +11,7 @@ pub use schedule::Schedule;
 use crate::Invalid;
 use crate::drivers::{self, Drivers};
 use crate::events::News;
-use crate::replay::{Header, Origin, Writer};
+use crate::replay::{Header, Opponents, Origin, Writer};
 use crate::vehicle::Input;
 use crate::world::{Checksum, Command, Definitions, Snapshot, SnapshotError, World};
 use alloc::borrow::ToOwned;
@@ -244,7 +244,8 @@ impl Runner {
     }
 
     fn writer_at(&self, origin: &Origin, thin: bool) -> Writer {
-        let header = Header { thin, drivers: drivers::REVISION, ..Header::default() };
+        let drivers = Drivers::revision_in(self.world.definitions().edition());
+        let header = Header { thin, drivers, ..Header::default() };
         Writer::new(&header, self.world.definitions(), origin)
     }
 

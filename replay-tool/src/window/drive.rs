@@ -7,9 +7,9 @@ use crate::console::Console;
 use crate::files::Output;
 use anyhow::Result;
 use macroquad::prelude::*;
-use rewheel_core::drivers::{self, Driver};
+use rewheel_core::drivers::{Driver, Drivers};
 use rewheel_core::import::Scenario;
-use rewheel_core::replay::{self, ClipLibrary, Header, Recorder};
+use rewheel_core::replay::{self, ClipLibrary, Header, Opponents, Recorder};
 use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
 use std::path::PathBuf;
@@ -36,7 +36,7 @@ impl Drive {
         scenario.drivers.assign(player, Driver::Player);
         let runner = Runner::new(&scenario)?;
         let mut header = Header::default();
-        header.drivers = drivers::REVISION;
+        header.drivers = Drivers::revision_in(scenario.definitions.edition());
         let mut recorder = Recorder::new(header);
         if record.is_some() {
             recorder.record_from_start(runner.world(), &scenario.start);
