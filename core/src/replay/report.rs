@@ -104,6 +104,14 @@ pub struct MatchReport {
     pub unsigned: Vec<Member>,
     /// Members of earlier rosters only. No signature vouches for this list.
     pub left: Vec<Member>,
+    /// The slots of the rulebook's computer cars that a roster gave to a peer. Empty without a rulebook.
+    ///
+    /// A lone cheat can make up a roster to steer the opponents aside, so where this or `picked` has any, believe the
+    /// result only if you know the keys that `signed` it.
+    pub taken_over: Vec<u16>,
+    /// The slots of the cars whose model was picked as only a match allows: on joining after the clock started, or
+    /// where the rules list no cars. Empty without a rulebook.
+    pub picked: Vec<u16>,
 }
 
 impl MatchReport {
@@ -127,6 +135,7 @@ impl MatchReport {
         let mut seen: alloc::collections::BTreeSet<_> = last.members.iter().map(|member| member.key).collect();
         let earlier = summary.rosters.iter().flat_map(|(_, roster)| &roster.members);
         let left = earlier.filter(|member| seen.insert(member.key)).cloned().collect();
-        Ok(Some(Self { id, alone: summary.rosters.iter().any(|(_, roster)| roster.alone), signed, unsigned, left }))
+        let alone = summary.rosters.iter().any(|(_, roster)| roster.alone);
+        Ok(Some(Self { id, alone, signed, unsigned, left, taken_over: Vec::new(), picked: Vec::new() }))
     }
 }

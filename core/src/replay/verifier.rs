@@ -1,10 +1,12 @@
 //! Decides whether a recording's inputs give its result.
 
-use super::{Fault, Limits, MatchReport, Origin, Reader, Report, Resimulation, Rulebook, Source};
+use super::referee::Referee;
+use super::{Fault, Limits, MatchReport, Origin, PeerKey, Reader, Report, Resimulation, Rulebook, Source};
 use crate::math::Fx;
 use crate::world::game::Game;
 use crate::world::race::RaceEvent;
 use crate::world::{Definitions, Event, EventKind};
+use alloc::collections::BTreeSet;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
@@ -19,6 +21,7 @@ pub struct Verifier {
     limits: Limits,
     game: Game,
     rulebook: Option<Arc<Rulebook>>,
+    trusted: BTreeSet<PeerKey>,
     /// The last content that a file carried, under the hash of its bytes.
     baked: Option<(blake3::Hash, Arc<Definitions>)>,
 }
@@ -33,6 +36,16 @@ impl Verifier {
     #[must_use]
     pub fn against(self, rulebook: Rulebook) -> Self {
         Self { game: self.game.with_those_of(rulebook.definitions()), rulebook: Some(Arc::new(rulebook)), ..self }
+    }
+
+    /// Takes these peers' word for the part of a match that a recording lacks.
+    ///
+    /// A peer that joins late may start from a saved state, which a rulebook cannot check. Its recording is then
+    /// unsupported, unless it is signed, and by trusted keys alone. [`Report::from_state`] says where it begins.
+    #[must_use]
+    pub fn trusting(mut self, signers: impl IntoIterator<Item = PeerKey>) -> Self {
+        self.trusted.extend(signers);
+        self
     }
 
     /// Supplies the code of the game's own components. A recording that needs another is unsupported.
@@ -70,14 +83,19 @@ impl Verifier {
         let mut reader = Reader::open(recording, &self.limits)?.for_game(&self.game);
         let definitions = self.definitions(&mut reader)?;
         let origin = reader.origin(&definitions)?;
-        let mut referee = self.rulebook.as_ref().map(|book| book.admit(reader.summary(), &origin)).transpose()?;
+        let admit = |rulebook| Referee::admit(rulebook, reader.summary(), &origin, &self.trusted);
+        let mut referee = self.rulebook.as_deref().map(admit).transpose()?;
         let mut run = Resimulation::at_origin(reader, definitions, &origin)?;
         let (first, last) = (run.summary().first_tick, run.summary().last_tick);
-        report.from_state = matches!(origin, Origin::State(_) if referee.is_none()).then_some(first);
+        let is_unchecked = matches!(origin, Origin::State(_)) && referee.as_ref().is_none_or(Referee::begins_midway);
+        report.from_state = is_unchecked.then_some(first);
 
         report.ticks = first;
         let mut laps = LapTicks::default();
         let outcome = (first..last).try_for_each(|before| {
+            if let Some(referee) = &mut referee {
+                referee.follow_rosters(before, &run.summary().rosters);
+            }
             run.step_if(|world, tick| referee.as_mut().map_or(Ok(()), |referee| referee.allow(world, tick)))?;
             run.departure().map_or(Ok(()), Err)?;
             report.ticks = before + 1;
@@ -98,6 +116,9 @@ impl Verifier {
             claim.check(&truth, |slot, index| laps.by_car.get(usize::from(slot))?.get(index).copied().flatten())?;
         }
         report.peers = MatchReport::check(summary, run.world())?;
+        if let (Some(referee), Some(peers)) = (referee, &mut report.peers) {
+            referee.report(&summary.rosters, peers);
+        }
         report.checksum = Some(run.world().checksum());
         report.content = Some(summary.content);
         report.cars = truth.cars;

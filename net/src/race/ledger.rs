@@ -8,8 +8,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rewheel_core::Invalid;
-use rewheel_core::drivers;
-use rewheel_core::replay::{Header, Origin, Roster, Signature, Writer};
+use rewheel_core::drivers::Drivers;
+use rewheel_core::replay::{Header, Opponents, Origin, Roster, Signature, Writer};
 use rewheel_core::runner::Saved;
 use rewheel_core::vehicle::Input;
 use serde::{Deserialize, Serialize};
@@ -48,7 +48,11 @@ pub(crate) struct Ledger {
 
 enum Recording {
     /// Nothing is written until the first tick, as a snapshot may yet replace the start.
-    NotStarted(Box<Origin>),
+    NotStarted {
+        origin: Box<Origin>,
+        /// Every roster so far. Even one that lasted no tick says whose cars were picked and left.
+        rosters: Vec<Roster>,
+    },
     Open(Box<Writer>),
     Closed,
 }
@@ -76,7 +80,7 @@ impl Ledger {
             state_hashes: vec![runner.state_hash()],
             changes: Vec::new(),
             recent: [Arc::new(runner.save())].into(),
-            recording: Recording::NotStarted(Box::new(origin)),
+            recording: Recording::NotStarted { origin: Box::new(origin), rosters: vec![epoch.roster()] },
             setup,
             race_start,
             runner,
@@ -124,7 +128,7 @@ impl Ledger {
 
     /// Whether no tick has been run, so that a snapshot can still take the place of the start.
     pub(crate) fn is_blank(&self) -> bool {
-        self.tick() == 0 && matches!(self.recording, Recording::NotStarted(_))
+        self.tick() == 0 && matches!(self.recording, Recording::NotStarted { .. })
     }
 
     /// The end of the log. An epoch may end a little after the race does, and then this is past the world's tick.
@@ -224,8 +228,10 @@ impl Ledger {
         self.announce_drivers(local);
         let roster = self.epoch.roster();
         if roster != self.roster && !self.runner.is_over() {
-            if let Recording::Open(writer) = &mut self.recording {
-                writer.roster(&roster);
+            match &mut self.recording {
+                Recording::NotStarted { rosters, .. } => rosters.push(roster.clone()),
+                Recording::Open(writer) => writer.roster(&roster),
+                Recording::Closed => {}
             }
             info!(
                 tick = self.tick(),
@@ -239,12 +245,14 @@ impl Ledger {
     }
 
     fn open_recording(&mut self, local: &mut Local) {
-        let Recording::NotStarted(origin) = &self.recording else { return };
+        let Recording::NotStarted { origin, rosters } = &self.recording else { return };
         let mut header = Header::default();
-        header.drivers = drivers::REVISION;
+        header.drivers = Drivers::revision_in(self.setup.definitions.edition());
         header.match_id = Some(self.race_start.id);
         let mut writer = Writer::new(&header, &self.setup.definitions, origin);
-        writer.roster(&self.roster);
+        for roster in rosters {
+            writer.roster(roster);
+        }
         if let Origin::Start(_) = **origin {
             local.output.events.settle(self.runner.world());
         }

@@ -9,13 +9,13 @@ use std::panic::catch_unwind;
 use std::time::Duration;
 
 use rewheel_core::math::Random;
-use rewheel_core::replay::{Tick, Verdict, verify};
+use rewheel_core::replay::{Tick, Verdict, Verifier, verify};
 use rewheel_core::world::Command;
 use rewheel_net::sim::{Peer, Simulation};
-use rewheel_net::{Authority, Failure, Notice, Phase, Settings};
+use rewheel_net::{Authority, Failure, Notice, Outcome, Phase, Settings, Setup};
 
 use crate::events::{check_stages, has_foreseen};
-use crate::scene::{check_recording, link, partition, rosters, seconds, setup_at, status, ticks_of};
+use crate::scene::{check_recording, link, partition, rosters, seconds, setup_with, status, ticks_of, verifier_of};
 
 const USUAL_SEEDS: Range<u64> = 0..24;
 const RACE_SECONDS: u32 = 12;
@@ -26,6 +26,8 @@ type Tally = BTreeMap<&'static str, usize>;
 struct Storm {
     random: Random,
     simulation: Simulation,
+    /// Holds recordings to the scenario of the match.
+    verifier: Verifier,
     tally: Tally,
     story: String,
     round_trip: Duration,
@@ -41,6 +43,35 @@ enum Item {
     Fault(Option<usize>),
     MendLink(usize, usize),
     MendSide(Vec<usize>),
+}
+
+/// Scripted cars and the AI's, with `spare` ones that no peer starts in. Its rules allow the commands of a storm.
+fn event(physics: u64, tick_rate: u32, peers: usize, spare: usize) -> Setup {
+    let keys = format!(
+        "physics = {physics}\ntick_rate = {tick_rate}\n\
+         rules = {{ presets = ['comfort', 'sport', 'drift', 'arcade', 'simulation'] }}"
+    );
+    setup_with(&keys, peers + spare, RACE_SECONDS, |car| match car {
+        // The world's preset may change only while no opponent follows it.
+        _ if car >= peers => Some("chase = 0\nbehavior = 'sport'"),
+        1 | 5 => Some("chase = 0"),
+        3 => Some("driver = 'player'"),
+        _ => None,
+    })
+}
+
+/// Verifies a finished peer's recording against its scenario, and says what only a match allows in it.
+fn check_against_event(verifier: &Verifier, recording: &[u8], outcome: &Outcome) -> Result<Vec<&'static str>, String> {
+    let report = verifier.clone().trusting(outcome.signers.iter().copied()).verify(recording);
+    let Some(peers) = report.peers else {
+        return Err(format!("is {} against its scenario at {:?}: {:?}", report.verdict, report.tick, report.reason));
+    };
+    let traits = [
+        (!peers.taken_over.is_empty(), "recordings with the computer's cars taken over"),
+        (!peers.picked.is_empty(), "recordings with picks"),
+        (report.from_state.is_some(), "recordings from a snapshot"),
+    ];
+    Ok(traits.into_iter().filter_map(|(holds, what)| holds.then_some(what)).collect())
 }
 
 impl Storm {
@@ -71,11 +102,12 @@ impl Storm {
             (conditions.bursts, conditions.burst_length) = (0.001, seconds(0.3));
         }
         let (simulation, round_trip) = (Simulation::new(seed, conditions), Duration::from_millis(round_trip));
-        let (tally, story, agenda, leavers, dead) = Default::default();
-        let mut storm = Self { random, simulation, tally, story, round_trip, agenda, leavers, dead };
+        let (verifier, tally, story, agenda, leavers, dead) = Default::default();
+        let mut storm = Self { random, simulation, verifier, tally, story, round_trip, agenda, leavers, dead };
 
         let peers = 2 + storm.below(7);
-        let mut setup = setup_at([30, 60][storm.below(2)], peers + storm.below(2), RACE_SECONDS);
+        let mut setup = event(1 + seed % 2, [30, 60][storm.below(2)], peers, storm.below(2));
+        storm.verifier = verifier_of(&setup);
         (setup.players, setup.authority, setup.retire_after) = (peers, Authority::Anyone, seconds(6.0));
         storm.story = format!("{peers} peers, {conditions:?}");
         let settings = storm.settings();
@@ -230,6 +262,10 @@ impl Storm {
             match (outcome, peer.session.phase()) {
                 (Some(outcome), _) => {
                     check_recording(&recording_of(peer), outcome).or_else(|problem| fail(&problem))?;
+                    match check_against_event(&self.verifier, &recording_of(peer), outcome) {
+                        Ok(traits) => traits.into_iter().for_each(&mut count),
+                        Err(problem) => return fail(&problem),
+                    }
                     count(if outcome.roster.alone { "finished alone" } else { "finished with the majority" });
                 }
                 _ if peer.is_killed || self.leavers.contains(&index) => {}

@@ -5,6 +5,7 @@ mod commands;
 mod desyncs;
 mod events;
 mod joining;
+mod leaderboard;
 mod limits;
 mod lobby;
 mod own_ggrs;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use rewheel_core::import::Scenario;
-use rewheel_core::replay::{Limits, Origin, Reader, Roster, Tick, Verdict, verify};
+use rewheel_core::replay::{Limits, Origin, Reader, Roster, Rulebook, Tick, Verdict, Verifier, verify};
 use rewheel_core::runner::Runner;
 use rewheel_core::world::Checksum;
 use rewheel_net::sim::{Conditions, Peer, Simulation};
@@ -21,6 +21,11 @@ pub fn link(round_trip_ms: u64, loss: f64) -> Conditions {
 
 /// Scripted cars side by side on a plane, which weave into each other. Each steers anew three times a second.
 pub fn setup_at(tick_rate: u32, cars: usize, length: u32) -> Setup {
+    setup_with(&format!("tick_rate = {tick_rate}"), cars, length, |_| None)
+}
+
+/// The same with further `keys`. Where `driver` gives keys for a car, they stand in place of its script.
+pub fn setup_with(keys: &str, cars: usize, length: u32, driver: impl Fn(usize) -> Option<&'static str>) -> Setup {
     let car = |car: usize| {
         let swerve = |third: u32| {
             let steer = f64::from((third * 7 + car as u32 * 5) % 9) / 10.0 - 0.4;
@@ -28,16 +33,23 @@ pub fn setup_at(tick_rate: u32, cars: usize, length: u32) -> Setup {
         };
         let script: Vec<_> = (0..3 * length).map(swerve).collect();
         let model = ["hatchback", "coupe"][car % 2];
-        format!("[[car]]\nmodel = '{model}'\nposition = [{}, 0, 0]\nscript = [{}]\n", 3 * car, script.join(", "))
+        let driver = driver(car).map_or_else(|| format!("script = [{}]", script.join(", ")), String::from);
+        format!("[[car]]\nmodel = '{model}'\nposition = [{}, 0, 0]\n{driver}\n", 3 * car)
     };
     let cars: String = (0..cars).map(car).collect();
-    let text = format!("seconds = {length}\ntick_rate = {tick_rate}\n[[plane]]\n{cars}");
+    let text = format!("seconds = {length}\n{keys}\n[[plane]]\n{cars}");
     let scenario = Scenario::from_toml(&text, Path::new(".")).unwrap();
     Setup::new(scenario.definitions, scenario.start, scenario.ticks, scenario.drivers)
 }
 
 pub fn setup(cars: usize, length: u32) -> Setup {
     setup_at(60, cars, length)
+}
+
+/// A leaderboard's verifier for the event that a setup races.
+pub fn verifier_of(setup: &Setup) -> Verifier {
+    let rulebook = Rulebook::new(setup.definitions.clone(), setup.start.clone(), &setup.drivers);
+    Verifier::default().against(rulebook.with_schedule(setup.schedule.clone()))
 }
 
 /// A player for one car, with no input delay.

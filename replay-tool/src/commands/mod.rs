@@ -38,6 +38,7 @@ mod new;
 mod plot;
 mod rank;
 mod run;
+mod signers;
 mod verify;
 #[cfg(feature = "window")]
 mod view;

@@ -1,12 +1,13 @@
 //! `rewheel rank`.
 
 use super::batch::BatchFlags;
+use super::signers::SignerFlags;
 use crate::Status;
 use crate::console::{Console, counted, one_line};
 use crate::files::load_rulebook;
 use crate::limits::flag_of;
-use anyhow::{Context, Result, bail};
-use rewheel_core::replay::{Exclusion, FileName, Leaderboard, PeerKey, RankBy, RankedRun, Ranking, Verdict};
+use anyhow::{Result, bail};
+use rewheel_core::replay::{Exclusion, FileName, Leaderboard, RankBy, RankedRun, Ranking, Verdict};
 use std::path::PathBuf;
 
 /// A column of the table is padded to at most this many characters, so that one long name does not widen every line.
@@ -33,13 +34,8 @@ pub(crate) struct Args {
     /// Rank only the car in this slot [default: every car that a player drives]
     #[arg(long, value_name = "N")]
     car: Option<u16>,
-    /// Trust this peer's key, as `verify` prints it, to sign matches in which players drive the computer's cars; may be
-    /// repeated
-    #[arg(long, value_name = "KEY", value_parser = peer_key, value_delimiter = ',')]
-    signer: Vec<PeerKey>,
-    /// A file of such keys, each at the start of a line; lines that begin with # are skipped
-    #[arg(long, value_name = "FILE")]
-    signers: Option<PathBuf>,
+    #[command(flatten)]
+    signers: SignerFlags,
     /// Write CSV to stdout
     #[arg(long)]
     csv: bool,
@@ -57,31 +53,11 @@ enum By {
     BestLap,
 }
 
-fn peer_key(text: &str) -> Result<PeerKey, &'static str> {
-    const PROBLEM: &str = "a key is 64 hexadecimal digits, as `rewheel verify` prints it";
-    let digits: Option<Vec<u32>> = text.chars().map(|digit| digit.to_digit(16)).collect();
-    let digits = digits.filter(|digits| digits.len() == 2 * size_of::<PeerKey>()).ok_or(PROBLEM)?;
-    Ok(PeerKey(std::array::from_fn(|index| (digits[2 * index] * 16 + digits[2 * index + 1]) as u8)))
-}
-
-fn trusted_keys(args: &Args) -> Result<Vec<PeerKey>> {
-    let mut keys = args.signer.clone();
-    let Some(path) = &args.signers else { return Ok(keys) };
-    let text = std::fs::read_to_string(path).with_context(|| FileName(path).to_string())?;
-    for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
-        if let Some(word) = line.split_whitespace().next().filter(|word| !word.starts_with('#')) {
-            let key = peer_key(word).map_err(anyhow::Error::msg);
-            keys.push(key.with_context(|| format!("{}:{number}", FileName(path)))?);
-        }
-    }
-    Ok(keys)
-}
-
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     if args.csv && console.json {
         bail!("--csv and --json would both write to stdout; choose one");
     }
-    let trusted = trusted_keys(&args)?;
+    let trusted = args.signers.keys()?;
     let (rulebook, _) = load_rulebook(&args.against, console)?;
     if rulebook.definitions().content().course.is_none() {
         bail!("{} has no race, so there is nothing to rank; give it a [track] or a [course]", FileName(&args.against));
@@ -157,7 +133,7 @@ fn summarise(ranking: &Ranking, files: usize, console: &Console) -> Status {
     }
     if ranking.left_out.iter().any(|it| it.why == Exclusion::UntrustedRoster) {
         console
-            .note("A match in which players drove the computer's cars needs its signers' keys: --signer or --signers.");
+            .note("A match with cars that were taken over or picked needs its signers' keys: --signer or --signers.");
     }
     let ranked = counted(ranking.ranked.len(), "run");
     console.note(format_args!("{}: {ranked} ranked, {} left out", counted(files, "file"), ranking.left_out.len()));

@@ -1,6 +1,7 @@
 //! `rewheel verify`.
 
 use super::batch::BatchFlags;
+use super::signers::SignerFlags;
 use crate::Status;
 use crate::console::{Console, counted, one_line};
 use crate::files::load_rulebook;
@@ -23,7 +24,7 @@ Verdicts:
   mismatch     resimulation, a signature or --against contradicts it
   incomplete   it is cut short; what is there holds
   corrupt      it is damaged, or no recording
-  unsupported  it needs a newer release, a game's components, its content or higher limits
+  unsupported  it needs a newer release, a game's components, its content, its signers' keys or higher limits
   unreadable   the file could not be read
 
 Examples:
@@ -34,6 +35,8 @@ pub(crate) struct Args {
     /// A scenario or baked content that decides the content, the start and the rules
     #[arg(long, value_name = "SCENARIO")]
     against: Option<PathBuf>,
+    #[command(flatten)]
+    signers: SignerFlags,
     /// Show how each car was driven, as --json always does
     #[arg(long)]
     inputs: bool,
@@ -55,7 +58,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let mut verifier = args.batch.verifier(console);
     if let Some(event) = &args.against {
         let (rulebook, _) = load_rulebook(event, console)?;
-        verifier = verifier.against(rulebook);
+        verifier = verifier.against(rulebook).trusting(args.signers.keys()?);
     }
     // Without a list on stdin, the folders have been searched already and the count is exact.
     let (named, _) = paths.size_hint();
@@ -125,6 +128,12 @@ fn peers(report: &MatchReport) -> String {
     let mut text = format!("\n  match {}{alone}", report.id);
     for (role, members) in [("signed", &report.signed), ("did not sign", &report.unsigned), ("left", &report.left)] {
         text.extend(members.iter().map(|member| format!("\n    {role:<12}  {}", describe_member(member))));
+    }
+    for (what, slots) in [("taken over from the computer", &report.taken_over), ("picked on joining", &report.picked)] {
+        if !slots.is_empty() {
+            let cars: Vec<_> = slots.iter().map(|car| format!("car {car}")).collect();
+            text += &format!("\n    {what}: {}", cars.join(", "));
+        }
     }
     text
 }

@@ -80,3 +80,24 @@ fn names_that_are_not_utf8_stay_apart() {
     assert_eq!(column(&folder.run("verify up --json --jobs 1", 1).json_lines().into(), "file"), names);
     assert!(folder.run("verify up --jobs 1", 1).stdout.lines().map(|line| line.split(':').next().unwrap()).eq(names));
 }
+
+#[test]
+fn a_match_in_the_computers_cars_is_ranked_only_with_its_signers_keys() {
+    let folder = Folder::new();
+    stage(&folder, "event.toml", &["pace = 0.7", "pace = 0.7", "pace = 0.7"]);
+    folder.run("netsim event.toml --peers 2 --record-dir match", 0);
+    let verify = "verify match/peer-0.rwr --against event.toml";
+    assert!(folder.run(verify, 0).stdout.contains("taken over from the computer: car 0, car 1\n"));
+    let peers = folder.run(&format!("{verify} --json"), 0).json()["match"].clone();
+    assert_eq!(peers["taken_over"], serde_json::json!([0, 1]));
+
+    let keys = column(&peers["signed"], "key");
+    let rank = |flags: &str| folder.run(&format!("rank match --against event.toml {flags}"), 0).json();
+    for flags in ["--json".into(), format!("--json --signer {}", keys[0])] {
+        assert_eq!(column(&rank(&flags)["left_out"], "why"), ["untrusted_roster"; 2]);
+    }
+    let trusted = rank(&format!("--json --signer {}", keys.join(",")));
+    let mut cars: Vec<_> = trusted["ranked"].as_array().unwrap().iter().map(|run| run["car"].as_u64()).collect();
+    cars.sort_unstable();
+    assert_eq!((cars, column(&trusted["left_out"], "why")), (vec![Some(0), Some(1)], vec!["copy"]));
+}

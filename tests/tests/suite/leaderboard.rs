@@ -1,6 +1,6 @@
 //! Under a rulebook the player decides the inputs and the listed choices, and nothing else.
 
-use crate::recordings::{Run, scenario};
+use crate::recordings::{Run, resealed, scenario};
 use rewheel_core::drivers::Drivers;
 use rewheel_core::import::Scenario;
 use rewheel_core::math::Fx;
@@ -165,6 +165,38 @@ fn content_that_a_file_carries_is_checked_though_the_server_has_its_own() {
     let mut parts = chunks::split(&Run::of(&official).bytes());
     parts[1].1 = chunks::deflate(b"something else");
     assert_eq!(Verifier::default().against(rulebook(&official)).verify(chunks::seal(&parts)).verdict, Verdict::Corrupt);
+}
+
+#[test]
+fn foreign_content_is_refused_before_it_is_baked() {
+    for physics in [1, 2] {
+        let official = event(&format!("physics = {physics}"), "");
+        let mut content = official.definitions.content().clone();
+        // Only baking would find this out, and would then call the file corrupt.
+        content.level.planes[0].surface = 200;
+        let mut plain = postcard::to_allocvec(&content).unwrap();
+        if physics == 2 {
+            plain = postcard::from_bytes::<(u32, Vec<u8>)>(&plain).unwrap().1;
+        }
+        let file = resealed(&Run::of(&official).bytes(), chunks::CONTENT, |payload| *payload = chunks::deflate(&plain));
+        assert_eq!(Verifier::default().verify(&file).verdict, Verdict::Corrupt);
+        assert_eq!(Verifier::default().against(rulebook(&official)).verify(&file).verdict, Verdict::Mismatch);
+    }
+}
+
+#[test]
+fn from_physics_2_an_event_that_names_a_player_holds_the_other_cars_to_their_scripts() {
+    const OTHERS: &str = "[[car]]\nmodel = 'coupe'\nposition = [9, 0, 0]\nscript = [{ at = 0, cruise = 5 }]\n\
+                          [[car]]\nmodel = 'coupe'\nposition = [18, 0, 0]";
+    for (physics, driver, held) in [(2, "player", &[1, 2][..]), (2, "script", &[]), (1, "player", &[])] {
+        let official = event(&format!("physics = {physics}"), &format!("driver = '{driver}'\n{OTHERS}"));
+        assert_eq!(official.rulebook().computer_cars(), held);
+        assert_eq!(judged(&official, &Run::of(&official)).verdict, Verdict::Verified);
+        for slot in 0..3 {
+            let run = Run::steered(&official, |world, inputs, _| inputs[slot].brake ^= u8::from(world.tick() == 40));
+            assert_eq!(judged(&official, &run).tick, held.contains(&(slot as u16)).then_some(41));
+        }
+    }
 }
 
 #[test]

@@ -23,6 +23,7 @@ mod ground;
 mod handling;
 mod leaderboard;
 mod loadouts;
+mod match_rules;
 mod motors;
 mod moving_bodies;
 mod mutations;

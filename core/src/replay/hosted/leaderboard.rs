@@ -79,8 +79,8 @@ impl Leaderboard {
 
     /// Believes the rosters that these peers sign, in the recordings that are added from now on.
     ///
-    /// In a match, players may drive cars that the event gives to the computer. Anyone can make up such a match to
-    /// steer the opponents out of the way, so it counts only if it is signed, and by trusted keys alone.
+    /// In a match, players may drive cars that the event gives to the computer, and pick models as they join. Anyone
+    /// can make up such a match to get an easier race, so it counts only if it is signed, and by trusted keys alone.
     #[must_use]
     pub fn trusting(mut self, signers: impl IntoIterator<Item = PeerKey>) -> Self {
         self.trusted.extend(signers);
@@ -133,6 +133,11 @@ impl Leaderboard {
             let reason = format!("{}{at}: {}", report.verdict, report.reason.as_deref().unwrap_or_default());
             return Err(Refusal::new(Exclusion::NotVerified, reason));
         };
+        if let Some(tick) = report.from_state {
+            let reason =
+                format!("it lacks the race before tick {tick}; rank the recording of a peer that has the start");
+            return Err(Refusal::new(Exclusion::NotVerified, reason));
+        }
         if let Some(peers) = &report.peers {
             self.check_roster(peers)?;
         }
@@ -172,19 +177,19 @@ impl Leaderboard {
     }
 
     fn check_roster(&self, peers: &MatchReport) -> Result<(), Refusal> {
-        let taken_over: BTreeSet<u16> =
-            cars_of_members(peers).filter(|slot| self.computer_cars.contains(slot)).collect();
-        if taken_over.is_empty() {
-            return Ok(());
-        }
+        let (what, slots) = match (&peers.taken_over[..], &peers.picked[..]) {
+            ([], []) => return Ok(()),
+            ([], picked) => ("picked the model of", picked),
+            (taken_over, _) => ("took over the computer's", taken_over),
+        };
         let problem = match peers.signed.iter().find(|signer| !self.trusted.contains(&signer.key)) {
             Some(signer) => format!("the key of its signer {} is not trusted", signer.key),
             None if peers.signed.is_empty() => "nobody signed it".into(),
             None => return Ok(()),
         };
-        let cars: Vec<String> = taken_over.iter().map(u16::to_string).collect();
+        let cars: Vec<String> = slots.iter().map(u16::to_string).collect();
         let noun = if cars.len() == 1 { "car" } else { "cars" };
-        let reason = format!("its roster took over the computer's {noun} {}, and {problem}", cars.join(", "));
+        let reason = format!("its roster {what} {noun} {}, and {problem}", cars.join(", "));
         Err(Refusal::new(Exclusion::UntrustedRoster, reason))
     }
 

@@ -81,9 +81,9 @@ pub struct LeftOut {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Exclusion {
-    /// It does not verify against the event.
+    /// It does not verify against the event from its start.
     NotVerified,
-    /// It is a match whose roster took over the computer's cars, and it is not signed by trusted keys alone.
+    /// It is a match with cars that were taken over or picked, and it is not signed by trusted keys alone.
     UntrustedRoster,
     /// No player has a car in the race.
     NoPlayer,
