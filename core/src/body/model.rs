@@ -27,6 +27,15 @@ pub(crate) struct BodyModel {
     /// Mass over the moment of inertia about each axis, in 1/m². Per unit of mass, a lorry's keeps as many digits as
     /// a kart's.
     pub(crate) inverse_inertia: Vec3,
+    /// One over that.
+    pub(crate) gyration: Vec3,
+    /// The coefficients of Euler's equations, `(I₂ − I₃) / I₁` and so on round the axes; within ±1.
+    pub(crate) asymmetry: Vec3,
+    /// The longest lever that a push on it can have about each axis, in m.
+    pub(crate) levers: Vec3,
+    pub(crate) inverse_levers: Vec3,
+    /// The radius of its largest sphere or capsule, in m; zero if it has none.
+    pub(crate) rolling_radius: Fx,
     /// The centre of mass, seen from the origin of the definition.
     pub(crate) mass_centre: Vec3,
     /// The middle of a box around the parts, and around a car's wheels.
@@ -41,6 +50,8 @@ impl BodyModel {
     const MAX_REACH: Fx = fx!(500);
     /// The least square of a radius of gyration, in m². Smaller bodies turn as if they were this large.
     const LEAST_GYRATION: Fx = fx!(0.0004);
+    /// The root of that, in m.
+    const LEAST_LEVER: Fx = fx!(0.02);
 
     /// A body of even density. `mass_centre` is found from the parts unless it is given.
     pub(crate) fn new(
@@ -71,9 +82,20 @@ impl BodyModel {
         parts.iter_mut().for_each(|part| part.centre -= mass_centre);
         let spread = mean(&parts, &|part| part.mass_spread().1 + part.centre.scale(part.centre));
 
-        let (middle, half_size) = (parts[0].centre, Vec3::ZERO);
-        let mut model =
-            Self { parts: Vec::new(), material, mass, inverse_inertia: Vec3::ZERO, mass_centre, middle, half_size };
+        let mut model = Self {
+            parts: Vec::new(),
+            material,
+            mass,
+            inverse_inertia: Vec3::ZERO,
+            gyration: Vec3::ZERO,
+            asymmetry: Vec3::ZERO,
+            levers: Vec3::ZERO,
+            inverse_levers: Vec3::ZERO,
+            rolling_radius: parts.iter().filter_map(Convex::radius).max().unwrap_or_default(),
+            mass_centre,
+            middle: parts[0].centre,
+            half_size: Vec3::ZERO,
+        };
         model.set_gyration(Vec3::new(spread.y + spread.z, spread.x + spread.z, spread.x + spread.y));
         parts.iter().for_each(|part| model.enclose(part.centre, part.reach()));
         Ok(Self { parts, ..model })
@@ -81,7 +103,12 @@ impl BodyModel {
 
     /// Sets the moments of inertia over the mass, in m².
     pub(crate) fn set_gyration(&mut self, gyration: Vec3) {
-        self.inverse_inertia = gyration.map(|square| square.max(Self::LEAST_GYRATION).recip());
+        self.gyration = gyration.max(Vec3::splat(Self::LEAST_GYRATION));
+        self.inverse_inertia = self.gyration.map(Fx::recip);
+        // No real body has one over 1. Slowing all three alike still keeps its energy and angular momentum.
+        let Vec3 { x, y, z } = self.gyration;
+        let asymmetry = Vec3::new((y - z) / x, (z - x) / y, (x - y) / z);
+        self.asymmetry = asymmetry.map(|part| part / asymmetry.largest().max(Fx::ONE));
     }
 
     /// Grows the box around the body to hold another.
@@ -89,6 +116,9 @@ impl BodyModel {
         let low = (self.middle - self.half_size).min(centre - half_size);
         let high = (self.middle + self.half_size).max(centre + half_size);
         (self.middle, self.half_size) = ((low + high).map(Fx::half), (high - low).map(Fx::half));
+        let Vec3 { x, y, z } = self.middle.abs() + self.half_size;
+        self.levers = Vec3::new(y.hypot(z), z.hypot(x), x.hypot(y)).max(Vec3::splat(Self::LEAST_LEVER));
+        self.inverse_levers = self.levers.map(Fx::recip);
     }
 
     pub(crate) fn is_platform(&self) -> bool {

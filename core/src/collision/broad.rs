@@ -33,30 +33,45 @@ impl BroadPhase {
         };
     }
 
-    /// Writes the pairs of slots whose bounds overlap, in order, the lower slot first.
-    pub(crate) fn find_pairs(&mut self, placements: &[Placement], pairs: &mut Vec<[u16; 2]>, work: &Meter) {
+    /// Writes the first `most` pairs of slots whose bounds overlap, in order, the lower slot first.
+    pub(crate) fn find_pairs(
+        &mut self,
+        placements: &[Placement],
+        most: usize,
+        pairs: &mut Vec<[u16; 2]>,
+        work: &Meter,
+    ) {
         let covered = self.roomy.len() == placements.len()
             && self.roomy.iter().zip(placements).all(|(roomy, placement)| roomy.contains(&placement.bounds));
         if !covered {
-            self.find_candidates(placements, work);
+            self.roomy.clear();
+            self.roomy.extend(placements.iter().map(|placement| match placement.bounds {
+                Bounds::EMPTY => Bounds::EMPTY,
+                bounds => bounds.grown(SPARE, placement.travel.map(|part| part * TICKS_AHEAD)),
+            }));
+            if !self.find_candidates(most, work) {
+                // With no room to spare, a list that is cut short still begins with the right pairs.
+                self.roomy.clear();
+                self.roomy.extend(placements.iter().map(|placement| placement.bounds));
+                self.find_candidates(most, work);
+                self.roomy.clear();
+            }
         }
         let bounds = |slot: u16| &placements[usize::from(slot)].bounds;
         pairs.clear();
         if work.spend(self.candidates.len(), price::PAIR) {
-            pairs.extend(self.candidates.iter().filter(|&&[a, b]| bounds(a).overlaps(bounds(b))));
+            pairs.extend(self.candidates.iter().filter(|&&[a, b]| bounds(a).overlaps(bounds(b))).take(most));
         }
     }
 
-    fn find_candidates(&mut self, placements: &[Placement], work: &Meter) {
-        work.charge(placements.len(), price::TREE_ITEM);
+    /// Says whether the list is whole. It ends once it is longer than `most`, or the budget is spent.
+    fn find_candidates(&mut self, most: usize, work: &Meter) -> bool {
         let Self { roomy, candidates, tree, seeds } = self;
-        roomy.clear();
-        roomy.extend(placements.iter().map(|placement| match placement.bounds {
-            Bounds::EMPTY => Bounds::EMPTY,
-            bounds => bounds.grown(SPARE, placement.travel.map(|part| part * TICKS_AHEAD)),
-        }));
-        tree.rebuild(roomy.len(), |slot| Some(roomy[slot as usize]).filter(|&bounds| bounds != Bounds::EMPTY), seeds);
         candidates.clear();
+        if !work.spend(roomy.len(), price::TREE_ITEM) {
+            return false;
+        }
+        tree.rebuild(roomy.len(), |slot| Some(roomy[slot as usize]).filter(|&bounds| bounds != Bounds::EMPTY), seeds);
         for (a, bounds) in (0..).zip(roomy.iter()) {
             let first = candidates.len();
             tree.near(bounds, work, |b| {
@@ -64,11 +79,11 @@ impl BroadPhase {
                     candidates.push([a, b as u16]);
                 }
             });
-            if !work.spend(candidates.len() - first, price::PAIR) {
-                // The list is not whole, so it must not seem to cover anything.
-                return roomy.clear();
-            }
             candidates[first..].sort_unstable();
+            if !work.spend(candidates.len() - first, price::PAIR) || candidates.len() > most {
+                return false;
+            }
         }
+        true
     }
 }

@@ -2,17 +2,21 @@
 
 mod box_axes;
 mod broad;
+mod builder;
 pub(crate) mod clip;
 mod manifold;
 pub(crate) mod narrow;
 mod scene;
+mod sideways;
 mod trigger;
 mod trigger_state;
 
 pub(crate) use broad::BroadPhase;
-pub(crate) use manifold::{ContactState, Manifold, ManifoldBuilder};
+pub(crate) use builder::ManifoldBuilder;
+pub(crate) use manifold::{Manifold, ManifoldState};
 pub(crate) use narrow::Narrow;
 pub(crate) use scene::{Placement, Scene};
+pub(crate) use sideways::{DEEP_OVERLAP, part_sideways};
 pub use trigger::Trigger;
 pub(crate) use trigger::{Overlap, Triggers};
 pub use trigger_state::TriggerSpawn;

@@ -17,6 +17,11 @@ const GRAZE: Fx = fx!(0.015);
 /// By how much, in m, a later axis must beat an earlier one. Faces come first, and give steadier contacts than edges.
 const PREFERENCE: Fx = fx!(0.0005);
 
+/// How far off a surface, in m, another solid is looked for that hides it.
+const CLEAR: Fx = fx!(0.02);
+/// Surfaces that are within this of each other, in m, are flush.
+pub(crate) const FLUSH: Fx = fx!(0.005);
+
 /// One point of contact, in the frame in which the second figure stands still.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
@@ -180,8 +185,6 @@ impl Narrow {
         sweep: Sweep,
         covers: impl Fn(Vec3) -> bool,
     ) {
-        /// How far off the surface, in m, it is looked at.
-        const CLEAR: Fx = fx!(0.02);
         let is_covered = |touch: &Touch| covers(touch.point + touch.normal * (CLEAR - touch.gap.min(Fx::ZERO)));
         // With a round second figure, the axes are those of the two changed about.
         let Some(first) = self.touches.first().filter(|_| !matches!(b, Figure::Round { .. })) else { return };
@@ -190,6 +193,52 @@ impl Narrow {
             self.find_points(a, b, easiest, self.last_closing(), sweep, false);
             let is_better = !self.touches[found..].iter().any(is_covered);
             self.touches.drain(if is_better { 0..found } else { found..self.touches.len() });
+        }
+    }
+
+    /// After [`Narrow::collide`]. Where solids are laid edge to edge, an edge of the second figure is a seam, and must not
+    /// push toward the face that its neighbour hides. The face beside it pushes instead, or nothing if all is buried.
+    ///
+    /// `covers` says whether a point is inside something else, or no further outside than a slack in m.
+    pub(crate) fn avoid_seams(
+        &mut self,
+        a: &Figure<'_>,
+        b: &Figure<'_>,
+        sweep: Sweep,
+        covers: impl Fn(Vec3, Fx) -> bool,
+    ) {
+        /// A face is beside a point within this distance of it, in m.
+        const BESIDE: Fx = fx!(0.05);
+        /// The cosine between a push and a face's normal above which the push leans on that face.
+        const LEANING: Fx = fx!(0.1);
+        let Some(&first) = self.touches.first() else { return };
+        self.count(b.face_count() * b.span_dots(), price::DOT);
+        let faces = (0..b.face_count()).map(|face| b.face_normal(face));
+        let beside =
+            faces.map(|normal| (normal, b.span(normal).1)).filter(|face| face.1 - face.0.dot(first.point) < BESIDE);
+        let is_hidden = |(normal, height): (Vec3, Fx), slack: Fx| {
+            let off_the_face = |point: Vec3| point + normal * (height - normal.dot(point) + CLEAR);
+            self.touches.iter().all(|touch| covers(off_the_face(touch.point), slack))
+        };
+        let Some(hidden) = beside.clone().find(|&face| face.0.dot(first.normal) > LEANING && is_hidden(face, FLUSH))
+        else {
+            return;
+        };
+        let open = beside.filter(|&face| !is_hidden(face, FLUSH)).map(|(normal, height)| Axis {
+            normal,
+            gap: a.span(normal).0 - height,
+            change: normal.dot(sweep.travel),
+            core: None,
+        });
+        let time = self.last_closing();
+        // A face that the body is far behind is the side of a wall, which it is not sliding along.
+        match open.max_by_key(|axis| axis.gap_at(time)).filter(|axis| axis.gap_at(time) > -BESIDE * 2) {
+            Some(axis) => {
+                self.touches.clear();
+                self.find_points(a, b, axis, time, sweep, false);
+            }
+            None if is_hidden(hidden, -FLUSH) => self.touches.clear(),
+            None => {}
         }
     }
 
@@ -347,6 +396,7 @@ fn may_push(triangle: &Figure<'_>, real_edges: RealEdges, normal: Vec3, round: b
     }
     let tip = (0..3).max_by_key(|&corner| corners[corner].wide_dot(normal)).unwrap_or(0);
     let real = |edge: usize| match rise.abs() < fx!(0.01) {
+        _ if !real_edges.can_face(edge, rise) => false,
         true => real_edges.has(edge, true) || real_edges.has(edge, false),
         false => real_edges.has(edge, rise.is_positive()),
     };

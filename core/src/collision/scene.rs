@@ -12,6 +12,8 @@ pub(crate) struct Placement {
     pub(crate) basis: Basis,
     /// How far its present velocity carries it in the tick.
     pub(crate) travel: Vec3,
+    /// How far its present spin turns it, about its own axes.
+    pub(crate) turn: Vec3,
     /// How near something must come to its straight path to count, since it also falls and turns.
     pub(crate) margin: Fx,
     /// Around all that it may touch in the tick.
@@ -20,7 +22,7 @@ pub(crate) struct Placement {
 
 impl Placement {
     pub(crate) const NOWHERE: Self =
-        Self { basis: Basis::IDENTITY, travel: Vec3::ZERO, margin: Fx::ZERO, bounds: Bounds::EMPTY };
+        Self { basis: Basis::IDENTITY, travel: Vec3::ZERO, turn: Vec3::ZERO, margin: Fx::ZERO, bounds: Bounds::EMPTY };
 
     /// Keeps a resting contact alive while the bodies are a hair apart, in m.
     const LEAST_MARGIN: Fx = fx!(0.015);
@@ -34,7 +36,13 @@ impl Placement {
         let swing = spin.dot(Vec3::new(arm.y.max(arm.z), arm.x.max(arm.z), arm.x.max(arm.y))) * tick;
         let margin = Self::LEAST_MARGIN + GRAVITY * tick * tick + swing.min(Self::MOST_SWING);
         let (centre, reach) = (body.pose.position + basis.to_world(model.middle), basis.reach(model.half_size));
-        Self { basis, travel, margin, bounds: Bounds::swept(centre, reach + Vec3::splat(margin), travel) }
+        let bounds = Bounds::swept(centre, reach + Vec3::splat(margin), travel);
+        Self { basis, travel, turn: body.spin * tick, margin, bounds }
+    }
+
+    /// With a margin that is wider by so much, in m.
+    pub(crate) fn widened(self, extra: Fx) -> Self {
+        Self { margin: self.margin + extra, bounds: self.bounds.grown(extra, Vec3::ZERO), ..self }
     }
 }
 
@@ -86,11 +94,10 @@ impl<'a> Scene<'a> {
         SettingsState::find(self.settings, slot).map_or(self.model(slot).material.mask, |row| row.mask)
     }
 
-    /// Whether a car's wheels roll on a body. They pass through debris, and through what has under a fiftieth of the
-    /// car's mass: that would give way before the solver noticed the ground under it.
-    pub(crate) fn bears_wheels(&self, ground: u16, car: u16) -> bool {
-        let (body, model, _) = self.body(ground);
-        model.is_platform() || !body.is_debris() && self.mass(ground) * 50 >= self.mass(car)
+    /// Whether one body is a car, and the other has come off it.
+    pub(crate) fn is_own_debris(&self, a: u16, b: u16) -> bool {
+        let [a, b] = [a, b].map(|slot| &self.bodies[usize::from(slot)]);
+        a.is(BodyKind::Car) != b.is(BodyKind::Car) && (a.car, a.car_generation) == (b.car, b.car_generation)
     }
 
     /// Whether layers, ghosts and the rules let two bodies touch.

@@ -117,17 +117,24 @@ impl<'a> Scenery<'a> {
         }
     }
 
-    /// Makes sure that `nearby` covers `bounds`, for a body that moves by `travel` each tick.
+    /// Makes sure that `nearby` covers `bounds`, for a body that moves by `travel` each tick. Of more than `most`
+    /// triangles or solids there, it gets those with the lowest ids.
     #[inline]
-    pub(crate) fn refresh(&self, nearby: &mut Nearby, bounds: &Bounds, travel: Vec3) {
+    pub(crate) fn refresh(&self, nearby: &mut Nearby, bounds: &Bounds, travel: Vec3, most: usize) {
         /// Room to spare all round, and how many ticks of travel to look ahead, up to a distance in m.
         const SPARE: (Fx, i32, Fx) = (fx!(0.25), 12, fx!(8));
-        if !nearby.covered.contains(bounds) {
-            self.gather(nearby, bounds.grown(SPARE.0, travel.map(|part| (part * SPARE.1).limit(SPARE.2))));
+        if nearby.covered.contains(bounds) {
+            return;
+        }
+        let roomy = bounds.grown(SPARE.0, travel.map(|part| (part * SPARE.1).limit(SPARE.2)));
+        if !self.gather(nearby, roomy, most) {
+            // Which pieces are left out must not depend on how much room there was to spare.
+            self.gather(nearby, *bounds, most);
         }
     }
 
-    fn gather(&self, nearby: &mut Nearby, bounds: Bounds) {
+    /// Says whether it has found all.
+    fn gather(&self, nearby: &mut Nearby, bounds: Bounds, most: usize) -> bool {
         let Nearby { covered, triangles, solids, found, room } = nearby;
         let mut most_found = 0;
         self.work.charge(self.level.meshes.len() + self.level.terrains.len(), price::NODE);
@@ -142,10 +149,17 @@ impl<'a> Scenery<'a> {
                 found.iter().copied().for_each(keep);
             }
         };
-        find(&self.index.solid_tree, &mut |solid| solids.push((solid, self.solid(solid).0.bounds())));
+        find(&self.index.solid_tree, &mut |solid| {
+            let own = self.solid(solid).0.bounds();
+            if own.overlaps(&bounds) && solids.len() < most {
+                solids.push((solid, own));
+            }
+        });
         for (mesh, index) in self.level.meshes.iter().zip(&self.index.meshes) {
             find(&index.tree, &mut |triangle| {
-                triangles.extend(Some(index.triangle(mesh, triangle)).filter(|found| found.bounds.overlaps(&bounds)));
+                if triangles.len() < most {
+                    triangles.extend(Some(index.triangle(mesh, triangle)).filter(|it| it.bounds.overlaps(&bounds)));
+                }
             });
         }
         for (index, (terrain, whole)) in (0..).zip(self.level.terrains.iter().zip(&self.index.terrain_bounds)) {
@@ -155,16 +169,22 @@ impl<'a> Scenery<'a> {
                     break;
                 }
                 for (row, column) in rows.flat_map(|row| columns.clone().map(move |column| (row, column))) {
+                    if triangles.len() >= most {
+                        break;
+                    }
                     terrain.cell(index, [column, row], &bounds, |triangle| triangles.push(triangle));
                 }
             }
         }
-        *covered = if self.work.is_exhausted() { Bounds::EMPTY } else { bounds };
+        let is_whole = triangles.len().max(solids.len()) < most;
+        triangles.truncate(most);
+        *covered = if is_whole && !self.work.is_exhausted() { bounds } else { Bounds::EMPTY };
         let needed = most_found.max(triangles.len() + solids.len());
         if needed > *room {
             self.work.hold(needed - *room, price::TRIANGLE);
             *room = needed;
         }
+        is_whole
     }
 
     /// The first thing that a ray meets, and its surface.

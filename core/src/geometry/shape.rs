@@ -120,6 +120,11 @@ impl Convex {
         self.basis.map_or(self.half_size, |basis| basis.reach(self.half_size))
     }
 
+    /// That of a sphere or a capsule.
+    pub(crate) fn radius(&self) -> Option<Fx> {
+        if let Form::Round { radius } = self.form { Some(radius) } else { None }
+    }
+
     pub(crate) fn bounds(&self) -> Bounds {
         Bounds::around(self.centre, self.reach())
     }

@@ -7,14 +7,22 @@ use crate::math::{Fx, Vec3, Wide};
 /// Neighbours that meet at less than 5° count as one smooth surface.
 const FLAT_COSINE: Fx = fx!(0.996194698);
 
-/// Which edges stick out, seen from the front (bits 0 to 2) and from the back (bits 3 to 5). Edge `i` runs from corner
-/// `i` to the next. Only these may push a body sideways; any other is a join that a body should slide across.
+/// Neighbours that meet at less than 45° make a gentle bend.
+const GENTLE_COSINE: Fx = fx!(0.7);
+
+/// Which edges stick out. Edge `i` runs from corner `i` to the next. Only these may push a body sideways; any other is
+/// a join that a body should slide across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct RealEdges(u8);
+pub(crate) struct RealEdges {
+    /// Seen from the front (bits 0 to 2) and from the back (bits 3 to 5).
+    real: u8,
+    /// Where the surface carries on in a gentle bend (bits 0 to 2).
+    gentle: u8,
+}
 
 impl RealEdges {
     /// A triangle with no neighbours.
-    pub(super) const ALL: Self = Self(0b111_111);
+    pub(super) const ALL: Self = Self { real: 0b111_111, gentle: 0 };
 
     /// Takes account of a neighbour across `edge`, given its normal and its corner that is not on that edge.
     pub(super) fn join(&mut self, corners: &[Vec3; 3], normal: Vec3, edge: usize, far_corner: Vec3, far_normal: Vec3) {
@@ -27,17 +35,29 @@ impl RealEdges {
         } else {
             0
         };
-        self.0 &= !(hidden << edge);
+        self.real &= !(hidden << edge);
+        self.gentle |= u8::from(carries_on && normal.dot(far_normal).abs() > GENTLE_COSINE) << edge;
+    }
+
+    /// The same edges, as if none were a gentle bend.
+    pub(crate) fn all_sharp(self) -> Self {
+        Self { gentle: 0, ..self }
+    }
+
+    /// Whether `edge` can face along a direction whose cosine to the triangle's normal is `rise`. A gentle bend faces
+    /// only about as its triangles do; otherwise a body on the inside of a curve would strike each facet end-on.
+    pub(crate) fn can_face(self, edge: usize, rise: Fx) -> bool {
+        self.gentle >> edge & 1 == 0 || rise.abs() > GENTLE_COSINE
     }
 
     /// Whether `edge` sticks out on the given side.
     pub(crate) fn has(self, edge: usize, front: bool) -> bool {
-        self.0 >> (edge + if front { 0 } else { 3 }) & 1 != 0
+        self.real >> (edge + if front { 0 } else { 3 }) & 1 != 0
     }
 
     /// Whether the surface carries on smoothly across all three edges.
     pub(crate) fn is_smooth(self) -> bool {
-        self.0 == 0
+        self.real == 0
     }
 }
 

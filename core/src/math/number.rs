@@ -246,6 +246,12 @@ impl Wide {
         Fx::narrowed(self.0.wrapping_add(1 << 31) >> 32)
     }
 
+    /// The same, held within ±`limit`.
+    #[inline(always)]
+    pub(crate) fn round_within(self, limit: Fx) -> Fx {
+        self.clamp((-limit).into(), limit.into()).round()
+    }
+
     /// This over `whole`, held between 0 and 1, however large or small both are. `whole` is not negative.
     pub(crate) fn share_of(self, whole: Self) -> Fx {
         if self.0 <= 0 || self >= whole {

@@ -1,16 +1,18 @@
 //! Ball joints, hinges and welds, and the locks on a body's axes.
 
-use super::contact::PUSH_OUT;
 use super::drive::{Drive, DriveState, Hinge, JointMotor};
-use super::row::{Row, RowMaker, Velocities};
+use super::row::{MOST_IMPULSE, Row, RowMaker, Softness, Velocities};
 use super::substep::Pass;
 use super::{Motion, Pair, Substep};
 use crate::body::{BodyId, BodyState, LEVEL, Locks};
 use crate::collision::Scene;
-use crate::math::{Basis, Fx, Packed, PackedVec3, Pose, Vec3};
+use crate::math::{Basis, Fx, Packed, PackedVec3, Pose, Vec3, Wide};
 use crate::{Invalid, fx};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
+
+/// A joint that has come apart closes no faster than this, in m/s or rad/s.
+const PUSH_OUT: Fx = fx!(3);
 
 /// How a joint lets its bodies turn. Angles are in radians, from how the bodies lie when they are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -184,16 +186,22 @@ impl JointState {
     }
 }
 
+type Mixing = [[Fx; 6]; 6];
+
 /// A joint's rows for one tick: three that hold the anchors together, two more for a hinge or three for a weld, and
 /// a limit. A lock has one for each axis that it holds.
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
     /// Its place in the state's table.
     pub(crate) index: usize,
-    pair: Pair,
+    pub(super) pair: Pair,
     /// With the error of each at the start of the tick.
-    rows: [(Row, Fx); 6],
-    count: usize,
+    pub(super) rows: [(Row, Fx); 6],
+    pub(super) count: usize,
+    /// How much of each earlier row was taken out of each, to make them independent.
+    mixing: Mixing,
+    /// Whether those are solved in a [`Linkages`](super::Linkages), with other joints'.
+    pub(super) is_linked: bool,
     /// With the angle that is left before it.
     limit: Option<(Row, Fx)>,
     pub(crate) drive: Option<Drive>,
@@ -232,7 +240,7 @@ impl Joint {
                 6
             }
         };
-        decouple_and_recall(&mut rows[..count], &maker, state);
+        let mixing = decouple_and_recall(&mut rows[..count], &maker, state);
 
         let limit = (state.limited != 0 && count < 6).then(|| {
             let [least, most] = state.limits.map(Packed::get);
@@ -247,7 +255,7 @@ impl Joint {
             rows[..count].iter().for_each(|(earlier, _)| _ = maker.decouple(&mut row, earlier));
             (Row { impulse: state.impulses[5].get().max(Fx::ZERO), ..row }, room)
         });
-        Self { index, pair, rows, count, limit, drive: None }
+        Self { index, pair, rows, count, mixing, is_linked: false, limit, drive: None }
     }
 
     /// Its rows have no error, since the tick ends by taking away whatever the body has moved on a locked axis.
@@ -259,8 +267,8 @@ impl Joint {
             rows[count].0 = if bit < 3 { maker.push(axis, [Vec3::ZERO; 2]) } else { maker.twist(axis) };
             count += 1;
         }
-        decouple_and_recall(&mut rows[..count], maker, state);
-        Self { index, pair, rows, count, limit: None, drive: None }
+        let mixing = decouple_and_recall(&mut rows[..count], maker, state);
+        Self { index, pair, rows, count, mixing, is_linked: false, limit: None, drive: None }
     }
 
     /// Gives it its motor and its strength.
@@ -286,7 +294,59 @@ impl Joint {
         self.drive = Some(Drive::new(drive, hinge, state.anchors[0], bases[0], self.pair.mass, substep));
     }
 
-    fn is_broken(&self) -> bool {
+    /// Takes its impulses from the state's form to that of its rows.
+    ///
+    /// The state has them along the joint's own axes, and per unit of the lighter body's `own_mass`. The rows depend on
+    /// the masses and inertias that the solver has, which a load may change from tick to tick.
+    pub(crate) fn impulses_from_state(&mut self, own_mass: Fx) {
+        self.scale_impulses(own_mass, self.pair.mass);
+        for earlier in 0..self.count {
+            let sum = Wide::from(self.rows[earlier].0.impulse) + self.mixed_in(earlier);
+            self.rows[earlier].0.impulse = sum.round_within(MOST_IMPULSE);
+        }
+    }
+
+    /// The reverse, once it is solved.
+    pub(crate) fn impulses_to_state(&mut self, own_mass: Fx) {
+        for earlier in (0..self.count).rev() {
+            let sum = Wide::from(self.rows[earlier].0.impulse) - self.mixed_in(earlier);
+            self.rows[earlier].0.impulse = sum.round_within(MOST_IMPULSE);
+        }
+        self.scale_impulses(self.pair.mass, own_mass);
+    }
+
+    /// What the impulses of the later rows hold of one row.
+    fn mixed_in(&self, earlier: usize) -> Wide {
+        let later = self.rows.iter().zip(&self.mixing).take(self.count).skip(earlier + 1);
+        later.fold(Wide::ZERO, |sum, ((row, _), shares)| sum + row.impulse.wide(shares[earlier]))
+    }
+
+    /// Makes impulses that are per unit of one mass per unit of another.
+    fn scale_impulses(&mut self, from: Fx, to: Fx) {
+        if from != to {
+            let factor = from / to;
+            for (row, _) in self.rows[..self.count].iter_mut().chain(&mut self.limit) {
+                row.impulse = row.impulse.wide(factor).round_within(MOST_IMPULSE);
+            }
+        }
+    }
+
+    /// The share of its load that it is strong enough for, if that is less than all.
+    pub(super) fn bearable_share(&self) -> Option<Fx> {
+        let rows = self.rows[..self.count].iter().chain(&self.limit).map(|(row, _)| row);
+        self.drive.as_ref().filter(|drive| !drive.is_broken)?.bearable_share(rows)
+    }
+
+    /// Breaks it, and takes back what it has carried in this substep beyond its strength.
+    pub(super) fn give_way(&mut self, motions: &mut [Motion]) {
+        if let Some(drive) = &mut self.drive {
+            self.pair.with(motions, |velocities, _| {
+                give_way(drive, &mut self.rows[..self.count], &mut self.limit, velocities, Pass::Relax);
+            });
+        }
+    }
+
+    pub(super) fn is_broken(&self) -> bool {
         self.drive.as_ref().is_some_and(|drive| drive.is_broken)
     }
 
@@ -309,7 +369,6 @@ impl Joint {
             return;
         }
         let softness = (pass == Pass::Solve).then_some(&substep.joint);
-        let bias = |error: Fx| softness.map_or(Fx::ZERO, |softness| (error * softness.bias_rate).limit(PUSH_OUT));
         self.pair.with(motions, |velocities, moved| {
             if let Some(drive) = &mut self.drive {
                 drive.solve_motor(velocities);
@@ -317,12 +376,15 @@ impl Joint {
             if let Some((row, room)) = &mut self.limit {
                 let wanted = match *room + row.distance(moved) {
                     room if room.is_positive() => row.wanted(velocities, room * substep.rate, None),
-                    overshoot => row.wanted(velocities, bias(overshoot), softness),
+                    overshoot => row.wanted(velocities, bias(overshoot, softness), softness),
                 };
                 row.set_impulse(velocities, wanted.max(Fx::ZERO));
             }
+            if self.is_linked {
+                return;
+            }
             for (row, error) in &mut self.rows[..self.count] {
-                let wanted = row.wanted(velocities, bias(*error + row.distance(moved)), softness);
+                let wanted = row.wanted(velocities, bias(*error + row.distance(moved), softness), softness);
                 row.set_impulse(velocities, wanted);
             }
             if let Some(drive) = &mut self.drive {
@@ -339,16 +401,24 @@ impl Joint {
     }
 }
 
+/// The speed that mends an error, in a pass that has a softness.
+#[inline]
+pub(super) fn bias(error: Fx, softness: Option<&Softness>) -> Fx {
+    softness.map_or(Fx::ZERO, |softness| (error * softness.bias_rate).limit(PUSH_OUT))
+}
+
 /// Makes each row independent of those before it, and gives it its impulse of the last tick.
-fn decouple_and_recall(rows: &mut [(Row, Fx)], maker: &RowMaker<'_>, state: &JointState) {
+fn decouple_and_recall(rows: &mut [(Row, Fx)], maker: &RowMaker<'_>, state: &JointState) -> Mixing {
+    let mut mixing = Mixing::default();
     for later in 0..rows.len() {
-        for earlier in 0..later {
-            let (earlier, error) = rows[earlier];
-            let share = maker.decouple(&mut rows[later].0, &earlier);
-            rows[later].1 -= error * share;
+        for (index, share) in mixing[later][..later].iter_mut().enumerate() {
+            let (earlier, error) = rows[index];
+            *share = maker.decouple(&mut rows[later].0, &earlier);
+            rows[later].1 -= error * *share;
         }
         rows[later].0.impulse = state.impulses[later].get();
     }
+    mixing
 }
 
 /// Holds a joint's impulses to its strength, so that what breaks it is hardly slowed by it. It breaks if it is still

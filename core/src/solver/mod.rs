@@ -5,17 +5,20 @@
 
 mod contact;
 mod drive;
+mod gyroscopic;
 mod joint;
+mod linkage;
 mod motion;
 pub(crate) mod row;
-mod sides;
+mod skyline;
 pub(crate) mod substep;
 
-pub(crate) use contact::Contact;
+pub(crate) use contact::Contacts;
 pub(crate) use drive::DriveState;
 pub use drive::JointMotor;
 pub(crate) use joint::{Joint, JointState};
 pub use joint::{JointKind, JointSpawn};
+pub(crate) use linkage::Linkages;
 pub(crate) use motion::Motion;
 pub(crate) use row::Pair;
 pub(crate) use substep::{Group, Substep, Wheels};

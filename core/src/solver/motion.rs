@@ -55,7 +55,7 @@ impl Motion {
         self.turned += self.spin * seconds;
     }
 
-    /// Writes the tick's outcome. The spin turns with the body, so there is no gyroscopic torque and no energy from it.
+    /// Writes the tick's outcome.
     #[inline]
     pub(crate) fn finish(mut self, body: &mut BodyState) {
         self.restrain();

@@ -186,7 +186,7 @@ impl Row {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Softness {
     pub(crate) bias_rate: Fx,
-    firmness: Fx,
+    pub(crate) firmness: Fx,
 }
 
 impl Softness {

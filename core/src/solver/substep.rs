@@ -1,7 +1,7 @@
 //! The loop over substeps.
 
 use super::row::Softness;
-use super::{Contact, Joint, Motion};
+use super::{Contacts, Joint, Linkages, Motion};
 use crate::fx;
 use crate::math::Fx;
 
@@ -54,8 +54,9 @@ pub(crate) trait Wheels {
 /// Bodies that are solved together.
 pub(crate) struct Group<'a, W> {
     pub(crate) bodies: &'a [u16],
-    pub(crate) contacts: &'a mut [Contact],
+    pub(crate) contacts: &'a mut Contacts,
     pub(crate) joints: &'a mut [Joint],
+    pub(crate) linkages: &'a mut Linkages,
     pub(crate) wheels: W,
 }
 
@@ -67,18 +68,20 @@ impl<W: Wheels> Group<'_, W> {
             self.bodies.iter().for_each(|&body| motions[usize::from(body)].accelerate(substep.seconds));
             self.wheels.warm_start(motions, substep);
             self.joints.iter().for_each(|joint| joint.warm_start(motions));
-            self.contacts.iter().for_each(|contact| contact.warm_start(motions));
+            self.linkages.restrain(self.joints, motions);
+            self.contacts.warm_start(motions);
             self.wheels.solve(motions, substep);
             self.pass(motions, substep, Pass::Solve);
             self.bodies.iter().for_each(|&body| motions[usize::from(body)].advance(substep.seconds));
             self.pass(motions, substep, if index == substep.count { Pass::Last } else { Pass::Relax });
         }
-        self.contacts.iter_mut().for_each(|contact| contact.bounce(motions));
+        self.contacts.bounce(motions);
     }
 
     #[inline]
     fn pass(&mut self, motions: &mut [Motion], substep: &Substep, pass: Pass) {
         self.joints.iter_mut().for_each(|joint| joint.solve(motions, substep, pass));
-        self.contacts.iter_mut().for_each(|contact| contact.solve(motions, substep, pass));
+        self.linkages.solve(self.joints, motions, substep, pass);
+        self.contacts.solve(motions, substep, pass);
     }
 }

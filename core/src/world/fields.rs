@@ -4,8 +4,9 @@ use super::race::{Lap, Racer};
 use super::snapshot::Snapshot;
 use super::state::{Header, State};
 use crate::body::{BodyKind, BodyState, SettingsState, TargetState};
-use crate::collision::{ContactState, Overlap, TriggerState};
+use crate::collision::{ManifoldState, Overlap, TriggerState};
 use crate::damage::DamageState;
+use crate::frozen::physics1::ContactState;
 use crate::math::Vec3;
 use crate::solver::{DriveState, JointState};
 use crate::vehicle::{CarState, WheelState};
@@ -32,6 +33,8 @@ struct Fields<'a, G> {
     /// Without the cars' own, which stand with them.
     bodies: Vec<Option<&'a BodyState>>,
     contacts: &'a [ContactState],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    manifolds: &'a [ManifoldState],
     joints: &'a [JointState],
     overlaps: &'a [Overlap],
     laps: &'a [Lap],
@@ -60,6 +63,7 @@ impl Snapshot {
             cars,
             wheels,
             contacts,
+            manifolds,
             joints,
             overlaps,
             damage: _,
@@ -89,6 +93,7 @@ impl Snapshot {
             cars: cars.iter().enumerate().map(car).collect(),
             bodies: bodies.iter().map(|body| (body.exists() && !body.is(BodyKind::Car)).then_some(body)).collect(),
             contacts,
+            manifolds,
             joints,
             overlaps,
             laps,

@@ -10,7 +10,7 @@ use super::scratch::Scratch;
 use super::state::State;
 use crate::body::BodyId;
 use crate::geometry::Ray;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Lanes, Vec3};
 use crate::work::Meter;
 use alloc::sync::Arc;
 
@@ -33,8 +33,8 @@ impl World {
     pub const MAX_BODIES: usize = capacity::BODIES;
     /// The most joints, hitches and locked bodies included. A join beyond that is refused, and a hitch takes no trailer.
     pub const MAX_JOINTS: usize = capacity::JOINTS;
-    /// The most contacts, and the most bodies in triggers, that are remembered. Further contacts are still solved, but
-    /// without a warm start; further bodies in triggers go unnoticed. Lower slots come first.
+    /// The most contacts between bodies, and the most bodies in triggers. Lower slots come first, and the rest go
+    /// unnoticed. Physics 1 still solves further contacts, but without a warm start.
     pub const MAX_CONTACTS: usize = capacity::CONTACTS;
 
     pub(crate) fn empty(definitions: Arc<Definitions>) -> Self {
@@ -121,7 +121,12 @@ impl World {
 
     /// Throws away every buffer and cache. It frees their memory, and changes no outcome.
     pub fn drop_scratch(&mut self) {
-        self.scratch = Scratch::default();
+        self.scratch = Scratch { lanes: self.scratch.lanes, ..Scratch::default() };
+    }
+
+    /// Chooses the instructions that solve wheels and contacts. It changes no outcome.
+    pub fn set_lanes(&mut self, lanes: Lanes) {
+        self.scratch.lanes = lanes;
     }
 }
 

@@ -7,7 +7,8 @@ use super::instance::World;
 use super::scratch::{self, Scratch};
 use super::stages::cars::{CarStage, run_systems};
 use super::stages::{
-    budget, contacts, debris, ghosts, impacts, joints, placement, race, settings, sleep, solve, targets, triggers,
+    budget, contacts, debris, ghosts, impacts, joints, loads, placement, race, settings, sleep, solve, targets,
+    tension, triggers,
 };
 use super::{capacity, edit};
 use crate::Invalid;
@@ -92,15 +93,23 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     let World { definitions, state, .. } = world;
     targets::steer(definitions, &mut state.targets, &mut state.bodies);
     settings::slow_down(definitions, &state.settings, &mut state.bodies);
+    place_bodies(world);
     if !detect_collisions(world) {
         return;
     }
 
     if world.definitions.components.is_empty() {
+        if !prepare_constraints(world) {
+            return;
+        }
         cars::run_systems_and_wheels(world, inputs);
     } else {
         run_systems(car_stage(world), inputs);
         game::run_stage(world, Stage::Wheels);
+        // Only now are all of the components' pushes known.
+        if follow_pushes(world) && !detect_collisions(world) || !prepare_constraints(world) {
+            return;
+        }
         cars::prepare_wheels(world);
     }
 
@@ -122,17 +131,27 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     }
 }
 
-/// From where the bodies are to the constraints between them. Says whether the budget covers solving those.
-fn detect_collisions(World { definitions, state, scratch, events }: &mut World) -> bool {
+/// Where each body is, and where it is going.
+fn place_bodies(world: &mut World) {
+    let World { definitions, state, scratch, events } = world;
     scratch::make_room(definitions, state, scratch, events);
     scratch.frozen.physics1.cars.fit(state.cars.len(), state.wheels.len());
+    budget::charge_state(state, &scratch.work);
+    placement::place_bodies(definitions, &state.bodies, &mut scratch.placements, &mut scratch.motions);
+    settings::apply_gravity_and_mass(definitions, state, &mut scratch.motions);
+    follow_pushes(world);
+}
+
+fn follow_pushes(World { definitions, state, scratch, .. }: &mut World) -> bool {
+    placement::follow_pushes(definitions, &state.bodies, &scratch.motions, &mut scratch.placements)
+}
+
+/// From the bodies' paths to the manifolds between them. Says whether the budget has covered that.
+fn detect_collisions(World { definitions, state, scratch, .. }: &mut World) -> bool {
     let Scratch { placements, motions, activity, broad_phase, pairs, islands, narrow_phase, constraints, .. } = scratch;
     let work = &scratch.work;
 
-    budget::charge_state(state, work);
-    placement::place_bodies(definitions, &state.bodies, placements, motions);
-    settings::apply_gravity_and_mass(definitions, state, motions);
-    broad_phase.find_pairs(placements, pairs, work);
+    broad_phase.find_pairs(placements, capacity::PAIRS, pairs, work);
     if work.is_exhausted() {
         return false;
     }
@@ -140,14 +159,28 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
     ghosts::clear_ghosts(&mut state.bodies, &state.joints, pairs, work);
 
     let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, work);
-    contacts::find_manifolds(scene, pairs, &state.joints, narrow_phase, activity, &mut constraints.manifolds);
-    let count = constraints.manifolds.len() + state.joints.len();
-    if !budget::afford_solving(definitions, state, activity, count, work) {
+    let search = contacts::Search { scene, motions, pairs, joints: &state.joints, remembered: &state.manifolds };
+    contacts::find_manifolds(search, narrow_phase, activity, &mut constraints.manifolds);
+    !work.is_exhausted()
+}
+
+/// From the manifolds and joints to the solver's constraints. Says whether the budget covers solving those.
+fn prepare_constraints(World { definitions, state, scratch, .. }: &mut World) -> bool {
+    let Scratch { placements, motions, activity, constraints, work, .. } = scratch;
+    let contacts::Constraints { manifolds, contacts, joints, linkages } = constraints;
+    if !budget::afford_solving(definitions, state, activity, manifolds.len() + state.joints.len(), work) {
         return false;
     }
-    contacts::prepare_contacts(scene, &definitions.catalogue.surfaces, &state.contacts, motions, constraints);
-    contacts::prepare_joints(scene, &state.joints, motions, activity, &mut constraints.joints);
-    joints::add_drives(definitions, scene, &state.joints, &state.drives, motions, &mut constraints.joints);
+    let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, work);
+    let [_, substep] = &definitions.substeps;
+    contacts::mix_materials(scene, &definitions.catalogue.surfaces, manifolds);
+    loads::brace_light_bodies(definitions, state, scene, manifolds, &mut scratch.loads, motions);
+    tension::steady_taut_bodies(definitions, &state.joints, scene, &mut scratch.tensions, motions);
+    contacts.prepare(scratch.lanes, manifolds, scene, motions, substep);
+    contacts::prepare_joints(scene, &state.joints, motions, activity, joints);
+    joints::add_drives(definitions, scene, &state.joints, &state.drives, motions, joints);
+    joints::recall_impulses(scene, &state.joints, joints);
+    linkages.prepare(joints, motions, substep, work);
     true
 }
 
@@ -166,9 +199,10 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
 
     let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, &scratch.work);
     let solved = impacts::Solved { definitions, scene, cars: &state.cars, motions };
-    contacts::store_joints(&constraints.joints, &mut state.joints);
-    impacts::finish_contacts(&solved, constraints, &mut state.contacts, &mut scratch.impacts, events);
+    joints::store_impulses(scene, &mut constraints.joints, &mut state.joints);
+    impacts::finish_contacts(&solved, constraints, &mut state.manifolds, &mut scratch.impacts, events);
     solve::stop_tunnelling(scene, touching, &constraints.manifolds, motions);
+    solve::precess(scene, definitions.clock.seconds, activity, motions);
     settings::limit_travel(definitions, state, motions);
     events.note_impacts(&state.cars, &state.bodies);
     let watch = &triggers::Watch { definitions, scene, motions, triggers: &state.triggers };

@@ -46,7 +46,7 @@ const NEWEST: Revision = Revision {
     with_random: game::with_random,
     checked_spin: edit::checked_spin,
     change_car: edit::change_car,
-    validate: |_| Ok(()),
+    validate: |state| Invalid::unless(state.contacts.is_empty(), "contacts", "belong to physics 1"),
 };
 
 impl Revision {

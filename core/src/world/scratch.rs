@@ -7,13 +7,15 @@ use super::event::{EventKind, EventLog};
 use super::stages::cars::Demands;
 use super::stages::contacts::{Constraints, NarrowPhase};
 use super::stages::impacts::PendingImpact;
+use super::stages::loads::Loads;
 use super::stages::sleep::{Activity, IslandNode};
+use super::stages::tension::Tension;
 use super::stages::triggers::TriggerBuffers;
 use super::state::State;
 use crate::body::BodyId;
 use crate::collision::{BroadPhase, Overlap, Placement};
 use crate::geometry::Nearby;
-use crate::math::Vec3;
+use crate::math::{Lanes, Vec3};
 use crate::solver::Motion;
 use crate::vehicle::Input;
 use crate::work::Meter;
@@ -22,6 +24,8 @@ use alloc::vec::Vec;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scratch {
     pub(crate) work: Meter,
+    /// Which back end runs the kernels.
+    pub(crate) lanes: Lanes,
 
     /// By body slot.
     pub(crate) placements: Vec<Placement>,
@@ -38,6 +42,9 @@ pub(crate) struct Scratch {
     pub(crate) overlaps: Vec<Overlap>,
     pub(crate) triggers: TriggerBuffers,
     pub(crate) narrow_phase: NarrowPhase,
+    pub(crate) loads: Loads,
+    /// By body slot.
+    pub(crate) tensions: Vec<Tension>,
     pub(crate) constraints: Constraints,
     /// The slots of the bodies that are solved together.
     pub(crate) touching: Vec<u16>,
@@ -111,9 +118,12 @@ pub(crate) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
 }
 
 pub(super) fn make_room_for_contacts(state: &mut State, scratch: &mut Scratch, contacts: usize) {
-    grow(&mut state.contacts, contacts);
+    let bodies = state.bodies.capacity();
+    grow(&mut state.manifolds, contacts);
     grow(&mut scratch.constraints.manifolds, contacts);
-    grow(&mut scratch.constraints.contacts, contacts);
+    scratch.constraints.contacts.reserve(contacts, bodies);
+    grow(&mut scratch.tensions, bodies);
+    scratch.loads.reserve(contacts, bodies);
 }
 
 pub(crate) fn grow<T>(buffer: &mut Vec<T>, capacity: usize) {

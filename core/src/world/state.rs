@@ -3,8 +3,9 @@
 use super::definitions::Definitions;
 use super::race::{Lap, Racer};
 use crate::body::{BodyState, SettingsState, TargetState};
-use crate::collision::{ContactState, Overlap, TriggerState};
+use crate::collision::{ManifoldState, Overlap, TriggerState};
 use crate::damage::DamageState;
+use crate::frozen::physics1::ContactState;
 use crate::math::{Random, Vec3};
 use crate::solver::{DriveState, JointState};
 use crate::vehicle::{CarModel, CarState, Setup, WheelState};
@@ -72,6 +73,7 @@ tables! {
     2 cars: CarState,
     /// Each car's, in the order of the cars.
     3 wheels: WheelState,
+    /// What physics 1 has in place of `manifolds`.
     4 contacts: ContactState,
     5 joints: JointState,
     6 overlaps: Overlap,
@@ -81,6 +83,7 @@ tables! {
     9 laps: Lap,
     /// The state of a game's own components.
     10 game: u64,
+    15 manifolds: ManifoldState,
     20 settings: SettingsState,
     21 drives: DriveState,
     /// One row while gravity is not the content's.
@@ -175,6 +178,12 @@ impl State {
     /// The slot of the trailer that a car tows.
     pub(crate) fn trailer_of(&self, slot: usize) -> Option<usize> {
         self.cars.iter().position(|car| usize::from(car.towed_by) == slot + 1)
+    }
+
+    /// Drops all that is remembered of a body's contacts.
+    pub(crate) fn forget_contacts(&mut self, body: u16) {
+        self.contacts.retain(|contact| !contact.bodies.contains(&body));
+        self.manifolds.retain(|manifold| !manifold.bodies.contains(&body));
     }
 
     pub(crate) fn damage_of(&self, car: usize) -> Option<&DamageState> {

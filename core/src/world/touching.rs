@@ -2,7 +2,7 @@
 
 use super::instance::World;
 use crate::body::{BodyId, BodyKind};
-use crate::math::Vec3;
+use crate::math::{Pose, Vec3};
 
 /// A point at which two things push on each other. A tyre on the ground is none: see [`Wheel`](super::Wheel).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,17 +21,19 @@ pub struct Contact {
 impl World {
     /// Where bodies pushed on each other, or on the level, in the last step.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
-        self.state.contacts.iter().flat_map(move |row| {
-            let [body, other] = row.bodies.map(|slot| {
-                let state = self.state.bodies.get(usize::from(slot)).filter(|body| body.exists())?;
-                Some((state.id(slot.into()), state.pose))
-            });
-            let pushing = row.points.iter().zip(&row.impulses).filter(|(_, impulse)| impulse.get().is_positive());
-            pushing.filter_map(move |(point, _)| {
-                let ((body, pose), other) = (body?, other.map(|other| other.0));
-                Some(Contact { body, other, point: pose.to_world(point.get()), normal: row.normal.get() })
-            })
-        })
+        let body = |slot: u16| self.state.bodies.get(usize::from(slot)).map(|body| (body.id(slot.into()), body.pose));
+        let contact = move |bodies: [u16; 2], normal: Vec3, point: Vec3| {
+            Some(Contact { body: body(bodies[0])?.0, other: body(bodies[1]).map(|(id, _)| id), point, normal })
+        };
+        let pose = move |bodies: [u16; 2]| body(bodies[0]).map_or(Pose::IDENTITY, |(_, pose)| pose);
+        // A world has rows in only one of these two tables.
+        let manifolds = self.state.manifolds.iter().flat_map(move |row| {
+            let points = row.pushing_points(pose(row.bodies).position);
+            points.filter_map(move |point| contact(row.bodies, row.normal.get(), point))
+        });
+        manifolds.chain(self.state.contacts.iter().flat_map(move |row| {
+            row.pushing_points(pose(row.bodies)).filter_map(move |point| contact(row.bodies, row.normal.get(), point))
+        }))
     }
 
     /// What a piece of debris was: an index into the content's cars, and one into that car's panels or, for a wheel,

@@ -15,6 +15,7 @@ impl State {
         Invalid::count("cars", self.cars.len(), capacity::CARS)?;
         Invalid::count("joints", self.joints.len(), capacity::JOINTS)?;
         Invalid::count("contacts", self.contacts.len(), capacity::CONTACTS)?;
+        Invalid::count("manifolds", self.manifolds.len(), capacity::MANIFOLDS)?;
         Invalid::count("overlaps", self.overlaps.len(), capacity::CONTACTS)?;
         Invalid::range("preset", self.header.preset, 0, definitions.content().presets.len() as u64 - 1, "")?;
         Invalid::unless(self.bodies.last().is_none_or(BodyState::exists), "bodies", "ends in a free slot")?;
@@ -111,6 +112,12 @@ impl State {
         let pair = |[a, b]: [u16; 2]| Invalid::unless(exists(a) && (b == LEVEL || exists(b)), "bodies", "do not exist");
         Invalid::unless(self.contacts.is_sorted_by_key(|contact| contact.bodies), "contacts", "are out of order")?;
         Invalid::each("contacts", &self.contacts, |contact| pair(contact.bodies))?;
+        let is_in_order = self.manifolds.is_sorted_by_key(|manifold| manifold.bodies);
+        Invalid::unless(is_in_order, "manifolds", "are out of order")?;
+        Invalid::each("manifolds", &self.manifolds, |manifold| {
+            pair(manifold.bodies)?;
+            manifold.validate(definitions.content().surfaces.len())
+        })?;
         Invalid::each("joints", &self.joints, |joint| {
             pair(joint.bodies)?;
             let moves = |slot: u16| {

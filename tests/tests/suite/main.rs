@@ -3,6 +3,7 @@
 mod ai;
 mod aids;
 mod allocation;
+mod bodies;
 mod body_settings;
 mod built_in;
 mod car_files;
@@ -41,6 +42,7 @@ mod scenarios;
 mod scripts;
 mod snapshots;
 mod soak;
+mod solver;
 mod surfaces;
 mod towing;
 mod triggers;

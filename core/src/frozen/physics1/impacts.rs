@@ -1,9 +1,9 @@
 //! What the solved contacts come to: collision events, and damage.
 
-use super::manifold::Manifold;
+use super::manifold::{ContactState, Manifold};
 use super::narrow_phase::Constraints;
 use crate::body::{BodyKind, LEVEL, Layers};
-use crate::collision::{ContactState, Scene};
+use crate::collision::Scene;
 use crate::fx;
 use crate::math::{Fx, Vec3};
 use crate::world::capacity;

@@ -1,14 +1,15 @@
 //! Manifolds: up to four points that share a normal, remembered from tick to tick for warm starting.
 
 use crate::body::{LEVEL, Layers};
+use crate::collision::Scene;
 use crate::collision::narrow::{Narrow, Sweep, Touch};
-use crate::collision::{ContactState, Scene};
 use crate::fx;
 use crate::geometry::{Bounds, Figure, Nearby};
-use crate::math::{Basis, Fx, Packed, PackedVec3, Vec3};
+use crate::math::{Basis, Fx, Packed, PackedVec3, Pose, Vec3};
 use crate::work::{Meter, price};
 use alloc::vec::Vec;
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 /// Points whose normals are within 2.5° share a manifold.
 const SAME_NORMAL: Fx = fx!(0.999);
@@ -18,6 +19,28 @@ const MOST_DRIFT: Fx = fx!(0.0003);
 const MOST_FOR_A_PAIR: usize = 6;
 /// A point within this distance of one of the last tick's, in m, takes over its impulse.
 const SAME_POINT: Fx = fx!(0.06);
+
+/// A manifold's row in the state, from when its bodies first push each other until they part. Rows are in order of their bodies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct ContactState {
+    pub(crate) bodies: [u16; 2],
+    pub(crate) normal: PackedVec3<30>,
+    /// In the first body's frame.
+    pub(crate) points: [PackedVec3<20>; 4],
+    /// Impulses over one substep, per unit of the lighter body's mass.
+    pub(crate) impulses: [Packed<20>; 4],
+    pub(crate) friction: PackedVec3<20>,
+    pub(crate) twist: Packed<20>,
+}
+
+impl ContactState {
+    /// The points that push, in the world, given the first body's pose.
+    pub(crate) fn pushing_points(&self, pose: Pose) -> impl Iterator<Item = Vec3> {
+        let pushing = self.points.iter().zip(&self.impulses).filter(|(_, impulse)| impulse.get().is_positive());
+        pushing.map(move |(point, _)| pose.to_world(point.get()))
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ManifoldPoint {
@@ -156,7 +179,7 @@ impl ManifoldBuilder {
                     continue;
                 }
                 let other = Figure::Triangle { corners: triangle.corners.map(|corner| corner - origin), normal };
-                self.narrow.collide(&figure, &other, sweep, Some(triangle.real_edges));
+                self.narrow.collide(&figure, &other, sweep, Some(triangle.real_edges.all_sharp()));
                 self.keep(sweep, |point| scene.scenery.surface_at(triangle.paint, origin + point));
                 if !self.narrow.pay(work) {
                     break 'parts;

@@ -20,6 +20,7 @@ mod pipeline;
 
 use crate::world::revision::Revision;
 
+pub(crate) use manifold::ContactState;
 pub(crate) use pipeline::Buffers;
 
 pub(crate) const REVISION: Revision = Revision {

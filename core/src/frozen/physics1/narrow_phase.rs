@@ -1,9 +1,9 @@
 //! The narrow phase, and the constraints that it hands to the solver.
 
 use super::contact::Contact;
-use super::manifold::{Manifold, ManifoldBuilder};
+use super::manifold::{ContactState, Manifold, ManifoldBuilder};
 use crate::body::{BodyKind, LEVEL};
-use crate::collision::{ContactState, Scene};
+use crate::collision::Scene;
 use crate::solver::{Joint, JointState, Motion};
 use crate::vehicle::Surface;
 use crate::world::stages::contacts::NarrowPhase;
@@ -63,7 +63,7 @@ pub(crate) fn find_manifolds(
             let placement = &scene.placements[usize::from(slot)];
             let nearby = &mut nearby[usize::from(slot)];
             let before = manifolds.len();
-            scene.scenery.refresh(nearby, &placement.bounds, placement.travel);
+            scene.scenery.refresh(nearby, &placement.bounds, placement.travel, usize::MAX);
             builder.with_level(scene, slot, nearby, manifolds);
             if scene.work().is_exhausted() {
                 return;

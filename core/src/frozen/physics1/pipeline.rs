@@ -78,7 +78,7 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
 
     budget::charge_state(state, work);
     placement::place_bodies(definitions, &state.bodies, placements, motions);
-    broad_phase.find_pairs(placements, pairs, work);
+    broad_phase.find_pairs(placements, usize::MAX, pairs, work);
     if work.is_exhausted() {
         return false;
     }
@@ -113,7 +113,7 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
 
     let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, &scratch.work);
     let solved = impacts::Solved { definitions, scene, cars: &state.cars, motions };
-    contacts::store_joints(&constraints.joints, &mut state.joints);
+    solve::store_joints(&constraints.joints, &mut state.joints);
     finish_contacts(&solved, constraints, &mut state.contacts, &mut scratch.impacts, events);
     solve::stop_tunnelling(scene, touching, &constraints.manifolds, motions);
 

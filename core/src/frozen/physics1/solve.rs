@@ -8,7 +8,7 @@ use crate::collision::Scene;
 use crate::fx;
 use crate::geometry::Ray;
 use crate::math::{Fx, Pose, Quat};
-use crate::solver::{Motion, Wheels};
+use crate::solver::{Joint, JointState, Motion, Wheels};
 use crate::world::definitions::Definitions;
 use crate::world::stages::sleep::Activity;
 use alloc::vec::Vec;
@@ -72,4 +72,11 @@ fn finish(mut motion: Motion, body: &mut BodyState) {
     body.pose.position = (body.pose.position + motion.moved).map(|part| part.limit(Pose::RANGE));
     body.pose.rotation = (body.pose.rotation * Quat::from_turn(motion.turned)).renormalized();
     (body.velocity, body.spin) = (motion.velocity, motion.spin);
+}
+
+/// Keeps the joints' impulses for the next tick's warm start.
+pub(crate) fn store_joints(solved: &[Joint], joints: &mut [JointState]) {
+    for joint in solved {
+        joint.finish(&mut joints[joint.index]);
+    }
 }

@@ -1,6 +1,6 @@
 //! Eight lanes, on x86-64 processors that have AVX2.
 
-use super::{Backend, Kernel, LANES};
+use super::{Backend, Kernel, LANES, VectorPair};
 use bytemuck::cast;
 use core::arch::x86_64::*;
 use fearless_simd::{Avx2, Level, Simd};
@@ -23,6 +23,37 @@ pub(super) fn run<K: Kernel>(backend: Avx2, kernel: K) -> K::Output {
 /// The even lanes, and the odd ones.
 type Halves = [__m256i; 2];
 
+trait Transpose {
+    /// Swaps the rows and columns of eight by eight numbers.
+    fn transpose(self, rows: [__m256i; 8]) -> [__m256i; 8];
+}
+
+impl Transpose for Avx2 {
+    intrinsics! { Avx2;
+        fn transpose(rows: [__m256i; 8]) -> [__m256i; 8] {
+            let [a, b, c, d, e, f, g, h] = rows;
+            let [ab0, ab1] = [_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)];
+            let [cd0, cd1] = [_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d)];
+            let [ef0, ef1] = [_mm256_unpacklo_epi32(e, f), _mm256_unpackhi_epi32(e, f)];
+            let [gh0, gh1] = [_mm256_unpacklo_epi32(g, h), _mm256_unpackhi_epi32(g, h)];
+            let [top0, top1] = [_mm256_unpacklo_epi64(ab0, cd0), _mm256_unpackhi_epi64(ab0, cd0)];
+            let [top2, top3] = [_mm256_unpacklo_epi64(ab1, cd1), _mm256_unpackhi_epi64(ab1, cd1)];
+            let [bottom0, bottom1] = [_mm256_unpacklo_epi64(ef0, gh0), _mm256_unpackhi_epi64(ef0, gh0)];
+            let [bottom2, bottom3] = [_mm256_unpacklo_epi64(ef1, gh1), _mm256_unpackhi_epi64(ef1, gh1)];
+            [
+                _mm256_permute2x128_si256::<0x20>(top0, bottom0),
+                _mm256_permute2x128_si256::<0x20>(top1, bottom1),
+                _mm256_permute2x128_si256::<0x20>(top2, bottom2),
+                _mm256_permute2x128_si256::<0x20>(top3, bottom3),
+                _mm256_permute2x128_si256::<0x31>(top0, bottom0),
+                _mm256_permute2x128_si256::<0x31>(top1, bottom1),
+                _mm256_permute2x128_si256::<0x31>(top2, bottom2),
+                _mm256_permute2x128_si256::<0x31>(top3, bottom3),
+            ]
+        }
+    }
+}
+
 impl Backend for Avx2 {
     const WIDTH: usize = 8;
     type Int = __m256i;
@@ -36,6 +67,25 @@ impl Backend for Avx2 {
     #[inline(always)]
     fn store(self, lanes: __m256i, values: &mut [i32; LANES], _: usize) {
         *values = cast(lanes);
+    }
+
+    #[inline(always)]
+    fn gather<const F: u32>(self, table: &[VectorPair<F>], indices: &[u16; LANES], _: usize) -> [__m256i; 6] {
+        let mut rows = [self.splat(0); LANES];
+        for (row, &index) in rows.iter_mut().zip(indices) {
+            *row = cast(table[usize::from(index)].0);
+        }
+        let [a, b, c, d, e, f, _, _] = self.transpose(rows);
+        [a, b, c, d, e, f]
+    }
+
+    #[inline(always)]
+    fn scatter<const F: u32>(self, parts: [__m256i; 6], table: &mut [VectorPair<F>], indices: &[u16; LANES], _: usize) {
+        let [a, b, c, d, e, f] = parts;
+        let rows = self.transpose([a, b, c, d, e, f, self.splat(0), self.splat(0)]);
+        for (&row, &index) in rows.iter().zip(indices) {
+            table[usize::from(index)].0 = cast(row);
+        }
     }
 
     intrinsics! { Avx2;

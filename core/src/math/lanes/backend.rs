@@ -1,6 +1,6 @@
 //! The exact integer operations that a back end supplies.
 
-use super::LANES;
+use super::{LANES, VectorPair};
 
 /// A set of instructions. Having a value of it proves that the processor has them.
 ///
@@ -43,6 +43,41 @@ pub(crate) trait Backend: Copy {
     fn wide_sub(self, a: Self::Wide, b: Self::Wide) -> Self::Wide;
     /// Divides by 2 to the power of `places`, from 1 to 62, rounding a half up.
     fn narrow(self, a: Self::Wide, places: u32) -> Self::Int;
+
+    /// The six parts of the rows that the `part`th group of `indices` names, one row in each lane.
+    #[inline(always)]
+    fn gather<const F: u32>(self, table: &[VectorPair<F>], indices: &[u16; LANES], part: usize) -> [Self::Int; 6] {
+        let mut columns = [[0; LANES]; 6];
+        for lane in 0..Self::WIDTH {
+            let row = &table[usize::from(indices[(part * Self::WIDTH + lane) % LANES])];
+            for (column, value) in columns.iter_mut().zip(row.0) {
+                column[lane] = value;
+            }
+        }
+        let [a, b, c, d, e, f] = &columns;
+        [self.load(a, 0), self.load(b, 0), self.load(c, 0), self.load(d, 0), self.load(e, 0), self.load(f, 0)]
+    }
+
+    /// The reverse.
+    #[inline(always)]
+    fn scatter<const F: u32>(
+        self,
+        parts: [Self::Int; 6],
+        table: &mut [VectorPair<F>],
+        indices: &[u16; LANES],
+        part: usize,
+    ) {
+        let mut columns = [[0; LANES]; 6];
+        for (column, lanes) in columns.iter_mut().zip(parts) {
+            self.store(lanes, column, 0);
+        }
+        for lane in 0..Self::WIDTH {
+            let row = &mut table[usize::from(indices[(part * Self::WIDTH + lane) % LANES])];
+            for (value, column) in row.0.iter_mut().zip(&columns) {
+                *value = column[lane];
+            }
+        }
+    }
 
     /// Shifts each lane by its own number of places, from 0 to 31.
     #[inline(always)]

@@ -105,8 +105,8 @@ impl Flags {
 /// The lanes of a bundle that a back end works on at once.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<B: Backend> {
-    backend: B,
-    part: usize,
+    pub(super) backend: B,
+    pub(super) part: usize,
 }
 
 /// What a [`Cursor`] reads and writes: a column, or an array of them.
@@ -138,6 +138,12 @@ impl<B: Backend> Cursor<B> {
     #[inline(always)]
     pub(crate) fn set<S: Stored<B>>(self, column: &mut S, value: S::Value) {
         column.write(self, value);
+    }
+
+    /// A yes in every lane.
+    #[inline(always)]
+    pub(crate) fn everywhere(self) -> Mask<B> {
+        Mask { backend: self.backend, bits: self.backend.splat(-1) }
     }
 
     /// The same number in every lane.

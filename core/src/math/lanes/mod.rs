@@ -31,6 +31,7 @@ macro_rules! intrinsics {
 mod backend;
 mod column;
 mod division;
+mod gather;
 mod number;
 mod plain;
 mod vector;
@@ -46,7 +47,8 @@ mod tests;
 pub(crate) use backend::Backend;
 pub(crate) use column::{Column, Column3, Cursor, Flags, LANES};
 pub(crate) use division::direction;
-pub(crate) use number::{Mask, Q};
+pub(crate) use gather::VectorPair;
+pub(crate) use number::{Mask, Product, Q};
 pub(crate) use vector::Q3;
 
 use plain::Plain;

@@ -238,6 +238,12 @@ impl<B: Backend> Mask<B> {
         self.backend.any(self.bits)
     }
 
+    /// Whether it holds in every lane. As with [`Mask::any`], use it only to skip work.
+    #[inline(always)]
+    pub(crate) fn all(self) -> bool {
+        !(!self).any()
+    }
+
     /// The answer in the other lane of each pair.
     #[inline(always)]
     pub(crate) fn twin(self) -> Self {

@@ -47,6 +47,12 @@ impl<B: Backend, const F: u32> Q3<B, F> {
         Q3 { x: self.x.times(factors.x), y: self.y.times(factors.y), z: self.z.times(factors.z) }
     }
 
+    /// With each component held within ±`limit`.
+    #[inline(always)]
+    pub(crate) fn limit(self, limit: Q<B, F>) -> Self {
+        Self { x: self.x.limit(limit), y: self.y.limit(limit), z: self.z.limit(limit) }
+    }
+
     /// Itself where `condition` holds, and zero elsewhere.
     #[inline(always)]
     pub(crate) fn when(self, condition: Mask<B>) -> Self {

@@ -46,7 +46,7 @@ pub(super) fn remove_body(editor: &mut Editor<'_>, slot: usize) {
     triggers::leave_all(editor, |overlap| usize::from(overlap.body) == slot);
     triggers::remove_carried(editor, slot as u16);
     let state = &mut *editor.state;
-    state.contacts.retain(|contact| !contact.bodies.contains(&(slot as u16)));
+    state.forget_contacts(slot as u16);
     joints::remove_joints(state, |_, joint| joint.bodies.contains(&(slot as u16)));
     state.settings.retain(|row| usize::from(row.body) != slot);
     motion::drop_target(state, slot);

@@ -39,10 +39,10 @@ pub(super) fn teleport_body(editor: &mut Editor<'_>, slot: usize, origin: Pose) 
 fn relocate(editor: &mut Editor<'_>, slot: usize, pose: Pose) {
     editor.wake_around(slot);
     let state = &mut *editor.state;
+    state.forget_contacts(slot as u16);
     let body = &mut state.bodies[slot];
     body.spin = pose.rotation.basis().to_local(body.angular_velocity()).map(|part| part.limit(MAX_SPIN));
     body.pose = Pose { position: pose.position.map(|part| part.limit(Pose::RANGE)), ..pose };
-    state.contacts.retain(|contact| !contact.bodies.contains(&(slot as u16)));
     if body.is(BodyKind::Car) {
         body.ghost = body.ghost.max(Ghost::UNTIL_CLEAR);
         let car = body.car.into();
@@ -71,7 +71,7 @@ pub(super) fn take_out(editor: &mut Editor<'_>, car: usize) -> Result<(), Invali
         let slot = editor.state.cars[car].body;
         editor.wake_around(slot.into());
         triggers::leave_all(editor, |overlap| overlap.body == slot);
-        editor.state.contacts.retain(|contact| !contact.bodies.contains(&slot));
+        editor.state.forget_contacts(slot);
         joints::remove_joints(editor.state, |_, joint| joint.is_games() && joint.bodies.contains(&slot));
         let body = &mut editor.state.bodies[usize::from(slot)];
         body.asleep = BodyState::TAKEN_OUT;

@@ -56,7 +56,7 @@ pub(super) fn put_down(editor: &mut Editor<'_>, slot: usize, Stance { pose, spee
         body.ghost = body.ghost.max(Ghost::UNTIL_CLEAR);
     }
     wheels::start_rolling(definitions, state, slot, speed);
-    state.contacts.retain(|contact| !contact.bodies.contains(&body_slot));
+    state.forget_contacts(body_slot);
     wheels::probe_ground(editor, slot);
 }
 

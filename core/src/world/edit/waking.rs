@@ -1,13 +1,17 @@
 //! Waking the bodies that an edit disturbs.
 
 use crate::body::BodyState;
-use crate::collision::Placement;
+use crate::collision::{ManifoldState, Placement};
 use crate::math::{Fx, Vec3};
 use crate::world::definitions::Definitions;
 use crate::world::state::State;
 
 /// Wakes a body, those whose bounds overlap its own, and those that are joined to it. Each wakes its island in turn.
+/// The body's manifolds are found anew.
 pub(crate) fn wake_around(definitions: &Definitions, state: &mut State, slot: usize) {
+    for manifold in state.manifolds.iter_mut().filter(|manifold| manifold.bodies.contains(&(slot as u16))) {
+        manifold.drift.set(ManifoldState::MOST_DRIFT);
+    }
     let model = |body: &BodyState| &definitions.bodies[usize::from(body.model)];
     let bounds = |body: &BodyState| Placement::new(body, model(body), definitions.clock.seconds).bounds;
     let disturbed = bounds(&state.bodies[slot]);

@@ -1,16 +1,15 @@
 //! What the solved contacts come to: collision events, and damage.
 
-use super::contacts::Constraints;
+use super::contacts::{self, Constraints};
 use super::debris::{Debris, spawn_debris};
 use crate::body::{BodyKind, LEVEL, Layers};
-use crate::collision::{ContactState, Manifold, Scene};
+use crate::collision::{Manifold, ManifoldState, Scene};
 use crate::damage::{Breakage, DamageState, Impact};
 use crate::fx;
 use crate::math::{Fx, Vec3};
 use crate::solver::Motion;
 use crate::vehicle::{CarState, Components, LightDef, MAX_WHEELS, PanelDef};
 use crate::work::price;
-use crate::world::capacity;
 use crate::world::definitions::Definitions;
 use crate::world::edit::Editor;
 use crate::world::event::{EventKind, EventLog};
@@ -18,6 +17,8 @@ use alloc::vec::Vec;
 
 /// Bodies that are no further apart than this, in m, are still touching.
 const STILL_TOUCHING: Fx = fx!(0.02);
+/// What a manifold drifts in a tick at least, in m, so that its gaps gather the rounding of 100 ticks at most.
+const LEAST_DRIFT: Fx = fx!(0.0001);
 /// The least speed, in m/s, at which a collision between props is reported.
 const LEAST_REPORTED_SPEED: Fx = fx!(1);
 /// The most impulse for each kilogram that is reported, in m/s. Times the greatest mass, it still fits an `Fx`.
@@ -57,27 +58,28 @@ struct Collision<'a> {
 pub(crate) fn finish_contacts(
     solved: &Solved<'_>,
     Constraints { manifolds, contacts, .. }: &mut Constraints,
-    remembered: &mut Vec<ContactState>,
+    remembered: &mut Vec<ManifoldState>,
     impacts: &mut Vec<PendingImpact>,
     events: &mut EventLog,
 ) {
-    debug_assert_eq!(manifolds.len(), contacts.len());
+    let Solved { scene, motions, .. } = *solved;
+    contacts.finish(manifolds);
     remembered.clear();
     impacts.clear();
     let mut last_reported = None;
-    for (manifold, contact) in manifolds.iter_mut().zip(&*contacts) {
-        let outcome = contact.finish(manifold);
+    for (index, manifold) in manifolds.iter_mut().enumerate() {
+        let outcome = contacts.outcome(index);
+        manifold.drift += drift(solved, manifold.bodies);
+        let is_touching = outcome.is_some() || manifold.was_touching && manifold.least_gap() < STILL_TOUCHING;
+        remembered.push(manifold.to_state(contacts::models(scene, manifold.bodies), is_touching));
+
+        let has_car = || (0..2).any(|side| car_on(scene, manifold, side).is_some());
+        let Some(outcome) = outcome.filter(|_| !manifold.was_touching || has_car()) else { continue };
         let first = usize::from(manifold.bodies[0]);
-        let near = manifold.points().iter().any(|point| point.gap < STILL_TOUCHING);
-        let touching = outcome.is_some() || manifold.was_touching && near;
-        if touching && remembered.len() < capacity::CONTACTS {
-            remembered.push(manifold.to_state(&solved.scene.placements[first].basis));
-        }
-        let Some(outcome) = outcome else { continue };
         let collision = Collision {
             manifold,
-            point: solved.scene.bodies[first].pose.position + solved.motions[first].moved + outcome.arm,
-            impulse: outcome.impulse.min(MOST_IMPULSE) * contact.pair.mass,
+            point: scene.bodies[first].pose.position + motions[first].moved + outcome.arm(manifold),
+            impulse: outcome.impulse().min(MOST_IMPULSE) * manifold.unit_mass,
             speed: outcome.closing.max(Fx::ZERO),
         };
         // Two bodies may have several manifolds, but collide once.
@@ -98,8 +100,13 @@ fn car_on(scene: &Scene<'_>, manifold: &Manifold, side: usize) -> Option<u16> {
     scene.bodies.get(usize::from(manifold.bodies[side])).filter(|body| body.is(BodyKind::Car)).map(|body| body.car)
 }
 
-fn normal_toward(manifold: &Manifold, side: usize) -> Vec3 {
-    if side == 0 { manifold.normal } else { -manifold.normal }
+/// How far a pair has moved against each other in this tick, or would have: its points were found along that path.
+#[inline]
+fn drift(&Solved { scene, motions, .. }: &Solved<'_>, pair: [u16; 2]) -> Fx {
+    let moved = contacts::drift(scene, pair, |slot| (motions[slot].moved, motions[slot].turned));
+    let [first, second] =
+        pair.map(|slot| scene.placements.get(usize::from(slot)).map_or(Vec3::ZERO, |placement| placement.travel));
+    moved.max((first - second).largest()).max(LEAST_DRIFT)
 }
 
 fn report_collision(scene: &Scene<'_>, collision: &Collision<'_>, events: &mut EventLog) {
@@ -108,7 +115,7 @@ fn report_collision(scene: &Scene<'_>, collision: &Collision<'_>, events: &mut E
     let cars = [0, 1].map(|side| car_on(scene, manifold, side));
     for side in 0..2 {
         if let Some(car) = cars[side] {
-            let normal = normal_toward(manifold, side);
+            let normal = manifold.normal_toward(side);
             let (other_car, other_body) = (cars[1 - side], ids[1 - side]);
             events.report(EventKind::Collision { car, other_car, other_body, point, normal, impulse, speed });
         }
@@ -134,7 +141,7 @@ fn impact_on(solved: &Solved<'_>, collision: &Collision<'_>, side: usize) -> Opt
         car,
         points: [Vec3::ZERO; 4],
         point_count: 0,
-        direction: basis.to_local(normal_toward(manifold, side)),
+        direction: basis.to_local(manifold.normal_toward(side)),
         speed_change: impulse / solved.scene.mass(manifold.bodies[side]),
         closing: speed,
     };

@@ -1,11 +1,18 @@
 //! Joints' motors, and joints that break.
 
-use crate::body::BodyState;
+use crate::body::{BodyState, LEVEL};
 use crate::collision::Scene;
+use crate::math::Fx;
 use crate::solver::{DriveState, Joint, JointState, Motion};
 use crate::world::definitions::Definitions;
 use crate::world::edit::{Editor, remove_joints};
 use crate::world::event::EventKind;
+
+/// The lighter of a joint's bodies' own masses, in kg, leaving out what cannot be moved.
+pub(crate) fn lighter_mass(scene: &Scene<'_>, bodies: [u16; 2]) -> Fx {
+    let masses = bodies.into_iter().filter(|&slot| slot != LEVEL).map(|slot| scene.mass(slot));
+    masses.filter(|mass| mass.is_positive()).min().unwrap_or_default()
+}
 
 /// Gives the prepared joints their motors and strengths.
 pub(crate) fn add_drives(
@@ -24,6 +31,22 @@ pub(crate) fn add_drives(
         if let Some(index) = DriveState::position(drives, joint.index) {
             joint.add_drive(&drives[index], &joints[joint.index], scene, motions, substep);
         }
+    }
+}
+
+/// Warm-starts the prepared joints' rows from the impulses in the state.
+pub(crate) fn recall_impulses(scene: &Scene<'_>, joints: &[JointState], prepared: &mut [Joint]) {
+    for joint in prepared {
+        joint.impulses_from_state(lighter_mass(scene, joints[joint.index].bodies));
+    }
+}
+
+/// Keeps the joints' impulses for the next tick's warm start.
+pub(crate) fn store_impulses(scene: &Scene<'_>, solved: &mut [Joint], joints: &mut [JointState]) {
+    for joint in solved {
+        let state = &mut joints[joint.index];
+        joint.impulses_to_state(lighter_mass(scene, state.bodies));
+        joint.finish(state);
     }
 }
 

@@ -4,11 +4,13 @@
 pub(crate) mod debris;
 pub(crate) mod ghosts;
 pub(crate) mod joints;
+pub(crate) mod loads;
 pub(crate) mod placement;
 pub(crate) mod race;
 pub(crate) mod settings;
 pub(crate) mod sleep;
 pub(crate) mod targets;
+pub(crate) mod tension;
 pub(crate) mod triggers;
 
 pub(crate) mod budget;

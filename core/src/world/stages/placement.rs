@@ -1,7 +1,9 @@
 //! Where each body is, and where its velocity takes it in this tick.
 
-use crate::body::{BodyState, SettingsState};
+use crate::body::{BodyState, MAX_SPEED, MAX_SPIN, SettingsState};
 use crate::collision::{Placement, Scene};
+use crate::fx;
+use crate::math::Fx;
 use crate::solver::Motion;
 use crate::work::Meter;
 use crate::world::definitions::Definitions;
@@ -28,6 +30,40 @@ pub(crate) fn place_bodies(
     }
     // The level's, which stands still.
     motions.push(Motion::default());
+}
+
+/// Sweeps each body that is pushed hard along the path that the push gives it. Says whether any path has changed.
+pub(crate) fn follow_pushes(
+    definitions: &Definitions,
+    bodies: &[BodyState],
+    motions: &[Motion],
+    placements: &mut [Placement],
+) -> bool {
+    /// A push that takes a body less far off its path than this in a tick, in m, stays within its margin.
+    const HARMLESS: Fx = fx!(0.01);
+    let tick = definitions.clock.seconds;
+    // The speed that a push adds, on average over the substeps, is that after this time.
+    let mean_time = (tick + definitions.substeps[0].seconds).half();
+    let hard = HARMLESS / (mean_time * tick);
+    let mut has_changed = false;
+    for ((body, motion), placement) in bodies.iter().zip(motions).zip(placements) {
+        let model = &definitions.bodies[usize::from(body.model)];
+        let push = motion.acceleration.largest() + motion.angular_acceleration.abs().dot(model.levers);
+        if push < hard || placement.bounds == Placement::NOWHERE.bounds {
+            continue;
+        }
+        let pushed = BodyState {
+            velocity: (body.velocity + motion.acceleration * mean_time).map(|part| part.limit(MAX_SPEED)),
+            spin: (body.spin + motion.angular_acceleration * mean_time).map(|part| part.limit(MAX_SPIN)),
+            ..*body
+        };
+        // The path is a parabola, which leaves its chord by a t² / 8.
+        let bulge = motion.acceleration.length() * tick * tick / 8;
+        let followed = Placement::new(&pushed, model, tick).widened(bulge);
+        has_changed |= (followed.travel, followed.margin) != (placement.travel, placement.margin);
+        *placement = followed;
+    }
+    has_changed
 }
 
 /// All that a collision query may meet, once the bodies are placed.

@@ -16,14 +16,23 @@ pub(crate) fn solve_touching(
     definitions: &Definitions,
     activity: &[Activity],
     wheels: impl Wheels,
-    Constraints { contacts, joints, .. }: &mut Constraints,
+    Constraints { contacts, joints, linkages, .. }: &mut Constraints,
     touching: &mut Vec<u16>,
     motions: &mut [Motion],
 ) {
     touching.clear();
     touching.extend((0..).zip(activity).filter(|(_, doing)| **doing == Activity::Touching).map(|(slot, _)| slot));
     let [_, substep] = &definitions.substeps;
-    Group { bodies: touching, contacts, joints, wheels }.solve(motions, substep);
+    Group { bodies: touching, contacts, joints, linkages, wheels }.solve(motions, substep);
+}
+
+/// Lets the spin of each body that is awake precess.
+pub(crate) fn precess(scene: &Scene<'_>, seconds: Fx, activity: &[Activity], motions: &mut [Motion]) {
+    for ((slot, motion), activity) in (0..).zip(motions).zip(activity) {
+        if *activity != Activity::Idle && !motion.mass.is_zero() {
+            motion.precess(scene.model(slot), seconds);
+        }
+    }
 }
 
 /// Holds back a body whose centre is about to cross the level.

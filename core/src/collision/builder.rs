@@ -1,0 +1,235 @@
+//! From the touches between two bodies' parts, or a body's and the level's, to their manifolds.
+
+use super::Scene;
+use super::manifold::{Manifold, ManifoldPoint};
+use super::narrow::{self, Narrow, Sweep, Touch};
+use crate::body::{LEVEL, Layers};
+use crate::fx;
+use crate::geometry::{Bounds, Figure, Nearby};
+use crate::math::{Fx, Vec3};
+use crate::work::{Meter, price};
+use alloc::vec::Vec;
+use core::cell::Cell;
+
+/// Points whose normals are within 2.5° share a manifold.
+const SAME_NORMAL: Fx = fx!(0.999);
+/// Unless the other's normal would misjudge a tick's travel by this much, in m: a fast body would sink in, tick by tick.
+const MOST_DRIFT: Fx = fx!(0.0003);
+/// The most touches between two bodies that their manifolds are chosen from. Later ones are left out.
+const MOST_TOUCHES: usize = 16_384;
+
+/// Gathers the touches between two bodies, whatever parts and triangles they come from, into few manifolds.
+#[derive(Clone, Debug)]
+pub(crate) struct ManifoldBuilder {
+    pub(crate) narrow: Narrow,
+    /// The normal and surface of each manifold so far.
+    groups: Vec<(Vec3, u8)>,
+    touches: Vec<(usize, Touch)>,
+}
+
+impl Default for ManifoldBuilder {
+    fn default() -> Self {
+        Self {
+            narrow: Narrow::default(),
+            groups: Vec::with_capacity(Self::MOST_FOR_A_PAIR),
+            touches: Vec::with_capacity(512),
+        }
+    }
+}
+
+/// Takes so many from an allowance of tests, unless fewer are left.
+#[inline]
+fn allow(tests_left: &Cell<usize>, tests: usize) -> bool {
+    tests_left.get().checked_sub(tests).map(|left| tests_left.set(left)).is_some()
+}
+
+impl ManifoldBuilder {
+    /// The most manifolds between two bodies. Points with yet another normal join the nearest.
+    pub(crate) const MOST_FOR_A_PAIR: usize = 6;
+
+    /// Adds the manifolds between a body and the level. Once no `tests_left` remain, it meets only planes.
+    pub(crate) fn with_level(
+        &mut self,
+        scene: &Scene<'_>,
+        slot: u16,
+        nearby: &Nearby,
+        tests_left: &Cell<usize>,
+        manifolds: &mut Vec<Manifold>,
+    ) {
+        let (body, model, placement) = scene.body(slot);
+        if scene.mask(slot) & Layers::LEVEL == 0 {
+            return;
+        }
+        let (origin, sweep) = (body.pose.position, Sweep { travel: placement.travel, margin: placement.margin });
+        let work = scene.work();
+        'parts: for part in &model.parts {
+            if !work.spend(nearby.len(), price::ROW) {
+                break;
+            }
+            let figure = part.placed(Vec3::ZERO, &placement.basis);
+            for plane in &scene.scenery.level.planes {
+                self.narrow.against_plane(&figure, plane.normal, plane.normal.dot(plane.point - origin), sweep);
+                self.keep(sweep, |_| plane.surface);
+            }
+            if !self.narrow.pay(work) {
+                break;
+            }
+            let (centre, reach) = figure.extent();
+            let bounds = Bounds::swept(origin + centre, reach + Vec3::splat(sweep.margin), sweep.travel);
+            let bounds = bounds.intersection(placement.bounds);
+            for solid in nearby.solids(bounds).take_while(|_| allow(tests_left, 1)) {
+                let (convex, surface) = scene.scenery.solid(solid);
+                let other = convex.seen_from(origin);
+                self.narrow.collide(&figure, &other, sweep, None);
+                let in_a_solid = |point: Vec3, slack: Fx| {
+                    let others = nearby.solids(bounds).filter(|&each| each != solid);
+                    let mut others = others.take_while(|_| allow(tests_left, 1));
+                    work.spend(nearby.len(), price::ROW)
+                        && others.any(|each| {
+                            let cover = scene.scenery.solid(each).0.seen_from(origin);
+                            !work.spend(1, cover.test_price()) || cover.holds(point, slack)
+                        })
+                };
+                self.narrow.avoid_covered(&figure, &other, sweep, |point| in_a_solid(point, narrow::FLUSH));
+                self.narrow.avoid_seams(&figure, &other, sweep, |point, slack| {
+                    let planes = &scene.scenery.level.planes;
+                    work.charge(planes.len(), price::DOT);
+                    planes.iter().any(|plane| plane.normal.dot(origin + point - plane.point) <= slack)
+                        || in_a_solid(point, slack)
+                });
+                self.keep(sweep, |_| surface);
+                if !self.narrow.pay(work) {
+                    break 'parts;
+                }
+            }
+            for triangle in nearby.triangles(bounds).take_while(|_| allow(tests_left, 1)) {
+                if !work.spend(figure.span_dots(), price::DOT) {
+                    break 'parts;
+                }
+                // Nearly always the road, well below the chassis: rule that out before anything else.
+                let (normal, height) = (triangle.normal, triangle.normal.dot(triangle.corners[0] - origin));
+                let ((low, high), change) = (figure.span(normal), normal.dot(sweep.travel));
+                if (low - height + change.min(Fx::ZERO)).max(height - high - change.max(Fx::ZERO)) > sweep.margin {
+                    continue;
+                }
+                let other = Figure::Triangle { corners: triangle.corners.map(|corner| corner - origin), normal };
+                self.narrow.collide(&figure, &other, sweep, Some(triangle.real_edges));
+                self.keep(sweep, |point| scene.scenery.surface_at(triangle.paint, origin + point));
+                if !self.narrow.pay(work) {
+                    break 'parts;
+                }
+            }
+        }
+        self.finish([slot, LEVEL], Vec3::ZERO, manifolds, work);
+    }
+
+    /// Adds the manifolds between two bodies, if enough `tests_left` remain for all their parts.
+    pub(crate) fn between(
+        &mut self,
+        scene: &Scene<'_>,
+        slots: [u16; 2],
+        tests_left: &Cell<usize>,
+        manifolds: &mut Vec<Manifold>,
+    ) {
+        let [(a, model_a, place_a), (b, model_b, place_b)] = slots.map(|slot| scene.body(slot));
+        if !allow(tests_left, model_a.parts.len() * model_b.parts.len()) {
+            return;
+        }
+        let sweep = Sweep { travel: place_a.travel - place_b.travel, margin: place_a.margin + place_b.margin };
+        let offset = b.pose.position - a.pose.position;
+        for part_a in &model_a.parts {
+            let figure = part_a.placed(Vec3::ZERO, &place_a.basis);
+            for part_b in &model_b.parts {
+                self.narrow.collide(&figure, &part_b.placed(offset, &place_b.basis), sweep, None);
+                self.keep(sweep, |_| 0);
+            }
+            if !self.narrow.pay(scene.work()) {
+                break;
+            }
+        }
+        self.finish(slots, offset, manifolds, scene.work());
+    }
+
+    /// Files what the narrow phase has just found, all of which has one normal.
+    #[inline]
+    fn keep(&mut self, sweep: Sweep, surface_at: impl FnOnce(Vec3) -> u8) {
+        let Some(first) = self.narrow.touches.first().filter(|_| self.touches.len() < MOST_TOUCHES) else { return };
+        let likeness = |group: usize| self.groups[group].0.dot(first.normal);
+        let nearest = (0..self.groups.len()).max_by_key(|&group| likeness(group));
+        let drift = |group: usize| (self.groups[group].0 - first.normal).dot(sweep.travel).abs();
+        let group = match nearest {
+            Some(group)
+                if likeness(group) > SAME_NORMAL && drift(group) < MOST_DRIFT
+                    || self.groups.len() == Self::MOST_FOR_A_PAIR =>
+            {
+                group
+            }
+            _ => {
+                self.groups.push((first.normal, surface_at(first.point)));
+                self.groups.len() - 1
+            }
+        };
+        self.narrow.count(self.narrow.touches.len(), price::TOUCH);
+        self.touches.extend(self.narrow.touches.iter().map(|&touch| (group, touch)));
+    }
+
+    fn members(&self, group: usize) -> impl Iterator<Item = &Touch> + Clone {
+        self.touches.iter().filter(move |touch| touch.0 == group).map(|touch| &touch.1)
+    }
+
+    /// Whether a group could only be reached through a face that the body meets first: the buried side of the next box
+    /// in a wall, say, when the body comes at the wall at an angle.
+    fn is_hidden(&self, group: usize) -> bool {
+        /// How far a point may stand proud of that face, in m.
+        const FLUSH: Fx = fx!(0.002);
+        (0..self.groups.len()).filter(|&other| other != group).any(|other| {
+            self.members(other).min_by_key(|touch| touch.gap).is_some_and(|first| {
+                let height = first.normal.dot(first.point - first.advance) - first.gap;
+                self.members(group).all(|touch| {
+                    touch.advance.largest() > first.advance.largest()
+                        && touch.normal.dot(first.normal) < Fx::HALF
+                        && first.normal.dot(touch.point) < height + FLUSH
+                })
+            })
+        })
+    }
+
+    /// `offset` leads from the first body to the second.
+    fn finish(&mut self, bodies: [u16; 2], offset: Vec3, manifolds: &mut Vec<Manifold>, work: &Meter) {
+        if !self.groups.is_empty() && !work.spend(self.groups.len(), price::MANIFOLD) {
+            self.groups.clear();
+        }
+        for (group, &(normal, surface)) in self.groups.iter().enumerate().filter(|group| !self.is_hidden(group.0)) {
+            let members = self.members(group);
+            let mut manifold = Manifold { bodies, normal, surface, ..Manifold::default() };
+            for touch in widest_four(members, normal).into_iter().flatten() {
+                let arms = [touch.point - touch.advance, touch.point - offset];
+                if manifold.points().iter().all(|point| (point.arms[0] - arms[0]).largest() > fx!(0.002)) {
+                    manifold.points[manifold.count] = ManifoldPoint { arms, gap: touch.gap, impulse: Fx::ZERO };
+                    manifold.count += 1;
+                }
+            }
+            manifolds.push(manifold);
+        }
+        self.groups.clear();
+        self.touches.clear();
+    }
+}
+
+/// One of the deepest touches, the furthest from it, and the furthest on either side of the line between those.
+fn widest_four<'a>(touches: impl Iterator<Item = &'a Touch> + Clone, normal: Vec3) -> [Option<&'a Touch>; 4] {
+    if touches.clone().nth(4).is_none() {
+        let mut touches = touches;
+        return [(); 4].map(|()| touches.next());
+    }
+    // Among the nearly deepest, the outermost along a skew line: noise in depth must not change the choice.
+    const SKEW: Vec3 = crate::vec3!(0.83, 0.47, 0.29);
+    let place = |touch: &Touch| touch.point - touch.advance;
+    let deep = touches.clone().map(|touch| touch.gap).min().unwrap_or_default() + fx!(0.003);
+    let first = touches.clone().filter(|touch| touch.gap <= deep).max_by_key(|touch| place(touch).wide_dot(SKEW));
+    let start = first.map(place).unwrap_or_default();
+    let second = touches.clone().max_by_key(|touch| (place(touch) - start).wide_dot(place(touch) - start));
+    let across = (second.map(place).unwrap_or_default() - start).cross(normal);
+    let side = |touch: &&Touch| (place(touch) - start).wide_dot(across);
+    [first, touches.clone().max_by_key(side), second, touches.min_by_key(side)]
+}
