@@ -3,6 +3,7 @@
 use super::document::{Entry, Node};
 use super::inheritance::Family;
 use super::sources::{MODEL_KEYS, POSE_KEYS, Sources, pose};
+use super::tyre::TyreExpansion;
 use super::{ImportError, Model, layers};
 use crate::Invalid;
 use crate::format::Record;
@@ -91,7 +92,8 @@ impl CarFile {
     }
 
     fn read(top: Node, name: String, target: Target, sources: &mut Sources) -> Result<Self, ImportError> {
-        let mut file = family(target.edition).complete(top, sources)?;
+        let mut tyres = TyreExpansion::new(target.edition);
+        let mut file = family(target.edition).complete(top, sources, |layer, sources| tyres.expand(layer, sources))?;
         let body = file.take("body");
         let body =
             body.filter(|body| !body.is_absent()).map(|body| read_body(&body.entry("body"), sources)).transpose()?;
@@ -115,6 +117,9 @@ impl CarFile {
         let mut def: CarDef = entry.get_but(&OWN_KEYS)?;
         if entry.key("name").is_none() {
             def.name = name;
+        }
+        if !entry.key("axle").is_some_and(|axles| axles.is_written()) {
+            tyres.fit_to(&mut def.axle);
         }
         target.validate(&def).map_err(|invalid| entry.invalid(&invalid))?;
         Ok(Self { def, body, warnings: Vec::new() })

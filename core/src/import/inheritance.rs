@@ -44,7 +44,15 @@ impl Family<'_> {
     }
 
     /// Lays `top` over its base, that over its own, and so on. Only `top` gives the name.
-    pub(super) fn complete(&self, mut top: Node, sources: &mut Sources) -> Result<Node, ImportError> {
+    ///
+    /// `expand` sees each file first, to replace a key that stands for several, which then override those below it.
+    pub(super) fn complete(
+        &self,
+        mut top: Node,
+        sources: &mut Sources,
+        mut expand: impl FnMut(&mut Node, &mut Sources) -> Result<(), ImportError>,
+    ) -> Result<Node, ImportError> {
+        expand(&mut top, sources)?;
         let (mut base, mut below, mut seen) = (top.take("base"), Vec::new(), Vec::<PathBuf>::new());
         let mut whole = loop {
             let Some(named) = base else { break (self.member)(None) };
@@ -67,6 +75,7 @@ impl Family<'_> {
                     entry.error(format_args!("makes a chain of over {} files, which is the limit", limits::BASE_DEPTH))
                 );
             }
+            expand(&mut layer, sources)?;
             base = layer.take("base");
             below.push(layer);
         };

@@ -10,6 +10,8 @@ pub const TOML_TABLES: usize = 200_000;
 pub const TOML_KEYS: usize = 4096;
 /// Files in a chain of `base` keys.
 pub const BASE_DEPTH: usize = 32;
+/// Bytes in a Magic Formula tyre file.
+pub const TYRE_BYTES: u64 = 1 << 20;
 /// The length of a scenario, in s: a week.
 pub const SECONDS: u32 = 7 * 24 * 3600;
 /// Triangles in one mesh file, with every instance counted, and in all the meshes of a level.

@@ -22,6 +22,7 @@ mod scenario;
 mod sources;
 mod spelling;
 mod starter;
+mod tyre;
 
 pub mod limits;
 pub mod text;

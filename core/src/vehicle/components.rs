@@ -232,3 +232,22 @@ impl<'de> Deserialize<'de> for Components {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIRST_RELEASE: u64 = (1 << 31) - 1;
+
+    #[test]
+    fn no_later_system_is_on_for_old_content() {
+        const AID_BITS: u64 = 0x7f << 16;
+        assert_eq!(Components::USUAL.0, FIRST_RELEASE & !AID_BITS);
+    }
+
+    #[test]
+    fn each_group_keeps_the_members_of_the_first_release() {
+        let members = Components::GROUPS.map(|(group, members)| (group.0, members.0 & FIRST_RELEASE));
+        assert_eq!(members, [(1, 0x7f << 3), (2, 0x7f << 16), (4, 0xf << 27)]);
+    }
+}

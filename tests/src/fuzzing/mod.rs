@@ -26,10 +26,10 @@ pub struct Target {
 }
 
 pub use sealed::{BAKED, RECORDING, SNAPSHOT};
-pub use text::{CAR, DAMAGE, MESH, SCENARIO, TRACK};
+pub use text::{CAR, DAMAGE, MESH, SCENARIO, TRACK, TYRE};
 
 /// Every target.
-pub const TARGETS: [Target; 8] = [RECORDING, SNAPSHOT, BAKED, TRACK, DAMAGE, SCENARIO, CAR, MESH];
+pub const TARGETS: [Target; 9] = [RECORDING, SNAPSHOT, BAKED, TRACK, DAMAGE, SCENARIO, CAR, MESH, TYRE];
 
 /// The folder of the example scenarios.
 pub fn examples() -> PathBuf {

@@ -6,7 +6,7 @@ use rewheel_core::drivers::{Ai, Driver, Drivers};
 use rewheel_core::import::track::{Survey, Track, TrackDef};
 use rewheel_core::import::{CarFile, DamageStore, MeshBuilder, Model, Placement, Scenario, Selection, text};
 use rewheel_core::vehicle::{CarDef, Surface};
-use rewheel_core::world::{Command, World};
+use rewheel_core::world::{Command, Edition, World};
 use std::sync::LazyLock;
 
 fn example(name: &str) -> Vec<u8> {
@@ -59,6 +59,22 @@ pub const CAR: Target = Target {
         };
         let scene = Scene::flat().preset("sport").block([9.0, 3.0, 1.0], [0.0, 1.5, 5.0]);
         exercise(scene.car(car.def, at([0.0; 3]), 30.0).world(), Drivers::default());
+        true
+    },
+};
+
+/// Magic Formula tyre files.
+pub const TYRE: Target = Target {
+    name: "tyre",
+    seeds: || vec![example("../tyres/touring.tir"), example("../tyres/slick.tir")],
+    run: |input| {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("tyre.tir"), input).unwrap();
+        let text = "base = 'coupe'\ntyre.file = 'tyre.tir'";
+        let Ok(car) = CarFile::from_toml_in(text, folder.path(), Edition::Physics2) else { return false };
+        let mut scene = Scene::flat().car(car.def, at([0.0; 3]), 30.0);
+        scene.content.physics = Edition::Physics2.physics();
+        exercise(scene.world(), Drivers::default());
         true
     },
 };

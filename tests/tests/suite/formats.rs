@@ -117,6 +117,22 @@ fn an_unknown_edition_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_key_that_physics_1_lacks_says_to_add_physics_2_even_at_its_default() {
+    for keys in [
+        "surface = [{ name = 'gravel', rolling_resistance = 0.05 }]",
+        "car = [{ model = { base = 'coupe', tyre = { camber_stiffness = 0 } } }]",
+        "car = [{ model = { tyre = { by_load = {} } } }]",
+    ] {
+        let error = Scenario::from_toml(&format!("seconds = 1\n{keys}"), ".").unwrap_err();
+        assert!(error.line == Some(2) && error.cause.contains("add `physics = 2`"), "{error}");
+        scenario(&format!("physics = 2\n{keys}"));
+    }
+    let mut content = Content::default();
+    content.surfaces[1].rolling_resistance = Fx::HALF;
+    assert_eq!(Definitions::new(content).unwrap_err().path, "surfaces[1].rolling_resistance");
+}
+
+#[test]
 fn inspect_says_when_a_scenario_is_on_an_older_revision() {
     let folder = tempfile::tempdir().unwrap();
     let describe = |keys: &str| {

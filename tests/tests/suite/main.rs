@@ -46,5 +46,6 @@ mod solver;
 mod surfaces;
 mod towing;
 mod triggers;
+mod tyre_files;
 mod view;
 mod work;

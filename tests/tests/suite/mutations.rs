@@ -88,3 +88,8 @@ fn no_car_file_panics() {
 fn no_mesh_panics() {
     survives(fuzzing::MESH, 400);
 }
+
+#[test]
+fn no_tyre_file_panics() {
+    survives(fuzzing::TYRE, 300);
+}

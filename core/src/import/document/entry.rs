@@ -164,6 +164,11 @@ impl<'a> Entry<'a> {
         if let Value::Text(text) = self.value { Ok(text) } else { Err(self.expected("text in quotes")) }
     }
 
+    /// Whether a file wrote it, or it came from a built-in definition.
+    pub(in crate::import) fn is_written(&self) -> bool {
+        self.is_written
+    }
+
     pub(in crate::import) fn is_table(&self) -> bool {
         matches!(self.value, Value::Table(_))
     }

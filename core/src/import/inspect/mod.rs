@@ -1,7 +1,8 @@
-//! Describing a scenario, car, track or mesh without running it.
+//! Describing a scenario, car, tyre, track or mesh without running it.
 
 mod car;
 mod scenario;
+mod tyre;
 
 use super::document::Node;
 use super::error::Printable;
@@ -25,7 +26,7 @@ use std::vec::Vec;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// An object whose `kind` is `scenario`, `car`, `track` or `mesh`.
+    /// An object whose `kind` is `scenario`, `car`, `tyre`, `track` or `mesh`.
     facts: Value,
     lines: Vec<String>,
     /// What looks like a slip.
@@ -36,10 +37,11 @@ impl Inspection {
     /// Whether a file's name is that of something that [`Inspection::of`] reads.
     pub fn suits(path: &Path) -> bool {
         let extension = file::extension(path);
-        Model::EXTENSIONS.iter().chain(&["toml", "csv", "tsv", "txt"]).any(|known| *known == extension)
+        Model::EXTENSIONS.iter().chain(&["toml", "tir", "csv", "tsv", "txt"]).any(|known| *known == extension)
     }
 
-    /// Reads a scenario or car (`.toml`), a mesh (`.obj`, `.gltf`, `.glb`) or, with any other ending, a track.
+    /// Reads a scenario or car (`.toml`), a tyre (`.tir`), a mesh (`.obj`, `.gltf`, `.glb`) or, with any other ending, a
+    /// track.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, ImportError> {
         Self::of_for(path, &Game::default())
     }
@@ -49,6 +51,7 @@ impl Inspection {
         let path = path.as_ref();
         let mut inspection = match &file::extension(path)[..] {
             "toml" => toml(path, game)?,
+            "tir" => tyre::describe(path)?,
             mesh if Model::EXTENSIONS.contains(&mesh) => self::mesh(&Model::load(path, &Selection::default())?),
             _ => track(&Survey::load(path)?).map_err(|error| error.in_file(path))?,
         };

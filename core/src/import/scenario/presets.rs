@@ -74,7 +74,7 @@ impl Reader<'_> {
             let index = named.map(|named| indices[named]).or(replaced);
             Node::built_in(&index.map(|index| self.content.presets[usize::from(index)].clone()).unwrap_or_default())
         };
-        let whole = family(names, member).complete(own, &mut self.sources)?;
+        let whole = family(names, member).complete(own, &mut self.sources, |_, _| Ok(()))?;
         let entry = whole.entry(path).in_edition(self.edition);
         let preset: Preset = entry.get_but(&["base"])?;
         self.edition.check(&preset).and_then(|()| preset.validate()).map_err(|invalid| entry.invalid(&invalid))?;
