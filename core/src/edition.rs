@@ -3,8 +3,10 @@
 use crate::Invalid;
 use crate::format::{self, Record, Stored};
 use crate::frozen::format1;
+use crate::vehicle::built_in::cars;
 use crate::vehicle::{CarDef, Preset, Surface};
 use crate::world::Content;
+use crate::world::revision::Revision;
 use alloc::format;
 use alloc::vec::Vec;
 
@@ -54,12 +56,12 @@ const PHYSICS_1: BuiltIns = BuiltIns {
 };
 
 const PHYSICS_2: BuiltIns = BuiltIns {
-    car_names: &CarDef::BUILT_IN,
-    car: CarDef::built_in,
+    car_names: &cars::NAMES,
+    car: cars::named,
     presets: Preset::built_in,
-    surfaces: Surface::built_in,
+    surfaces: Surface::built_in_by_load,
     default_car: CarDef::default,
-    default_surface: Surface::default,
+    default_surface: Surface::undamped,
 };
 
 impl Edition {
@@ -128,7 +130,7 @@ impl Edition {
     /// As [`CarDef::validate`], for content of this edition.
     pub fn validate_car(self, car: &CarDef, tick_rate: u16) -> Result<(), Invalid> {
         self.check(car)?;
-        car.validate_model(tick_rate)
+        car.validate_model(tick_rate, Revision::of(self).bake_wheels)
     }
 
     /// What a scenario gains by moving from this edition to the newest, if that is another.

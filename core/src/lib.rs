@@ -6,12 +6,12 @@
 //! ```
 //! use rewheel_core::geometry::Plane;
 //! use rewheel_core::math::Pose;
-//! use rewheel_core::vehicle::{CarDef, Input};
-//! use rewheel_core::world::{CarSpawn, Content, Definitions, Start, World};
+//! use rewheel_core::vehicle::Input;
+//! use rewheel_core::world::{CarSpawn, Definitions, Edition, Start, World};
 //!
-//! let mut content = Content::default();
+//! let mut content = Edition::Physics2.content();
 //! content.level.planes.push(Plane::default());
-//! content.cars.extend(CarDef::built_in("coupe"));
+//! content.cars.extend(Edition::Physics2.car("coupe"));
 //! let start = Start::new(0, [CarSpawn::new(0, Pose::IDENTITY).into()]);
 //! let mut world = World::new(Definitions::new(content)?, &start)?;
 //!

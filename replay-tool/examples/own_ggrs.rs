@@ -12,7 +12,8 @@ use rewheel_net::{GgrsConfig, advance};
 use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
-const SCENARIO: &str = "plane = [{}]\ncar = [{ model = 'coupe' }, { model = 'sedan', position = [4, 0, 0] }]";
+const SCENARIO: &str =
+    "physics = 2\nplane = [{}]\ncar = [{ model = 'coupe' }, { model = 'sedan', position = [4, 0, 0] }]";
 const TICKS: u32 = 300;
 
 /// ggrs's own socket listens on every interface; a game's is often its platform's.

@@ -4,7 +4,7 @@ use rewheel_core::import::Scenario;
 use rewheel_core::vehicle::Input;
 
 fn main() -> anyhow::Result<()> {
-    let mut world = Scenario::from_toml("[[plane]]\n[[car]]\nmodel = 'coupe'", ".")?.world()?;
+    let mut world = Scenario::from_toml("physics = 2\n[[plane]]\n[[car]]\nmodel = 'coupe'", ".")?.world()?;
     while world.tick() < 300 {
         world.step(&[Input { throttle: 255, steer: 2000, ..Input::default() }], &[]);
     }

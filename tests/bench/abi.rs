@@ -22,7 +22,7 @@ fn main() {
     println!("| cars | C ABI, µs | `World::step`, µs | ratio |\n| ---: | ---: | ---: | ---: |");
     for cars in [1, 8] {
         let car = |car| format!("[[car]]\nmodel = 'sedan'\nposition = [{}, 0, 0]\n", 200 * car);
-        let text = format!("[[plane]]\n{}", String::from_iter((0..cars).map(car)));
+        let text = format!("physics = 2\n[[plane]]\n{}", String::from_iter((0..cars).map(car)));
         let (scenario, text) = (Scenario::from_toml(&text, ".").unwrap(), CString::new(text).unwrap());
         let inputs = vec![Input { throttle: 90, steer: 9000, ..Input::default() }; cars];
         let (step, mut loaded, mut best) =

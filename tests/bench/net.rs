@@ -77,7 +77,7 @@ fn measure(scenario: &Scenario, conditions: Conditions, seed: u64) -> Figures {
 }
 
 fn main() -> ExitCode {
-    let scenario = Scenario::demo();
+    let scenario = Scenario::demo_in(rewheel_core::world::Edition::NEWEST);
     println!("{PEERS} peers; the worst peer of {SEEDS} seeds, {MEASURED:?} each");
     println!("round trip  loss  ticks/s  kB/s to one peer  s to resume");
     let [target, _] = [(150, 0.05), (250, 0.3)].map(|(round_trip, loss)| {

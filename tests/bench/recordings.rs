@@ -20,7 +20,8 @@ const HOUR: u32 = 60 * MINUTE;
 
 /// AI cars that lap the built-in circuit for `ticks`. `hands` gets car 0's input before the world does.
 fn race(cars: usize, ticks: u32, thin: bool, mut hands: impl FnMut(&mut Input)) -> Vec<u8> {
-    let text = format!("[track]\nfile = 'demo'\nlaps = 10000\n{}", "[[car]]\nmodel = 'coupe'\n".repeat(cars));
+    let text =
+        format!("physics = 2\n[track]\nfile = 'demo'\nlaps = 10000\n{}", "[[car]]\nmodel = 'coupe'\n".repeat(cars));
     let mut runner = Runner::new(&Scenario::from_toml(&text, "").unwrap()).unwrap().without_news();
     let mut writer = runner.writer(thin);
     for _ in 0..ticks {

@@ -3,6 +3,7 @@
 use crate::{Drive, Pedals, Sample, Scene, controls, plain_car};
 use rewheel_core::math::Pose;
 use rewheel_core::vehicle::{CarDef, Input};
+use rewheel_core::world::Edition;
 
 /// The built-in cars that have an engine.
 pub const POWERED: [&str; 5] = ["hatchback", "sedan", "coupe", "offroader", "truck"];
@@ -10,7 +11,7 @@ pub const POWERED: [&str; 5] = ["hatchback", "sedan", "coupe", "offroader", "tru
 /// A built-in car.
 #[track_caller]
 pub fn built_in(name: &str) -> CarDef {
-    CarDef::built_in(name).expect("a built-in car")
+    Edition::NEWEST.car(name).expect("a built-in car")
 }
 
 /// The plain car with a change.

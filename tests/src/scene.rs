@@ -4,8 +4,8 @@ use crate::{Drive, at, fx, vec3};
 use rewheel_core::body::PropDef;
 use rewheel_core::geometry::{Mesh, Part, Plane, Shape, Solid};
 use rewheel_core::math::{Fx, Pose};
-use rewheel_core::vehicle::{CarDef, Components, Surface};
-use rewheel_core::world::{CarSpawn, Command, Content, Definitions, PropSpawn, Start, World};
+use rewheel_core::vehicle::{CarDef, Components};
+use rewheel_core::world::{CarSpawn, Command, Content, Definitions, Edition, PropSpawn, Start, World};
 
 /// The surface that follows the built-in ones in every [`Scene`]: grip 1, no damping, a slip threshold of 0.15.
 pub const PLAIN_GROUND: u8 = 6;
@@ -22,7 +22,12 @@ pub struct Scene {
 impl Scene {
     /// No ground at all.
     pub fn empty() -> Self {
-        let (mut content, mut plain) = (Content::default(), Surface::default());
+        Self::empty_in(Edition::NEWEST)
+    }
+
+    /// The same under any edition.
+    pub fn empty_in(edition: Edition) -> Self {
+        let (mut content, mut plain) = (edition.content(), edition.default_surface());
         (plain.name, plain.damping, plain.slip_threshold) = ("plain".into(), Fx::ZERO, fx(0.15));
         content.surfaces.push(plain);
         Self { content, start: Start::default() }

@@ -1,7 +1,8 @@
 //! The scenes that the benchmarks time. Tests run them too, so what is timed is known to be right.
 
+use crate::manoeuvres::built_in;
 use crate::{Scene, pose};
-use rewheel_core::vehicle::{CarDef, Components};
+use rewheel_core::vehicle::Components;
 
 /// The side of a cell of the hills, in m.
 pub const CELL: f64 = 2.0;
@@ -59,7 +60,7 @@ fn aided_car(scene: Scene, [x, z, heading]: [f64; 3], speed: f64) -> Scene {
     let aids = [Components::ABS, Components::TCS, Components::ESP];
     let helpers = [Components::STEERING_HELPER, Components::TRACTION_HELPER, Components::ANGULAR_DRAG];
     let all = aids.into_iter().chain(helpers).fold(Components::NONE, |all, aid| all | aid);
-    let sedan = CarDef::built_in("sedan").expect("a built-in car");
+    let sedan = built_in("sedan");
     scene.car(sedan, pose([x, hill_height(x, z) + 0.05, z], [heading, 0.0, 0.0]), speed).enable(all)
 }
 

@@ -160,7 +160,7 @@ pub unsafe extern "C" fn rw_turn_demands(
     count: *mut usize,
 ) -> RwStatus {
     call(|| {
-        let (turn, mut demands) = (&mut parts_of(turn)?.0, [None; rewheel_core::vehicle::MAX_WHEELS]);
+        let (turn, mut demands) = (&mut parts_of(turn)?.0, [None; rewheel_core::vehicle::CarDef::MAX_WHEELS]);
         turn.edit_wheels(car_in(turn.world(), car)?, |index, it| {
             let [steer_angle, drive, brake, handbrake, forward_grip, sideways_grip] =
                 [it.steer_angle, it.drive, it.brake, it.handbrake, it.grip[0], it.grip[1]].map(|part| part.to_f64());

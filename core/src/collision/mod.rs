@@ -3,13 +3,14 @@
 mod box_axes;
 mod broad;
 mod builder;
-pub(crate) mod clip;
+mod clip;
 mod manifold;
 pub(crate) mod narrow;
 mod scene;
 mod sideways;
 mod trigger;
 mod trigger_state;
+pub(crate) mod wheel;
 
 pub(crate) use broad::BroadPhase;
 pub(crate) use builder::ManifoldBuilder;
@@ -21,3 +22,4 @@ pub use trigger::Trigger;
 pub(crate) use trigger::{Overlap, Triggers};
 pub use trigger_state::TriggerSpawn;
 pub(crate) use trigger_state::TriggerState;
+pub(crate) use wheel::{Ground, Profile, Sampling, WheelPath, WheelProbe, WheelQuery};

@@ -80,7 +80,11 @@ impl DamageState {
                 report(Breakage::PanelOff(index as u8));
             }
         }
-        for (index, wheel) in wheels.iter_mut().enumerate().filter(|_| setup.running.contains(Components::WHEEL_DAMAGE))
+        for (index, wheel) in wheels
+            .iter_mut()
+            .enumerate()
+            .take(self.wheels.len())
+            .filter(|_| setup.running.contains(Components::WHEEL_DAMAGE))
         {
             let place = setup.hub(index) + Vec3::Y * car.chassis.mass_height;
             // The suspension takes what comes from below.

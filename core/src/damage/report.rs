@@ -75,7 +75,7 @@ impl Damage {
         Invalid::unless(self.layout == layout(car), "layout", other)?;
         for (path, found, expected) in [
             ("panels", self.panels.len(), car.panel.len()),
-            ("wheels", self.wheels.len(), 2 * car.axle.len()),
+            ("wheels", self.wheels.len(), car.wheel_count()),
             ("lights", self.lights.len(), car.light.len()),
         ] {
             Invalid::unless(found == expected, path, &format!("has {found} entries, but the car has {expected}"))?;

@@ -3,7 +3,7 @@
 use super::Dent;
 use super::dent::DentState;
 use crate::math::{Fx, Packed, PackedVec3, Vec3};
-use crate::vehicle::{CarDef, LightDef, MAX_WHEELS, PanelDef, WheelFault, WheelState};
+use crate::vehicle::{CarDef, LightDef, MAX_WHEELS, PanelDef, Side, WheelFault, WheelState};
 use crate::{Invalid, fx};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -62,12 +62,9 @@ impl DamageState {
     }
 
     /// A wheel is bent the way that it was pushed: back on the left, or to the left, turns it left.
-    pub(crate) fn faults(&self) -> [WheelFault; MAX_WHEELS] {
-        core::array::from_fn(|wheel| {
-            let shift = self.wheels[wheel].get().map(|part| part.limit(fx!(0.75)));
-            let back = if wheel % 2 == 0 { -shift.z } else { shift.z };
-            WheelFault { shift: shift.map(Fx::half), toe: (shift.x + back) * BEND }
-        })
+    pub(crate) fn fault(&self, wheel: usize, side: Side) -> WheelFault {
+        let shift = self.wheels.get(wheel).map_or(Vec3::ZERO, |push| push.get()).map(|part| part.limit(fx!(0.75)));
+        WheelFault { shift: shift.map(Fx::half), toe: (shift.x - side.leftward(shift.z)) * BEND }
     }
 
     /// From 0 to 1: the mean over the kinds of damage that the car can take.

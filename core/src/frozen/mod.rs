@@ -8,5 +8,5 @@ pub(crate) mod physics1;
 /// The buffers of the frozen revisions' ticks.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scratch {
-    pub(crate) physics1: physics1::Buffers,
+    physics1: physics1::Buffers,
 }

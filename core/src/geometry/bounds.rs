@@ -44,6 +44,13 @@ impl Bounds {
         }
     }
 
+    /// Without end along one axis.
+    #[inline]
+    pub(crate) fn extended_along(mut self, axis: usize) -> Self {
+        (self.low[axis], self.high[axis]) = (i32::MIN, i32::MAX);
+        self
+    }
+
     /// What lies in both. If they do not overlap, it still overlaps only what spans the gap between them.
     #[inline]
     pub(crate) fn intersection(self, other: Self) -> Self {

@@ -3,7 +3,6 @@
 //! Every function is built from integer operations, so it gives the same bits on every target and in every profile.
 
 mod curve;
-#[allow(dead_code, unused_imports, reason = "nothing is solved on lanes yet")]
 pub(crate) mod lanes;
 mod number;
 mod packed;

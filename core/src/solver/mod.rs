@@ -21,4 +21,4 @@ pub use joint::{JointKind, JointSpawn};
 pub(crate) use linkage::Linkages;
 pub(crate) use motion::Motion;
 pub(crate) use row::Pair;
-pub(crate) use substep::{Group, Substep, Wheels};
+pub(crate) use substep::{Group, Substep, Wheels, roll_apart};

@@ -51,6 +51,17 @@ pub(crate) trait Wheels {
     fn solve(&mut self, motions: &mut [Motion], substep: &Substep);
 }
 
+/// Carries bodies that only their wheels connect to the level through one tick.
+#[inline]
+pub(crate) fn roll_apart(bodies: &[u16], mut wheels: impl Wheels, motions: &mut [Motion], substep: &Substep) {
+    for _ in 0..substep.count {
+        bodies.iter().for_each(|&body| motions[usize::from(body)].accelerate(substep.seconds));
+        wheels.warm_start(motions, substep);
+        wheels.solve(motions, substep);
+        bodies.iter().for_each(|&body| motions[usize::from(body)].advance(substep.seconds));
+    }
+}
+
 /// Bodies that are solved together.
 pub(crate) struct Group<'a, W> {
     pub(crate) bodies: &'a [u16],

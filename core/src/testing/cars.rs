@@ -5,6 +5,7 @@ use super::edges::{pushed, pushes};
 use crate::body::GRAVITY;
 use crate::math::{Curve, Fx, Vec3};
 use crate::vehicle::*;
+use crate::world::Edition;
 use crate::{fx, vec3};
 use proptest::prelude::*;
 use std::vec::Vec;
@@ -18,19 +19,74 @@ pub fn built_in_cars() -> impl Strategy<Value = CarDef> {
     prop::sample::select(CarDef::BUILT_IN.into_iter().filter_map(CarDef::built_in).collect::<Vec<_>>())
 }
 
-/// Valid cars of sound proportions, from 100 kg to 40 t on two to four axles, with any mix of systems.
+/// Valid cars of sound proportions, from 100 kg to 40 t on two to four axles, with any mix of systems. They use only
+/// the settings of physics 1.
 pub fn cars() -> impl Strategy<Value = CarDef> {
-    let valid = |car: &CarDef| car.validate(STRICTEST_RATE).is_ok();
-    any::<u64>().no_shrink().prop_map(|seed| car(&mut Dice::new(seed))).prop_filter("an invalid car", valid)
+    cars_in(Edition::Physics1)
+}
+
+/// As [`cars`], with the settings that an edition has. From physics 2 on they weigh up to 100 t, on up to twelve axles.
+pub fn cars_in(edition: Edition) -> impl Strategy<Value = CarDef> {
+    let make = move |seed| {
+        let dice = &mut Dice::new(seed);
+        let car = car(dice);
+        let mut tuned = car.clone();
+        tune_wheels(&mut tuned, dice);
+        if edition.check(&tuned).is_ok() { tuned } else { car }
+    };
+    let valid = move |car: &CarDef| edition.validate_car(car, STRICTEST_RATE).is_ok();
+    any::<u64>().no_shrink().prop_map(make).prop_filter("an invalid car", valid)
 }
 
 /// As [`cars`], with up to `settings` of each car's settings at the very edge of what validation accepts. The car's
 /// name lists them.
 pub fn extreme_cars(settings: usize) -> impl Strategy<Value = CarDef> {
-    (cars(), pushes(settings)).prop_map(|(car, pushes)| {
-        let (car, changes) = pushed(car, &pushes, |car| car.validate(STRICTEST_RATE));
+    extreme_cars_in(Edition::Physics1, settings)
+}
+
+/// The same from [`cars_in`].
+pub fn extreme_cars_in(edition: Edition, settings: usize) -> impl Strategy<Value = CarDef> {
+    (cars_in(edition), pushes(settings)).prop_map(move |(car, pushes)| {
+        let (car, changes) = pushed(car, &pushes, |car| edition.validate_car(car, STRICTEST_RATE));
         CarDef { name: format!("{}{changes}", car.name), ..car }
     })
+}
+
+/// Sets what a wheel with mass has beyond a massless one, and now and then makes the car a long lorry.
+fn tune_wheels(car: &mut CarDef, dice: &mut Dice) {
+    let corner = car.chassis.mass / car.wheel_count() as i32;
+    for axle in &mut car.axle {
+        axle.wheel_mass = dice.maybe(2, |dice| corner * dice.between(fx!(0.03), fx!(0.15)));
+        axle.tyre_spring = dice.maybe(2, |dice| axle.spring * dice.between(fx!(3), fx!(10)));
+        axle.bump_damper = dice.maybe(2, |dice| axle.damper * dice.between(fx!(0.3), Fx::ONE));
+        axle.rebound_damper = dice.maybe(2, |dice| axle.damper * dice.between(Fx::ONE, fx!(2.5)));
+        axle.roll_centre = car.chassis.mass_height * dice.between(fx!(-0.1), fx!(0.6));
+        axle.camber_deg = dice.within(fx!(3));
+        axle.camber_gain_deg = dice.within(fx!(30));
+        axle.toe_deg = dice.within(Fx::HALF);
+        axle.caster_deg = dice.between(Fx::ZERO, fx!(12));
+    }
+    car.tyre.camber_stiffness = dice.between(Fx::ZERO, fx!(1.2));
+    car.tyre.relaxation_length = dice.maybe(2, |dice| dice.between(fx!(0.1), Fx::ONE)).unwrap_or_default();
+    if dice.one_in(4) {
+        lengthen(car, 2 + dice.below(2));
+    }
+    car.name = format!("{} kg on {} axles", car.chassis.mass.round(), car.axle.len());
+}
+
+/// Makes a car so many times as long and as heavy, with so many times its axles.
+fn lengthen(car: &mut CarDef, times: usize) {
+    let (front, rear) = (car.axle[0].offset, car.axle[car.axle.len() - 1].offset);
+    let factor = Fx::from_int(times as i32);
+    let count = car.axle.len() * times;
+    car.axle = car.axle.iter().cycle().take(count).cloned().collect();
+    for (index, axle) in car.axle.iter_mut().enumerate() {
+        axle.offset = (front.lerp(rear, Fx::ratio(index as i64, count as i64 - 1)) * factor).limit(fx!(20));
+    }
+    car.chassis.mass = (car.chassis.mass * factor).min(fx!(100000));
+    car.chassis.size.z = (car.chassis.size.z * factor).min(fx!(40));
+    car.chassis.inertia = None;
+    car.hitch = None;
 }
 
 fn car(dice: &mut Dice) -> CarDef {

@@ -23,7 +23,7 @@ mod run;
 mod scenes;
 mod trial;
 
-pub use cars::{built_in_cars, cars, extreme_cars};
+pub use cars::{built_in_cars, cars, cars_in, extreme_cars, extreme_cars_in};
 pub use commands::{Order, commands};
 pub use failure::{Breach, Failure};
 pub use kit::{Kit, runner};

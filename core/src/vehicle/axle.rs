@@ -2,6 +2,7 @@
 
 use super::ChassisDef;
 use super::tyre::{TyreDef, TyreModel, validate_tyre_curve};
+use super::wheel::Alignment;
 use crate::body::GRAVITY;
 use crate::definition::definition;
 use crate::math::{Curve, Fx};
@@ -11,12 +12,12 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 definition! {
-    /// Two wheels side by side. Springs, dampers, brakes and inertia are those of each wheel.
+    /// Two wheels side by side, or one in the middle. Springs, dampers, brakes and inertia are those of each wheel.
     pub struct AxleDef {
         /// How far it is ahead of the centre of mass; negative if behind.
         offset: Fx = fx!(0) => [-20, 20, "m"],
-        /// The distance between its wheels.
-        track: Fx = fx!(1.55) => [0.3, 6, "m"],
+        /// The distance between its wheels: 0.3 m or more, or 0 for a single wheel.
+        track: Fx = fx!(1.55) => [0, 6, "m"],
         /// Its share of the steering angle; negative steers the other way.
         steer: Fx = fx!(0) => [-1, 1, ""],
         /// The spring's rate at the wheel.
@@ -88,6 +89,7 @@ pub(crate) struct AxleModel {
     pub(super) brake: Fx,
     pub(super) handbrake: Fx,
     pub(crate) inertia: Fx,
+    pub(crate) alignment: Alignment,
     pub(super) tyre: TyreModel,
     /// Whether it is in the front half of the axles, for presets.
     pub(super) is_front: bool,
@@ -104,6 +106,15 @@ impl AxleDef {
     /// `substep_rate` is the least at which its springs are solved.
     pub(super) fn validate(&self, chassis: &ChassisDef, axles: usize, substep_rate: Fx) -> Result<(), Invalid> {
         self.check_ranges()?;
+        if self.wheel_count() == 1 {
+            Invalid::unless(
+                self.anti_roll.is_zero(),
+                "anti_roll",
+                "needs two wheels to join; remove it, or give a track",
+            )?;
+        } else {
+            Invalid::range("track", self.track, fx!(0.3), fx!(6), "m, or 0 for a single wheel")?;
+        }
         Invalid::each("flat_radius", &self.flat_radius, |&share| Invalid::range("", share, Fx::HALF, Fx::ONE, ""))?;
         Invalid::each("flat_grip", &self.flat_grip, |&share| Invalid::range("", share, Fx::ZERO, Fx::ONE, ""))?;
         for (path, curve) in [("forward", &self.forward), ("sideways", &self.sideways)] {
@@ -121,13 +132,17 @@ impl AxleDef {
         too_stiff("spring", self.spring, stiffest, "N/m")?;
         too_stiff("anti_roll", self.anti_roll, stiffest * self.track.squared(), "N·m/rad")?;
         let for_mass = |unit: &str| format!("{unit} for a mass of {} kg", chassis.mass);
-        Invalid::range("damper", self.damper, Fx::ZERO, chassis.mass * 100, &for_mass("N·s/m"))?;
+        for (path, damper) in
+            [("damper", Some(self.damper)), ("bump_damper", self.bump_damper), ("rebound_damper", self.rebound_damper)]
+        {
+            Invalid::range(path, damper.unwrap_or_default(), Fx::ZERO, chassis.mass * 100, &for_mass("N·s/m"))?;
+        }
         Invalid::range("wheel_inertia", self.wheel_inertia, chassis.mass / 20000, chassis.mass / 4, &for_mass("kg·m²"))
     }
 
     /// An anti-roll bar's force at each wheel for each metre that it is above its twin, per unit of `mass`.
     pub(super) fn bar_rate(&self, anti_roll: Fx, mass: Fx) -> Fx {
-        anti_roll / mass / self.track.squared()
+        if self.wheel_count() == 1 { Fx::ZERO } else { anti_roll / mass / self.track.squared() }
     }
 
     pub(super) fn bake(&self, chassis: &ChassisDef, tyre: &TyreDef, rest_load: Fx, first_wheel: usize) -> AxleModel {
@@ -142,6 +157,7 @@ impl AxleDef {
             brake: self.brake_torque / mass,
             handbrake: self.handbrake_torque / mass,
             inertia: self.wheel_inertia / mass,
+            alignment: Alignment::new(self),
             tyre: TyreModel::new(
                 self.forward.as_ref().unwrap_or(&tyre.forward),
                 self.sideways.as_ref().unwrap_or(&tyre.sideways),
@@ -157,8 +173,9 @@ impl AxleDef {
 ///
 /// Two supports settle it by balance alone. More share it as springs under a stiff beam do: `load = rate · (a + b · z)`.
 pub(super) fn rest_loads(axles: &[AxleDef], coupling: Option<Fx>) -> Result<Vec<Fx>, Invalid> {
-    let total: Fx = axles.iter().map(|axle| axle.spring).sum();
-    let mut supports: Vec<(Fx, Fx)> = axles.iter().map(|axle| (axle.offset, axle.spring / total)).collect();
+    let spring = |axle: &AxleDef| if axle.wheel_count() == 1 { axle.spring.half() } else { axle.spring };
+    let total: Fx = axles.iter().map(spring).sum();
+    let mut supports: Vec<(Fx, Fx)> = axles.iter().map(|axle| (axle.offset, spring(axle) / total)).collect();
     // A trailer with an axle on either side of its weight, well apart, stands by itself and only pulls on its coupling.
     let (front, rear) = (supports[0].0, supports[axles.len() - 1].0);
     let stands = front.is_positive() && rear.is_negative();
@@ -177,8 +194,10 @@ pub(super) fn rest_loads(axles: &[AxleDef], coupling: Option<Fx>) -> Result<Vec<
             problem,
         ));
     }
+    let mut per_wheel = axles.iter().map(|axle| if axle.wheel_count() == 1 { GRAVITY } else { GRAVITY.half() });
     Invalid::collect("axle", &supports[..axles.len()], |support| {
         let problem = "leaves this axle without weight; move it toward the centre of mass or soften the others";
-        Invalid::unless(share(support) > fx!(0.005), "offset", problem).map(|()| share(support) * GRAVITY.half())
+        Invalid::unless(share(support) > fx!(0.005), "offset", problem)?;
+        Ok(share(support) * per_wheel.next().unwrap_or_default())
     })
 }

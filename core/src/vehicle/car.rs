@@ -21,7 +21,7 @@ definition! {
         steering: SteeringDef = SteeringDef::default(),
         /// The tyres.
         tyre: TyreDef = TyreDef::default(),
-        /// Two to four axles, from the front; a trailer may have one.
+        /// Two to twelve axles, from the front; a trailer may have one.
         axle: Vec<AxleDef> = vec![
             AxleDef { offset: fx!(1.25), steer: fx!(1), anti_roll: fx!(20000), ..AxleDef::default() },
             AxleDef { offset: fx!(-1.4), brake_torque: fx!(900), handbrake_torque: fx!(2000), ..AxleDef::default() },
@@ -70,6 +70,16 @@ definition! {
 }
 
 impl CarDef {
+    /// The most axles on a car.
+    pub const MAX_AXLES: usize = 12;
+    /// The most wheels on a car.
+    pub const MAX_WHEELS: usize = 2 * Self::MAX_AXLES;
+
+    /// How many wheels it has.
+    pub fn wheel_count(&self) -> usize {
+        self.axle.iter().map(AxleDef::wheel_count).sum()
+    }
+
     /// Whether it has an engine, which takes a driven axle.
     #[inline]
     pub fn is_powered(&self) -> bool {
@@ -83,10 +93,10 @@ impl CarDef {
         crate::world::Edition::Physics1.validate_car(self, tick_rate)
     }
 
-    /// Checks what is the same in every edition, by baking it.
-    pub(crate) fn validate_model(&self, tick_rate: u16) -> Result<(), Invalid> {
+    /// Checks it by baking it.
+    pub(crate) fn validate_model(&self, tick_rate: u16, bake_wheels: BakeWheels) -> Result<(), Invalid> {
         Invalid::range("tick_rate", tick_rate, 30, 240, "ticks a second")?;
-        CarModel::new(self, tick_rate, &[], &mut Vec::new()).map(drop)
+        CarModel::new(self, tick_rate, &[], &mut Vec::new(), bake_wheels).map(drop)
     }
 
     /// Checks all that does not need baking.
@@ -128,8 +138,9 @@ impl CarDef {
     fn check_axles(&self, tick_rate: u16) -> Result<(), Invalid> {
         let count = self.axle.len();
         let enough = count >= if self.coupling.is_some() { 1 } else { 2 };
-        let problem = format!("has {count} entries; a car needs 2 to 4, and a trailer with a [coupling] 1 to 4");
-        Invalid::unless(enough && count <= MAX_AXLES, "axle", &problem)?;
+        let problem = format!("has {count} entries; a car needs 2 to 12, and a trailer with a [coupling] 1 to 12");
+        Invalid::unless(enough && count <= Self::MAX_AXLES, "axle", &problem)?;
+        Invalid::unless(self.wheel_count() >= 2, "axle", "has only one wheel; give it a track, or add an axle")?;
         let (rate, mut ahead) = (Substep::new(tick_rate, Substep::ROLLING_RATE).rate, None);
         Invalid::each("axle", &self.axle, |axle| {
             axle.validate(&self.chassis, count, rate)?;

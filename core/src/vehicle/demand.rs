@@ -42,6 +42,8 @@ pub(crate) struct Demand {
     /// Beside what the drivetrain gives.
     pub(crate) drive: Fx,
     pub(crate) brake: Fx,
+    /// The part of `brake` that the driver's pedal asks for.
+    pub(crate) pedal: Fx,
     /// Braking that no aid may ease.
     pub(crate) handbrake: Fx,
     /// The slip at which the brake lets go.
@@ -63,6 +65,7 @@ pub(super) fn steer_and_brake(car: &Context<'_>, controls: &Controls, angle: Fx,
             *wheel = Demand {
                 heading,
                 brake: axle.brake * brake,
+                pedal: axle.brake * brake,
                 handbrake: axle.handbrake * handbrake,
                 grip: [setup.fitted.grip; 2],
                 ..Demand::default()

@@ -7,7 +7,7 @@ mod aerodynamics;
 mod aids;
 mod axle;
 mod bodywork;
-mod built_in;
+pub(crate) mod built_in;
 mod car;
 mod chassis;
 mod components;
@@ -55,18 +55,21 @@ pub(crate) use context::{Clock, Context, Kinematics};
 pub(crate) use controls::Hold;
 pub(crate) use demand::{CarDemand, Demand};
 pub(crate) use drivetrain::{Drive, RPM, Shaft};
-pub(crate) use model::{CarModel, Catalogue, Setup};
-pub(crate) use mount::Mount;
+pub(crate) use model::{BakeWheels, CarModel, Catalogue, Setup};
+pub(crate) use mount::{Mount, Side};
 pub(crate) use state::CarState;
 pub(crate) use steering::Heading;
 pub(crate) use systems::{Notice, Orders, run_systems};
 pub(crate) use tyre::TyreModel;
-pub(crate) use wheel::{WheelFault, WheelState};
+pub(crate) use wheel::{
+    Batch, Footing, HubState, Joining, Outcome, Rolling, Surroundings, WheelFault, WheelForces, WheelPlace, WheelState,
+    bake_corners, steering_torque,
+};
 
 use controls::Controls;
 use demand::Acceleration;
 
-/// The most axles on a car.
+/// The most axles on a car under physics 1. [`CarDef::MAX_AXLES`] is the limit of later revisions.
 pub const MAX_AXLES: usize = 4;
-/// The most wheels on a car.
+/// The most wheels on a car under physics 1. [`CarDef::MAX_WHEELS`] is the limit of later revisions.
 pub const MAX_WHEELS: usize = 2 * MAX_AXLES;

@@ -6,12 +6,17 @@ use super::drivetrain::DrivetrainModel;
 use super::preset::PresetModel;
 use super::tyre::TyreModel;
 use super::upgrades::Fitted;
+use super::wheel::Corner;
 use super::{AxleDef, Behavior, CarDef, CarState, Components, Mount, Preset, Surface, Upgrades};
 use crate::body::{BodyModel, Layers, Material};
 use crate::geometry::{Part, Shape};
 use crate::math::{Fx, Pose, Vec3};
+use crate::solver::Substep;
 use crate::{Invalid, fx};
 use alloc::vec::Vec;
+
+/// A physics revision's checking and baking of a car's suspension, given all body models and the longest substep.
+pub(crate) type BakeWheels = fn(&mut CarModel, &mut [BodyModel], &Substep) -> Result<(), Invalid>;
 
 /// A validated car.
 #[derive(Clone, Debug)]
@@ -21,6 +26,8 @@ pub(crate) struct CarModel {
     body: u16,
     standing_body: u16,
     pub(crate) axles: Vec<AxleModel>,
+    /// One for each axle.
+    pub(crate) corners: Vec<Corner>,
     /// One for each wheel, axle by axle.
     pub(crate) mounts: Vec<Mount>,
     /// The offsets of the first and last axle.
@@ -35,9 +42,10 @@ pub(crate) struct CarModel {
     pub(super) lock: Fx,
     pub(crate) inverse_mass: Fx,
     pub(crate) inverse_inertia: Vec3,
+    pub(super) root_inverse_inertia: Vec3,
     pub(super) drivetrain: DrivetrainModel,
-    /// Each axle's anti-roll rate under each preset.
-    bars: Vec<Vec<Fx>>,
+    /// Under each preset, each axle's anti-roll rate.
+    pub(super) bars: Vec<Vec<Fx>>,
 }
 
 impl CarModel {
@@ -47,6 +55,7 @@ impl CarModel {
         tick_rate: u16,
         presets: &[PresetModel],
         bodies: &mut Vec<BodyModel>,
+        bake_wheels: BakeWheels,
     ) -> Result<Self, Invalid> {
         def.check(tick_rate)?;
         let loads = rest_loads(&def.axle, def.coupling.as_ref().map(|coupling| coupling.position.z))?;
@@ -89,6 +98,8 @@ impl CarModel {
             lock: def.steering.lock_deg.to_radians(),
             inverse_mass: def.chassis.mass.recip(),
             inverse_inertia: chassis.inverse_inertia,
+            root_inverse_inertia: chassis.inverse_inertia.map(Fx::sqrt),
+            corners: Vec::new(),
             drivetrain: DrivetrainModel::new(def),
             bars: presets.iter().map(bars).collect(),
             axles,
@@ -103,6 +114,7 @@ impl CarModel {
             model.standing_body = bodies.len() as u16;
             bodies.push(standing);
         }
+        bake_wheels(&mut model, bodies, &Substep::new(tick_rate, Substep::ROLLING_RATE))?;
         Ok(model)
     }
 
@@ -191,12 +203,13 @@ impl Catalogue {
         (cars, presets, surfaces): (&[CarDef], &[Preset], &[Surface]),
         tick_rate: u16,
         bodies: &mut Vec<BodyModel>,
+        bake_wheels: BakeWheels,
     ) -> Result<Self, Invalid> {
         Invalid::each("surfaces", surfaces, Surface::check_ranges)?;
         Invalid::range("presets.len", presets.len(), 1, Preset::MAX_COUNT, "")?;
         let mut presets = Invalid::collect("presets", presets, Preset::bake)?;
         presets.push(Preset::default().bake()?);
-        let cars = Invalid::collect("cars", cars, |car| CarModel::new(car, tick_rate, &presets, bodies))?;
+        let cars = Invalid::collect("cars", cars, |car| CarModel::new(car, tick_rate, &presets, bodies, bake_wheels))?;
         let has_trailers = cars.iter().any(|car| car.def.coupling.is_some());
         Ok(Self { cars, presets, has_trailers, surfaces: surfaces.iter().map(Surface::simulated).collect() })
     }

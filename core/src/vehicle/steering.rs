@@ -53,6 +53,12 @@ pub(crate) struct SteeringState {
 }
 
 impl Setup<'_> {
+    /// Where the steering points a wheel, given the mean angle of the steered wheels.
+    pub(crate) fn steered(&self, wheel: usize, angle: Fx) -> Heading {
+        let mount = &self.model.mounts[wheel];
+        Heading::ackermann(&self.model.axles[mount.axle], angle * self.def.axle[mount.axle].steer)[mount.side.index()]
+    }
+
     /// The angle that full steer asks for at a speed, in radians.
     #[inline]
     pub(crate) fn steering_lock(&self, speed: Fx) -> Fx {

@@ -16,7 +16,7 @@ definition! {
         forward_grip: Fx = fx!(1) => [0, 10, ""],
         /// Multiplies a tyre's sideways curve.
         sideways_grip: Fx = fx!(1) => [0, 10, ""],
-        /// Resists each wheel's spin, fading out with throttle.
+        /// Resists each wheel's spin, fading out with throttle. In a file it is 0 by default from physics 2 on.
         damping: Fx = fx!(1) => [0, 10000, "N·m per rad/s"],
         /// The force against rolling for each unit of load: on a tyre, added to its own, and on a round prop.
         rolling_resistance: Fx = fx!(0) => [0, 1, ""],
@@ -39,7 +39,8 @@ impl Surface {
     /// The most surfaces in one world.
     pub const MAX_COUNT: usize = 255;
 
-    /// Asphalt, grass, sand, platform, spikes and ice. The first surface of a world is its default.
+    /// Asphalt, grass, sand, platform, spikes and ice, for physics 1; [`Edition::surfaces`](crate::world::Edition::surfaces)
+    /// has those of any. The first surface of a world is its default.
     pub fn built_in() -> Vec<Self> {
         let surface = |name: &str, [grip, slip_threshold, damping]: [Fx; 3], effects: [&str; 3]| {
             let [particle, sound, skid_mark] = effects.map(|name| (!name.is_empty()).then(|| name.into()));
@@ -65,6 +66,18 @@ impl Surface {
             Self { deflates: true, volume: Fx::ZERO, ..surface("spikes", [fx!(1), fx!(0.25), fx!(10)], [""; 3]) },
             surface("ice", [fx!(0.3), fx!(0.25), fx!(1)], ["frost", "hiss", ""]),
         ]
+    }
+
+    /// A surface with no damping, which is the default from physics 2 on.
+    pub(crate) fn undamped() -> Self {
+        Self { damping: Fx::ZERO, ..Self::default() }
+    }
+
+    /// The same six, from physics 2 on: soft ground resists rolling by a wheel's load, not by its spin.
+    pub(crate) fn built_in_by_load() -> Vec<Self> {
+        let resistances = [fx!(0), fx!(0.05), fx!(0.15), fx!(0), fx!(0.15), fx!(0)];
+        let by_load = |(surface, rolling_resistance)| Self { damping: Fx::ZERO, rolling_resistance, ..surface };
+        Self::built_in().into_iter().zip(resistances).map(by_load).collect()
     }
 
     /// Without all that the simulation does not read.

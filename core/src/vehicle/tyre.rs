@@ -79,14 +79,18 @@ pub(crate) struct TyreModel {
     pub(crate) curves: [Curve; 2],
     pub(crate) peak_slip: [Fx; 2],
     pub(crate) peak_grip: [Fx; 2],
+    /// One over the first slope of the sideways curve.
+    pub(crate) compliance: Fx,
 }
 
 impl TyreModel {
     pub(crate) fn new(forward: &Curve, sideways: &Curve) -> Self {
+        const SMALL_SLIP: Fx = fx!(0.001);
         let peaks = [forward.peak(), sideways.peak()];
         Self {
             curves: [forward.clone(), sideways.clone()],
             peak_slip: peaks.map(|peak| peak[0].clamp(fx!(0.01), Fx::ONE)),
+            compliance: SMALL_SLIP.div_within(sideways.at(SMALL_SLIP), Fx::ONE),
             peak_grip: peaks.map(|peak| peak[1]),
         }
     }

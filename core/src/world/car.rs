@@ -42,6 +42,22 @@ pub struct Wheel {
     pub flat: bool,
     /// Whether it has come off.
     pub detached: bool,
+    /// The index of its axle in the car's definition.
+    pub axle: u8,
+    /// How far its top leans to the left of the car's up, in radians.
+    pub camber: Fx,
+}
+
+/// Where a wheel touched the ground in the last step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WheelContact {
+    /// In the world.
+    pub point: Vec3,
+    /// Of the ground there, along the world's axes.
+    pub normal: Vec3,
+    /// What it stands on; `None` for the level.
+    pub body: Option<BodyId>,
 }
 
 /// One panel.
@@ -157,10 +173,9 @@ impl<'a> Car<'a> {
 
     /// The mean speed of the driven wheels' treads, or of all if none is driven, in m/s: what a speedometer shows.
     pub fn wheel_speed(&self) -> Fx {
-        let driven = |&(index, _): &(usize, Wheel)| {
-            !self.def().is_powered() || self.def().differential.iter().any(|each| usize::from(each.axle) == index / 2)
-        };
-        let speeds = self.wheels().enumerate().filter(driven).map(|(_, wheel)| wheel.spin * wheel.radius);
+        let def = self.def();
+        let driven = |wheel: &Wheel| !def.is_powered() || def.differential.iter().any(|each| each.axle == wheel.axle);
+        let speeds = self.wheels().filter(driven).map(|wheel| wheel.spin * wheel.radius);
         let (sum, count) = speeds.fold((Fx::ZERO, 0), |(sum, count), speed| (sum + speed, count + 1));
         sum / count
     }
@@ -233,10 +248,10 @@ impl<'a> Car<'a> {
     /// The torque with which the tyres turn the steering to the right, in N·m at the wheels, for force feedback. It goes
     /// light as they pass their best grip.
     pub fn steering_torque(&self) -> Fx {
-        let (def, setup) = (self.def(), self.setup());
+        let (setup, angle) = (self.setup(), self.steering_angle());
         let torque = |(index, wheel): (usize, Wheel)| {
-            let fading = wheel.slip.ramp(Fx::ZERO, setup.tyre(index / 2).peak_slip[1] * 2);
-            wheel.force[1] * def.steering.trail * def.axle[index / 2].steer * (Fx::ONE - fading * fx!(0.7))
+            let forces = WheelForces { load: wheel.load, left: wheel.force[1], slip: wheel.slip };
+            steering_torque(&setup, index, setup.steered(index, angle), &forces)
         };
         self.wheels().enumerate().map(torque).sum()
     }
@@ -250,11 +265,15 @@ impl<'a> Car<'a> {
     /// Its wheels, axle by axle from the front, left before right.
     pub fn wheels(&self) -> impl ExactSizeIterator<Item = Wheel> + use<'a> {
         let (setup, angle) = (self.setup(), self.steering_angle());
-        let faults = self.world.state.damage_of(self.slot).map(DamageState::faults).unwrap_or_default();
+        let damage = self.world.state.damage_of(self.slot);
         let mass = self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass());
         self.wheel_rows().iter().enumerate().map(move |(index, row)| {
-            let steer = setup.def.axle[index / 2].steer;
-            let Heading { sine, cosine } = Heading::ackermann(&setup.model.axles[index / 2], angle * steer)[index % 2];
+            let mount = &setup.model.mounts[index];
+            let alignment = &setup.model.axles[mount.axle].alignment;
+            let steered = setup.steered(index, angle);
+            let fault = damage.map(|damage| damage.fault(index, mount.side)).unwrap_or_default();
+            let place = WheelPlace::new(&setup, index, steered, row.flat != 0, None);
+            let steer_angle = if steered.sine.is_zero() { Fx::ZERO } else { steered.angle() };
             Wheel {
                 spin: row.spin,
                 load: row.load.get() * mass,
@@ -262,13 +281,29 @@ impl<'a> Car<'a> {
                 slip: row.slip.get(),
                 surface: row.surface(),
                 travel: row.travel.get(),
-                hub: setup.hub(index) + faults[index].shift + Vec3::Y * row.travel.get(),
-                steer_angle: faults[index].toe + if sine.is_zero() { sine } else { sine.atan2(cosine) },
-                radius: setup.radius(index, row.flat != 0),
+                hub: place.hub + fault.shift + Vec3::Y * row.travel.get(),
+                steer_angle: steer_angle + fault.toe - mount.side.leftward(alignment.toe),
+                radius: place.radius,
+                axle: mount.axle as u8,
+                camber: place.camber + mount.side.leftward(alignment.camber_gain * row.travel.get()),
                 flat: row.flat != 0,
                 detached: row.lost != 0,
             }
         })
+    }
+
+    /// Where the wheel with an index touches the ground. It is `None` in the air, and always under physics 1.
+    pub fn wheel_contact(&self, index: usize) -> Option<WheelContact> {
+        let wheel = self.wheels().nth(index)?;
+        let normal = self.world.state.hubs.get(usize::from(self.state.first_wheel) + index)?.normal()?;
+        let axle = self.pose().rotation.rotate(Vec3::new(wheel.steer_angle.cos(), Fx::ZERO, -wheel.steer_angle.sin()));
+        let up = (normal - axle * axle.dot(normal)).normalized()?;
+        let radius = wheel.radius
+            - self.setup().model.corners[usize::from(wheel.axle)]
+                .squash_beyond_rest(self.wheel_rows()[index].load.get());
+        let slot = usize::from(self.wheel_rows()[index].ground);
+        let body = self.world.state.bodies.get(slot).filter(|body| body.exists()).map(|body| body.id(slot));
+        Some(WheelContact { point: self.pose().to_world(wheel.hub) - up * radius, normal, body })
     }
 
     /// Whether each of its lamps shines now. Indicators blink three times in two seconds.

@@ -6,7 +6,7 @@ use super::race::{Course, Layout, Marshal, Rules};
 use super::revision::Revision;
 use crate::Invalid;
 use crate::body::{BodyModel, EARTH, PropDef, check_gravity};
-use crate::collision::{Trigger, Triggers};
+use crate::collision::{Sampling, Trigger, Triggers};
 use crate::geometry::{Level, LevelIndex, Scenery};
 use crate::math::Vec3;
 use crate::solver::Substep;
@@ -114,6 +114,8 @@ pub struct Definitions {
     pub(crate) clock: Clock,
     /// For a car that rolls along alone, and for bodies that touch.
     pub(crate) substeps: [Substep; 2],
+    /// For each of those, when the ground under a wheel is sampled.
+    pub(crate) samplings: [Sampling; 2],
 }
 
 impl Definitions {
@@ -132,9 +134,11 @@ impl Definitions {
         content.rules.validate(content.cars.len(), content.presets.len()).map_err(|error| error.within("rules"))?;
         content.course.as_ref().map_or(Ok(()), Course::validate).map_err(|error| error.within("course"))?;
         let mut bodies = Invalid::collect("props", &content.props, |prop| prop.bake(content.surfaces.len()))?;
+        let substeps =
+            [Substep::ROLLING_RATE, Substep::TOUCHING_RATE].map(|rate| Substep::new(content.tick_rate, rate));
         let lists = (&content.cars[..], &content.presets[..], &content.surfaces[..]);
         Ok(Arc::new(Self {
-            catalogue: Catalogue::new(lists, content.tick_rate, &mut bodies)?,
+            catalogue: Catalogue::new(lists, content.tick_rate, &mut bodies, Revision::of(edition).bake_wheels)?,
             revision: Revision::of(edition),
             triggers: Triggers::new(&content.triggers)?,
             level: LevelIndex::new(&content.level, content.surfaces.len()).map_err(|error| error.within("level"))?,
@@ -144,7 +148,8 @@ impl Definitions {
             edition,
             hash: crate::format::content_hash(&content)?,
             clock: Clock::new(content.tick_rate),
-            substeps: [Substep::ROLLING_RATE, Substep::TOUCHING_RATE].map(|rate| Substep::new(content.tick_rate, rate)),
+            samplings: substeps.each_ref().map(Sampling::new),
+            substeps,
             bodies,
             content,
         }))

@@ -9,7 +9,7 @@ use crate::damage::DamageState;
 use crate::frozen::physics1::ContactState;
 use crate::math::Vec3;
 use crate::solver::{DriveState, JointState};
-use crate::vehicle::{CarState, WheelState};
+use crate::vehicle::{CarState, HubState, WheelState};
 use alloc::vec::Vec;
 use serde::Serialize;
 
@@ -19,6 +19,8 @@ struct CarFields<'a, G> {
     car: &'a CarState,
     chassis: Option<&'a BodyState>,
     wheels: &'a [WheelState],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    hubs: &'a [HubState],
     damage: Option<&'a DamageState>,
     race: Option<&'a Racer>,
     #[serde(flatten)]
@@ -70,6 +72,7 @@ impl Snapshot {
             racers,
             laps,
             game,
+            hubs,
             settings,
             drives,
             changed_gravity,
@@ -83,6 +86,7 @@ impl Snapshot {
                 car: &cars[slot],
                 chassis: bodies.get(usize::from(car.body)),
                 wheels: &wheels[car.first_wheel.into()..end],
+                hubs: hubs.get(car.first_wheel.into()..end).unwrap_or_default(),
                 damage: state.damage_of(slot),
                 race: racers.get(slot),
                 game: self.components.fields(game, Some(slot)),

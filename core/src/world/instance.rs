@@ -119,14 +119,14 @@ impl World {
         if self.scratch.work.is_running() { query(&self.scratch.work) } else { query(&Meter::default()) }
     }
 
-    /// Throws away every buffer and cache. It frees their memory, and changes no outcome.
-    pub fn drop_scratch(&mut self) {
-        self.scratch = Scratch { lanes: self.scratch.lanes, ..Scratch::default() };
-    }
-
     /// Chooses the instructions that solve wheels and contacts. It changes no outcome.
     pub fn set_lanes(&mut self, lanes: Lanes) {
         self.scratch.lanes = lanes;
+    }
+
+    /// Throws away every buffer and cache. It frees their memory, and changes no outcome.
+    pub fn drop_scratch(&mut self) {
+        self.scratch = Scratch { lanes: self.scratch.lanes, ..Scratch::default() };
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) mod definitions;
 mod baking;
 pub(crate) mod state;
 
-mod query;
+pub(crate) mod query;
 mod validation;
 
 // What changes it: free functions that take what they use.
@@ -50,7 +50,7 @@ pub use crate::body::BodyId;
 pub use crate::edition::Edition;
 pub use crate::vehicle::{Behavior, CarId};
 pub use crate::work::OverBudget;
-pub use car::{Car, Panel, Wheel};
+pub use car::{Car, Panel, Wheel, WheelContact};
 pub use command::{CarSpawn, Command, PropSpawn, Start};
 pub use definitions::{Content, ContentHash, Definitions, PHYSICS_REVISION};
 pub use event::{Approach, Event, EventKind, Impact, Refusal};

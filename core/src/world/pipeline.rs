@@ -5,14 +5,14 @@ use super::definitions::Definitions;
 use super::game::{self, Stage};
 use super::instance::World;
 use super::scratch::{self, Scratch};
-use super::stages::cars::{CarStage, run_systems};
+use super::stages::cars::CarStage;
+use super::stages::wheels::WheelStage;
 use super::stages::{
-    budget, contacts, debris, ghosts, impacts, joints, loads, placement, race, settings, sleep, solve, targets,
-    tension, triggers,
+    budget, cars, contacts, debris, ghosts, impacts, joints, loads, placement, race, settings, sleep, solve, targets,
+    tension, triggers, wheels,
 };
 use super::{capacity, edit};
 use crate::Invalid;
-use crate::frozen::physics1::cars;
 use crate::math::Random;
 use crate::vehicle::Input;
 use crate::work::OverBudget;
@@ -47,7 +47,7 @@ impl World {
         Invalid::each("commands", &start.commands, |command| self.apply_command(command))?;
         // A car may have been spawned before the platform that it stands on.
         for slot in 0..self.state.cars.len() {
-            edit::probe_ground(&mut self.editor(), slot);
+            (self.definitions.revision.probe_ground)(&mut self.editor(), slot);
         }
         game::run_stage(self, Stage::Start);
         race::call_countdown(&self.definitions, 0, &mut self.events);
@@ -98,25 +98,17 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
         return;
     }
 
-    if world.definitions.components.is_empty() {
-        if !prepare_constraints(world) {
-            return;
-        }
-        cars::run_systems_and_wheels(world, inputs);
-    } else {
-        run_systems(car_stage(world), inputs);
+    cars::run_systems(car_stage(world), inputs);
+    if !world.definitions.components.is_empty() {
         game::run_stage(world, Stage::Wheels);
         // Only now are all of the components' pushes known.
-        if follow_pushes(world) && !detect_collisions(world) || !prepare_constraints(world) {
+        if follow_pushes(world) && !detect_collisions(world) {
             return;
         }
-        cars::prepare_wheels(world);
     }
-
-    if world.scratch.work.is_exhausted() {
+    if !prepare_constraints(world) || !solve_and_move(world) {
         return;
     }
-    solve_and_move(world);
 
     let World { definitions, state, scratch, events } = world;
     let editor = &mut edit::Editor { definitions, state, events, work: &scratch.work };
@@ -135,7 +127,6 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
 fn place_bodies(world: &mut World) {
     let World { definitions, state, scratch, events } = world;
     scratch::make_room(definitions, state, scratch, events);
-    scratch.frozen.physics1.cars.fit(state.cars.len(), state.wheels.len());
     budget::charge_state(state, &scratch.work);
     placement::place_bodies(definitions, &state.bodies, &mut scratch.placements, &mut scratch.motions);
     settings::apply_gravity_and_mass(definitions, state, &mut scratch.motions);
@@ -188,16 +179,33 @@ fn car_stage(World { definitions, state, scratch, events }: &mut World) -> CarSt
     CarStage { definitions, state, placements: &scratch.placements, demands: &mut scratch.demands, events }
 }
 
-/// From the constraints to where the bodies are at the end of the tick.
-fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
-    let Scratch { placements, motions, activity, constraints, touching, frozen, .. } = scratch;
-    let rigs = &mut frozen.physics1.cars;
-
-    cars::solve_rolling(definitions, &state.cars, activity, rigs, motions);
-    let wheels = cars::touching_wheels(definitions, &state.cars, activity, rigs);
-    solve::solve_touching(definitions, activity, wheels, constraints, touching, motions);
-
+/// From the constraints to where the bodies are at the end of the tick. Says whether the budget covered it.
+fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> bool {
+    let Scratch { placements, motions, activity, narrow_phase, constraints, touching, .. } = scratch;
     let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, &scratch.work);
+    let wheel_stage = &mut WheelStage {
+        definitions,
+        scene,
+        activity,
+        preset: state.preset(),
+        lanes: scratch.lanes,
+        cars: &mut state.cars,
+        wheels: &mut state.wheels,
+        hubs: &mut state.hubs,
+        demands: &mut scratch.demands,
+        buffers: &mut scratch.wheels,
+    };
+
+    wheels::find_ground(wheel_stage, &state.damage, narrow_phase, motions, events);
+    if scratch.work.is_exhausted() {
+        return false;
+    }
+    wheels::solve_rolling(wheel_stage, motions);
+    let touching_wheels = wheels::touching_wheels(wheel_stage, motions);
+    solve::solve_touching(definitions, activity, touching_wheels, constraints, touching, motions);
+    wheels::store_touching(wheel_stage, motions);
+    wheels::settle(wheel_stage, motions);
+
     let solved = impacts::Solved { definitions, scene, cars: &state.cars, motions };
     joints::store_impulses(scene, &mut constraints.joints, &mut state.joints);
     impacts::finish_contacts(&solved, constraints, &mut state.manifolds, &mut scratch.impacts, events);
@@ -209,10 +217,10 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) {
     triggers::update_overlaps(watch, &mut scratch.triggers, &mut scratch.overlaps, &mut state.overlaps, events);
 
     race::note_departures(&state.cars, &state.bodies, &mut scratch.departures);
-    cars::store_wheels(definitions, activity, rigs, &mut state.cars, &mut state.wheels);
     solve::move_bodies(motions, activity, &mut state.bodies);
     targets::arrive(&state.targets, &mut state.bodies);
     settings::slow_down(definitions, &state.settings, &mut state.bodies);
     sleep::count_still_ticks(definitions, touching, &mut state.bodies);
     joints::store_drives(&constraints.joints, &state.joints, &mut state.drives, &mut state.bodies);
+    true
 }

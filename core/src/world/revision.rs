@@ -13,13 +13,19 @@ use crate::body::{BodyId, BodyState};
 use crate::edition::Edition;
 use crate::frozen::physics1;
 use crate::math::{Quat, Random, Vec3};
-use crate::vehicle::Input;
+use crate::vehicle::{BakeWheels, Input, bake_corners};
 
 /// A component's turn, which draws from the random numbers that it is given.
 type Drawing<'a> = &'a mut dyn FnMut(&mut Random);
 
 /// One revision's code for each entry point.
 pub(crate) struct Revision {
+    /// Checks and bakes a car's suspension.
+    pub(crate) bake_wheels: BakeWheels,
+    /// How many rows of the table of hubs a wheel has: 1, or 0 where it has no mass.
+    pub(crate) hubs_per_wheel: usize,
+    /// Notes what the wheels of the car in a slot stand on, when it has just been put down.
+    pub(crate) probe_ground: fn(&mut Editor<'_>, usize),
     /// Advances one tick.
     pub(crate) step: fn(&mut World, &[Input], &[Command]),
     /// Takes the memory for so many contacts.
@@ -39,6 +45,9 @@ pub(crate) struct Revision {
 }
 
 const NEWEST: Revision = Revision {
+    bake_wheels: bake_corners,
+    hubs_per_wheel: 1,
+    probe_ground: edit::probe_ground,
     step: pipeline::step,
     make_room: scratch::make_room_for_contacts,
     wake_around: edit::wake_around,
@@ -50,7 +59,7 @@ const NEWEST: Revision = Revision {
 };
 
 impl Revision {
-    pub(super) fn of(edition: Edition) -> &'static Self {
+    pub(crate) fn of(edition: Edition) -> &'static Self {
         match edition {
             Edition::Physics1 => &physics1::REVISION,
             Edition::Physics2 => &NEWEST,

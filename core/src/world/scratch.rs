@@ -11,6 +11,7 @@ use super::stages::loads::Loads;
 use super::stages::sleep::{Activity, IslandNode};
 use super::stages::tension::Tension;
 use super::stages::triggers::TriggerBuffers;
+use super::stages::wheels::WheelBuffers;
 use super::state::State;
 use crate::body::BodyId;
 use crate::collision::{BroadPhase, Overlap, Placement};
@@ -51,6 +52,7 @@ pub(crate) struct Scratch {
     pub(crate) impacts: Vec<PendingImpact>,
 
     pub(crate) demands: Demands,
+    pub(crate) wheels: WheelBuffers,
     /// By car slot: where each was before this tick moved it.
     pub(crate) departures: Vec<Vec3>,
 

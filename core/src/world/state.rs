@@ -8,7 +8,7 @@ use crate::damage::DamageState;
 use crate::frozen::physics1::ContactState;
 use crate::math::{Random, Vec3};
 use crate::solver::{DriveState, JointState};
-use crate::vehicle::{CarModel, CarState, Setup, WheelState};
+use crate::vehicle::{CarModel, CarState, HubState, Setup, WheelState};
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable, cast_slice};
 use core::ops::Range;
@@ -83,6 +83,8 @@ tables! {
     9 laps: Lap,
     /// The state of a game's own components.
     10 game: u64,
+    /// One for each row of `wheels`.
+    11 hubs: HubState,
     15 manifolds: ManifoldState,
     20 settings: SettingsState,
     21 drives: DriveState,

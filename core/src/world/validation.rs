@@ -26,6 +26,8 @@ impl State {
             self.validate_car(car, slots.next().unwrap_or(0), &mut wheels, definitions)
         })?;
         Invalid::unless(wheels == self.wheels.len(), "wheels", "are not as many as the cars have")?;
+        let hubs = wheels * definitions.revision.hubs_per_wheel;
+        Invalid::unless(hubs == self.hubs.len(), "hubs", "are not as many as the wheels have")?;
         Invalid::each("wheels", &self.wheels, |wheel| wheel.validate(definitions.content().surfaces.len()))?;
         let mut slots = 0..;
         Invalid::each("bodies", &self.bodies, |body| self.validate_body(body, slots.next().unwrap_or(0), definitions))?;

@@ -7,6 +7,7 @@ use crate::outcome::standings;
 use anyhow::Result;
 use rewheel_core::import::Scenario;
 use rewheel_core::replay::{Report, Verdict, Verifier};
+use rewheel_core::world::Edition;
 use rewheel_net::sim::Conditions;
 use serde_json::json;
 use std::path::PathBuf;
@@ -33,7 +34,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     ));
     let plan =
         Plan { peers: PLAYERS, conditions, input_delay: 2, window: None, seed: 0, drops: Vec::new(), desync: None };
-    let summary = plan.run(&Scenario::demo(), Some(&args.out), console)?;
+    let summary = plan.run(&Scenario::demo_in(Edition::NEWEST), Some(&args.out), console)?;
 
     let verify = |peer| Verifier::default().verify_file(&recording_path(&args.out, peer), &mut |_, _| {});
     let reports: Vec<Report> = (0..PLAYERS).map(verify).collect();

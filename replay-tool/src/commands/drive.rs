@@ -8,6 +8,7 @@ use crate::window::{self, ScreenshotFlag, WindowFlags};
 use anyhow::{Context, Result};
 use rewheel_core::drivers::Driver;
 use rewheel_core::import::Scenario;
+use rewheel_core::world::Edition;
 use std::path::PathBuf;
 
 /// Drive in a window
@@ -35,7 +36,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
-    let scenario = args.scenario.map_or_else(|| Ok(Scenario::demo()), |path| load_scenario(&path, console))?;
+    let scenario =
+        args.scenario.map_or_else(|| Ok(Scenario::demo_in(Edition::NEWEST)), |path| load_scenario(&path, console))?;
     let world = scenario.world()?;
     let drivable: Vec<usize> =
         world.cars().filter(|car| car.def().is_powered()).map(|car| car.id().slot.into()).collect();

@@ -2,6 +2,7 @@
 
 use rewheel_core::math::Curve;
 use rewheel_core::vehicle::*;
+use rewheel_core::world::Edition;
 use rewheel_tests::manoeuvres::*;
 use rewheel_tests::*;
 use serde_json::{Value, json};
@@ -47,8 +48,10 @@ fn a_spring_that_is_too_stiff_at_one_tick_rate_works_at_a_higher_one() {
 
 #[test]
 fn the_defaults_and_all_that_is_built_in_are_valid_at_any_tick_rate() {
-    for car in CarDef::BUILT_IN.map(built_in).into_iter().chain([CarDef::default()]) {
-        [30, 60, 144, 240].into_iter().for_each(|rate| car.validate(rate).unwrap());
+    for edition in [Edition::Physics1, Edition::NEWEST] {
+        for car in edition.car_names().iter().map(|name| edition.car(name).unwrap()).chain([edition.default_car()]) {
+            [30, 60, 144, 240].into_iter().for_each(|rate| edition.validate_car(&car, rate).unwrap());
+        }
     }
     Preset::built_in().iter().for_each(|preset| preset.validate().unwrap());
 }
@@ -89,11 +92,12 @@ fn the_manual_has_every_key_of_a_car_a_preset_and_a_surface() {
     let car = json!({
         "axle": [{}], "light": [{}], "panel": [{}], "upgrades": { "wheels": [{}] },
         "turbo": {}, "limiter": {}, "nitrous": {}, "fuel": {}, "hitch": {}, "coupling": {},
+        "tyre": { "by_load": {} },
     });
     let preset = json!({ "drift": {}, "front_tyre": {}, "rear_tyre": {} });
     check_reference("Keys of a car", json!(serde_json::from_value::<CarDef>(car).unwrap()));
     check_reference("Presets", json!(serde_json::from_value::<Preset>(preset).unwrap()));
-    check_reference("Surfaces", json!(Surface::default()));
+    check_reference("Surfaces", json!(Edition::NEWEST.default_surface()));
 }
 
 #[test]

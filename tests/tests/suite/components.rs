@@ -91,15 +91,16 @@ fn without_wheels_a_car_lies_on_its_body() {
 }
 
 #[test]
-fn events_come_as_commands_in_their_order_and_then_car_by_car() {
+fn events_come_as_commands_in_their_order_and_then_by_stage_and_car() {
     let mut drive = Scene::empty().plane(Pose::IDENTITY, 4).with(|scene| scene.content.cars.push(plain_car())).drive();
     let spawn = |x| CarSpawn::new(0, at([x, 0.0, 0.0])).into();
     let commands = [spawn(0.0), Command::SetWorldPreset(2), spawn(10.0), Command::SetWorldPreset(77)];
     drive.step(&[controls().neutral().press(Buttons::IGNITION); 2], &commands);
     let got = drive.events.iter().map(|event| serde_json::to_value(event).unwrap());
     let got: Vec<String> = got.map(|json| format!("{} {}", json["kind"].as_str().unwrap(), json["car"])).collect();
-    let each = ["engine_stopped", "gear_changed"].into_iter().chain(["tyre_deflated"; 4]);
-    let by_car = (0..2).flat_map(|car| each.clone().map(move |kind| format!("{kind} {car}")));
+    let stages: [&[&str]; 2] = [&["engine_stopped", "gear_changed"], &["tyre_deflated"; 4]];
+    let of_car = |kinds: &[&str], car: usize| kinds.iter().map(|kind| format!("{kind} {car}")).collect::<Vec<_>>();
+    let by_car = stages.into_iter().flat_map(|kinds| [of_car(kinds, 0), of_car(kinds, 1)].concat());
     let by_command = ["spawned 0", "preset_changed null", "spawned 1", "command_refused null"].map(String::from);
     assert_eq!(got, by_command.into_iter().chain(by_car).collect::<Vec<_>>());
 }

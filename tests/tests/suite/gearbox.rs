@@ -75,6 +75,14 @@ fn reverse_and_park_wait_until_the_car_has_nearly_stopped() {
         let mut drive = on_plain(plain_car(), 20.0).drive();
         assert_near(drive.hold(2.0, controls().gear(gear).throttle(1.0)).now().speed, 20.0, 0.001);
         drive.hold(4.0, controls().gear(gear).brake(1.0)).hold(2.0, controls().gear(gear).throttle(1.0));
-        assert!(if gear == Gear::Park { drive.now().pace < 1e-3 } else { drive.now().speed < -5.0 });
+        if gear == Gear::Park {
+            assert!(drive.now().pace < 1e-3);
+            continue;
+        }
+        // The rear wheels spin, so it backs up as hard as their sliding grip allows.
+        let on_rear = PLAIN.offsets[0] / PLAIN.wheelbase();
+        let inertia = (1.0 + PLAIN.rolling_mass() / PLAIN.mass) / 2.0
+            + PLAIN.sliding_grip * PLAIN.mass_height / PLAIN.wheelbase();
+        assert_near(drive.at(7.0).speed - drive.now().speed, PLAIN.sliding_grip * G * on_rear / inertia, 0.01);
     }
 }

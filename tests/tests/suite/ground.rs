@@ -106,7 +106,7 @@ fn a_car_loops_the_loop_and_keeps_most_of_its_energy() {
     let top = drive.trace.iter().max_by(|a, b| a.position[1].total_cmp(&b.position[1])).unwrap();
     assert!(top.position[1] > 2.0 * radius - 1.0);
     let kept = top.pace / (37.0_f64.powi(2) - 2.0 * G * (top.position[1] - PLAIN.mass_height)).sqrt();
-    assert!((0.88..1.0).contains(&kept), "{kept}");
+    assert!((0.94..1.0).contains(&kept), "{kept}");
 }
 
 fn platform(size: [f64; 3]) -> PropDef {

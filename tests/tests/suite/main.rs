@@ -48,4 +48,5 @@ mod towing;
 mod triggers;
 mod tyre_files;
 mod view;
+mod wheels;
 mod work;

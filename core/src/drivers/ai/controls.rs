@@ -5,6 +5,7 @@ use crate::body::GRAVITY;
 use crate::fx;
 use crate::math::Fx;
 use crate::vehicle::{Components, Gear, GearboxMode, Input, RPM};
+use crate::world::Wheel;
 
 /// The share of a yaw rate's error that is steered against at once. Above this speed, in m/s, the angle for each rad/s
 /// falls no further, since a car's own yaw damping fades with speed.
@@ -132,9 +133,8 @@ impl Decision<'_> {
         let (def, setup) = (self.car.def(), self.car.setup());
         let ratio = usize::try_from(self.car.gear() - 1).ok().and_then(|index| def.gearbox.ratios.get(index));
         let Some(&ratio) = ratio.filter(|_| !setup.running.contains(Components::TCS)) else { return Fx::ONE };
-        let is_driven = |wheel: usize| def.differential.iter().any(|each| usize::from(each.axle) == wheel / 2);
-        let load: Fx =
-            self.car.wheels().enumerate().filter(|(at, _)| is_driven(*at)).map(|(_, wheel)| wheel.load).sum();
+        let is_driven = |wheel: &Wheel| def.differential.iter().any(|each| each.axle == wheel.axle);
+        let load: Fx = self.car.wheels().filter(is_driven).map(|wheel| wheel.load).sum();
         let holds = load * self.ability.forward_grip * TRACTION_SHARE * (Fx::ONE - cornering.squared()).max(fx!(0.1));
         let leverage = ratio * setup.output_rpm(Fx::ONE) / RPM;
         ENGINE_DRAG + holds.div_within(def.engine.torque.at(self.car.rpm()) * leverage, Fx::ONE)

@@ -1,7 +1,8 @@
 //! The cars' wheels on the way into and out of the solver.
 
 use super::group::Group;
-use super::wheel::{Rig, Rolling, Vehicle, WheelQuery, WheelRig};
+use super::wheel::{Rig, Rolling, Vehicle, WheelRig};
+use crate::collision::WheelQuery;
 use crate::geometry::Polygon;
 use crate::solver::{Motion, Substep, Wheels};
 use crate::vehicle::{CarState, Input, WheelState};
@@ -67,7 +68,7 @@ fn prepare_car(World { definitions, state, scratch, events, .. }: &mut World, sl
     let body = usize::from(row.body);
     let setup = state.setup(definitions, slot);
     let rows = row.wheels(setup.model);
-    let faults = state.damage_of(slot).map(|damage| damage.faults());
+    let damage = state.damage_of(slot).copied();
     let scene = placement::scene(definitions, &state.bodies, &state.settings, placements, work);
     let mut query =
         WheelQuery::new(&scene, row.body, &narrow_phase.nearby[body], &narrow_phase.neighbours, &mut buffers.polygon);
@@ -82,7 +83,7 @@ fn prepare_car(World { definitions, state, scratch, events, .. }: &mut World, sl
         notices: &mut |notice| events.report(EventKind::from_notice(slot as u16, notice)),
     };
     car.begin(row, placements[body].basis, &demands.wheels[rows]);
-    let footings = car.find_footings(&mut query, faults.as_ref().map(|faults| &faults[..]), definitions.has_spikes);
+    let footings = car.find_footings(&mut query, damage.as_ref(), definitions.has_spikes);
     car.prepare_wheels(&footings, &scene, motions, substep_of(definitions, activity[body]));
 }
 

@@ -1,12 +1,14 @@
 //! This revision's edits. Waking, slots and random numbers are shared across the whole world.
 
-use crate::body::{BodyId, BodyState};
+use crate::body::{BodyId, BodyKind, BodyState};
+use crate::geometry::Ray;
 use crate::math::{Quat, Random, Vec3};
 use crate::solver::JointKind;
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
 use crate::world::edit::{Editor, Stance, free_slot, next_generation, replace_car};
 use crate::world::game::Stage;
+use crate::world::query;
 use crate::world::state::State;
 use crate::{Invalid, fx};
 
@@ -51,4 +53,18 @@ pub(super) fn validate(state: &State) -> Result<(), Invalid> {
             .iter()
             .all(|joint| matches!(joint.kind(), Some(JointKind::Ball { .. } | JointKind::Hinge { .. })));
     Invalid::unless(is_old, "state", "holds what physics 1 lacks")
+}
+
+/// Notes what the wheels of a car that has just been put down stand on, so that it reads right before its first step.
+pub(super) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
+    let Editor { definitions, state, work, .. } = editor;
+    let Some(car) = state.car(slot) else { return };
+    let setup = state.setup(definitions, slot);
+    let pose = state.chassis(slot).pose;
+    for (index, row) in car.wheels(setup.model).enumerate() {
+        let reach = setup.radius(index, false) + setup.def.axle[index / 2].droop;
+        let ray = Ray::new(pose.to_world(setup.hub(index)), -pose.rotation.basis().y, reach);
+        let hit = query::cast_ray(definitions, state, &ray, work, |body| body.kind() == BodyKind::Prop);
+        state.wheels[row].put_on(hit.map(|hit| hit.surface), setup.rest_load(index));
+    }
 }

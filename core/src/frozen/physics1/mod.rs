@@ -1,6 +1,7 @@
 //! Physics 1: the parts of its tick that later revisions have replaced.
 
 // Each module uses only those above it.
+mod built_in;
 mod manifold;
 mod sides;
 mod wheel;
@@ -10,7 +11,7 @@ mod contact;
 mod group;
 mod narrow_phase;
 
-pub(crate) mod cars;
+mod cars;
 mod edits;
 mod impacts;
 mod solve;
@@ -24,6 +25,9 @@ pub(crate) use manifold::ContactState;
 pub(crate) use pipeline::Buffers;
 
 pub(crate) const REVISION: Revision = Revision {
+    bake_wheels: |_, _, _| Ok(()),
+    hubs_per_wheel: 0,
+    probe_ground: edits::probe_ground,
     step: pipeline::step,
     make_room: pipeline::make_room,
     wake_around: edits::wake_all,

@@ -1,7 +1,7 @@
 //! Vectors on lanes.
 
 use super::number::Product;
-use super::{Backend, Mask, Q};
+use super::{Backend, Q};
 use core::ops::{Add, Mul, Sub};
 
 /// A vector in each lane. As with [`Q`], `a * b` has the format of `a`.
@@ -51,12 +51,6 @@ impl<B: Backend, const F: u32> Q3<B, F> {
     #[inline(always)]
     pub(crate) fn limit(self, limit: Q<B, F>) -> Self {
         Self { x: self.x.limit(limit), y: self.y.limit(limit), z: self.z.limit(limit) }
-    }
-
-    /// Itself where `condition` holds, and zero elsewhere.
-    #[inline(always)]
-    pub(crate) fn when(self, condition: Mask<B>) -> Self {
-        Self { x: self.x.when(condition), y: self.y.when(condition), z: self.z.when(condition) }
     }
 }
 

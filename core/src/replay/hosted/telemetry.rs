@@ -27,7 +27,7 @@ impl<W: Write> Telemetry<W> {
     /// Writes the header.
     pub fn new(mut out: W, definitions: &Definitions) -> io::Result<Self> {
         let content = definitions.content();
-        let wheels = content.cars.iter().map(|car| car.axle.len() * 2).fold(4, usize::max);
+        let wheels = content.cars.iter().map(crate::vehicle::CarDef::wheel_count).fold(4, usize::max);
         write!(out, "{CAR_COLUMNS}")?;
         for wheel in 0..wheels {
             WHEEL_COLUMNS.iter().try_for_each(|column| write!(out, ",w{wheel}_{column}"))?;

@@ -27,7 +27,7 @@ impl Outline {
 }
 
 /// Adds tail, brake and reversing lamps and indicators; and headlamps, if it has an engine.
-pub(super) fn with_lights(mut car: CarDef) -> CarDef {
+pub(crate) fn with_lights(mut car: CarDef) -> CarDef {
     let outline = Outline::of(&car);
     for (side, indicator) in [(Fx::ONE, LightKind::Left), (-Fx::ONE, LightKind::Right)] {
         let front = [(LightKind::LowBeam, fx!(0.7)), (LightKind::HighBeam, fx!(0.5)), (indicator, fx!(0.9))];
@@ -46,7 +46,7 @@ pub(super) fn with_lights(mut car: CarDef) -> CarDef {
 }
 
 /// Adds two bumpers, a bonnet, a boot lid and two doors.
-pub(super) fn with_panels(mut car: CarDef) -> CarDef {
+pub(crate) fn with_panels(mut car: CarDef) -> CarDef {
     let outline = Outline::of(&car);
     let (width, thin, lid) = (outline.half_width * 2, fx!(0.06), fx!(1));
     let mut add = |kind, position, size, mass: i32, (hinge, hinge_axis), swing: i32| {

@@ -1,113 +1,122 @@
 //! The built-in cars. None is any maker's; each has the figures that are usual for its kind.
 
 use super::bodywork::{with_lights, with_panels};
-use crate::math::{Curve, Fx, Vec3};
+use super::parts::{aero, axle, chassis, differential, engine, gearbox, hitch, steadied, tyre, wheels};
+use crate::math::Fx;
 use crate::vehicle::*;
 use crate::{curve, fx, vec3};
 use alloc::vec;
 use alloc::vec::Vec;
 
-impl CarDef {
-    /// The names that [`CarDef::built_in`] knows.
-    pub const BUILT_IN: [&str; 6] = ["hatchback", "sedan", "coupe", "offroader", "truck", "trailer"];
+/// The names that [`named`] knows.
+pub(crate) const NAMES: [&str; 6] = ["hatchback", "sedan", "coupe", "offroader", "truck", "trailer"];
 
-    /// The built-in car or trailer with a name.
-    pub fn built_in(name: &str) -> Option<Self> {
-        let car = match name {
-            "hatchback" => with_panels(hatchback()),
-            "sedan" => with_panels(sedan()),
-            "coupe" => with_panels(coupe()),
-            "offroader" => with_panels(offroader()),
-            "truck" => with_panels(truck()),
-            "trailer" => trailer(),
-            _ => return None,
-        };
-        Some(Self { name: name.into(), ..with_lights(car) })
+/// The built-in car or trailer with a name.
+pub(crate) fn named(name: &str) -> Option<CarDef> {
+    let car = match name {
+        "hatchback" => with_panels(hatchback()),
+        "sedan" => with_panels(sedan()),
+        "coupe" => with_panels(coupe()),
+        "offroader" => with_panels(offroader()),
+        "truck" => with_panels(truck()),
+        "trailer" => trailer(),
+        _ => return None,
+    };
+    Some(CarDef { name: name.into(), ..with_lights(car) })
+}
+
+/// How an axle's wheels are hung, in the units of [`AxleDef`].
+struct Linkage {
+    wheel_mass: i32,
+    tyre_spring: i32,
+    roll_centre: Fx,
+    camber_deg: Fx,
+    camber_gain_deg: i32,
+    toe_deg: Fx,
+    caster_deg: i32,
+}
+
+impl Linkage {
+    /// A beam that keeps its wheels upright and parallel.
+    const fn beam(wheel_mass: i32, tyre_spring: i32, roll_centre: Fx) -> Self {
+        Self {
+            wheel_mass,
+            tyre_spring,
+            roll_centre,
+            camber_deg: Fx::ZERO,
+            camber_gain_deg: 0,
+            toe_deg: Fx::ZERO,
+            caster_deg: 0,
+        }
+    }
+
+    /// Links that lean each wheel inward, at rest and more as it rises.
+    const fn independent(
+        wheel_mass: i32,
+        tyre_spring: i32,
+        roll_centre: Fx,
+        camber_deg: Fx,
+        camber_gain_deg: i32,
+    ) -> Self {
+        Self { camber_deg, camber_gain_deg, ..Self::beam(wheel_mass, tyre_spring, roll_centre) }
+    }
+
+    /// As on a road car, the damper is softer in bump than in rebound.
+    fn hang(self, axle: AxleDef) -> AxleDef {
+        AxleDef {
+            wheel_mass: Some(self.wheel_mass.into()),
+            tyre_spring: Some(self.tyre_spring.into()),
+            roll_centre: self.roll_centre,
+            camber_deg: self.camber_deg,
+            camber_gain_deg: self.camber_gain_deg.into(),
+            toe_deg: self.toe_deg,
+            caster_deg: self.caster_deg.into(),
+            bump_damper: Some(axle.damper * 3 / 4),
+            rebound_damper: Some(axle.damper * 5 / 4),
+            ..axle
+        }
     }
 }
 
-fn chassis(mass: i32, mass_height: Fx, size: Vec3, clearance: Fx, inertia: Vec3) -> ChassisDef {
-    ChassisDef { mass: mass.into(), mass_height, size, clearance, inertia: Some(inertia), ..ChassisDef::default() }
-}
-
-/// An axle like `wheels`, at an offset, with its spring, damper, anti-roll bar and brake.
-fn axle(wheels: &AxleDef, offset: Fx, rates: [i32; 4]) -> AxleDef {
-    let [spring, damper, anti_roll, brake_torque] = rates.map(Fx::from_int);
-    let (steer, handbrake_torque) =
-        if offset.is_positive() { (Fx::ONE, Fx::ZERO) } else { (Fx::ZERO, brake_torque * 2) };
-    AxleDef { offset, steer, spring, damper, anti_roll, brake_torque, handbrake_torque, ..wheels.clone() }
-}
-
-fn wheels(track: Fx, wheel_radius: Fx, wheel_inertia: Fx, travel: Fx) -> AxleDef {
-    AxleDef { track, wheel_radius, wheel_inertia, bump: travel, droop: travel, ..AxleDef::default() }
-}
-
-fn engine(torque: Curve, [idle, most]: [i32; 2], inertia: Fx) -> EngineDef {
-    EngineDef { torque, idle_rpm: idle.into(), max_rpm: most.into(), inertia, ..EngineDef::default() }
-}
-
-/// Ratios in hundredths.
-fn gearbox(ratios: &[i32], shift_time: Fx) -> GearboxDef {
-    let ratios: Vec<Fx> = ratios.iter().map(|&ratio| Fx::from_int(ratio) / 100).collect();
-    GearboxDef { reverse: ratios[0], ratios, shift_time, ..GearboxDef::default() }
-}
-
-fn differential(axle: u8, kind: DifferentialKind, final_drive: Fx) -> DifferentialDef {
-    DifferentialDef { axle, kind, final_drive, ..DifferentialDef::default() }
-}
-
-/// The default tyre's curves, with another peak grip and stretched along the slip.
-fn tyre(grip: Fx, stretch: Fx) -> TyreDef {
-    let usual = TyreDef::default();
-    let scaled = |curve: &Curve| Curve::new(curve.points().map(|[slip, own]| [slip * stretch, own * grip]));
-    TyreDef { forward: scaled(&usual.forward), sideways: scaled(&usual.sideways), ..usual }
-}
-
-/// Stiffer, grippier tyres behind, which is what makes a road car understeer.
-fn steadied(mut car: CarDef, grip: Fx, stretch: Fx) -> CarDef {
-    car.tyre = tyre(grip, stretch);
-    let rear = tyre(grip * fx!(1.1), stretch * fx!(0.8));
-    for axle in car.axle.iter_mut().filter(|axle| axle.offset.is_negative()) {
-        (axle.forward, axle.sideways) = (Some(rear.forward.clone()), Some(rear.sideways.clone()));
-    }
+/// A radial tyre's camber thrust, with a relaxation length in m.
+fn radial(mut car: CarDef, relaxation_length: Fx) -> CarDef {
+    car.tyre = TyreDef { camber_stiffness: fx!(0.8), relaxation_length, ..car.tyre };
+    // The caster gives the rest of the steering's trail.
+    car.steering.trail = fx!(0.025);
     car
-}
-
-fn aero(drag_area: Fx, downforce_area: Fx) -> AeroDef {
-    AeroDef { drag_area, downforce_area, balance: None }
-}
-
-fn hitch(z: Fx) -> Option<HitchDef> {
-    Some(HitchDef { position: Vec3::new(Fx::ZERO, fx!(0.5), z), ..HitchDef::default() })
 }
 
 /// Front drive, 88 kW.
 fn hatchback() -> CarDef {
     let wheels = wheels(fx!(1.5), fx!(0.3), fx!(0.9), fx!(0.11));
+    let front = Linkage { caster_deg: 4, ..Linkage::independent(36, 200000, fx!(0.06), fx!(-0.7), -12) };
+    let rear = Linkage { toe_deg: fx!(0.1), ..Linkage::independent(32, 200000, fx!(0.14), fx!(-1.3), -20) };
     let car = CarDef {
         chassis: chassis(1150, fx!(0.52), vec3!(1.74, 1.28, 4), fx!(0.17), vec3!(1500, 1700, 420)),
         aero: aero(fx!(0.68), fx!(0)),
         axle: vec![
-            axle(&wheels, fx!(1), [28000, 2600, 16000, 2000]),
-            axle(&wheels, fx!(-1.5), [21000, 1900, 12000, 500]),
+            front.hang(axle(&wheels, fx!(1), [28000, 2700, 22000, 2000])),
+            rear.hang(axle(&wheels, fx!(-1.5), [23000, 2000, 10000, 500])),
         ],
         engine: engine(curve![(1000, 105), (2500, 145), (4200, 160), (6000, 140), (6600, 120)], [800, 6600], fx!(0.13)),
         gearbox: gearbox(&[345, 205, 140, 103, 82], fx!(0.25)),
         differential: vec![differential(0, DifferentialKind::Open, fx!(3.9))],
         ..CarDef::default()
     };
-    steadied(car, fx!(0.84), fx!(1))
+    radial(steadied(car, fx!(0.84), fx!(1)), fx!(0.3))
 }
 
 /// Rear drive, 140 kW with a turbo.
 fn sedan() -> CarDef {
     let wheels = wheels(fx!(1.58), fx!(0.33), fx!(1.3), fx!(0.12));
+    let front = Linkage { caster_deg: 6, ..Linkage::independent(43, 240000, fx!(0.07), fx!(-0.6), -18) };
+    let rear = Linkage { toe_deg: fx!(0.1), ..Linkage::independent(42, 240000, fx!(0.11), fx!(-1.4), -28) };
     let car = CarDef {
         chassis: chassis(1550, fx!(0.54), vec3!(1.83, 1.27, 4.7), fx!(0.17), vec3!(2500, 2750, 590)),
         aero: aero(fx!(0.64), fx!(0)),
         axle: vec![
-            axle(&wheels, fx!(1.35), [32000, 3200, 32000, 2300]),
-            axle(&wheels, fx!(-1.48), [31000, 3000, 12000, 1000]),
+            front.hang(axle(&wheels, fx!(1.35), [32000, 3300, 40000, 2300])),
+            rear.hang(axle(&wheels, fx!(-1.48), [33000, 3200, 12000, 1000])),
         ],
         engine: engine(curve![(1000, 150), (2000, 220), (4800, 220), (6000, 170), (6500, 140)], [750, 6500], fx!(0.17)),
         turbo: Some(TurboDef { full_rpm: fx!(2200), ..TurboDef::default() }),
@@ -116,18 +125,20 @@ fn sedan() -> CarDef {
         hitch: hitch(fx!(-2.55)),
         ..CarDef::default()
     };
-    steadied(car, fx!(0.86), fx!(1))
+    radial(steadied(car, fx!(0.86), fx!(1)), fx!(0.3))
 }
 
 /// Rear drive, 260 kW, with a limited-slip differential and nitrous.
 fn coupe() -> CarDef {
     let wheels = AxleDef { wheel_width: fx!(0.26), ..wheels(fx!(1.6), fx!(0.335), fx!(1.3), fx!(0.1)) };
+    let front = Linkage { caster_deg: 7, ..Linkage::independent(40, 290000, fx!(0.06), fx!(-1.2), -25) };
+    let rear = Linkage { toe_deg: fx!(0.12), ..Linkage::independent(43, 290000, fx!(0.09), fx!(-1.7), -32) };
     let car = CarDef {
         chassis: chassis(1450, fx!(0.46), vec3!(1.86, 1.12, 4.4), fx!(0.15), vec3!(2000, 2250, 500)),
         aero: aero(fx!(0.68), fx!(0.35)),
         axle: vec![
-            axle(&wheels, fx!(1.3), [45000, 4000, 42000, 2400]),
-            axle(&wheels, fx!(-1.28), [46000, 4000, 18000, 1150]),
+            front.hang(axle(&wheels, fx!(1.3), [47000, 4300, 54000, 2400])),
+            rear.hang(axle(&wheels, fx!(-1.28), [51000, 4400, 20000, 1150])),
         ],
         engine: engine(curve![(1000, 250), (3000, 370), (5000, 410), (6600, 378), (7400, 320)], [850, 7400], fx!(0.19)),
         gearbox: gearbox(&[340, 225, 163, 127, 103, 85], fx!(0.14)),
@@ -139,19 +150,21 @@ fn coupe() -> CarDef {
         nitrous: Some(NitrousDef::default()),
         ..CarDef::default()
     };
-    steadied(car, fx!(0.93), fx!(0.9))
+    radial(steadied(car, fx!(0.93), fx!(0.9)), fx!(0.2))
 }
 
 /// All-wheel drive, 170 kW, with long travel.
 fn offroader() -> CarDef {
     let wheels = AxleDef { wheel_width: fx!(0.27), ..wheels(fx!(1.68), fx!(0.4), fx!(2.6), fx!(0.19)) };
     let driven = |axle, share| DifferentialDef { share, ..differential(axle, DifferentialKind::Limited, fx!(4.1)) };
+    let front = Linkage { caster_deg: 4, ..Linkage::independent(60, 280000, fx!(0.14), fx!(-0.3), -10) };
+    let rear = Linkage::beam(72, 280000, fx!(0.2));
     let car = CarDef {
         chassis: chassis(2150, fx!(0.7), vec3!(1.95, 1.55, 4.6), fx!(0.3), vec3!(3600, 3900, 980)),
         aero: aero(fx!(1.3), fx!(0)),
         axle: vec![
-            axle(&wheels, fx!(1.35), [36000, 4200, 42000, 3400]),
-            axle(&wheels, fx!(-1.45), [35000, 4000, 20000, 1350]),
+            front.hang(axle(&wheels, fx!(1.35), [37000, 4500, 50000, 3400])),
+            rear.hang(axle(&wheels, fx!(-1.45), [37000, 4300, 18000, 1350])),
         ],
         engine: engine(curve![(900, 270), (2000, 370), (3600, 390), (5000, 325), (5600, 260)], [700, 5600], fx!(0.26)),
         gearbox: GearboxDef { efficiency: fx!(0.85), ..gearbox(&[420, 240, 155, 115, 88], fx!(0.3)) },
@@ -159,7 +172,7 @@ fn offroader() -> CarDef {
         hitch: hitch(fx!(-2.5)),
         ..CarDef::default()
     };
-    let mut car = steadied(car, fx!(0.74), fx!(1.2));
+    let mut car = radial(steadied(car, fx!(0.74), fx!(1.2)), fx!(0.45));
     car.tyre.rolling_resistance = fx!(0.016);
     car
 }
@@ -168,14 +181,17 @@ fn offroader() -> CarDef {
 fn truck() -> CarDef {
     let wheels = AxleDef { wheel_width: fx!(0.35), ..wheels(fx!(2.1), fx!(0.52), fx!(16), fx!(0.13)) };
     let driven = |axle| differential(axle, DifferentialKind::Open, fx!(3.7));
+    let front = Linkage { caster_deg: 3, ..Linkage::beam(280, 1300000, fx!(0.3)) };
+    // Each rear wheel stands for twin tyres.
+    let rear = || Linkage::beam(380, 1900000, fx!(0.35));
     let car = CarDef {
         chassis: chassis(12000, fx!(1), vec3!(2.5, 2.6, 7.6), fx!(0.4), vec3!(48000, 50000, 9000)),
         aero: aero(fx!(5), fx!(0)),
         steering: SteeringDef { lock_deg: fx!(42), ..SteeringDef::default() },
         axle: vec![
-            axle(&wheels, fx!(2.5), [260000, 26000, 420000, 15000]),
-            axle(&wheels, fx!(-1.3), [220000, 20000, 160000, 6500]),
-            axle(&wheels, fx!(-2.6), [220000, 20000, 160000, 5000]),
+            front.hang(axle(&wheels, fx!(2.5), [280000, 30000, 520000, 15000])),
+            rear().hang(axle(&wheels, fx!(-1.3), [240000, 23000, 160000, 6500])),
+            rear().hang(axle(&wheels, fx!(-2.6), [240000, 23000, 160000, 5000])),
         ],
         engine: engine(
             curve![(600, 1100), (1000, 1850), (1500, 1850), (1900, 1500), (2300, 1050)],
@@ -188,7 +204,7 @@ fn truck() -> CarDef {
         hitch: hitch(fx!(-4)),
         ..CarDef::default()
     };
-    let mut car = steadied(car, fx!(0.62), fx!(1.2));
+    let mut car = radial(steadied(car, fx!(0.62), fx!(1.2)), fx!(0.5));
     car.tyre.rolling_resistance = fx!(0.008);
     car
 }
@@ -196,11 +212,12 @@ fn truck() -> CarDef {
 /// A braked box trailer of 750 kg on one axle.
 fn trailer() -> CarDef {
     let wheels = wheels(fx!(1.7), fx!(0.3), fx!(0.9), fx!(0.1));
+    let beam = Linkage::beam(26, 220000, fx!(0.12));
     CarDef {
         chassis: chassis(750, fx!(0.6), vec3!(1.6, 0.9, 2.8), fx!(0.35), vec3!(800, 900, 230)),
         aero: aero(fx!(0.4), fx!(0)),
         tyre: tyre(fx!(0.88), fx!(0.8)),
-        axle: vec![axle(&wheels, fx!(-0.25), [45000, 3500, 8000, 750])],
+        axle: vec![beam.hang(axle(&wheels, fx!(-0.25), [52000, 4200, 10000, 750]))],
         differential: Vec::new(),
         coupling: Some(CouplingDef { position: vec3!(0, 0.5, 2.6), ..CouplingDef::default() }),
         ..CarDef::default()

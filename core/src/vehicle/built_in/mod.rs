@@ -1,5 +1,6 @@
-//! The cars and presets that come with the crate. A recording carries its own copy, so these may be retuned.
+//! The cars and presets that come with the crate. They are part of an edition, so a released one's never change.
 
-mod bodywork;
-mod cars;
+pub(crate) mod bodywork;
+pub(crate) mod cars;
+pub(crate) mod parts;
 mod presets;

@@ -50,6 +50,7 @@ pub(crate) fn validate_differentials(
     axles: usize,
     gearbox: &GearboxDef,
 ) -> Result<(), Invalid> {
+    Invalid::count("differential", list.len(), super::Drive::MAX_AXLES)?;
     let mut driven = 0_u32;
     Invalid::each("differential", list, |each| {
         each.check_ranges()?;

@@ -1,5 +1,30 @@
-//! Wheels.
+//! Wheels: their suspension, tyres and brakes. docs/vehicle-model.md has the equations.
+//!
+//! Each tick, `fill.rs` puts the wheels of a batch of cars on 32-bit lanes (`bundle.rs`), `batch.rs` takes them through
+//! the substeps, and `fill.rs` reads their state back.
 
+// What is baked, and what is kept between ticks.
+mod alignment;
+mod corner;
 mod state;
 
-pub(crate) use state::{WheelFault, WheelState};
+// The formulas, on lanes.
+mod brake;
+mod bundle;
+mod patch;
+mod rows;
+mod suspension;
+
+// What goes one wheel or one car at a time.
+mod batch;
+mod bumps;
+mod curves;
+mod fill;
+mod shafts;
+mod support;
+
+pub(crate) use alignment::{Alignment, WheelForces, WheelPlace, steering_torque};
+pub(crate) use batch::{Batch, Rolling};
+pub(crate) use corner::{Corner, bake_corners};
+pub(crate) use fill::{Footing, Joining, Outcome, Surroundings};
+pub(crate) use state::{HubState, WheelFault, WheelState};

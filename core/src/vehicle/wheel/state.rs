@@ -61,6 +61,39 @@ impl WheelState {
     }
 }
 
+/// More of a wheel's state, in a table of its own with a row for each wheel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct HubState {
+    /// How fast the travel grows, in m/s.
+    pub(super) speed: Packed<20>,
+    /// Of the hub's mount along the car's up, in the last substep, in m/s².
+    pub(super) mount_acceleration: Packed<20>,
+    /// The sideways sliding speed that a tyre with a relaxation length has taken up so far, in m/s.
+    pub(super) side_slip: Packed<20>,
+    /// The normal of the ground that it touched in the last tick, in steps of 2⁻¹⁴; zero in the air.
+    normal: [i16; 3],
+    /// For how many ticks ABS has eased it.
+    pub(super) eased_ticks: u8,
+    /// 0 until its first tick, which starts its travel where spring and tyre balance on the ground that it finds.
+    pub(super) has_rolled: u8,
+}
+
+impl HubState {
+    const DROPPED_BITS: u32 = 32 - 14;
+
+    /// The ground's normal, along the world's axes.
+    pub(crate) fn normal(&self) -> Option<Vec3> {
+        Vec3::from(self.normal.map(|part| Fx::from_bits(i64::from(part) << Self::DROPPED_BITS))).normalized()
+    }
+
+    #[inline]
+    pub(crate) fn set_normal(&mut self, normal: Vec3) {
+        let packed = |part: Fx| (((part.to_bits() >> (Self::DROPPED_BITS - 1)) + 1) >> 1) as i16;
+        self.normal = [packed(normal.x), packed(normal.y), packed(normal.z)];
+    }
+}
+
 /// How far damage has moved a wheel.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct WheelFault {

@@ -1,7 +1,7 @@
 //! Skid marks.
 
 use super::push_bounded;
-use crate::vehicle::MAX_WHEELS;
+use crate::vehicle::CarDef;
 use crate::view::{CarFrame, Presented, Vector};
 use glam::Vec3;
 
@@ -32,7 +32,7 @@ struct Tip {
 
 #[derive(Default)]
 pub(in crate::view) struct Marker {
-    tips: [Option<Tip>; MAX_WHEELS],
+    tips: [Option<Tip>; CarDef::MAX_WHEELS],
 }
 
 impl Presented for Marker {
@@ -53,7 +53,7 @@ impl Presented for Marker {
             if last.middle.distance(middle) < PIECE {
                 continue;
             }
-            let half_width = frame.car.def().axle[index / 2].wheel_width.to_f32() / 2.0;
+            let half_width = frame.car.def().axle[usize::from(wheel.axle)].wheel_width.to_f32() / 2.0;
             let across = up.cross(middle - last.middle).normalize_or_zero() * half_width;
             let (before, strength) = (last.across.unwrap_or(across), 0.3 + 0.7 * skid);
             let corners =

@@ -57,7 +57,7 @@ pub(super) fn put_down(editor: &mut Editor<'_>, slot: usize, Stance { pose, spee
     }
     wheels::start_rolling(definitions, state, slot, speed);
     state.forget_contacts(body_slot);
-    wheels::probe_ground(editor, slot);
+    (editor.definitions.revision.probe_ground)(editor, slot);
 }
 
 /// The pose on the ground below a car, with its heading.

@@ -3,8 +3,8 @@
 use super::editor::Editor;
 use crate::body::BodyKind;
 use crate::geometry::Ray;
-use crate::math::Fx;
-use crate::vehicle::WheelState;
+use crate::math::{Fx, Vec3};
+use crate::vehicle::{HubState, WheelState};
 use crate::world::definitions::Definitions;
 use crate::world::query;
 use crate::world::state::State;
@@ -18,6 +18,11 @@ pub(super) fn fit_wheels(definitions: &Definitions, state: &mut State, slot: usi
             if car.exists() { car.wheels(&definitions.catalogue.cars[usize::from(car.model)]).len() } else { 0 };
         if index == slot {
             state.wheels.splice(first..first + old_count, core::iter::repeat_n(WheelState::zeroed(), count));
+            let hubs = definitions.revision.hubs_per_wheel;
+            state.hubs.splice(
+                first * hubs..(first + old_count) * hubs,
+                core::iter::repeat_n(HubState::zeroed(), count * hubs),
+            );
         }
         car.first_wheel = if car.exists() { first as u16 } else { 0 };
         first += count;
@@ -30,6 +35,7 @@ pub(super) fn start_rolling(definitions: &Definitions, state: &mut State, slot: 
     let setup = state.setup(definitions, slot);
     let car = &mut state.cars[slot];
     setup.start_rolling(car, speed);
+    state.hubs.get_mut(car.wheels(setup.model)).unwrap_or_default().fill(HubState::zeroed());
     for (index, wheel) in state.wheels[car.wheels(setup.model)].iter_mut().enumerate() {
         let (flat, lost) = (wheel.flat, wheel.lost);
         *wheel = WheelState::rolling(&setup, index, speed);
@@ -44,9 +50,14 @@ pub(crate) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
     let setup = state.setup(definitions, slot);
     let pose = state.chassis(slot).pose;
     for (index, row) in car.wheels(setup.model).enumerate() {
-        let reach = setup.radius(index, false) + setup.def.axle[index / 2].droop;
+        let axle = setup.model.mounts[index].axle;
+        let (def, corner) = (&setup.def.axle[axle], &setup.model.corners[axle]);
+        let radius = setup.radius(index, state.wheels[row].flat != 0);
+        let reach = radius - corner.starting_travel(def, None) + corner.squash;
         let ray = Ray::new(pose.to_world(setup.hub(index)), -pose.rotation.basis().y, reach);
         let hit = query::cast_ray(definitions, state, &ray, work, |body| body.kind() == BodyKind::Prop);
+        state.wheels[row].travel.set(corner.starting_travel(def, hit.map(|hit| radius - hit.distance)));
+        state.hubs[row].set_normal(hit.map_or(Vec3::ZERO, |hit| hit.normal));
         state.wheels[row].put_on(hit.map(|hit| hit.surface), setup.rest_load(index));
     }
 }

@@ -12,6 +12,7 @@ pub(crate) mod sleep;
 pub(crate) mod targets;
 pub(crate) mod tension;
 pub(crate) mod triggers;
+pub(crate) mod wheels;
 
 pub(crate) mod budget;
 pub(crate) mod contacts;

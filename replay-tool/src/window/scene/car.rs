@@ -70,8 +70,9 @@ pub(super) fn add(batch: &mut Batch, bodywork: &mut Bodywork, car: Car<'_>, view
             batch.cuboid(body * Mat4::from_translation(strut), vec3(0.03, 0.3 * size.y, 0.15), TRIM);
         }
     }
-    for (index, wheel) in view.wheels.iter().enumerate().filter(|(_, wheel)| wheel.attached) {
-        let width = def.axle[index / 2].wheel_width.to_f32();
+    let axles = def.axle.iter().flat_map(|axle| std::iter::repeat_n(axle, axle.wheel_count()));
+    for (axle, wheel) in axles.zip(&view.wheels).filter(|(_, wheel)| wheel.attached) {
+        let width = axle.wheel_width.to_f32();
         add_wheel(batch, matrix(&wheel.transform), wheel.radius, width, &view.look, wheel.blur);
     }
 }

@@ -10,7 +10,7 @@ mod rolling;
 mod suspension;
 mod tyre;
 
-pub(super) use ground::{WheelQuery, bears_wheels};
+pub(super) use ground::bears_wheels;
 pub(super) use prepare::Vehicle;
 pub(super) use rig::{Rig, WheelRig};
 pub(super) use rolling::Rolling;

@@ -1,11 +1,11 @@
 //! Finding each wheel's footing and building its rows, once a tick; and keeping what the solver made of them.
 
-use super::ground::{Footing, WheelProbe, WheelQuery};
 use super::rig::{FORWARD, Ground, Rig, Row, UP, WheelRig};
 use super::suspension::Suspension;
 use super::tyre::CRAWL;
 use crate::body::LEVEL;
-use crate::collision::Scene;
+use crate::collision::{Ground as Footing, Scene, WheelProbe, WheelQuery};
+use crate::damage::DamageState;
 use crate::fx;
 use crate::math::{Basis, Fx, Packed, Root, Vec3};
 use crate::solver::{Motion, Substep};
@@ -53,7 +53,7 @@ impl Vehicle<'_> {
     pub(crate) fn find_footings(
         &mut self,
         query: &mut WheelQuery<'_>,
-        faults: Option<&[WheelFault]>,
+        damage: Option<&DamageState>,
         spikes: bool,
     ) -> Footings {
         let mut footings = [None; MAX_WHEELS];
@@ -63,7 +63,9 @@ impl Vehicle<'_> {
         for (index, footing) in footings.iter_mut().enumerate().take(self.wheels.len()) {
             let (def, mut hub) = (&self.setup.def.axle[index / 2], self.setup.hub(index));
             let rig = &mut self.wheel_rigs[index];
-            if let Some(WheelFault { shift, toe }) = faults.map(|faults| faults[index]) {
+            if let Some(WheelFault { shift, toe }) =
+                damage.map(|damage| damage.fault(index, self.setup.model.mounts[index].side))
+            {
                 rig.demand.heading = rig.demand.heading.turned(Heading::new(toe));
                 hub += shift;
             }

@@ -1,0 +1,361 @@
+//! Putting a car's wheels on the lanes as a tick begins, and reading their state back as it ends.
+
+use super::batch::{Batch, Member, Speeds, Tread, lane};
+use super::bumps::Bumps;
+use super::bundle::{Bundle, FORWARD, LEFT, MOST_DRIVE, MOST_GRIP, MOST_SPEED};
+use super::patch::CRAWL;
+use super::support::Support;
+use super::suspension::{MOST_HUB_SPEED, MOST_JOLT, MOST_MOUNT_SPEED};
+use super::{HubState, WheelPlace, WheelState};
+use crate::body::LEVEL;
+use crate::collision::{Ground, Profile, Scene};
+use crate::fx;
+use crate::math::lanes::LANES;
+use crate::math::{Fx, Packed, Vec3};
+use crate::solver::{Motion, Substep};
+use crate::vehicle::{CarDemand, CarState, Catalogue, Clock, Components, Demand, Setup, Surface};
+use bytemuck::Zeroable;
+
+/// The least and the most inertia of a wheel, as a share of the car's mass at its tread.
+const RIM_MASSES: [Fx; 2] = [fx!(0.000125), fx!(3)];
+/// The most damping of a surface, and of a suspension, for a substep.
+const MOST_SURFACE_DAMPING: Fx = fx!(0.25);
+const MOST_DAMPING: Fx = fx!(4);
+/// The most that anything multiplies a tyre's curve by.
+const MOST_GRIP_FACTOR: Fx = fx!(100);
+/// A hub further than this from its ground's plane, in m, counts as this far.
+const MOST_HEIGHT: Fx = fx!(24);
+/// How long ABS takes to give a front wheel its whole split allowance, in s.
+const SPLIT_RAMP: Fx = fx!(0.5);
+
+/// One car, as its wheels need it.
+pub(crate) struct Joining<'a> {
+    pub(crate) slot: usize,
+    pub(crate) state: &'a CarState,
+    pub(crate) setup: Setup<'a>,
+    /// Gravity along its own up, in m/s².
+    pub(crate) gravity: Fx,
+    /// The throttle that reaches its engine.
+    pub(crate) throttle: Fx,
+    /// One for each of its wheels.
+    pub(crate) wheels: &'a [WheelState],
+    pub(crate) hubs: &'a [HubState],
+    pub(crate) demands: &'a [Demand],
+    pub(crate) footings: &'a [Footing],
+}
+
+/// Where one wheel is in this tick, and what it stands on.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Footing {
+    pub(crate) place: WheelPlace,
+    pub(crate) ground: Option<Ground>,
+    /// The index of its ground's profile, if that is rough.
+    pub(crate) profile: Option<u16>,
+}
+
+/// What all cars of a batch share.
+pub(crate) struct Surroundings<'a> {
+    pub(crate) scene: &'a Scene<'a>,
+    pub(crate) surfaces: &'a [Surface],
+    pub(crate) profiles: &'a [Profile],
+    pub(crate) substep: &'a Substep,
+    pub(crate) clock: Clock,
+}
+
+impl Batch {
+    /// Puts a car's wheels on the next lanes.
+    pub(crate) fn add(&mut self, car: &Joining<'_>, around: &Surroundings<'_>) {
+        let model = car.setup.model;
+        let body = usize::from(car.state.body);
+        let member = Member {
+            slot: car.slot,
+            body,
+            model: car.state.model.into(),
+            preset: car.setup.preset_index,
+            first_lane: self.treads.len(),
+            lane_count: 2 * model.axles.len(),
+            basis: around.scene.placements[body].basis,
+        };
+        self.treads.resize(member.lanes().end, Tread::default());
+        self.bundles.resize_with(member.lanes().end.div_ceil(LANES), Bundle::zeroed);
+
+        let grounded = car.footings.iter().filter(|footing| footing.ground.is_some()).count();
+        for (index, first) in member.lanes().step_by(2).enumerate() {
+            let bundle = lane(&mut self.bundles, first);
+            bundle.geometry.root_inverse_inertia.set_pair(first, model.root_inverse_inertia);
+            bundle.geometry.grounded_count.set_pair(first, Fx::from_int(grounded.max(1) as i32));
+            fill_axle(bundle, first, car, index, around.substep);
+            for (lane, wheel) in (first..).zip(model.axles[index].wheels.clone()) {
+                self.add_wheel(lane, &member, car, wheel, around);
+            }
+        }
+        self.cars.push(member);
+    }
+
+    #[inline(always)]
+    fn add_wheel(&mut self, at: usize, member: &Member, car: &Joining<'_>, wheel: usize, around: &Surroundings<'_>) {
+        let Footing { place, ground, profile } = &car.footings[wheel];
+        let bundle = lane(&mut self.bundles, at);
+        // In the air a wheel keeps the default surface's damping.
+        let surface = &around.surfaces[ground.map_or(0, |ground| ground.surface.into())];
+        let corner = &car.setup.model.corners[car.setup.model.mounts[wheel].axle];
+        let radius = corner.rolling_radius(place.radius, car.wheels[wheel].load.get());
+        let tread = Tread { radius, inverse_radius: radius.recip(), slip_threshold: surface.slip_threshold };
+        self.treads[at] = tread;
+
+        let geometry = &mut bundle.geometry;
+        geometry.hub.set(at, place.hub);
+        geometry.radius.set(at, place.radius);
+        geometry.sine.set(at, place.heading.sine);
+        geometry.cosine.set(at, place.heading.cosine);
+        geometry.normal.set(at, ground.map_or(Vec3::Y, |ground| member.basis.to_local(ground.normal)));
+        fill_hub(bundle, at, car, wheel, around);
+        fill_rim(bundle, at, car, wheel, &tread, surface, around.substep);
+        fill_brake(bundle, at, car, wheel, &tread, around);
+
+        let Some(ground) = ground else { return };
+        bundle.geometry.grounded.set(at, true);
+        bundle.geometry.height.set(at, ground.height.limit(MOST_HEIGHT));
+        fill_tyre(bundle, at, car, wheel, surface, around.substep);
+        if let Some(profile) = profile {
+            self.bumps.push(Bumps::new(at, &around.profiles[usize::from(*profile)], &member.basis, around.substep));
+        }
+        if ground.body != LEVEL {
+            self.supports.push(support(at, member, car, wheel, ground, around.scene));
+        }
+    }
+}
+
+/// What both lanes of an axle share.
+#[inline(always)]
+fn fill_axle(
+    Bundle { suspension, tyre, .. }: &mut Bundle,
+    first: usize,
+    car: &Joining<'_>,
+    axle: usize,
+    substep: &Substep,
+) {
+    let (def, corner) = (&car.setup.def.axle[axle], &car.setup.model.corners[axle]);
+    let seconds = substep.seconds;
+    let anti_roll = car.setup.anti_roll(axle);
+    let least_damper = corner.least_damper(anti_roll);
+    suspension.rest_load.set_pair(first, car.setup.model.axles[axle].rest_load * seconds);
+    suspension.tyre_spring.set_pair(first, corner.tyre_spring * seconds);
+    suspension.spring.set_pair(first, corner.spring * seconds);
+    suspension.anti_roll.set_pair(first, anti_roll * seconds);
+    for (column, damper) in suspension.damper.iter_mut().zip(corner.dampers) {
+        column.set_pair(first, (damper.max(least_damper) * seconds).min(MOST_DAMPING));
+    }
+    suspension.preload.set_pair(first, corner.preload * seconds);
+    suspension.bump.set_pair(first, def.bump);
+    suspension.droop.set_pair(first, def.droop);
+    suspension.fall.set_pair(first, (car.gravity * seconds).limit(MOST_JOLT));
+
+    let curves = car.setup.tyre(axle);
+    let own = &car.setup.def.tyre;
+    tyre.most_anchor[FORWARD].set_pair(first, curves.peak_slip[FORWARD] * CRAWL);
+    tyre.most_anchor[LEFT].set_pair(first, curves.peak_slip[LEFT] * CRAWL);
+    tyre.camber_slip.set_pair(first, (own.camber_stiffness * curves.compliance).limit(Fx::ONE));
+    tyre.relaxation_length.set_pair(first, own.relaxation_length);
+}
+
+#[inline(always)]
+fn fill_hub(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, around: &Surroundings<'_>) {
+    let mount = &car.setup.model.mounts[wheel];
+    let (def, corner) = (&car.setup.def.axle[mount.axle], &car.setup.model.corners[mount.axle]);
+    let state = &car.hubs[wheel];
+    bundle.suspension.unsprung_mass.set(at, corner.unsprung_mass);
+    bundle.suspension.scrub.set(at, mount.side.leftward(corner.scrub));
+    let travel = if state.has_rolled != 0 {
+        car.wheels[wheel].travel.get()
+    } else {
+        corner.starting_travel(def, first_rise(&car.footings[wheel], bundle.geometry.normal.get(at), around))
+    };
+    bundle.hub.travel.set(at, travel.clamp(-def.droop, def.bump));
+    bundle.hub.speed.set(at, state.speed.get().limit(MOST_HUB_SPEED));
+    bundle.hub.mount_speed.set(at, (state.mount_acceleration.get() * around.substep.seconds).limit(MOST_JOLT));
+}
+
+/// How far a wheel's ground, with its normal along the car's axes, would lift a rigid wheel as the tick begins.
+#[cold]
+fn first_rise(footing: &Footing, normal: Vec3, around: &Surroundings<'_>) -> Option<Fx> {
+    let bump = footing.profile.map_or(Fx::ZERO, |profile| around.profiles[usize::from(profile)].heights[1]);
+    Some((footing.place.radius - footing.ground?.height).div_within(normal.y, MOST_HEIGHT) + bump)
+}
+
+#[inline(always)]
+fn fill_rim(
+    Bundle { rim, tyre, .. }: &mut Bundle,
+    at: usize,
+    car: &Joining<'_>,
+    wheel: usize,
+    tread: &Tread,
+    surface: &Surface,
+    substep: &Substep,
+) {
+    let (model, state) = (car.setup.model, &car.wheels[wheel]);
+    let per_square = tread.inverse_radius.squared();
+    let inertia = model.axles[model.mounts[wheel].axle].inertia * car.setup.fitted.wheels.inertia;
+    let mass = (inertia * per_square).clamp(RIM_MASSES[0], RIM_MASSES[1]);
+    let most_speed = (WheelState::FASTEST * tread.radius).min(MOST_SPEED);
+    rim.speed.set(at, (state.spin * tread.radius).limit(most_speed));
+    rim.most_speed.set(at, most_speed);
+    rim.mass.set(at, mass);
+    if state.lost == 0 {
+        rim.reaction.set(at, mass * tread.radius);
+    }
+    if surface.damping.is_positive() {
+        let damping = surface.damping * (Fx::ONE - car.throttle) * model.inverse_mass * substep.seconds * per_square;
+        rim.damping.set(at, damping.clamp(Fx::ZERO, MOST_SURFACE_DAMPING));
+    }
+    let motor = car.demands[wheel].drive;
+    if !motor.is_zero() {
+        rim.motor.set(at, (motor * tread.inverse_radius * substep.seconds).limit(MOST_DRIVE));
+    }
+    tyre.rolling_resistance.set(at, car.setup.def.tyre.rolling_resistance + surface.rolling_resistance);
+}
+
+#[inline(always)]
+fn fill_brake(
+    Bundle { brake, .. }: &mut Bundle,
+    at: usize,
+    car: &Joining<'_>,
+    wheel: usize,
+    tread: &Tread,
+    around: &Surroundings<'_>,
+) {
+    let (demand, footing) = (&car.demands[wheel], &car.footings[wheel]);
+    if (demand.brake + demand.handbrake).is_zero() {
+        return;
+    }
+    let seconds = around.substep.seconds;
+    let at_tread = |torque: Fx| (torque * seconds * tread.inverse_radius).min(MOST_DRIVE);
+    brake.asked.set(at, at_tread(demand.brake + demand.handbrake));
+    let Some(slip) = demand.braking_slip.filter(|_| demand.handbrake.is_zero() && footing.ground.is_some()) else {
+        return;
+    };
+    brake.regulated.set(at, true);
+    brake.rolling_share.set(at, Fx::ONE - slip);
+    brake.pedal.set(at, at_tread(demand.pedal.min(demand.brake)));
+
+    let axle = &car.setup.model.axles[car.setup.model.mounts[wheel].axle];
+    if axle.is_front {
+        let twin = axle.wheels.start + axle.wheels.end - 1 - wheel;
+        let eased_for = around.clock.seconds * i32::from(car.hubs[twin].eased_ticks);
+        let allowance = car.setup.def.abs.split_allowance * eased_for.ramp(Fx::ZERO, SPLIT_RAMP);
+        brake.split_allowance.set(at, allowance * axle.rest_load * seconds);
+    }
+}
+
+#[inline(always)]
+fn fill_tyre(
+    Bundle { tyre, .. }: &mut Bundle,
+    at: usize,
+    car: &Joining<'_>,
+    wheel: usize,
+    surface: &Surface,
+    substep: &Substep,
+) {
+    let (mount, state) = (&car.setup.model.mounts[wheel], &car.wheels[wheel]);
+    let flat_grip = car.setup.def.axle[mount.axle].flat_grip[mount.side.index()];
+    for (row, surface_grip) in [surface.forward_grip, surface.sideways_grip].into_iter().enumerate() {
+        let factor = car.demands[wheel].grip[row] * surface_grip;
+        tyre.grip_factor[row].set(at, if state.flat == 0 { factor } else { factor * flat_grip }.min(MOST_GRIP_FACTOR));
+        tyre.impulse[row].set(at, (state.forces[1 + row].get() * substep.seconds).limit(MOST_GRIP));
+        tyre.anchor[row].set(at, state.anchor[row].get().limit(CRAWL));
+    }
+    tyre.relaxed.set(at, car.hubs[wheel].side_slip.get().limit(MOST_SPEED));
+    tyre.camber.set(at, car.footings[wheel].place.camber);
+    tyre.camber_gain.set(at, mount.side.leftward(car.setup.model.axles[mount.axle].alignment.camber_gain));
+}
+
+#[cold]
+fn support(at: usize, member: &Member, car: &Joining<'_>, wheel: usize, ground: &Ground, scene: &Scene<'_>) -> Support {
+    let place = &car.footings[wheel].place;
+    let slot = usize::from(ground.body);
+    let offset = scene.bodies[member.body].pose.position - scene.bodies[slot].pose.position;
+    let hub = member.basis.to_world(place.hub + Vec3::Y * car.wheels[wheel].travel.get());
+    Support {
+        lane: at,
+        car: member.body,
+        ground: slot,
+        car_basis: member.basis,
+        ground_basis: scene.placements[slot].basis,
+        offset,
+        arm: offset + hub - ground.normal * place.radius,
+        normal: ground.normal,
+        hub: place.hub,
+        tyre_spring: car.setup.model.corners[car.setup.model.mounts[wheel].axle].tyre_spring,
+        share: Fx::ZERO,
+    }
+}
+
+/// The tables that a solved batch writes to, and what it needs for that.
+pub(crate) struct Outcome<'a> {
+    pub(crate) cars: &'a mut [CarState],
+    pub(crate) wheels: &'a mut [WheelState],
+    pub(crate) hubs: &'a mut [HubState],
+    /// By car slot.
+    pub(crate) demands: &'a [CarDemand],
+    /// By row of the wheels.
+    pub(crate) footings: &'a [Footing],
+}
+
+impl Batch {
+    /// Writes what the solver found for the wheels and drivetrains into the state.
+    pub(crate) fn store(
+        &self,
+        to: Outcome<'_>,
+        catalogue: &Catalogue,
+        motions: &[Motion],
+        substep: &Substep,
+        clock: Clock,
+    ) {
+        for member in &self.cars {
+            let (car, demand) = (&mut to.cars[member.slot], &to.demands[member.slot]);
+            let model = &catalogue.cars[member.model];
+            let speeds = Speeds::now(&motions[member.body]).along(&member.basis);
+            car.acting = demand.acting;
+            if demand.drive.is_powered() {
+                car.engine.speed = demand.drive.engine.speed;
+            }
+            for (row, mount) in car.wheels(model).zip(&model.mounts) {
+                let at = member.first_lane + 2 * mount.axle + mount.side.index();
+                let (bundle, footing) = (&self.bundles[at / LANES], &to.footings[row]);
+                let touched = footing.ground.filter(|_| bundle.hub.carried.get(at).is_positive());
+                store_wheel(&mut to.wheels[row], bundle, at, touched, substep);
+                to.wheels[row].spin =
+                    (bundle.rim.speed.get(at) * self.treads[at].inverse_radius).limit(WheelState::FASTEST);
+                to.wheels[row].load.set(bundle.hub.carried.get(at) * clock.rate);
+
+                let hub = &mut to.hubs[row];
+                let jolt = speeds.rise_at(footing.place.hub).limit(MOST_MOUNT_SPEED) - bundle.hub.mount_speed.get(at);
+                let eased = bundle.brake.eased.get(at);
+                hub.speed.set(bundle.hub.speed.get(at));
+                hub.mount_acceleration.set(jolt.limit(MOST_JOLT) * substep.rate);
+                hub.side_slip.set(bundle.tyre.relaxed.get(at));
+                hub.set_normal(touched.map_or(Vec3::ZERO, |ground| ground.normal));
+                hub.eased_ticks = if eased { hub.eased_ticks.saturating_add(1) } else { 0 };
+                hub.has_rolled = 1;
+                car.acting |= Components::ABS.when(eased);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn store_wheel(
+    state: &mut WheelState,
+    Bundle { hub, tyre, patch, .. }: &Bundle,
+    at: usize,
+    touched: Option<Ground>,
+    substep: &Substep,
+) {
+    let force = |impulse: Fx| Packed::new(impulse * substep.rate);
+    state.travel.set(hub.travel.get(at));
+    state.forces = [force(hub.load.get(at)), force(tyre.impulse[FORWARD].get(at)), force(tyre.impulse[LEFT].get(at))];
+    state.anchor = [Packed::new(tyre.anchor[FORWARD].get(at)), Packed::new(tyre.anchor[LEFT].get(at))];
+    state.slip.set(patch.slip.get(at));
+    state.surface = touched.map_or(WheelState::AIR, |ground| ground.surface);
+    state.ground = touched.map_or(LEVEL, |ground| ground.body);
+}

@@ -1,0 +1,51 @@
+//! Handing the driven wheels to the drivetrain, and its torque back to them.
+
+use super::batch::{Batch, Tread, lane};
+use super::bundle::{Bundle, FORWARD, MOST_DRIVE};
+use crate::math::Fx;
+use crate::solver::Substep;
+use crate::vehicle::{CarDemand, Catalogue, Drive, Shaft};
+
+/// Steps each car's drivetrain. `demands` are by car slot.
+pub(super) fn drive(batch: &mut Batch, catalogue: &Catalogue, demands: &mut [CarDemand], substep: &Substep) {
+    let Batch { cars, bundles, treads, .. } = batch;
+    let mut shafts = [[Shaft::default(); 2]; Drive::MAX_AXLES];
+    for car in &*cars {
+        let model = &catalogue.cars[car.model];
+        // An axle's only wheel stands on both sides of its differential, each as half of it.
+        let driven = model.def.differential.iter().map(|each| {
+            let first = car.first_lane + 2 * usize::from(each.axle);
+            [first, first + model.axles[usize::from(each.axle)].wheels.len() - 1]
+        });
+        for (pair, [left, right]) in shafts.iter_mut().zip(driven.clone()) {
+            let bundle = lane(bundles, left);
+            *pair = [shaft(bundle, left, &treads[left]), shaft(bundle, right, &treads[right])];
+            if left == right {
+                pair[0].mobility += pair[0].mobility;
+                pair[1] = pair[0];
+            }
+        }
+        let demand = &mut demands[car.slot];
+        demand.acting |= demand.drive.solve(&mut shafts, substep.seconds);
+        for (pair, [left, right]) in shafts.iter().zip(driven) {
+            let impulses =
+                if left == right { [pair[0].impulse + pair[1].impulse; 2] } else { pair.map(|each| each.impulse) };
+            let drive = &mut lane(bundles, left).rim.drive;
+            drive.set(left, (impulses[0] * treads[left].inverse_radius).limit(MOST_DRIVE));
+            drive.set(right, (impulses[1] * treads[right].inverse_radius).limit(MOST_DRIVE));
+        }
+    }
+}
+
+#[inline(always)]
+fn shaft(Bundle { rim, patch, tyre, .. }: &Bundle, wheel: usize, tread: &Tread) -> Shaft {
+    let per_radius = tread.inverse_radius;
+    Shaft {
+        spin_before: rim.speed.get(wheel) * per_radius,
+        spin: rim.coasting_speed.get(wheel) * per_radius,
+        mobility: if rim.held.get(wheel) { Fx::ZERO } else { rim.give.get(wheel) * per_radius.squared() },
+        rolling_spin: patch.speed[FORWARD].get(wheel) * per_radius,
+        slip_allowance: tread.slip_threshold * tyre.pace.get(wheel) * per_radius,
+        impulse: Fx::ZERO,
+    }
+}

@@ -1,0 +1,104 @@
+//! A body that a wheel stands on: how it carries the wheel, and how the wheel pushes it.
+
+use super::batch::{Speeds, lane};
+use super::bundle::Bundle;
+use super::suspension::MOST_MOUNT_SPEED;
+use crate::body::MAX_SPEED;
+use crate::fx;
+use crate::math::{Basis, Fx, Vec3};
+use crate::solver::{Motion, Substep};
+
+/// The tyres' springs on one body may swing it through this much, squared, in a substep: in rad².
+const MOST_SWING: Fx = fx!(0.5);
+/// The most that a body adds to a tyre's mobility.
+const MOST_MOBILITY: Fx = fx!(400);
+
+/// One wheel on one body.
+#[derive(Clone, Debug)]
+pub(super) struct Support {
+    pub(super) lane: usize,
+    /// The slots of the car's body and of the one under it, and their axes.
+    pub(super) car: usize,
+    pub(super) ground: usize,
+    pub(super) car_basis: Basis,
+    pub(super) ground_basis: Basis,
+    /// The car's centre of mass and the contact point, from the ground's centre of mass along the world's axes.
+    pub(super) offset: Vec3,
+    pub(super) arm: Vec3,
+    /// The ground's normal, along the world's axes.
+    pub(super) normal: Vec3,
+    /// The hub at rest, from the car's centre of mass along its own axes.
+    pub(super) hub: Vec3,
+    /// The tyre's spring, per unit of the car's mass.
+    pub(super) tyre_spring: Fx,
+    /// The car's mass over the ground's; 0 for a platform.
+    pub(super) share: Fx,
+}
+
+impl Support {
+    /// Works out how hard the wheel may push, as one of `count` on its ground. A body so light that the tyre would
+    /// shake it loose in one substep is pushed as if the car were lighter.
+    pub(super) fn weigh(&mut self, bundles: &mut [Bundle], motions: &[Motion], count: i32, substep: &Substep) {
+        const MOST_TURNING: Fx = fx!(10000);
+        let ground = &motions[self.ground];
+        if ground.mass.is_zero() {
+            return;
+        }
+        let turning = |direction: Vec3| {
+            let moment = self.ground_basis.to_local(self.arm.cross(direction)).map(|part| part.limit(fx!(100)));
+            moment.scale(ground.inverse_inertia).dot(moment).min(MOST_TURNING)
+        };
+        let [first, second] = self.normal.perpendiculars();
+        let upward = (Fx::ONE + turning(self.normal)) * count;
+        let along = (Fx::ONE + turning(first) + turning(second)) * count;
+        let swing = self.tyre_spring * substep.seconds * substep.seconds * upward;
+        let most = MOST_SWING.div_within(swing, MOST_MOBILITY).min(MOST_MOBILITY / along);
+        self.share = motions[self.car].mass.div_within(ground.mass, most);
+        lane(bundles, self.lane).geometry.support_mobility.set(self.lane, self.share * along);
+    }
+
+    /// Writes the car's speeds over this ground. `own` and `ground` are those of the two bodies.
+    ///
+    /// A turning ground is read where the car is in the middle of the substep. Read at its start, it would carry the
+    /// car off along the tangent.
+    pub(super) fn write_speeds(
+        &self,
+        bundles: &mut [Bundle],
+        motions: &[Motion],
+        [own, ground]: [Speeds; 2],
+        substep: &Substep,
+    ) {
+        let apart = motions[self.car].moved - motions[self.ground].moved;
+        let lever = self.offset + apart + (own.velocity - ground.velocity) * substep.seconds.half();
+        let ground_spin = self.ground_basis.to_world(ground.spin);
+        let carried = (ground.velocity + ground_spin.cross(lever)).map(|part| part.limit(MAX_SPEED));
+        let ground_spin = self.car_basis.to_local(ground_spin);
+        let relative = Speeds { velocity: own.velocity - carried, spin: own.spin - ground_spin }.along(&self.car_basis);
+
+        let body = &mut lane(bundles, self.lane).body;
+        body.velocity.set(self.lane, relative.velocity);
+        body.spin.set(self.lane, relative.spin);
+        let rise = own.along(&self.car_basis).rise_at(self.hub) - relative.rise_at(self.hub);
+        body.ground_rise.set(self.lane, rise.limit(MOST_MOUNT_SPEED));
+    }
+
+    /// Writes how far the car has moved and turned over this ground.
+    pub(super) fn write_distances(&self, bundles: &mut [Bundle], motions: &[Motion]) {
+        let (own, ground) = (&motions[self.car], &motions[self.ground]);
+        let turned = self.ground_basis.to_world(ground.turned);
+        let moved = self.car_basis.to_local(own.moved - ground.moved - turned.cross(self.offset));
+        let body = &mut lane(bundles, self.lane).body;
+        body.moved.set(self.lane, super::batch::within_reach(moved));
+        body.turned.set(self.lane, super::batch::small_turn(own.turned - self.car_basis.to_local(turned)));
+    }
+
+    /// Gives the ground the opposite of what it has just given the car.
+    pub(super) fn push_back(&self, bundles: &mut [Bundle], motions: &mut [Motion]) {
+        let push = &lane(bundles, self.lane).push;
+        let on_car = push.linear.get(self.lane) - push.from_hub.get(self.lane);
+        let impulse = self.car_basis.to_world(on_car) * self.share;
+        let ground = &mut motions[self.ground];
+        ground.velocity -= impulse;
+        ground.spin -= self.ground_basis.to_local(self.arm.cross(impulse)).scale(ground.inverse_inertia);
+    }
+}
