@@ -65,9 +65,21 @@ fn tune_wheels(car: &mut CarDef, dice: &mut Dice) {
         axle.camber_gain_deg = dice.within(fx!(30));
         axle.toe_deg = dice.within(Fx::HALF);
         axle.caster_deg = dice.between(Fx::ZERO, fx!(12));
+        axle.scrub_radius = dice.within(fx!(0.05));
     }
     car.tyre.camber_stiffness = dice.between(Fx::ZERO, fx!(1.2));
     car.tyre.relaxation_length = dice.maybe(2, |dice| dice.between(fx!(0.1), Fx::ONE)).unwrap_or_default();
+    car.tyre.by_load = dice.maybe(3, |dice| {
+        let mut falling =
+            || Curve::new([[Fx::ZERO, fx!(1.1)], [corner * GRAVITY * 3, dice.between(Fx::HALF, Fx::ONE)]]);
+        LoadCurves {
+            forward_grip: falling(),
+            forward_stiffness: falling(),
+            sideways_grip: falling(),
+            sideways_stiffness: falling(),
+        }
+    });
+    car.abs.split_allowance = dice.between(Fx::ZERO, fx!(0.2));
     if dice.one_in(4) {
         lengthen(car, 2 + dice.below(2));
     }

@@ -46,6 +46,10 @@ pub struct Wheel {
     pub axle: u8,
     /// How far its top leans to the left of the car's up, in radians.
     pub camber: Fx,
+    /// How fast its travel grows, in m/s; 0 under physics 1.
+    pub travel_speed: Fx,
+    /// Its part of the car's mass that moves with its travel, in kg; 0 under physics 1.
+    pub mass: Fx,
 }
 
 /// Where a wheel touched the ground in the last step.
@@ -266,6 +270,7 @@ impl<'a> Car<'a> {
     pub fn wheels(&self) -> impl ExactSizeIterator<Item = Wheel> + use<'a> {
         let (setup, angle) = (self.setup(), self.steering_angle());
         let damage = self.world.state.damage_of(self.slot);
+        let hubs = self.world.state.hubs.get(self.state.wheels(setup.model)).unwrap_or_default();
         let mass = self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass());
         self.wheel_rows().iter().enumerate().map(move |(index, row)| {
             let mount = &setup.model.mounts[index];
@@ -284,6 +289,8 @@ impl<'a> Car<'a> {
                 hub: place.hub + fault.shift + Vec3::Y * row.travel.get(),
                 steer_angle: steer_angle + fault.toe - mount.side.leftward(alignment.toe),
                 radius: place.radius,
+                travel_speed: hubs.get(index).map_or(Fx::ZERO, |hub| hub.speed.get()),
+                mass: setup.model.corners.get(mount.axle).map_or(Fx::ZERO, |corner| corner.unsprung_mass * mass),
                 axle: mount.axle as u8,
                 camber: place.camber + mount.side.leftward(alignment.camber_gain * row.travel.get()),
                 flat: row.flat != 0,

@@ -54,9 +54,8 @@ pub const CAR: Target = Target {
     name: "car",
     seeds: || vec![example("rally.toml"), example("../../core/src/import/starter/car.toml")],
     run: |input| {
-        let Ok(Ok(car)) = text::decode(without_slashes(input)).map(|text| CarFile::from_toml(&text, examples())) else {
-            return false;
-        };
+        let read = |text: String| CarFile::from_toml_in(&text, examples(), Edition::NEWEST);
+        let Ok(Ok(car)) = text::decode(without_slashes(input)).map(read) else { return false };
         let scene = Scene::flat().preset("sport").block([9.0, 3.0, 1.0], [0.0, 1.5, 5.0]);
         exercise(scene.car(car.def, at([0.0; 3]), 30.0).world(), Drivers::default());
         true
@@ -72,8 +71,7 @@ pub const TYRE: Target = Target {
         std::fs::write(folder.path().join("tyre.tir"), input).unwrap();
         let text = "base = 'coupe'\ntyre.file = 'tyre.tir'";
         let Ok(car) = CarFile::from_toml_in(text, folder.path(), Edition::Physics2) else { return false };
-        let mut scene = Scene::flat().car(car.def, at([0.0; 3]), 30.0);
-        scene.content.physics = Edition::Physics2.physics();
+        let scene = Scene::flat().car(car.def, at([0.0; 3]), 30.0);
         exercise(scene.world(), Drivers::default());
         true
     },

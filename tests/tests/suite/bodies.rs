@@ -10,16 +10,12 @@ use rewheel_core::world::*;
 use rewheel_tests::*;
 use serde::{Deserialize, Serialize};
 
-pub fn physics_2(scene: Scene) -> Scene {
-    scene.with(|scene| scene.content.physics = 2)
-}
-
 fn flat() -> Scene {
-    physics_2(Scene::flat())
+    Scene::flat()
 }
 
 fn empty() -> Scene {
-    physics_2(Scene::empty())
+    Scene::empty()
 }
 
 pub fn ball(radius: f64, mass: f64) -> PropDef {

@@ -5,6 +5,8 @@ use rewheel_core::vehicle::*;
 use rewheel_core::world::Edition;
 use rewheel_tests::manoeuvres::*;
 use rewheel_tests::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 /// The part of the manual's page under a heading.
@@ -68,21 +70,48 @@ fn keys(path: &str, value: &Value, found: &mut Vec<(String, Value)>) {
     }
 }
 
+/// The keys that JSON leaves out while they have their defaults, with their pointers. Reading a table with a key that it
+/// lacks gives an error that names all of its own.
+fn later_keys<T: DeserializeOwned>(whole: &Value, pointer: &str, found: &mut Vec<String>) {
+    match whole.pointer(pointer).unwrap() {
+        Value::Object(table) => {
+            let mut spoiled = whole.clone();
+            spoiled.pointer_mut(pointer).unwrap()["?"] = json!(0);
+            let error = serde_json::from_value::<T>(spoiled).map(drop).unwrap_err().to_string();
+            let known = error.split('`').skip(3).step_by(2);
+            found.extend(known.filter(|key| !table.contains_key(*key)).map(|key| format!("{pointer}/{key}")));
+            table.keys().for_each(|key| later_keys::<T>(whole, &format!("{pointer}/{key}"), found));
+        }
+        Value::Array(list) if !list.is_empty() => later_keys::<T>(whole, &format!("{pointer}/0"), found),
+        _ => {}
+    }
+}
+
 /// Checks that one part of the manual has a row for each key, with its default, and no row for anything else.
-fn check_reference(heading: &str, defaults: Value) {
-    let mut expected = Vec::new();
+fn check_reference<T: Serialize + DeserializeOwned + PartialEq>(heading: &str, definition: T) {
+    let (defaults, mut expected, mut later) = (json!(definition), Vec::new(), Vec::new());
     keys("", &defaults, &mut expected);
+    later_keys::<T>(&defaults, "", &mut later);
     let part = manual(heading);
     let lines = part.lines().filter(|line| line.starts_with("| `"));
     let mut rows: Vec<Vec<_>> =
         lines.map(|line| line.split(" | ").map(|cell| cell.trim_matches(['|', ' ', '`'])).collect()).collect();
+    let mut row_of = |key: &str| {
+        rows.swap_remove(rows.iter().position(|row| row[0] == key).unwrap_or_else(|| panic!("`{key}` is missing")))
+    };
     for (key, default) in expected {
-        let row =
-            rows.swap_remove(rows.iter().position(|row| row[0] == key).unwrap_or_else(|| panic!("`{key}` is missing")));
+        let row = row_of(&key);
         // Files name layers, where a definition holds their bits.
         if let Some(default) = default.as_f64().filter(|_| !key.ends_with("layers") && !key.ends_with("mask")) {
             assert_near(row[3].parse().unwrap_or_else(|_| panic!("{row:?} should say {default}")), default, 1e-6);
         }
+    }
+    for pointer in later {
+        let row = row_of(&pointer[1..].replace("/0", "[]").replace('/', "."));
+        let (table, key) = pointer.rsplit_once('/').unwrap();
+        let mut listed = defaults.clone();
+        listed.pointer_mut(table).unwrap()[key] = json!(row[3].parse::<f64>().ok());
+        assert!(serde_json::from_value::<T>(listed).unwrap() == definition, "{row:?} has the wrong default");
     }
     assert!(rows.is_empty(), "no such keys: {rows:?}");
 }
@@ -92,12 +121,12 @@ fn the_manual_has_every_key_of_a_car_a_preset_and_a_surface() {
     let car = json!({
         "axle": [{}], "light": [{}], "panel": [{}], "upgrades": { "wheels": [{}] },
         "turbo": {}, "limiter": {}, "nitrous": {}, "fuel": {}, "hitch": {}, "coupling": {},
-        "tyre": { "by_load": {} },
+        "tyre": { "by_load": { "forward_grip": [[0, 2]], "forward_stiffness": [[0, 2]], "sideways_grip": [[0, 2]], "sideways_stiffness": [[0, 2]] } },
     });
     let preset = json!({ "drift": {}, "front_tyre": {}, "rear_tyre": {} });
-    check_reference("Keys of a car", json!(serde_json::from_value::<CarDef>(car).unwrap()));
-    check_reference("Presets", json!(serde_json::from_value::<Preset>(preset).unwrap()));
-    check_reference("Surfaces", json!(Edition::NEWEST.default_surface()));
+    check_reference("Keys of a car", serde_json::from_value::<CarDef>(car).unwrap());
+    check_reference("Presets", serde_json::from_value::<Preset>(preset).unwrap());
+    check_reference("Surfaces", Edition::NEWEST.default_surface());
 }
 
 #[test]

@@ -6,9 +6,9 @@ use proptest::prelude::*;
 use rewheel_core::body::{BodyKind, PropDef};
 use rewheel_core::geometry::{Part, Shape};
 use rewheel_core::math::{Fx, Pose, Vec3};
-use rewheel_core::testing::{self, Breach, built_in_cars, cars, runner};
+use rewheel_core::testing::{self, Breach, built_in_cars, cars, cars_in, runner};
 use rewheel_core::vehicle::{CarDef, Components};
-use rewheel_core::world::{Body, Command, EventKind, World};
+use rewheel_core::world::{Body, Command, Edition, EventKind, World};
 use rewheel_tests::{G, Pedals, Scene, at, controls, distance, floats, fx, pose, vec3};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -29,8 +29,8 @@ fn kinetic_energy(world: &World) -> f64 {
         body.mass().to_f64() * (dot(velocity, velocity) + dot(spin.map(|part| part * part), floats(body.gyration())))
     };
     let wheels = world.cars().flat_map(|car| {
-        let inertia = move |index: usize| car.def().axle[index / 2].wheel_inertia.to_f64();
-        car.wheels().enumerate().map(move |(index, wheel)| inertia(index) * wheel.spin.to_f64().powi(2))
+        let inertia = move |axle: u8| car.def().axle[usize::from(axle)].wheel_inertia.to_f64();
+        car.wheels().map(move |wheel| inertia(wheel.axle) * wheel.spin.to_f64().powi(2))
     });
     0.5 * world.bodies().map(of_body).chain(wheels).sum::<f64>()
 }
@@ -41,8 +41,13 @@ fn energy(world: &World) -> f64 {
     kinetic_energy(world) + G * heights.sum::<f64>()
 }
 
+/// Of all bodies, and of the wheels along their travel.
 fn momentum(world: &World) -> [f64; 3] {
-    [0, 1, 2].map(|axis| world.bodies().map(|body| body.mass().to_f64() * floats(body.velocity())[axis]).sum())
+    let bodies = world.bodies().map(|body| body.velocity() * body.mass());
+    let wheels = world.cars().flat_map(|car| {
+        car.wheels().map(move |wheel| car.pose().rotation.basis().y * (wheel.travel_speed * wheel.mass))
+    });
+    floats(bodies.chain(wheels).sum())
 }
 
 fn tick_rates() -> impl Strategy<Value = u16> {
@@ -53,7 +58,7 @@ fn tick_rates() -> impl Strategy<Value = u16> {
 fn a_coasting_car_never_gains_energy() {
     // Each lasts a quarter of a second: steering, brake and handbrake.
     let stints = vec((-1.0..1.0, prop_oneof![3 => Just(0.0), 1 => 0.0..1.0], prop::bool::weighted(0.1)), 16);
-    let case = (cars(), prop_oneof![Just(0.0), -10.0..50.0], tick_rates(), stints);
+    let case = (cars_in(Edition::NEWEST), prop_oneof![Just(0.0), -10.0..50.0], tick_rates(), stints);
     let outcome = runner(6).run(&case, |(car, speed, tick_rate, stints)| {
         // The aids may push, and lift takes from the speed what it gives to the springs.
         let scene = Scene::flat().tick_rate(tick_rate).car(car, Pose::IDENTITY, speed);

@@ -139,7 +139,7 @@ fn nothing_meets_a_train_that_is_out_and_it_comes_back_hitched_where_it_was_put(
 fn a_swapped_car_keeps_its_whole_velocity_and_its_settings() {
     let played = Played::new(
         "seconds = 0.5\ngravity = [0, 0, 0]
-        car = [{ model = 'coupe', disable = ['aero', 'aids'], speed_limit = 90, mass = 9000 }]
+        car = [{ model = 'coupe', disable = ['aero', 'aids', 'powertrain'], speed_limit = 90, mass = 9000 }]
         command = [
             { at = 0, car = 0, velocity = [7, 3, 20], angular_velocity = [0, 0.5, 0] },
             { at = 0.25, car = 0, model = 'sedan' },

@@ -75,12 +75,12 @@ fn obey_and_refuse_commands(edition: Edition, kinds: usize) {
     let mut car = CarDef::default();
     car.fuel = Some(Default::default());
     let swing = JointSpawn::new(BodyId::at_start(1), None, JointKind::Ball { swing: None }, Vec3::ZERO, Vec3::Y);
-    let scene = Scene::empty().car(car, at([0.0; 3]), 5.0).loose_box([1.0; 3], 10.0, [20.0; 3]).command(swing);
+    let scene =
+        Scene::empty_in(edition).car(car, at([0.0; 3]), 5.0).loose_box([1.0; 3], 10.0, [20.0; 3]).command(swing);
     let door = JointSpawn::new(BodyId::at_start(0), None, JointKind::Hinge { limits: None }, Vec3::ZERO, Vec3::Y);
     let scene = scene.command(door).prop(PropDef::new(Part::default(), None), at([-20.0; 3]), [0.0; 3]).with(|scene| {
         scene.content.add_component(&Gadgets::default());
         scene.content.triggers.push(Trigger::default());
-        scene.content.physics = edition.physics();
     });
     let start = scene.world();
     let (orders, mut runner, mut seen) = (commands(), TestRunner::deterministic(), HashMap::new());

@@ -1,6 +1,6 @@
 //! What the solver promises beside its physics: locality, the same bits on every back end, and capacities.
 
-use crate::bodies::{ball, body, cuboid, physics_2, place};
+use crate::bodies::{ball, body, cuboid, place};
 use bytemuck::{Pod, Zeroable};
 use rewheel_core::math::{Lanes, Pose};
 use rewheel_core::vehicle::{Buttons, CarDef};
@@ -17,7 +17,7 @@ fn sedan() -> CarDef {
 
 /// A crate far from a car that is about to hit a wall.
 fn crash_and_bystander() -> Scene {
-    let scene = physics_2(Scene::flat()).loose_box([1.0; 3], 20.0, [50.0, 0.5, 0.0]);
+    let scene = Scene::flat().loose_box([1.0; 3], 20.0, [50.0, 0.5, 0.0]);
     scene.block([20.0, 4.0, 1.0], [0.0, 2.0, 40.0]).car(sedan(), Pose::IDENTITY, 30.0)
 }
 
@@ -81,7 +81,7 @@ impl Component for Dice {
 #[test]
 fn what_one_turn_draws_changes_no_other_turn_s_random_numbers() {
     let drawn = |early_draws: u32, seed: u64| {
-        let scene = physics_2(Scene::empty()).with(|scene| scene.content.add_component(&Dice { early_draws }));
+        let scene = Scene::empty().with(|scene| scene.content.add_component(&Dice { early_draws }));
         let mut drive = scene.with(|scene| scene.start.seed = seed).drive();
         [(); 3].map(|()| drive.step(&[], &[]).world.state_of::<Dice>().unwrap().0)
     };
@@ -102,7 +102,7 @@ fn heap(scene: Scene, x: f64, count: u16) -> Scene {
 
 #[test]
 fn a_heap_falls_the_same_whatever_else_shares_its_bundles() {
-    let alone = heap(physics_2(Scene::flat()), 0.0, 12);
+    let alone = heap(Scene::flat(), 0.0, 12);
     let [mut alone, mut beside] = [alone.clone(), heap(alone, 100.0, 21)].map(|scene| scene.drive());
     for drive in [&mut alone, &mut beside] {
         drive.hold(3.0, controls());
@@ -115,7 +115,7 @@ fn a_heap_falls_the_same_whatever_else_shares_its_bundles() {
 
 #[test]
 fn every_back_end_solves_a_crowd_to_the_same_bits() {
-    let scene = heap(physics_2(Scene::flat()), 0.0, 30).car(sedan(), at([0.0, 0.0, -25.0]), 20.0);
+    let scene = heap(Scene::flat(), 0.0, 30).car(sedan(), at([0.0, 0.0, -25.0]), 20.0);
     let mut worlds = [Lanes::Checked, Lanes::Plain, Lanes::Native].map(|lanes| {
         let mut world = scene.world();
         world.set_lanes(lanes);
@@ -133,7 +133,7 @@ fn every_back_end_solves_a_crowd_to_the_same_bits() {
 #[test]
 fn a_box_that_creeps_to_an_edge_falls_off_although_its_manifold_is_reused() {
     // At 5 cm/s a manifold serves for eleven ticks.
-    let table = physics_2(Scene::empty()).grip(0.0).block([2.0, 1.0, 2.0], [0.0, -0.5, -1.0]);
+    let table = Scene::empty().grip(0.0).block([2.0, 1.0, 2.0], [0.0, -0.5, -1.0]);
     let mut drive = table.prop(cuboid([0.4; 3], 10.0), at([0.0, 0.2, -0.1]), [0.0, 0.0, 0.05]).drive();
     let [_, height, along] = place(drive.hold(1.9, controls()), 0);
     assert!((height - 0.2).abs() < 0.001 && (along + 0.005).abs() < 0.001, "{height}, {along}");
@@ -143,7 +143,7 @@ fn a_box_that_creeps_to_an_edge_falls_off_although_its_manifold_is_reused() {
 #[test]
 fn more_bodies_in_one_place_than_the_tables_hold_stay_on_the_ground_and_roll_back() {
     // They make 179,700 pairs.
-    let scene = (0..600).fold(physics_2(Scene::flat()), |scene, index| {
+    let scene = (0..600).fold(Scene::flat(), |scene, index| {
         scene.prop(ball(0.5, 10.0), at([0.0001 * f64::from(index), 0.5, 0.0]), [0.0; 3])
     });
     let mut world = scene.world();
@@ -165,7 +165,7 @@ fn more_bodies_in_one_place_than_the_tables_hold_stay_on_the_ground_and_roll_bac
 #[test]
 fn a_slab_on_more_triangles_than_it_may_meet_rolls_back() {
     // 7,200 triangles lie under it.
-    let floor = physics_2(Scene::empty()).sheet([81, 81], |x, z| [x * 0.1 - 4.0, 0.0, z * 0.1 - 4.0]);
+    let floor = Scene::empty().sheet([81, 81], |x, z| [x * 0.1 - 4.0, 0.0, z * 0.1 - 4.0]);
     let scene = floor.prop(cuboid([6.0, 0.2, 6.0], 500.0), at([0.0, 0.1, 0.0]), [1.0, 0.0, 2.0]);
     let [mut warm, mut cold] = [scene.world(), scene.world()];
     for _ in 0..6 {

@@ -8,7 +8,6 @@ use rewheel_tests::manoeuvres::*;
 use rewheel_tests::*;
 
 const GRASS: u8 = 1;
-const SAND: u8 = 2;
 const SPIKES: u8 = 4;
 
 fn on(surface: u8, speed: f64) -> Scene {
@@ -25,14 +24,27 @@ fn flats(drive: &Drive) -> Vec<bool> {
 }
 
 #[test]
-fn each_built_in_surface_has_its_grip_and_its_damping() {
-    for (surface, [grip, damping]) in
-        (0..).zip([[1.2, 1.0], [1.0, 3.0], [0.8, 10.0], [1.2, 0.75], [1.0, 10.0], [0.3, 1.0]])
+fn each_built_in_surface_has_its_grip_and_its_rolling_resistance() {
+    for (surface, [grip, resistance]) in
+        (0..).zip([[1.2, 0.0], [1.0, 0.05], [0.8, 0.15], [1.2, 0.0], [1.0, 0.15], [0.3, 0.0]])
     {
         let scene = on(surface, 20.0).disable(Components::PUNCTURES);
         let braking = scene.drive().hold(1.5, controls().neutral().brake(1.0)).acceleration_since(0.5);
         assert_near(-braking, PLAIN.sliding_grip * grip * G, 0.01);
-        let mut coast = scene.drive();
+        let slowing = -scene.drive().hold(1.5, controls().neutral()).acceleration_since(0.5);
+        assert!((slowing - resistance * G * PLAIN.mass / PLAIN.rolling_mass()).abs() < 0.01, "{slowing}");
+    }
+}
+
+/// Plain ground with a damping.
+fn damped(damping: f64, speed: f64) -> Scene {
+    on(PLAIN_GROUND, speed).with(|scene| scene.content.surfaces[usize::from(PLAIN_GROUND)].damping = fx(damping))
+}
+
+#[test]
+fn damping_is_a_torque_against_each_wheels_spin() {
+    for damping in [0.75, 3.0, 10.0] {
+        let mut coast = damped(damping, 20.0).drive();
         let decay = -coast.hold(1.5, controls().neutral()).acceleration_since(0.5) / coast.at(1.0).speed;
         // Heavy damping makes the wheels slip, and so turn a little slower than the formula has them.
         assert_near(decay, 4.0 * damping / PLAIN.wheel_radius.powi(2) / PLAIN.rolling_mass(), 0.06);
@@ -41,8 +53,8 @@ fn each_built_in_surface_has_its_grip_and_its_damping() {
 
 #[test]
 fn damping_fades_out_at_full_throttle() {
-    let pull = |surface| on(surface, 25.0).drive().hold(3.0, controls().throttle(1.0)).acceleration_since(2.0);
-    assert_near(pull(SAND), pull(PLAIN_GROUND), 0.02);
+    let pull = |damping| damped(damping, 25.0).drive().hold(3.0, controls().throttle(1.0)).acceleration_since(2.0);
+    assert_near(pull(10.0), pull(0.0), 0.02);
 }
 
 #[test]

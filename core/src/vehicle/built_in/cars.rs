@@ -81,15 +81,13 @@ impl Linkage {
 /// A radial tyre's camber thrust, with a relaxation length in m.
 fn radial(mut car: CarDef, relaxation_length: Fx) -> CarDef {
     car.tyre = TyreDef { camber_stiffness: fx!(0.8), relaxation_length, ..car.tyre };
-    // The caster gives the rest of the steering's trail.
-    car.steering.trail = fx!(0.025);
     car
 }
 
 /// Front drive, 88 kW.
 fn hatchback() -> CarDef {
     let wheels = wheels(fx!(1.5), fx!(0.3), fx!(0.9), fx!(0.11));
-    let front = Linkage { caster_deg: 4, ..Linkage::independent(36, 200000, fx!(0.06), fx!(-0.7), -12) };
+    let front = Linkage { caster_deg: 3, ..Linkage::independent(36, 200000, fx!(0.06), fx!(-0.7), -12) };
     let rear = Linkage { toe_deg: fx!(0.1), ..Linkage::independent(32, 200000, fx!(0.14), fx!(-1.3), -20) };
     let car = CarDef {
         chassis: chassis(1150, fx!(0.52), vec3!(1.74, 1.28, 4), fx!(0.17), vec3!(1500, 1700, 420)),

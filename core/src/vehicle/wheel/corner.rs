@@ -41,7 +41,7 @@ const DAMPER_SUBSTEPS: Fx = fx!(1.5);
 /// The suspension of each wheel of one axle, per unit of the car's mass.
 #[derive(Clone, Debug)]
 pub(crate) struct Corner {
-    pub(super) unsprung_mass: Fx,
+    pub(crate) unsprung_mass: Fx,
     pub(super) tyre_spring: Fx,
     tyre_compliance: Fx,
     pub(super) spring: Fx,

@@ -66,7 +66,7 @@ impl WheelState {
 #[repr(C)]
 pub(crate) struct HubState {
     /// How fast the travel grows, in m/s.
-    pub(super) speed: Packed<20>,
+    pub(crate) speed: Packed<20>,
     /// Of the hub's mount along the car's up, in the last substep, in m/s².
     pub(super) mount_acceleration: Packed<20>,
     /// The sideways sliding speed that a tyre with a relaxation length has taken up so far, in m/s.

@@ -20,7 +20,7 @@ const ICE: u8 = 5;
 const STEP: f32 = 1.0 / 60.0;
 
 fn model(name: &str) -> CarDef {
-    CarDef::built_in(name).unwrap()
+    rewheel_tests::manoeuvres::built_in(name)
 }
 
 fn on(surface: u8, name: &str, speed: f64) -> Scene {
