@@ -59,7 +59,9 @@ fn a_coasting_car_never_gains_energy() {
     // Each lasts a quarter of a second: steering, brake and handbrake.
     let stints = vec((-1.0..1.0, prop_oneof![3 => Just(0.0), 1 => 0.0..1.0], prop::bool::weighted(0.1)), 16);
     let case = (cars_in(Edition::NEWEST), prop_oneof![Just(0.0), -10.0..50.0], tick_rates(), stints);
-    let outcome = runner(6).run(&case, |(car, speed, tick_rate, stints)| {
+    let outcome = runner(6).run(&case, |(mut car, speed, tick_rate, stints)| {
+        // Steering against the caster's jacking lifts the car, by the driver's work.
+        car.axle.iter_mut().for_each(|axle| axle.scrub_radius = Fx::ZERO);
         // The aids may push, and lift takes from the speed what it gives to the springs.
         let scene = Scene::flat().tick_rate(tick_rate).car(car, Pose::IDENTITY, speed);
         let mut world = scene.disable(Components::AIDS | Components::POWERTRAIN | Components::DAMAGE).world();
@@ -78,7 +80,7 @@ fn a_coasting_car_never_gains_energy() {
         }
         Ok(())
     });
-    outcome.unwrap_or_else(|error| panic!("{error:.400}"));
+    outcome.unwrap_or_else(|error| panic!("{:.400}", error.to_string()));
 }
 
 /// Two to six cars on a ring that roll at its centre, where props fall on them. Nothing overlaps at the start.

@@ -252,6 +252,9 @@ impl Wheels for Rolling<'_> {
         }
         self.begun += 1;
         self.run(Phase::Suspend, substep);
+        for support in &mut self.batch.supports {
+            support.soften(&mut self.batch.bundles, motions);
+        }
         self.batch.push(motions);
     }
 

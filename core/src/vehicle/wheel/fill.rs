@@ -121,6 +121,9 @@ impl Batch {
             self.bumps.push(Bumps::new(at, &around.profiles[usize::from(*profile)], &member.basis, around.substep));
         }
         if ground.body != LEVEL {
+            if !around.scene.model(ground.body).is_platform() && car.hubs[wheel].has_rolled != 0 {
+                ease_onto(lane(&mut self.bundles, at), at, car, wheel, around);
+            }
             self.supports.push(support(at, member, car, wheel, ground, around.scene));
         }
     }
@@ -179,7 +182,7 @@ fn fill_hub(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, aro
 /// How far a wheel's ground, with its normal along the car's axes, would lift a rigid wheel as the tick begins.
 #[cold]
 fn first_rise(footing: &Footing, normal: Vec3, around: &Surroundings<'_>) -> Option<Fx> {
-    let bump = footing.profile.map_or(Fx::ZERO, |profile| around.profiles[usize::from(profile)].heights[1]);
+    let bump = footing.profile.map_or(Fx::ZERO, |profile| around.profiles[usize::from(profile)].heights[0]);
     Some((footing.place.radius - footing.ground?.height).div_within(normal.y, MOST_HEIGHT) + bump)
 }
 
@@ -269,6 +272,24 @@ fn fill_tyre(
     tyre.camber_gain.set(at, mount.side.leftward(car.setup.model.axles[mount.axle].alignment.camber_gain));
 }
 
+/// Lowers a loose body's ground for this tick, if the wheel finds itself further inside that than it can have rolled.
+///
+/// Only the tread feels a body, so one can slide or be spawned into a wheel from the side. The tyre's spring would then
+/// throw both apart with energy that nothing paid for.
+#[cold]
+fn ease_onto(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, around: &Surroundings<'_>) {
+    /// How fast the wheel is let onto it, in m/s.
+    const EASING: Fx = fx!(1.2);
+    let (state, footing) = (&car.wheels[wheel], &car.footings[wheel]);
+    let normal = bundle.geometry.normal.get(at);
+    let Some(rise) = first_rise(footing, normal, around) else { return };
+    let corner = &car.setup.model.corners[car.setup.model.mounts[wheel].axle];
+    let reached = state.travel.get() + corner.squash_beyond_rest(state.forces[0].get());
+    let excess = (rise - reached - EASING * around.clock.seconds).max(Fx::ZERO);
+    let height = bundle.geometry.height.get(at) + excess * normal.y;
+    bundle.geometry.height.set(at, height.limit(MOST_HEIGHT));
+}
+
 #[cold]
 fn support(at: usize, member: &Member, car: &Joining<'_>, wheel: usize, ground: &Ground, scene: &Scene<'_>) -> Support {
     let place = &car.footings[wheel].place;
@@ -287,6 +308,8 @@ fn support(at: usize, member: &Member, car: &Joining<'_>, wheel: usize, ground: 
         hub: place.hub,
         tyre_spring: car.setup.model.corners[car.setup.model.mounts[wheel].axle].tyre_spring,
         share: Fx::ZERO,
+        normal_mobility: Fx::ZERO,
+        share_now: Fx::ZERO,
     }
 }
 

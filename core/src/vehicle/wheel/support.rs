@@ -9,9 +9,14 @@ use crate::math::{Basis, Fx, Vec3};
 use crate::solver::{Motion, Substep};
 
 /// The tyres' springs on one body may swing it through this much, squared, in a substep: in rad².
-const MOST_SWING: Fx = fx!(0.5);
+const MOST_SWING: Fx = fx!(1);
 /// The most that a body adds to a tyre's mobility.
 const MOST_MOBILITY: Fx = fx!(400);
+
+/// A body is light if the car has this many times its mass. A wheel drives such a one away no faster than this, in m/s,
+/// beyond the speed of its own mount.
+const LIGHT: i32 = 30;
+const MOST_PARTING: Fx = fx!(2);
 
 /// One wheel on one body.
 #[derive(Clone, Debug)]
@@ -33,6 +38,10 @@ pub(super) struct Support {
     pub(super) tyre_spring: Fx,
     /// The car's mass over the ground's; 0 for a platform.
     pub(super) share: Fx,
+    /// The speed that a unit impulse along the normal gives the ground's contact point.
+    pub(super) normal_mobility: Fx,
+    /// The share in this substep.
+    pub(super) share_now: Fx,
 }
 
 impl Support {
@@ -49,7 +58,8 @@ impl Support {
             moment.scale(ground.inverse_inertia).dot(moment).min(MOST_TURNING)
         };
         let [first, second] = self.normal.perpendiculars();
-        let upward = (Fx::ONE + turning(self.normal)) * count;
+        self.normal_mobility = Fx::ONE + turning(self.normal);
+        let upward = self.normal_mobility * count;
         let along = (Fx::ONE + turning(first) + turning(second)) * count;
         let swing = self.tyre_spring * substep.seconds * substep.seconds * upward;
         let most = MOST_SWING.div_within(swing, MOST_MOBILITY).min(MOST_MOBILITY / along);
@@ -92,11 +102,27 @@ impl Support {
         body.turned.set(self.lane, super::batch::small_turn(own.turned - self.car_basis.to_local(turned)));
     }
 
+    /// Lowers the share for a substep in which the load would shoot a light body out from under the wheel.
+    pub(super) fn soften(&mut self, bundles: &mut [Bundle], motions: &[Motion]) {
+        let (car, ground) = (&motions[self.car], &motions[self.ground]);
+        self.share_now = self.share;
+        if ground.mass.is_zero() || ground.mass * LIGHT > car.mass {
+            return;
+        }
+        let of_car = car.velocity + self.car_basis.to_world(car.spin.cross(self.hub));
+        let of_ground = ground.velocity + self.ground_basis.to_world(ground.spin).cross(self.arm);
+        let room = (MOST_PARTING - (of_car - of_ground).dot(self.normal)).max(Fx::ZERO);
+        let kick = lane(bundles, self.lane).hub.load.get(self.lane) * self.normal_mobility;
+        if kick * self.share > room {
+            self.share_now = room / kick;
+        }
+    }
+
     /// Gives the ground the opposite of what it has just given the car.
     pub(super) fn push_back(&self, bundles: &mut [Bundle], motions: &mut [Motion]) {
         let push = &lane(bundles, self.lane).push;
         let on_car = push.linear.get(self.lane) - push.from_hub.get(self.lane);
-        let impulse = self.car_basis.to_world(on_car) * self.share;
+        let impulse = self.car_basis.to_world(on_car) * self.share_now;
         let ground = &mut motions[self.ground];
         ground.velocity -= impulse;
         ground.spin -= self.ground_basis.to_local(self.arm.cross(impulse)).scale(ground.inverse_inertia);

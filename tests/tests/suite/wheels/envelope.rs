@@ -82,7 +82,7 @@ fn a_cars_bits_do_not_depend_on_which_cars_share_its_bundle() {
         }
         Ok(())
     });
-    outcome.unwrap_or_else(|error| panic!("{error:.1500}"));
+    outcome.unwrap_or_else(|error| panic!("{:.1500}", error.to_string()));
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn a_dropped_car_never_bounces_higher_than_it_fell_from_and_comes_to_rest() {
         prop_assert!(is_still(&drive), "{name} at {tick_rate} Hz still moves at {} m/s", drive.now().pace);
         Ok(())
     });
-    outcome.unwrap_or_else(|error| panic!("{error:.1500}"));
+    outcome.unwrap_or_else(|error| panic!("{:.1500}", error.to_string()));
 }
 
 #[test]

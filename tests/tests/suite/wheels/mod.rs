@@ -2,6 +2,7 @@
 
 mod alignment;
 mod brakes;
+mod debris;
 mod envelope;
 mod layouts;
 mod reference;
