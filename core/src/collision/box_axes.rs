@@ -26,6 +26,10 @@ pub(super) fn find(a: &Figure<'_>, other: &Figure<'_>, sweep: Sweep, axes: &mut 
     Some(found.is_some())
 }
 
+/// Edges whose sine is less than this are parallel.
+const PARALLEL_SINE: Fx = crate::fx!(0.001);
+
+/// A vector along the box's own axes.
 type Local = [Fx; 3];
 
 /// The cross product of one of the box's axes and a unit edge. It has parts along the other two axes only.
@@ -87,7 +91,8 @@ impl Search<'_> {
         let edge = |from: usize| Vec3::from(corners[(from + 1) % 3]) - corners[from].into();
         let edges = [0, 1, 2].map(|from| edge(from).normalized().unwrap_or_default().into());
         self.edges(edges, |edge, cross| {
-            let (on, opposite) = (cross.dot(corners[edge]), cross.dot(corners[(edge + 2) % 3]));
+            let on = cross.dot(corners[edge]);
+            let opposite = cross.dot(corners[(edge + 2) % 3]);
             (on.min(opposite), on.max(opposite))
         })
     }
@@ -102,7 +107,8 @@ impl Search<'_> {
     #[inline(always)]
     fn own_faces(&mut self, span: impl Fn(usize) -> (Fx, Fx)) -> Option<()> {
         for (axis, normal) in [self.basis.x, self.basis.y, self.basis.z].into_iter().enumerate() {
-            let ((low, high), reach) = (span(axis), self.half[axis]);
+            let (low, high) = span(axis);
+            let reach = self.half[axis];
             Axis::note(self.axes, normal, [-reach - high, low - reach], self.travel[axis], self.sweep.margin, false)?;
         }
         Some(())
@@ -118,19 +124,22 @@ impl Search<'_> {
         let world = [self.basis.x, self.basis.y, self.basis.z];
         for (u, v) in [(1, 2), (2, 0), (0, 1)] {
             for (index, edge) in edges.iter().enumerate() {
-                let (p, q) = (-edge[v], edge[u]);
+                let p = -edge[v];
+                let q = edge[u];
                 let cross = Cross { axes: [u, v], parts: [p, q] };
                 let reach = (self.half[u].wide(p.abs()) + self.half[v].wide(q.abs())).round();
-                let ((low, high), change) = (span(index, cross), cross.dot(self.travel));
+                let (low, high) = span(index, cross);
+                let change = cross.dot(self.travel);
                 let gaps = [-reach - high, low - reach];
                 if gaps[0].max(gaps[1]) <= floor[0] && (gaps[0] + change).max(gaps[1] - change) <= floor[1] {
                     continue;
                 }
                 // Edges that are nearly parallel give no direction, and the faces beside them are as good.
-                let Some(length) = Root::of(p.wide(p) + q.wide(q)).filter(|it| it.value() > crate::fx!(0.001)) else {
+                let Some(length) = Root::of(p.wide(p) + q.wide(q)).filter(|it| it.value() > PARALLEL_SINE) else {
                     continue;
                 };
-                let (gaps, change) = (gaps.map(|gap| length.divide(gap)), length.divide(change));
+                let gaps = gaps.map(|gap| length.divide(gap));
+                let change = length.divide(change);
                 if gaps[0].max(gaps[1]) <= widest[0] && (gaps[0] + change).max(gaps[1] - change) <= widest[1] {
                     continue;
                 }

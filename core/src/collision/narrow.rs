@@ -16,6 +16,14 @@ use alloc::vec::Vec;
 const GRAZE: Fx = fx!(0.015);
 /// By how much, in m, a later axis must beat an earlier one. Faces come first, and give steadier contacts than edges.
 const PREFERENCE: Fx = fx!(0.0005);
+/// The first figure's face is the reference only if its cosine to the axis is larger by this, so the choice is steady.
+const REFERENCE_BIAS: Fx = fx!(0.001);
+/// The least cosine by which a gap above a slanted reference face is divided.
+const LEAST_SQUARENESS: Fx = fx!(0.1);
+/// A body that is this much deeper behind a triangle's face than along its best axis, in m, reaches round the triangle.
+const REACH_ROUND: Fx = fx!(0.1);
+/// Figures this near, in m, overlap. It covers the rounding of the gaps.
+const OVERLAP_MARGIN: Fx = fx!(0.000001);
 
 /// How far off a surface, in m, another solid is looked for that hides it.
 const CLEAR: Fx = fx!(0.02);
@@ -53,8 +61,8 @@ pub(crate) struct Axis {
 }
 
 impl Axis {
-    /// Notes a direction, given the gaps along it and against it, or returns `None` if it keeps the figures apart for
-    /// the whole tick. Unless `both` are wanted, a way round that is never the wider is left out.
+    /// Adds an axis and its opposite to `axes`, given the gap along each, or returns `None` if either keeps the figures
+    /// apart for the whole tick. Unless `both` are wanted, the one whose gap is smaller all through the tick is left out.
     #[inline(always)]
     pub(crate) fn note(
         axes: &mut Vec<Self>,
@@ -146,7 +154,7 @@ impl Narrow {
         if matches!(b, Figure::Round { .. }) && !matches!(a, Figure::Round { .. }) {
             return self.overlap(b, a, -travel);
         }
-        self.first_touch(a, b, Sweep { travel, margin: fx!(0.000001) }).is_some()
+        self.first_touch(a, b, Sweep { travel, margin: OVERLAP_MARGIN }).is_some()
     }
 
     /// Finds where two figures touch. `real_edges` is given if the second is a triangle of the level.
@@ -154,7 +162,9 @@ impl Narrow {
         if matches!(b, Figure::Round { .. }) && !matches!(a, Figure::Round { .. }) {
             self.collide(b, a, Sweep { travel: -sweep.travel, ..sweep }, None);
             for Touch { normal, point, advance, .. } in &mut self.touches {
-                (*normal, *point, *advance) = (-*normal, *point - *advance, -*advance);
+                *normal = -*normal;
+                *point = *point - *advance;
+                *advance = -*advance;
             }
             return;
         }
@@ -169,15 +179,17 @@ impl Narrow {
             let [front, back] = [self.axes[0], self.axes[1]];
             axis = if front.gap >= back.gap { front } else { back };
             // Far deeper means that the body reaches round the triangle, and a neighbour has the true contact.
-            if axis.gap_at(time) < nearest.gap_at(time) - fx!(0.1) {
+            if axis.gap_at(time) < nearest.gap_at(time) - REACH_ROUND {
                 return;
             }
         }
         self.find_points(a, b, axis, time, sweep, axis.normal == nearest.normal);
     }
 
-    /// After [`Narrow::collide`]. If all that it found lies where another figure `covers` the second, that is the hidden
-    /// end of a box in a wall. The figures are then parted along the axis that needs it least, unless that is covered too.
+    /// Lets a body slide along a wall of boxes without hitting their ends. Call it after [`Narrow::collide`].
+    ///
+    /// If another solid `covers` every point that was found, those points lie on a hidden face. They are replaced by the
+    /// points along the axis of least penetration, unless some of those are covered too.
     pub(crate) fn avoid_covered(
         &mut self,
         a: &Figure<'_>,
@@ -186,11 +198,12 @@ impl Narrow {
         covers: impl Fn(Vec3) -> bool,
     ) {
         let is_covered = |touch: &Touch| covers(touch.point + touch.normal * (CLEAR - touch.gap.min(Fx::ZERO)));
-        // With a round second figure, the axes are those of the two changed about.
+        // `collide` swaps a round second figure with the first, so the stored axes would point the wrong way.
         let Some(first) = self.touches.first().filter(|_| !matches!(b, Figure::Round { .. })) else { return };
-        let (easiest, found) = (self.best(Axis::least_gap), self.touches.len());
+        let easiest = self.best(Axis::least_gap);
+        let found = self.touches.len();
         if easiest.normal != first.normal && self.touches.iter().all(is_covered) {
-            self.find_points(a, b, easiest, self.last_closing(), sweep, false);
+            self.find_points(a, b, easiest, self.time_of_impact(), sweep, false);
             let is_better = !self.touches[found..].iter().any(is_covered);
             self.touches.drain(if is_better { 0..found } else { found..self.touches.len() });
         }
@@ -230,7 +243,7 @@ impl Narrow {
             change: normal.dot(sweep.travel),
             core: None,
         });
-        let time = self.last_closing();
+        let time = self.time_of_impact();
         // A face that the body is far behind is the side of a wall, which it is not sliding along.
         match open.max_by_key(|axis| axis.gap_at(time)).filter(|axis| axis.gap_at(time) > -BESIDE * 2) {
             Some(axis) => {
@@ -251,7 +264,7 @@ impl Narrow {
             None => self.try_all_axes(a, b, sweep)?,
         }
         self.count(self.axes.len(), price::AXIS / 2);
-        let time = self.last_closing();
+        let time = self.time_of_impact();
         Some((time, self.best(|axis| axis.gap_at(time)))).filter(|(_, axis)| axis.gap_at(time) <= sweep.margin)
     }
 
@@ -263,7 +276,7 @@ impl Narrow {
         if let Figure::Round { ends, .. } = *a {
             // The nearest features change as it moves, so look again from where the first look says it touches.
             self.try_core_axes(a, b, ends, Vec3::ZERO, sweep)?;
-            let time = self.last_closing();
+            let time = self.time_of_impact();
             if time.is_positive() {
                 self.try_core_axes(a, b, ends, sweep.travel * time, sweep)?;
             }
@@ -284,9 +297,13 @@ impl Narrow {
         sweep: Sweep,
     ) -> Option<()> {
         self.count(1, price::AXIS + (a.span_dots() + b.span_dots()) as u32 * price::DOT);
-        let (span_a, span_b, change) = (a.span(normal), b.span(normal), normal.dot(sweep.travel));
+        let span_a = a.span(normal);
+        let span_b = b.span(normal);
+        let change = normal.dot(sweep.travel);
         Axis::note(&mut self.axes, normal, [span_a.0 - span_b.1, span_b.0 - span_a.1], change, sweep.margin, true)?;
-        self.axes.iter_mut().rev().take(2).for_each(|axis| axis.core = core);
+        for axis in self.axes.iter_mut().rev().take(2) {
+            axis.core = core;
+        }
         Some(())
     }
 
@@ -303,7 +320,8 @@ impl Narrow {
         };
         for first in 0..self.creases[0].len() {
             for second in 0..self.creases[1].len() {
-                let (first, second) = (&self.creases[0][first], &self.creases[1][second]);
+                let first = &self.creases[0][first];
+                let second = &self.creases[1][second];
                 if admits(first, second)
                     && admits(second, first)
                     && let Some(normal) = first.along.cross(second.along).normalized()
@@ -334,14 +352,17 @@ impl Narrow {
         outcome
     }
 
-    fn last_closing(&self) -> Fx {
+    /// The time of impact: the share of the tick after which the last open gap has closed.
+    fn time_of_impact(&self) -> Fx {
         let closing = self.axes.iter().filter(|axis| axis.gap.is_positive() && axis.change.is_negative());
         // Compared as fractions, to divide only once.
         let last = closing.max_by(|a, b| a.gap.wide(-b.change).cmp(&b.gap.wide(-a.change)));
         last.map_or(Fx::ZERO, |axis| axis.gap.div_within(-axis.change, Fx::ONE))
     }
 
+    /// The axis of the greatest merit, preferring earlier ones.
     fn best(&self, merit: impl Fn(&Axis) -> Fx) -> Axis {
+        debug_assert!(!self.axes.is_empty(), "figures that may touch have tried an axis");
         let mut best = (&self.axes[0], merit(&self.axes[0]));
         for axis in &self.axes[1..] {
             if merit(axis) > best.1 + PREFERENCE {
@@ -353,7 +374,8 @@ impl Narrow {
 
     /// Cuts the two faces that meet along `axis` to each other. If they are `certain` to touch, at least one point results.
     fn find_points(&mut self, a: &Figure<'_>, b: &Figure<'_>, axis: Axis, time: Fx, sweep: Sweep, certain: bool) {
-        let (normal, advance) = (axis.normal, sweep.travel * time);
+        let normal = axis.normal;
+        let advance = sweep.travel * time;
         let touch = |point: Vec3, gap: Fx| Touch { normal, point, advance, gap };
         let round = if let Figure::Round { radius, .. } = a { Some(*radius) } else { None };
         if let (Some(core), Some(radius)) = (axis.core, round) {
@@ -362,22 +384,26 @@ impl Narrow {
         let [face_a, face_b] = &mut self.faces;
         a.face_toward(-normal, face_a);
         b.face_toward(normal, face_b);
-        face_a.corners.iter_mut().for_each(|corner| *corner += advance);
+        for corner in &mut face_a.corners {
+            *corner += advance;
+        }
         self.unpaid += face_a.corners.len() * face_b.corners.len() * 4 * price::DOT as usize;
         let deepest = face_a.corners.iter().copied().min_by_key(|corner| corner.wide_dot(normal));
 
-        // The face that is more square to the axis is the mould, and what is left of the other gives the points.
-        let (square_a, square_b) = (-face_a.normal.dot(normal), face_b.normal.dot(normal));
-        let (mould, cast, direction, square) = if round.is_none() && square_a > square_b + fx!(0.001) {
+        // The face that is more square to the axis is the reference. The other is clipped to it, and gives the points.
+        let square_a = -face_a.normal.dot(normal);
+        let square_b = face_b.normal.dot(normal);
+        let (reference, incident, direction, square) = if round.is_none() && square_a > square_b + REFERENCE_BIAS {
             (face_a, face_b, -normal, square_a)
         } else {
             (face_b, face_a, normal, square_b)
         };
-        clip(&mut cast.corners, mould, direction, &mut self.spare);
-        let Some(&on_mould) = mould.corners.first() else { return };
-        let (slant, reach) = (square.max(fx!(0.1)).recip(), sweep.margin - axis.change.min(Fx::ZERO));
-        for &point in &cast.corners {
-            let gap = (mould.normal.dot(point - on_mould) * slant - axis.change * time).max(axis.gap);
+        clip(&mut incident.corners, reference, direction, &mut self.spare);
+        let Some(&on_reference) = reference.corners.first() else { return };
+        let slant = square.max(LEAST_SQUARENESS).recip();
+        let reach = sweep.margin - axis.change.min(Fx::ZERO);
+        for &point in &incident.corners {
+            let gap = (reference.normal.dot(point - on_reference) * slant - axis.change * time).max(axis.gap);
             self.touches.extend((gap <= reach).then(|| touch(point, gap)));
         }
         if self.touches.is_empty() && certain && (round.is_some() || axis.gap < -GRAZE) {
@@ -388,14 +414,21 @@ impl Narrow {
 
 /// Whether a triangle of the level may push along `normal`: by its face, or by an edge or corner that sticks out.
 fn may_push(triangle: &Figure<'_>, real_edges: RealEdges, normal: Vec3, round: bool) -> bool {
+    /// Above this cosine, a push is along the face's normal.
+    const ALONG_FACE: Fx = fx!(0.999999);
+    /// The same for a ball, which can rest on a join that is too gentle to be a real edge, and be over neither face.
+    const BALL_ALONG_FACE: Fx = fx!(0.995);
+    /// Below this cosine to the face's normal, a push lies in the triangle's plane and belongs to neither side.
+    const IN_PLANE: Fx = fx!(0.01);
+    /// Above this cosine, a push leaves straight across an edge.
+    const ACROSS_EDGE: Fx = fx!(0.9);
     let Figure::Triangle { corners, normal: face } = triangle else { return true };
     let rise = normal.dot(*face);
-    // A ball can rest on a join that is too gentle to be a real edge, and be over neither face.
-    if rise.abs() > if round { fx!(0.995) } else { fx!(0.999999) } {
+    if rise.abs() > if round { BALL_ALONG_FACE } else { ALONG_FACE } {
         return true;
     }
     let tip = (0..3).max_by_key(|&corner| corners[corner].wide_dot(normal)).unwrap_or(0);
-    let real = |edge: usize| match rise.abs() < fx!(0.01) {
+    let real = |edge: usize| match rise.abs() < IN_PLANE {
         _ if !real_edges.can_face(edge, rise) => false,
         true => real_edges.has(edge, true) || real_edges.has(edge, false),
         false => real_edges.has(edge, rise.is_positive()),
@@ -403,7 +436,7 @@ fn may_push(triangle: &Figure<'_>, real_edges: RealEdges, normal: Vec3, round: b
     let sideways = (normal - *face * rise).normalized().unwrap_or_default();
     let faces_out = |edge: usize| {
         let outward = (corners[(edge + 1) % 3] - corners[edge]).unit_cross(*face);
-        outward.is_some_and(|outward| outward.dot(sideways) > fx!(0.9))
+        outward.is_some_and(|outward| outward.dot(sideways) > ACROSS_EDGE)
     };
     let edges = [tip, (tip + 2) % 3];
     edges.into_iter().all(real) || edges.into_iter().any(|edge| real(edge) && faces_out(edge))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// One push into the body. It is whole at its centre, and fades to nothing at the car's dent radius.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[doc(alias = "deformation")]
 pub struct Dent {
     /// Its place on the car, in m.
     pub centre: Vec3,
@@ -42,7 +43,7 @@ impl DentState {
     }
 }
 
-/// Adds a dent. One within `near` of another, or one too many, deepens the nearest, up to `deepest`.
+/// Adds a dent. If it is within `near` of another, or the list is full, it deepens the nearest instead, up to `deepest`.
 pub(super) fn add(dents: &mut [DentState; Dent::MAX_COUNT], new: Dent, near: Fx, deepest: Fx) {
     let distances =
         dents.iter().enumerate().filter_map(|(index, dent)| Some((dent.get()?.centre.distance(new.centre), index)));

@@ -4,14 +4,24 @@ use super::state::{FURTHEST, LOOSE, WHOLE};
 use super::{DamageState, Dent, dent};
 use crate::fx;
 use crate::math::{Fx, PackedVec3, Vec3};
-use crate::vehicle::{Components, DamageRule, Setup, WheelState};
+use crate::vehicle::{CarDef, Components, DamageRule, Setup, WheelState};
 
-/// What each m/s of an impact's severity does at the contact: metres of dent, strength of a panel, metres at a wheel.
+/// The depth of a dent for each m/s of an impact's severity, in m.
 const DENT_DEPTH: Fx = fx!(0.02);
+/// The strength that a panel loses for each m/s.
 const PANEL_HARM: Fx = fx!(4);
+/// How far a wheel is pushed for each m/s, in m.
 const WHEEL_PUSH: Fx = fx!(0.035);
 /// A lamp loses strength this many times as fast as a panel.
 const LIGHT_FRAILTY: i32 = 20;
+/// How far from the struck patch a panel is still harmed, in m, unless the car gives a radius.
+const PANEL_RADIUS: Fx = Fx::ONE;
+/// The same for a wheel.
+const WHEEL_RADIUS: Fx = fx!(2);
+/// The same for a lamp.
+const LIGHT_RADIUS: Fx = fx!(0.75);
+/// In m/s. It keeps the products below in range.
+const MOST_SPEED_CHANGE: Fx = fx!(500);
 
 /// One contact's blow to one car. Places and directions are the car's own.
 pub(crate) struct Impact<'a> {
@@ -34,7 +44,37 @@ pub(crate) enum Breakage {
     LightBroken(u8),
 }
 
+/// How hard an impact was, and the box around the patch that it struck.
+struct Blow {
+    /// In m/s.
+    severity: Fx,
+    low: Vec3,
+    high: Vec3,
+}
+
+impl Blow {
+    /// `None` if the impact is too gentle to do harm.
+    fn of(impact: &Impact<'_>, least_speed: Fx) -> Option<Self> {
+        let &first = impact.points.first().filter(|_| impact.closing > least_speed)?;
+        // No bounce changes a speed by more than twice the closing speed. Any more is the car being crushed.
+        let speed_change = impact.speed_change.min(impact.closing * 2).min(MOST_SPEED_CHANGE);
+        // The bodywork springs back from the first part of any impact.
+        let severity = speed_change * (Fx::ONE - least_speed / impact.closing);
+        let low = impact.points.iter().copied().fold(first, Vec3::min);
+        let high = impact.points.iter().copied().fold(first, Vec3::max);
+        Some(Self { severity, low, high })
+    }
+
+    /// The severity that reaches a part: all of it within the patch, fading to nothing at the rule's radius.
+    fn severity_at(&self, rule: &DamageRule, default_radius: Fx, place: Vec3, half_size: Vec3) -> Fx {
+        let nearest = place.max(self.low - half_size).min(self.high + half_size);
+        let faded = (place - nearest).length().ramp(Fx::ZERO, rule.radius.unwrap_or(default_radius));
+        self.severity * rule.multiplier * (Fx::ONE - faded)
+    }
+}
+
 impl DamageState {
+    /// Damages each kind of part whose component is running, and reports what gives way.
     pub(crate) fn apply_impact(
         &mut self,
         impact: &Impact<'_>,
@@ -42,54 +82,70 @@ impl DamageState {
         wheels: &mut [WheelState],
         report: &mut dyn FnMut(Breakage),
     ) {
-        let (car, def) = (setup.def, &setup.def.damage);
-        let Some(&first) = impact.points.first().filter(|_| impact.closing > def.least_speed) else { return };
-        // The bodywork springs back from the first part of any impact.
-        let severity =
-            impact.speed_change.min(impact.closing * 2).min(fx!(500)) * (Fx::ONE - def.least_speed / impact.closing);
-        let (low, high) = impact.points.iter().fold((first, first), |(low, high), &at| (low.min(at), high.max(at)));
-        // What reaches a part with a given half size: all of it within the patch, and nothing at the rule's radius.
-        let felt = |rule: &DamageRule, usual_radius: Fx, place: Vec3, half_size: Vec3| {
-            let distance = (place - place.max(low - half_size).min(high + half_size)).length();
-            severity * rule.multiplier * (Fx::ONE - distance.ramp(Fx::ZERO, rule.radius.unwrap_or(usual_radius)))
-        };
-
+        let Some(blow) = Blow::of(impact, setup.def.damage.least_speed) else { return };
         if setup.running.contains(Components::DENTS) {
-            let (radius, deepest) =
-                (def.dent_radius(), if def.dent_limit.is_zero() { FURTHEST } else { def.dent_limit });
-            let push = impact.direction * (severity * def.dents.multiplier * DENT_DEPTH).min(deepest);
-            let middle = (low + high).map(Fx::half);
-            // A broad patch gets a dent at each end too, pulled in so that together they cover it.
-            let ends = impact.points.iter().filter(|point| !(**point - middle).shorter_than(radius));
-            dent::add(&mut self.dents, Dent { centre: middle, push }, radius / 3, deepest);
-            for centre in ends.map(|&end| end.lerp(middle, fx!(0.2))) {
-                dent::add(&mut self.dents, Dent { centre, push: push * fx!(0.7) }, radius / 3, deepest);
-            }
+            self.dent_body(impact, &blow, setup.def);
         }
-        for (index, panel) in car.panel.iter().enumerate().filter(|_| setup.running.contains(Components::PANELS)) {
-            let (before, weight) =
-                (self.panel_strength(index, panel), if def.weigh_panels { panel.kind.weight() } else { Fx::ONE });
-            let harm = felt(&def.panels, Fx::ONE, panel.position, panel.size / 4) * weight * PANEL_HARM;
-            self.panels[index].set((self.panels[index].get() + harm).min(WHOLE));
+        if setup.running.contains(Components::PANELS) {
+            self.damage_panels(&blow, setup.def, report);
+        }
+        if setup.running.contains(Components::WHEEL_DAMAGE) {
+            self.push_wheels(impact.direction, &blow, setup, wheels, report);
+        }
+        if setup.running.contains(Components::LIGHT_DAMAGE) {
+            self.damage_lights(&blow, setup.def, report);
+        }
+    }
+
+    fn dent_body(&mut self, impact: &Impact<'_>, blow: &Blow, car: &CarDef) {
+        /// A dent at the end of a broad patch is drawn this share of the way to its middle, so that the dents overlap.
+        const END_INSET: Fx = fx!(0.2);
+        /// It has this share of the middle one's depth.
+        const END_DEPTH: Fx = fx!(0.7);
+        let def = &car.damage;
+        let radius = def.dent_radius();
+        let merge_within = radius / 3;
+        let deepest = if def.dent_limit.is_zero() { FURTHEST } else { def.dent_limit };
+        let push = impact.direction * (blow.severity * def.dents.multiplier * DENT_DEPTH).min(deepest);
+        let middle = (blow.low + blow.high).map(Fx::half);
+        dent::add(&mut self.dents, Dent { centre: middle, push }, merge_within, deepest);
+        for &end in impact.points.iter().filter(|&&point| !(point - middle).shorter_than(radius)) {
+            let dent = Dent { centre: end.lerp(middle, END_INSET), push: push * END_DEPTH };
+            dent::add(&mut self.dents, dent, merge_within, deepest);
+        }
+    }
+
+    fn damage_panels(&mut self, blow: &Blow, car: &CarDef, report: &mut dyn FnMut(Breakage)) {
+        for (index, panel) in car.panel.iter().enumerate() {
+            let weight = if car.damage.weigh_panels { panel.kind.weight() } else { Fx::ONE };
+            let severity = blow.severity_at(&car.damage.panels, PANEL_RADIUS, panel.position, panel.size / 4);
+            let before = self.panel_strength(index, panel);
+            self.panels[index].set((self.panels[index].get() + severity * weight * PANEL_HARM).min(WHOLE));
             let after = self.panel_strength(index, panel);
             if before > LOOSE && after <= LOOSE {
                 report(Breakage::PanelLoose(index as u8));
             }
-            if after.is_zero() && panel.detachable && self.panels_off >> index & 1 == 0 {
+            if after.is_zero() && panel.detachable && !self.is_panel_off(index) {
                 self.panels_off |= 1 << index;
                 report(Breakage::PanelOff(index as u8));
             }
         }
-        for (index, wheel) in wheels
-            .iter_mut()
-            .enumerate()
-            .take(self.wheels.len())
-            .filter(|_| setup.running.contains(Components::WHEEL_DAMAGE))
-        {
-            let place = setup.hub(index) + Vec3::Y * car.chassis.mass_height;
-            // The suspension takes what comes from below.
-            let push =
-                Vec3 { y: Fx::ZERO, ..impact.direction } * (felt(&def.wheels, fx!(2), place, Vec3::ZERO) * WHEEL_PUSH);
+    }
+
+    fn push_wheels(
+        &mut self,
+        direction: Vec3,
+        blow: &Blow,
+        setup: &Setup<'_>,
+        wheels: &mut [WheelState],
+        report: &mut dyn FnMut(Breakage),
+    ) {
+        let def = &setup.def.damage;
+        // The suspension takes what comes from below.
+        let direction = Vec3 { y: Fx::ZERO, ..direction };
+        for (index, wheel) in wheels.iter_mut().enumerate().take(self.wheels.len()) {
+            let hub = setup.hub(index) + Vec3::Y * setup.def.chassis.mass_height;
+            let push = direction * (blow.severity_at(&def.wheels, WHEEL_RADIUS, hub, Vec3::ZERO) * WHEEL_PUSH);
             let shift = self.wheels[index].get() + push;
             self.wheels[index] = PackedVec3::new(shift.limit(def.wheel_limit));
             if wheel.lost == 0 && def.wheels_detach && push != Vec3::ZERO && !shift.shorter_than(def.wheel_limit) {
@@ -97,15 +153,15 @@ impl DamageState {
                 report(Breakage::WheelOff(index as u8));
             }
         }
-        for (index, light) in car.light.iter().enumerate().filter(|_| setup.running.contains(Components::LIGHT_DAMAGE))
-        {
-            if !light.unbreakable {
-                let (was_broken, felt) =
-                    (self.is_light_broken(index), felt(&def.lights, fx!(0.75), light.position, Vec3::ZERO));
-                self.lights[index].set((self.lights[index].get() + felt * PANEL_HARM * LIGHT_FRAILTY).min(WHOLE));
-                if !was_broken && self.is_light_broken(index) {
-                    report(Breakage::LightBroken(index as u8));
-                }
+    }
+
+    fn damage_lights(&mut self, blow: &Blow, car: &CarDef, report: &mut dyn FnMut(Breakage)) {
+        for (index, light) in car.light.iter().enumerate().filter(|(_, light)| !light.unbreakable) {
+            let was_broken = self.is_light_broken(index);
+            let severity = blow.severity_at(&car.damage.lights, LIGHT_RADIUS, light.position, Vec3::ZERO);
+            self.lights[index].set((self.lights[index].get() + severity * PANEL_HARM * LIGHT_FRAILTY).min(WHOLE));
+            if !was_broken && self.is_light_broken(index) {
+                report(Breakage::LightBroken(index as u8));
             }
         }
     }

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 /// How a panel is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[doc(alias = "attachment", alias = "PanelState")]
 pub enum Fixing {
     /// Where it belongs.
     Locked,
@@ -53,9 +54,9 @@ pub struct Damage {
     pub layout: String,
     /// Up to 16 dents.
     pub dents: Vec<Dent>,
-    /// Each panel.
+    /// The condition of each panel.
     pub panels: Vec<PanelDamage>,
-    /// Each wheel.
+    /// The condition of each wheel.
     pub wheels: Vec<WheelDamage>,
     /// Each lamp's strength, from 100 down to 0. Below 35 it is broken.
     pub lights: Vec<Fx>,
@@ -93,10 +94,10 @@ impl Damage {
 impl DamageState {
     pub(crate) fn panel(&self, index: usize, car: &CarDef) -> PanelDamage {
         let strength = self.panel_strength(index, &car.panel[index]);
-        let fixing = match self.panels_off >> index & 1 {
-            0 if strength > LOOSE => Fixing::Locked,
-            0 => Fixing::Loose,
-            _ => Fixing::Detached,
+        let fixing = match self.is_panel_off(index) {
+            true => Fixing::Detached,
+            false if strength > LOOSE => Fixing::Locked,
+            false => Fixing::Loose,
         };
         PanelDamage { strength, fixing }
     }
@@ -118,15 +119,22 @@ impl DamageState {
 
     /// Takes on damage that has been validated for the car.
     pub(crate) fn load(&mut self, damage: &Damage, car: &CarDef, wheels: &mut [WheelState]) {
+        debug_assert_eq!(damage.validate(car), Ok(()));
         *self = Self::intact(self.car);
-        self.dents.iter_mut().zip(&damage.dents).for_each(|(state, &dent)| *state = DentState::new(dent));
-        self.lights.iter_mut().zip(&damage.lights).for_each(|(lost, &strength)| lost.set(WHOLE - strength));
+        for (state, &dent) in self.dents.iter_mut().zip(&damage.dents) {
+            *state = DentState::new(dent);
+        }
+        for (lost, &strength) in self.lights.iter_mut().zip(&damage.lights) {
+            lost.set(WHOLE - strength);
+        }
         for (index, panel) in damage.panels.iter().enumerate() {
             self.panels[index].set((self.panel_strength(index, &car.panel[index]) - panel.strength).max(Fx::ZERO));
             self.panels_off |= u16::from(panel.fixing == Fixing::Detached) << index;
         }
         for ((state, push), wheel) in wheels.iter_mut().zip(&mut self.wheels).zip(&damage.wheels) {
-            (*push, state.flat, state.lost) = (PackedVec3::new(wheel.push), wheel.flat.into(), wheel.detached.into());
+            *push = PackedVec3::new(wheel.push);
+            state.flat = wheel.flat.into();
+            state.lost = wheel.detached.into();
         }
     }
 }

@@ -18,6 +18,8 @@ pub(super) const BROKEN: Fx = fx!(35);
 pub(super) const FURTHEST: Fx = fx!(20);
 /// How far a wheel is bent for each metre that it is pushed, in radians.
 const BEND: Fx = fx!(0.15);
+/// A wheel that is pushed further than this, in m, drives no worse.
+const MOST_SHIFT: Fx = fx!(0.75);
 /// Dents of this depth in all, in m, count as a wrecked body.
 const WRECKED: Fx = fx!(4);
 
@@ -53,6 +55,10 @@ impl DamageState {
         ((if def.loose { LOOSE } else { WHOLE }) - self.panels[index].get()).max(Fx::ZERO)
     }
 
+    pub(super) fn is_panel_off(&self, index: usize) -> bool {
+        self.panels_off >> index & 1 != 0
+    }
+
     pub(super) fn light_strength(&self, index: usize) -> Fx {
         WHOLE - self.lights[index].get()
     }
@@ -63,7 +69,7 @@ impl DamageState {
 
     /// A wheel is bent the way that it was pushed: back on the left, or to the left, turns it left.
     pub(crate) fn fault(&self, wheel: usize, side: Side) -> WheelFault {
-        let shift = self.wheels.get(wheel).map_or(Vec3::ZERO, |push| push.get()).map(|part| part.limit(fx!(0.75)));
+        let shift = self.wheels.get(wheel).map_or(Vec3::ZERO, |push| push.get()).map(|part| part.limit(MOST_SHIFT));
         WheelFault { shift: shift.map(Fx::half), toe: (shift.x - side.leftward(shift.z)) * BEND }
     }
 
@@ -87,11 +93,16 @@ impl DamageState {
 
     /// Undoes all but the share `left` of the harm. What has come off comes back only when the repair is done.
     pub(crate) fn mend(&mut self, left: Fx) {
+        debug_assert!((Fx::ZERO..=Fx::ONE).contains(&left));
         for dent in &mut self.dents {
             *dent = dent.get().map_or(*dent, |old| DentState::new(Dent { push: old.push * left, ..old }));
         }
-        self.panels.iter_mut().chain(&mut self.lights).for_each(|lost| lost.set(lost.get() * left));
-        self.wheels.iter_mut().for_each(|shift| *shift = PackedVec3::new(shift.get() * left));
+        for lost in self.panels.iter_mut().chain(&mut self.lights) {
+            lost.set(lost.get() * left);
+        }
+        for shift in &mut self.wheels {
+            *shift = PackedVec3::new(shift.get() * left);
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {

@@ -15,24 +15,31 @@ const BRAKE_SHARE: Fx = fx!(0.4);
 /// A target below this, in m/s, means to stand on the brake.
 const STANDSTILL: Fx = fx!(0.01);
 
-/// The throttle and the brake, from 0 to 1, for a `speed` in the gear's direction. `effort` is its memory.
-pub(super) fn pedals(target: Fx, speed: Fx, seconds: Fx, effort: &mut Packed<24>) -> [Fx; 2] {
+/// How far each pedal is pressed, from 0 to 1.
+pub(super) struct Pedals {
+    pub(super) throttle: Fx,
+    pub(super) brake: Fx,
+}
+
+/// A PI controller, for a `speed` in the gear's direction. `effort` is its integral.
+pub(super) fn pedals(target: Fx, speed: Fx, seconds: Fx, effort: &mut Packed<24>) -> Pedals {
     let error = target - speed;
     if target < STANDSTILL {
         *effort = Packed::ZERO;
-        return [Fx::ZERO, Fx::HALF];
+        return Pedals { throttle: Fx::ZERO, brake: Fx::HALF };
     }
     let pedal = effort.get() + error * GAIN;
-    // At a pedal's stop the error says nothing about what the speed needs.
+    // Anti-windup: the integral rests while a pedal is at its stop.
     if pedal.abs() < Fx::ONE {
         effort.set((effort.get() + error * INTEGRAL_GAIN * seconds).limit(Fx::ONE));
     }
-    [pedal.clamp_unit(), ((-pedal - COASTING) * BRAKE_SHARE).clamp_unit()]
+    Pedals { throttle: pedal.clamp_unit(), brake: ((-pedal - COASTING) * BRAKE_SHARE).clamp_unit() }
 }
 
 /// An `automatic` takes the brake alone, pressed at a standstill, as a wish to reverse. The least touch of throttle
 /// beside it says that the driver means to stand.
 pub(super) fn without_reversing(input: Input, car: &Car<'_>) -> Input {
-    let would = input.brake > 0 && car.def().gearbox.mode == GearboxMode::Automatic && car.speed().abs() < Fx::ONE;
-    Input { throttle: input.throttle.max(would.into()), ..input }
+    let would_reverse =
+        input.brake > 0 && car.def().gearbox.mode == GearboxMode::Automatic && car.speed().abs() < Fx::ONE;
+    Input { throttle: input.throttle.max(would_reverse.into()), ..input }
 }

@@ -13,13 +13,14 @@ use serde::Deserialize;
 /// Deserialising the drivers themselves lays the lanes of every route, which can take minutes.
 #[derive(Debug, Deserialize)]
 pub struct Estimate {
-    cast: Cast,
+    #[serde(rename = "cast")]
+    assignments: Assignments,
     #[serde(rename = "memory")]
     _memory: Vec<Memory>,
 }
 
 #[derive(Debug, Deserialize)]
-struct Cast {
+struct Assignments {
     drivers: Vec<Driver>,
     route: Option<Outline>,
 }
@@ -36,19 +37,19 @@ impl Estimate {
     /// The work of deserialising the drivers.
     pub fn load_work(&self) -> u64 {
         let own_routes = self.ai_routes().flatten();
-        let sections: u64 = own_routes.chain(&self.cast.route).map(|route| route.len() as u64).sum();
+        let sections: u64 = own_routes.chain(&self.assignments.route).map(|route| route.len() as u64).sum();
         sections * u64::from(price::ROUTE_SECTION)
     }
 
     /// The work of a tick in which every AI has lost its place, and searches its whole route.
     pub fn tick_work(&self) -> u64 {
-        let routes = self.ai_routes().filter_map(|own| own.or(self.cast.route.as_ref()));
+        let routes = self.ai_routes().filter_map(|own| own.or(self.assignments.route.as_ref()));
         routes.map(|route| route.len() as u64 * u64::from(price::ROUTE_SEARCH)).sum()
     }
 
     /// For each AI, its own route if it has one.
     fn ai_routes(&self) -> impl Iterator<Item = Option<&Outline>> {
-        self.cast.drivers.iter().filter_map(|driver| match driver {
+        self.assignments.drivers.iter().filter_map(|driver| match driver {
             Driver::Ai { route, .. } => Some(route.as_ref()),
             Driver::Player | Driver::Script(_) => None,
         })

@@ -36,6 +36,7 @@ const MAX_SLOTS: usize = 256;
 /// Who works a car's controls.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "controller")]
 pub enum Driver {
     /// The game supplies the input.
     #[default]
@@ -51,14 +52,15 @@ pub enum Driver {
 /// To roll back, keep a clone beside each snapshot: `clone_from` copies only the memory, and allocates nothing.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Drivers {
-    #[serde(with = "shared")]
-    cast: Arc<Cast>,
+    #[serde(rename = "cast", with = "shared")]
+    assignments: Arc<Assignments>,
     /// By slot. Any bytes are safe here.
     memory: Vec<Memory>,
 }
 
+/// The part of the drivers that no tick changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Cast {
+struct Assignments {
     drivers: Vec<Driver>,
     route: Option<Route>,
 }
@@ -67,12 +69,15 @@ impl Drivers {
     /// The drivers of the first slots; all others are players'. An AI without a route of its own follows `route`.
     pub fn new(mut drivers: Vec<Driver>, route: Option<Route>) -> Self {
         drivers.truncate(MAX_SLOTS);
-        Self { memory: alloc::vec![Memory::default(); drivers.len()], cast: Arc::new(Cast { drivers, route }) }
+        Self {
+            memory: alloc::vec![Memory::default(); drivers.len()],
+            assignments: Arc::new(Assignments { drivers, route }),
+        }
     }
 
     /// The driver of a slot.
     pub fn driver(&self, slot: usize) -> &Driver {
-        self.cast.drivers.get(slot).unwrap_or(&Driver::Player)
+        self.assignments.drivers.get(slot).unwrap_or(&Driver::Player)
     }
 
     /// Whether the AI drives a slot.
@@ -82,7 +87,7 @@ impl Drivers {
 
     /// The route of every AI that has none of its own.
     pub fn route(&self) -> Option<&Route> {
-        self.cast.route.as_ref()
+        self.assignments.route.as_ref()
     }
 
     /// Hands a slot to another driver, from the next call of [`Drivers::inputs`]. Slots past the 256th have no car.
@@ -90,7 +95,7 @@ impl Drivers {
         if slot >= MAX_SLOTS {
             return;
         }
-        let drivers = &mut Arc::make_mut(&mut self.cast).drivers;
+        let drivers = &mut Arc::make_mut(&mut self.assignments).drivers;
         drivers.resize(drivers.len().max(slot + 1), Driver::Player);
         drivers[slot] = driver;
         self.memory.resize(drivers.len(), Memory::default());
@@ -106,15 +111,16 @@ impl Drivers {
 
     /// The same for one slot; `None` if it is a player's or has no car. No slot's input depends on another's driver.
     pub fn input(&mut self, slot: usize, world: &World) -> Option<Input> {
-        let (car, memory) = (world.car(slot)?, self.memory.get_mut(slot)?);
-        let driver = self.cast.drivers.get(slot).filter(|driver| !matches!(driver, Driver::Player))?;
+        let car = world.car(slot)?;
+        let memory = self.memory.get_mut(slot)?;
+        let driver = self.assignments.drivers.get(slot).filter(|driver| !matches!(driver, Driver::Player))?;
         if memory.generation != car.id().generation {
             *memory = Memory { generation: car.id().generation, ..Memory::default() };
         }
         match driver {
             Driver::Player => None,
             Driver::Script(script) => Some(script.input(world, &car, memory)),
-            Driver::Ai(ai) => Some(ai.input(world, &car, self.cast.route.as_ref(), memory)),
+            Driver::Ai(ai) => Some(ai.input(world, &car, self.assignments.route.as_ref(), memory)),
         }
     }
 
@@ -143,12 +149,12 @@ pub(crate) fn memory_checksum(memory_bytes: &[u8]) -> u64 {
 
 impl Clone for Drivers {
     fn clone(&self) -> Self {
-        Self { cast: self.cast.clone(), memory: self.memory.clone() }
+        Self { assignments: self.assignments.clone(), memory: self.memory.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        if !Arc::ptr_eq(&self.cast, &source.cast) {
-            self.cast = source.cast.clone();
+        if !Arc::ptr_eq(&self.assignments, &source.assignments) {
+            self.assignments = source.assignments.clone();
         }
         self.memory.clone_from(&source.memory);
     }
@@ -156,18 +162,18 @@ impl Clone for Drivers {
 
 /// Serde for the shared part, which validates it on the way in.
 mod shared {
-    use super::{Arc, Cast, Driver, Invalid, MAX_SLOTS};
+    use super::{Arc, Assignments, Driver, Invalid, MAX_SLOTS};
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-    pub(super) fn serialize<S: Serializer>(cast: &Arc<Cast>, serializer: S) -> Result<S::Ok, S::Error> {
-        Cast::serialize(cast, serializer)
+    pub(super) fn serialize<S: Serializer>(assignments: &Arc<Assignments>, serializer: S) -> Result<S::Ok, S::Error> {
+        Assignments::serialize(assignments, serializer)
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Cast>, D::Error> {
-        let cast = Cast::deserialize(deserializer)?;
-        Invalid::count("drivers", cast.drivers.len(), MAX_SLOTS).map_err(Error::custom)?;
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Assignments>, D::Error> {
+        let assignments = Assignments::deserialize(deserializer)?;
+        Invalid::count("drivers", assignments.drivers.len(), MAX_SLOTS).map_err(Error::custom)?;
         let validate = |driver: &Driver| if let Driver::Ai(ai) = driver { ai.validate() } else { Ok(()) };
-        Invalid::each("drivers", &cast.drivers, validate).map_err(Error::custom)?;
-        Ok(Arc::new(cast))
+        Invalid::each("drivers", &assignments.drivers, validate).map_err(Error::custom)?;
+        Ok(Arc::new(assignments))
     }
 }

@@ -80,7 +80,8 @@ impl Bounds {
 
     /// Grown by `margin` all round, and then along `travel`.
     pub(crate) fn grown(&self, margin: Fx, travel: Vec3) -> Self {
-        let ([low, high], margin) = (self.corners(), Vec3::splat(margin));
+        let [low, high] = self.corners();
+        let margin = Vec3::splat(margin);
         Self::between(low - margin + travel.min(Vec3::ZERO), high + margin + travel.max(Vec3::ZERO))
     }
 

@@ -52,21 +52,26 @@ impl Figure<'_> {
     pub(crate) fn span(&self, axis: Vec3) -> (Fx, Fx) {
         match self {
             Self::Box { centre, basis, half_size } => {
-                let (middle, reach) = (centre.dot(axis), basis.to_local(axis).abs().dot(*half_size));
+                let middle = centre.dot(axis);
+                let reach = basis.to_local(axis).abs().dot(*half_size);
                 (middle - reach, middle + reach)
             }
             Self::Hull { centre, basis, hull } => {
-                let (middle, local) = (centre.dot(axis), basis.to_local(axis));
+                let middle = centre.dot(axis);
+                let local = basis.to_local(axis);
                 let heights = hull.corners.iter().map(|corner| corner.dot(local));
                 let (low, high) = heights.fold((Fx::MAX, Fx::MIN), |(low, high), at| (low.min(at), high.max(at)));
                 (middle + low, middle + high)
             }
             Self::Round { ends, radius } => {
-                let (a, b) = (ends[0].dot(axis), ends[1].dot(axis));
+                let a = ends[0].dot(axis);
+                let b = ends[1].dot(axis);
                 (a.min(b) - *radius, a.max(b) + *radius)
             }
             Self::Triangle { corners, .. } => {
-                let (a, b, c) = (corners[0].dot(axis), corners[1].dot(axis), corners[2].dot(axis));
+                let a = corners[0].dot(axis);
+                let b = corners[1].dot(axis);
+                let c = corners[2].dot(axis);
                 (a.min(b).min(c), a.max(b).max(c))
             }
         }
@@ -137,7 +142,9 @@ impl Figure<'_> {
         match self {
             Self::Box { centre, basis, half_size } => {
                 let arm = |step: usize| axes(basis)[(face + step) % 3] * half_size[(face + step) % 3];
-                let (middle, u, v) = (*centre + polygon.normal * half_size[face % 3], arm(1), arm(2));
+                let middle = *centre + polygon.normal * half_size[face % 3];
+                let u = arm(1);
+                let v = arm(2);
                 let v = if face >= 3 { -v } else { v };
                 polygon.corners.extend([middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
             }
@@ -199,7 +206,9 @@ impl Figure<'_> {
             Self::Box { centre, basis, half_size } => {
                 let arms = [basis.x * half_size.x, basis.y * half_size.y, basis.z * half_size.z];
                 for axis in 0..3 {
-                    let (along, u, v) = (arms[axis], arms[(axis + 1) % 3], arms[(axis + 2) % 3]);
+                    let along = arms[axis];
+                    let u = arms[(axis + 1) % 3];
+                    let v = arms[(axis + 2) % 3];
                     for middle in [u + v, u - v, v - u, -u - v] {
                         visit([*centre + middle - along, *centre + middle + along]);
                     }
@@ -225,7 +234,8 @@ pub(crate) fn closest_on_segments(a: [Vec3; 2], b: [Vec3; 2]) -> [Vec3; 2] {
     // Seen along b's line, that line is a point and a is a shorter segment; the point's foot on it starts the search.
     let along_b = (b[1] - b[0]).normalized().unwrap_or_default();
     let flatten = |vector: Vec3| vector - along_b * vector.dot(along_b);
-    let (seen, to_b) = (flatten(a[1] - a[0]), flatten(b[0] - a[0]));
+    let seen = flatten(a[1] - a[0]);
+    let to_b = flatten(b[0] - a[0]);
     let share =
         if seen.wide_dot(seen) > Wide::ZERO { to_b.wide_dot(seen).share_of(seen.wide_dot(seen)) } else { Fx::HALF };
     let on_b = closest_on_segment(b, a[0].lerp(a[1], share));

@@ -99,6 +99,7 @@ impl Hull {
         let middle = (low + high).map(Fx::half);
         let renumbered = |facet: &Facet| facet.corners.map(|corner| used.partition_point(|&at| at < corner) as u8);
         let triangles: Vec<[u8; 3]> = facets.iter().map(renumbered).collect();
+        debug_assert!(corners.len() <= MAX_CORNERS);
         let hull = Self::from_triangles(corners.iter().map(|&corner| corner - middle).collect(), &triangles);
         Ok((hull, middle, (high - middle).max(middle - low)))
     }
@@ -117,7 +118,9 @@ impl Hull {
             faces[face].corners.extend(triangle);
             face_of.push(face as u8);
         }
-        faces.iter_mut().for_each(|face| face.corners = outline(face, &corners));
+        for face in &mut faces {
+            face.corners = outline(face, &corners);
+        }
 
         let sides = |&[a, b, c]: &[u8; 3]| [[a, b], [b, c], [c, a]];
         let mut edges = Vec::new();
@@ -160,7 +163,7 @@ fn outermost(points: &[Vec3]) -> Vec<Point> {
     all
 }
 
-/// Starts from a tetrahedron and adds the point that sticks out most, until none does or the hull is full.
+/// Quickhull: starts from a tetrahedron and adds the point that sticks out most, until none does or the hull is full.
 fn wrap(points: &[Point]) -> Option<Vec<Facet>> {
     let furthest = |measure: &dyn Fn(Point) -> i128| (0..points.len()).max_by_key(|&index| measure(points[index]));
     let first = *points.first()?;

@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 /// The ground, walls and scenery. Surfaces are indices into the content's list of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "static geometry", alias = "map")]
 pub struct Level {
     /// Endless planes.
     pub planes: Vec<Plane>,
@@ -23,12 +24,13 @@ pub struct Level {
 /// An endless plane, solid on the side that its normal points away from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "halfspace")]
 pub struct Plane {
     /// Any point on it, in m.
     pub point: Vec3,
     /// A unit vector.
     pub normal: Vec3,
-    /// Its surface.
+    /// An index into the content's surfaces.
     pub surface: u8,
 }
 
@@ -48,15 +50,16 @@ impl Default for Plane {
 /// A fixed convex shape.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "static collider")]
 pub struct Solid {
     /// Its shape, and its pose in the world.
     pub part: Part,
-    /// Its surface.
+    /// An index into the content's surfaces.
     pub surface: u8,
 }
 
 impl Solid {
-    /// A solid from its parts.
+    /// A shape in its place, with a surface.
     pub fn new(part: Part, surface: u8) -> Self {
         Self { part, surface }
     }

@@ -16,6 +16,7 @@ const MOST_ON_AN_EDGE: usize = 8;
 /// weld the vertices, and put tiles that touch into one mesh.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "trimesh")]
 pub struct Mesh {
     /// In m.
     pub vertices: Vec<Vec3>,
@@ -73,7 +74,8 @@ impl MeshIndex {
 
     #[inline]
     pub(super) fn triangle(&self, mesh: &Mesh, triangle: u32) -> Triangle {
-        let (corners, index) = (mesh.corners(triangle), triangle as usize);
+        let corners = mesh.corners(triangle);
+        let index = triangle as usize;
         Triangle {
             bounds: bounds_of(&corners),
             corners,
@@ -84,25 +86,38 @@ impl MeshIndex {
     }
 }
 
+/// One triangle's side of an edge.
+#[derive(Clone, Copy)]
+struct HalfEdge {
+    /// The lower index first.
+    vertices: [u32; 2],
+    /// 3 · triangle + edge.
+    number: u32,
+}
+
 fn find_real_edges(mesh: &Mesh, normals: &[PackedVec3<30>]) -> Vec<RealEdges> {
-    // Sorting each edge by its two vertices brings neighbours together. The last number is 3 · triangle + edge.
-    let mut edges: Vec<[u32; 3]> = Vec::with_capacity(3 * normals.len());
+    // Sorting each edge by its two vertices brings neighbours together.
+    let mut edges: Vec<HalfEdge> = Vec::with_capacity(3 * normals.len());
     for (triangle, corners) in (0..).zip(&mesh.triangles) {
         if normals[triangle as usize] != PackedVec3::default() {
             edges.extend((0..3).map(|edge| {
-                let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
-                [from.min(to), from.max(to), 3 * triangle + edge as u32]
+                let from = corners[edge];
+                let to = corners[(edge + 1) % 3];
+                HalfEdge { vertices: [from.min(to), from.max(to)], number: 3 * triangle + edge as u32 }
             }));
         }
     }
-    edges.sort_unstable_by_key(|&[low, high, edge]| (u64::from(low) << 32 | u64::from(high), edge));
+    edges.sort_unstable_by_key(|&HalfEdge { vertices: [low, high], number }| {
+        (u64::from(low) << 32 | u64::from(high), number)
+    });
 
     let mut real_edges = vec![RealEdges::ALL; normals.len()];
-    for shared in edges.chunk_by(|a, b| a[..2] == b[..2]) {
-        let sides = || shared.iter().take(MOST_ON_AN_EDGE).map(|edge| (edge[2] / 3, edge[2] as usize % 3));
+    for shared in edges.chunk_by(|a, b| a.vertices == b.vertices) {
+        let sides = || shared.iter().take(MOST_ON_AN_EDGE).map(|edge| (edge.number / 3, edge.number as usize % 3));
         for (triangle, edge) in sides() {
-            let (corners, normal) = (mesh.corners(triangle), normals[triangle as usize].get());
-            for (other, other_edge) in sides().filter(|side| side.0 != triangle) {
+            let corners = mesh.corners(triangle);
+            let normal = normals[triangle as usize].get();
+            for (other, other_edge) in sides().filter(|&(other, _)| other != triangle) {
                 let far_corner = mesh.corners(other)[(other_edge + 2) % 3];
                 real_edges[triangle as usize].join(&corners, normal, edge, far_corner, normals[other as usize].get());
             }

@@ -26,13 +26,15 @@ impl<T: Copy> Grid<T> {
     pub const MAX_SIDE: u32 = 8193;
 
     fn at(&self, column: u32, row: u32) -> T {
+        debug_assert!(column < self.columns && row < self.rows);
         self.cells[(row * self.columns + column) as usize]
     }
 
     fn validate(&self, least: u32) -> Result<(), Invalid> {
         Invalid::range("columns", self.columns, least, Self::MAX_SIDE, "")?;
         Invalid::range("rows", self.rows, least, Self::MAX_SIDE, "")?;
-        let (found, needed) = (self.cells.len(), (self.columns * self.rows) as usize);
+        let found = self.cells.len();
+        let needed = (self.columns * self.rows) as usize;
         Invalid::unless(found == needed, "cells", &format!("has {found} values; columns times rows is {needed}"))
     }
 }
@@ -40,6 +42,7 @@ impl<T: Copy> Grid<T> {
 /// Ground given by heights on a regular grid.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "heightfield", alias = "heightmap")]
 pub struct Terrain {
     /// Its middle, at height 0, in m.
     pub position: Vec3,
@@ -57,6 +60,8 @@ pub(super) type Patch = [Range<u32>; 2];
 impl Terrain {
     /// Closer heights would put millions of triangles under one car.
     const LEAST_CELL: Fx = fx!(0.02);
+    /// More than a triangle's bounds are rounded outward, in m.
+    const ROUNDING: Fx = fx!(0.003);
 
     pub(super) fn validate(&self, check_surface: impl Fn(u8) -> Result<(), Invalid>) -> Result<(), Invalid> {
         self.position.validate("position", Pose::RANGE, "m")?;
@@ -80,7 +85,9 @@ impl Terrain {
     fn point(&self, column: u32, row: u32, height: u16) -> Vec3 {
         // In whole numbers, so that the last point falls exactly on the border, where the next terrain starts.
         let share = |length: Fx, part: u32, whole: u32| {
-            let (bits, part, whole) = (length.to_bits(), i64::from(part), i64::from(whole));
+            let bits = length.to_bits();
+            let part = i64::from(part);
+            let whole = i64::from(whole);
             Fx::from_bits(bits / whole * part + bits % whole * part / whole)
         };
         let x = share(self.size.x, column, self.heights.columns - 1);
@@ -109,7 +116,7 @@ impl Terrain {
     /// The cells that may reach into `bounds`.
     pub(super) fn patch_under(&self, bounds: &Bounds) -> Patch {
         let counts = self.whole().map(|cells| cells.end);
-        let [low, high] = bounds.grown(fx!(0.003), Vec3::ZERO).corners().map(|corner| self.locate(corner, counts));
+        let [low, high] = bounds.grown(Self::ROUNDING, Vec3::ZERO).corners().map(|corner| self.locate(corner, counts));
         [low[0]..high[0] + 1, low[1]..high[1] + 1]
     }
 

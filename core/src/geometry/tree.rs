@@ -23,8 +23,13 @@ pub(crate) struct Tree {
     order: Vec<u32>,
 }
 
-/// An item's middle and number, while the tree is built.
-pub(crate) type Seed = ([i32; 3], u32);
+/// An item while the tree is built.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seed {
+    /// The middle of its bounds.
+    middle: [i32; 3],
+    item: u32,
+}
 
 impl Tree {
     /// An empty tree with the memory for so many items.
@@ -42,7 +47,7 @@ impl Tree {
     /// As [`Tree::new`], in the memory that it and `seeds` already have.
     pub(crate) fn rebuild(&mut self, count: usize, bounds: impl Fn(u32) -> Option<Bounds>, seeds: &mut Vec<Seed>) {
         seeds.clear();
-        seeds.extend((0..count as u32).filter_map(|item| Some((bounds(item)?.middle(), item))));
+        seeds.extend((0..count as u32).filter_map(|item| Some(Seed { middle: bounds(item)?.middle(), item })));
         self.nodes.clear();
         self.order.clear();
         self.order.reserve(seeds.len());
@@ -52,17 +57,20 @@ impl Tree {
         }
     }
 
+    /// Adds the subtree over some items, and gives its bounds.
     fn grow(&mut self, seeds: &mut [Seed], bounds_of: &impl Fn(u32) -> Bounds) -> Bounds {
+        debug_assert!(!seeds.is_empty());
         let index = self.nodes.len();
         self.nodes.push(Node { bounds: Bounds::EMPTY, after: 0, end: 0 });
         let bounds = if seeds.len() <= LEAF_SIZE {
-            self.order.extend(seeds.iter().map(|seed| seed.1));
-            seeds.iter().fold(Bounds::EMPTY, |all, seed| all.union(bounds_of(seed.1)))
+            self.order.extend(seeds.iter().map(|seed| seed.item));
+            seeds.iter().fold(Bounds::EMPTY, |all, seed| all.union(bounds_of(seed.item)))
         } else {
             // Halve along the widest axis, at a multiple of the leaf size so that leaves come out full.
-            let (axis, half) = (widest_axis(seeds), (seeds.len() / 2).next_multiple_of(LEAF_SIZE));
+            let axis = widest_axis(seeds);
+            let half = (seeds.len() / 2).next_multiple_of(LEAF_SIZE);
             // Ties go by number, so that every machine builds the same tree and counts the same work in it.
-            seeds.select_nth_unstable_by_key(half, |seed| i64::from(seed.0[axis]) << 32 | i64::from(seed.1));
+            seeds.select_nth_unstable_by_key(half, |seed| i64::from(seed.middle[axis]) << 32 | i64::from(seed.item));
             let (first, second) = seeds.split_at_mut(half);
             self.grow(first, bounds_of).union(self.grow(second, bounds_of))
         };
@@ -113,8 +121,9 @@ impl Tree {
 }
 
 fn widest_axis(seeds: &[Seed]) -> usize {
-    let (mut low, mut high) = ([i32::MAX; 3], [i32::MIN; 3]);
-    for (middle, _) in seeds {
+    let mut low = [i32::MAX; 3];
+    let mut high = [i32::MIN; 3];
+    for Seed { middle, .. } in seeds {
         for axis in 0..3 {
             (low[axis], high[axis]) = (low[axis].min(middle[axis]), high[axis].max(middle[axis]));
         }

@@ -10,8 +10,9 @@ const FLAT_COSINE: Fx = fx!(0.996194698);
 /// Neighbours that meet at less than 45° make a gentle bend.
 const GENTLE_COSINE: Fx = fx!(0.7);
 
-/// Which edges stick out. Edge `i` runs from corner `i` to the next. Only these may push a body sideways; any other is
-/// a join that a body should slide across.
+/// A triangle's active edges: those that stick out. Edge `i` runs from corner `i` to the next.
+///
+/// Only these may push a body sideways; any other is a join that a body should slide across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RealEdges {
     /// Seen from the front (bits 0 to 2) and from the back (bits 3 to 5).
@@ -26,12 +27,16 @@ impl RealEdges {
 
     /// Takes account of a neighbour across `edge`, given its normal and its corner that is not on that edge.
     pub(super) fn join(&mut self, corners: &[Vec3; 3], normal: Vec3, edge: usize, far_corner: Vec3, far_normal: Vec3) {
-        let (along, to_far) = (corners[(edge + 1) % 3] - corners[edge], far_corner - corners[edge]);
+        let along = corners[(edge + 1) % 3] - corners[edge];
+        let to_far = far_corner - corners[edge];
         let carries_on = along.cross(normal).wide_dot(to_far) > Wide::ZERO;
+        const FRONT: u8 = 1;
+        const BACK: u8 = 1 << 3;
+        // A fold is concave on the side toward which the neighbour rises. A flat join sticks out on neither side.
         let hidden = if normal.dot(far_normal).abs() <= FLAT_COSINE {
-            if normal.dot(to_far).is_positive() { 0b000_001 } else { 0b001_000 }
+            if normal.dot(to_far).is_positive() { FRONT } else { BACK }
         } else if carries_on {
-            0b001_001
+            FRONT | BACK
         } else {
             0
         };
@@ -93,7 +98,8 @@ impl Triangle {
         (0..3).filter(|&edge| self.real_edges.has(edge, true) || self.real_edges.has(edge, false)).any(|edge| {
             // The distance within the triangle's plane, times the edge's length, which `span` is at least.
             let along = self.corners[(edge + 1) % 3] - self.corners[edge];
-            let (off, span) = (along.cross(self.normal).wide_dot(point - self.corners[edge]), along.abs());
+            let off = along.cross(self.normal).wide_dot(point - self.corners[edge]);
+            let span = along.abs();
             let reach = distance.wide(span.x + span.y + span.z);
             off < reach && Wide::ZERO - off < reach
         })

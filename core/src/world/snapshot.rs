@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// A fast hash of a world's whole state. It detects a desync; it is no proof against forgery.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[doc(alias = "state hash")]
 pub struct Checksum(pub u64);
 
 impl fmt::Display for Checksum {
@@ -54,6 +55,7 @@ pub enum SnapshotError {
 ///
 /// The default is empty and fits no world; it is there to be filled by [`World::save_into`].
 #[derive(Debug, Default)]
+#[doc(alias = "savestate")]
 pub struct Snapshot {
     content: ContentHash,
     pub(super) state: State,
@@ -151,7 +153,8 @@ impl Snapshot {
     }
 
     fn check_content(&self, definitions: &Definitions) -> Result<(), SnapshotError> {
-        let (expected, found) = (definitions.hash(), self.content);
+        let expected = definitions.hash();
+        let found = self.content;
         if expected == found { Ok(()) } else { Err(SnapshotError::OtherContent { expected, found }) }
     }
 }
@@ -197,6 +200,7 @@ impl World {
     }
 
     /// Goes back, or forward, to a snapshot of a world with the same content.
+    #[doc(alias = "rollback", alias = "load")]
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
         snapshot.check_content(&self.definitions)?;
         self.state.copy_from(&snapshot.state);

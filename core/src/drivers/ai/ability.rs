@@ -17,8 +17,13 @@ const BRAKING_SHARE: Fx = fx!(0.7);
 const TIPPING_SHARE: Fx = fx!(0.65);
 /// The share of its downforce that it counts on, since the lighter axle slides first.
 const DOWNFORCE_SHARE: Fx = fx!(0.6);
-/// How fast its feel for the ground follows less grip and more, per second.
+/// It takes a tyre's peak to lie at no less slip than this, or it would react to noise.
+const LEAST_PEAK_SLIP: Fx = fx!(0.08);
+/// It takes the peak to lie at no more slip than this, or it would let the car slide too far to catch.
+const MOST_PEAK_SLIP: Fx = fx!(0.25);
+/// How fast its estimate of the ground's grip falls, per second.
 const LOSING_GRIP: Fx = fx!(3);
+/// How fast that estimate rises, per second.
 const GAINING_GRIP: Fx = fx!(1);
 
 pub(super) struct Ability {
@@ -36,8 +41,10 @@ pub(super) struct Ability {
     pub(super) brakes: Fx,
     /// Downforce over mass and speed squared, in 1/m.
     pub(super) downforce: Fx,
-    /// The slip ratio and the slip angle at which the tyres grip best.
-    pub(super) peak_slip: [Fx; 2],
+    /// The slip ratio at which the tyres grip best.
+    pub(super) peak_slip_ratio: Fx,
+    /// The slip angle at which they grip best, in rad.
+    pub(super) peak_slip_angle: Fx,
     /// Where the steered axle is and where the car pivots, ahead of the centre of mass, in m.
     pub(super) front: Fx,
     pub(super) rear: Fx,
@@ -50,13 +57,16 @@ pub(super) struct Ability {
 
 impl Ability {
     pub(super) fn of(world: &World, car: &Car<'_>, pace: Fx, seconds: Fx, memory: &mut Memory) -> Self {
-        let (def, setup) = (car.def(), car.setup());
-        let ground = feel_the_ground(world, car, seconds, memory) * setup.fitted.grip;
+        let def = car.def();
+        let setup = car.setup();
+        let ground = estimate_ground_grip(world, car, seconds, memory) * setup.fitted.grip;
         // The weaker end decides.
         let tyres = [setup.tyre(0), setup.tyre(def.axle.len() - 1)];
         let [forward, sideways] = [0, 1].map(|way| tyres[0].peak_grip[way].min(tyres[1].peak_grip[way]));
-        let (front, rear) = (def.axle[0].offset, def.axle[def.axle.len() - 1].offset);
-        let (mass, height) = (def.chassis.mass, def.chassis.mass_height.max(fx!(0.05)));
+        let front = def.axle[0].offset;
+        let rear = def.axle[def.axle.len() - 1].offset;
+        let mass = def.chassis.mass;
+        let height = def.chassis.mass_height.max(fx!(0.05));
 
         let tipping = def.axle[0].track.half() / height * TIPPING_SHARE;
         let friction = (sideways * ground * CORNERING_SHARE).min(tipping);
@@ -66,7 +76,8 @@ impl Ability {
         if !setup.running.contains(Components::ABS) {
             // Braking at d·g leaves the rear (a − h·d) / L of the weight for its share s of the force: it locks when
             // s·d = μ·(a − h·d) / L. The front locks when (1 − s)·d = μ·(b + h·d) / L.
-            let (wheelbase, front_share) = (front - rear, (force(&def.axle[0]) / brakes).clamp_unit());
+            let wheelbase = front - rear;
+            let front_share = (force(&def.axle[0]) / brakes).clamp_unit();
             let transfer = gripping * height;
             let rear_locks = (gripping * front).div_within((Fx::ONE - front_share) * wheelbase + transfer, gripping);
             let front_locks =
@@ -77,6 +88,8 @@ impl Ability {
 
         let daring = pace * (Fx::ONE - memory.caution.get().clamp(Fx::ZERO, Fx::HALF));
         let friction = (friction * daring).max(fx!(0.005));
+        let [peak_slip_ratio, peak_slip_angle] =
+            tyres[1].peak_slip.map(|slip| slip.clamp(LEAST_PEAK_SLIP, MOST_PEAK_SLIP));
         Self {
             cornering: friction * GRAVITY,
             braking: braking_limit * BRAKING_SHARE * daring,
@@ -86,7 +99,8 @@ impl Ability {
             forward_grip: forward * ground,
             brakes,
             downforce: (HALF_AIR * def.aero.downforce_area * DOWNFORCE_SHARE / mass).limit(Fx::ONE),
-            peak_slip: tyres[1].peak_slip.map(|slip| slip.clamp(fx!(0.08), fx!(0.25))),
+            peak_slip_ratio,
+            peak_slip_angle,
             front,
             rear: setup.model.pivot.clamp(rear, Fx::ZERO),
             wheelbase: Fx::ONE.div_within(setup.model.turn, fx!(50)),
@@ -98,19 +112,25 @@ impl Ability {
 }
 
 /// The grip of the surfaces under the wheels, followed smoothly so that a wheel on the verge causes no panic.
-fn feel_the_ground(world: &World, car: &Car<'_>, seconds: Fx, memory: &mut Memory) -> Fx {
+fn estimate_ground_grip(world: &World, car: &Car<'_>, seconds: Fx, memory: &mut Memory) -> Fx {
     let surfaces = &world.definitions().content().surfaces;
-    let (mut sum, mut count) = (Fx::ZERO, 0);
+    let mut sum = Fx::ZERO;
+    let mut count = 0;
     for wheel in car.wheels() {
         if let Some(surface) = wheel.surface.and_then(|index| surfaces.get(usize::from(index))) {
             let grip = surface.sideways_grip.min(surface.forward_grip);
-            (sum, count) = (sum + if wheel.flat { grip.half() } else { grip }, count + 1);
+            sum = sum + if wheel.flat { grip.half() } else { grip };
+            count = count + 1;
         }
     }
-    let felt = memory.ground_grip.get();
+    let estimate = memory.ground_grip.get();
     if count > 0 {
-        let rate = if sum / count < felt { LOSING_GRIP } else { GAINING_GRIP };
-        memory.ground_grip.set(if felt.is_positive() { felt.lerp(sum / count, rate * seconds) } else { sum / count });
+        let rate = if sum / count < estimate { LOSING_GRIP } else { GAINING_GRIP };
+        memory.ground_grip.set(if estimate.is_positive() {
+            estimate.lerp(sum / count, rate * seconds)
+        } else {
+            sum / count
+        });
     }
     if memory.ground_grip.get().is_positive() { memory.ground_grip.get().min(fx!(10)) } else { Fx::ONE }
 }

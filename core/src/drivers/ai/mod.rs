@@ -15,6 +15,7 @@ mod traffic;
 use super::Route;
 use super::cruise::without_reversing;
 use super::memory::Memory;
+use super::route::Walk;
 use crate::invalid::check_ranges;
 use crate::math::{Fx, Packed};
 use crate::vehicle::{Buttons, Input};
@@ -23,26 +24,27 @@ use crate::world::{Car, World};
 use crate::{Invalid, fx};
 use ability::Ability;
 use motion::Motion;
-use path::Place;
+use path::RoutePosition;
 use serde::{Deserialize, Serialize};
 
 /// Decisions a second, at least. Holding the controls in between saves work, and makes recordings small.
 const DECISION_RATE: u16 = 30;
-/// A chaser with a route keeps to it while its quarry is further away than this, in m.
+/// A chaser with a route keeps to it while its target is further away than this, in m.
 const IN_SIGHT: Fx = fx!(50);
 /// The share of its grip that a car uses once it has finished.
 const COOL_DOWN: Fx = fx!(0.8);
 
-/// How the computer drives a car. With neither a route nor a quarry it stands still.
+/// How the computer drives a car. With neither a route nor a target it stands still.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[doc(alias = "bot", alias = "opponent")]
 pub struct Ai {
     /// How hard it corners, brakes and accelerates, as a share of its best. From 0.1 to 1.
     pub pace: Fx,
     /// The slot of a car to chase.
     pub chase: Option<u16>,
-    /// How far behind its quarry it stays, between bumpers, in m. From 0, which rams it, to 1,000.
+    /// How far behind its target it stays, between bumpers, in m. From 0, which rams it, to 1,000.
     pub gap: Fx,
     /// Its own route, in place of the one that all share.
     pub route: Option<Route>,
@@ -55,17 +57,28 @@ impl Default for Ai {
 }
 
 /// What the driver wants of the car.
-struct Wish {
+struct Demand {
     /// Of its path, in 1/m, positive to the left.
     curvature: Fx,
     /// In m/s².
     acceleration: Fx,
     /// From the car's nose to where it should go, in rad, positive to the left.
     bearing: Fx,
-    /// How far its nose and its tail are beyond the edge of the road and heading further out, in m.
-    overhang: [Fx; 2],
+    overhang: Overhang,
     /// Whether it is where it should be, so that standing still is no trouble.
     arrived: bool,
+}
+
+/// How far each end of the car is beyond the edge of the road while it points further out, in m.
+#[derive(Clone, Copy)]
+struct Overhang {
+    nose: Fx,
+    tail: Fx,
+}
+
+impl Overhang {
+    /// For an end that points back to the road, or where there is no road.
+    const CLEAR: Fx = fx!(-1);
 }
 
 /// One decision: all that the driver knows, and its memory.
@@ -97,8 +110,8 @@ impl Ai {
         }
         let status = car.racer().map(|racer| racer.status());
         let route = self.route.as_ref().or(shared);
-        let quarry = self.chase.filter(|&slot| slot != car.id().slot).and_then(|slot| world.car(slot.into()));
-        if status == Some(Status::Retired) || route.is_none() && quarry.is_none() {
+        let target = self.chase.filter(|&slot| slot != car.id().slot).and_then(|slot| world.car(slot.into()));
+        if status == Some(Status::Retired) || route.is_none() && target.is_none() {
             memory.input = Input::STOPPING;
             return memory.input;
         }
@@ -106,36 +119,37 @@ impl Ai {
             return Input::default();
         }
 
-        let (motion, seconds) = (Motion::of(car), Fx::ratio(period.into(), content.tick_rate.into()));
+        let motion = Motion::of(car);
+        let seconds = Fx::ratio(period.into(), content.tick_rate.into());
         let pace =
             self.pace.clamp(fx!(0.1), Fx::ONE) * if status == Some(Status::Finished) { COOL_DOWN } else { Fx::ONE };
         let ability = Ability::of(world, car, pace, seconds, memory);
         let mut decision = Decision { world, car, motion, ability, seconds, memory };
-        let in_sight = |quarry: &Car<'_>| (quarry.pose().position - motion.position).shorter_than(IN_SIGHT + self.gap);
-        let wish = match (route, quarry) {
-            (Some(route), quarry) if !quarry.as_ref().is_some_and(in_sight) => decision.follow(route),
-            (_, Some(quarry)) => decision.chase(&quarry, self.gap),
+        let in_sight = |target: &Car<'_>| (target.pose().position - motion.position).shorter_than(IN_SIGHT + self.gap);
+        let demand = match (route, target) {
+            (Some(route), target) if !target.as_ref().is_some_and(in_sight) => decision.follow(route),
+            (_, Some(target)) => decision.chase(&target, self.gap),
             (_, None) => return Input::STOPPING,
         };
-        let input = decision.recover(&wish).unwrap_or_else(|| decision.work_controls(&wish));
-        decision.memory.input = Input { buttons: decision.call_for_help(&wish), ..without_reversing(input, car) };
+        let input = decision.recover(&demand).unwrap_or_else(|| decision.controls_for(&demand));
+        decision.memory.input = Input { buttons: decision.respawn_or_repair(&demand), ..without_reversing(input, car) };
         decision.memory.input
     }
 }
 
 impl Decision<'_> {
-    fn follow(&mut self, route: &Route) -> Wish {
+    fn follow(&mut self, route: &Route) -> Demand {
         let place = self.locate(route);
         let allowed = self.read_traffic(route, &place);
-        let course = self.hold_lane(route, &place);
-        let (planned, at_the_end) = self.plan_speed(route, &place, allowed.min(course.safe_speed));
+        let lane = self.hold_lane(route, &place);
+        let plan = self.plan_speed(route, &place, allowed.min(lane.safe_speed));
         // Past a stage's finish it parks behind whoever is ahead.
         let parked = self.car.finished() && !route.is_closed() && allowed < Fx::ONE;
-        Wish { acceleration: planned, arrived: at_the_end || parked, ..course.wish }
+        Demand { acceleration: plan.acceleration, arrived: plan.is_at_the_end || parked, ..lane.demand }
     }
 
     /// Where the car is on the route. It searches only when it has lost its place.
-    fn locate(&mut self, route: &Route) -> Place {
+    fn locate(&mut self, route: &Route) -> RoutePosition {
         /// This far outside the road, in m, the car is more likely on another part of the route.
         const ASTRAY: Fx = fx!(15);
         let position = self.motion.position;
@@ -146,19 +160,19 @@ impl Decision<'_> {
         };
         let index = match known {
             // A search costs as much as a thousand decisions, so a car that is really far off makes few.
-            Some((index, steps)) if is_near(index) || !self.is_on_the_second() => {
+            Some(Walk { index, steps }) if is_near(index) || !self.is_first_this_second() => {
                 self.memory.headway.set(self.memory.headway.get() + Fx::from_int(steps));
                 index
             }
             _ => {
                 let nearest = route.nearest(position, self.motion.forward);
                 // A car that stands apart from an open route joins it at its beginning.
-                let kept = known.map_or(0, |(index, _)| index);
-                route.follow(if is_near(nearest) || route.is_closed() { nearest } else { kept }, position).0
+                let kept = known.map_or(0, |walk| walk.index);
+                route.follow(if is_near(nearest) || route.is_closed() { nearest } else { kept }, position).index
             }
         };
         self.memory.point = index as u32 + 1;
-        let place = Place::at(route, index, position);
+        let place = RoutePosition::at(route, index, position);
         if known.is_none() {
             self.memory.lane = Packed::new(place.nearest_lane(route));
             self.memory.wanted_lane = self.memory.lane;
@@ -167,7 +181,7 @@ impl Decision<'_> {
     }
 
     /// True for one decision a second.
-    fn is_on_the_second(&self) -> bool {
+    fn is_first_this_second(&self) -> bool {
         self.world.time() - Fx::from_int(self.world.time().floor()) < self.seconds
     }
 }

@@ -23,7 +23,8 @@ pub(super) struct Motion {
 
 impl Motion {
     pub(super) fn of(car: &Car<'_>) -> Self {
-        let (pose, velocity) = (car.pose(), car.velocity());
+        let pose = car.pose();
+        let velocity = car.velocity();
         let axes = pose.rotation.basis();
         Self {
             position: pose.position,
@@ -44,7 +45,7 @@ impl Motion {
 
     /// From its nose to the way that the point `ahead` of its centre of mass moves, in rad, positive to the left.
     /// It fades out toward a standstill, where it means nothing.
-    pub(super) fn drift_at(&self, ahead: Fx) -> Fx {
+    pub(super) fn slip_angle_at(&self, ahead: Fx) -> Fx {
         (self.sideways + self.yaw_rate * ahead).atan2(self.speed.abs().max(crate::fx!(2)))
     }
 }

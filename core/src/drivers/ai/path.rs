@@ -1,34 +1,44 @@
 //! Keeps the car to its lane.
 
-use super::{Decision, Wish};
+use super::{Decision, Demand, Overhang};
 use crate::drivers::Route;
 use crate::drivers::route::{NO_LIMIT, leftward, level};
 use crate::fx;
 use crate::math::{Fx, Vec3};
 
-/// An error in position dies away as a spring of this frequency would, in rad/s, and with this damping ratio.
-/// It must stay well below the car's own yaw response, which is near 5 rad/s in a lorry.
+/// An error in position dies away as a spring of this natural frequency would, in rad/s. It must stay well below the
+/// car's own yaw response, which is near 5 rad/s in a lorry.
 const FREQUENCY: Fx = fx!(1.6);
+/// That spring's damping ratio.
 const DAMPING: Fx = fx!(0.9);
 /// Below this speed, in m/s, errors die away over a distance instead of a time.
 const SLOW: Fx = fx!(7);
-/// It closes on its lane no faster than this, in m/s, and at no more than this angle, in rad.
+/// It closes on its lane no faster than this, in m/s.
 const CLOSING_SPEED: Fx = fx!(4.5);
+/// It closes on its lane at no more than this angle, in rad.
 const CLOSING_ANGLE: Fx = fx!(0.6);
 /// It steers for the bend this far ahead, in s, since a car takes about that long to answer.
 const PREVIEW: Fx = fx!(0.15);
 /// Further than this outside its lane in a bend, in m, the car is running wide.
 const WIDE: Fx = fx!(0.8);
-/// Caution gained per second for each metre of that, its most, and what is lost again per second.
+/// The share of its grip that it stops counting on, per second and for each metre that it runs wide.
 const CAUTION_GAIN: Fx = fx!(0.12);
+/// The largest share that it stops counting on.
 const MOST_CAUTION: Fx = fx!(0.5);
+/// The share that it trusts again, per second.
 const CAUTION_DECAY: Fx = fx!(0.002);
 /// The speed at which it turns round, in m/s.
 const TURNING_SPEED: Fx = fx!(4);
+/// It slows down once it heads further than this from the way to go, in rad.
+const OFF_COURSE: Fx = fx!(0.2);
+/// This far beyond the road's edge, in m, it drives straight for the road.
+const FAR_FROM_ROAD: Fx = fx!(15);
+/// It previews the bend over at most so many points of the route.
+const PREVIEW_POINTS: usize = 16;
 
 /// A position in the route's terms.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct RoutePosition {
     /// The point last passed, and the next.
     pub(super) index: usize,
     pub(super) next: usize,
@@ -38,11 +48,12 @@ pub(super) struct Place {
     pub(super) offset: Fx,
 }
 
-impl Place {
+impl RoutePosition {
     pub(super) fn at(route: &Route, index: usize, position: Vec3) -> Self {
         let next = route.after(index).unwrap_or(index);
         let [from, to] = [index, next].map(|index| &route.points()[index]);
-        let (past, short) = (from.ahead(position), -to.ahead(position));
+        let past = from.ahead(position);
+        let short = -to.ahead(position);
         let share = past.div_within(past + short, Fx::ONE).clamp_unit();
         let offset = (position - from.centre).dot(from.left).lerp((position - to.centre).dot(to.left), share);
         Self { index, next, share, offset }
@@ -64,28 +75,31 @@ impl Place {
         let mut index = self.index;
         let mut lane = route.points()[index].lane(blend);
         let mut left = distance + lane.length * self.share;
-        for _ in 0..16 {
+        for _ in 0..PREVIEW_POINTS {
             let Some(next) = route.after(index) else { break };
             let ahead = route.points()[next].lane(blend);
             if left < lane.length {
                 return lane.curvature.lerp(ahead.curvature, left / lane.length);
             }
-            (left, index, lane) = (left - lane.length, next, ahead);
+            left = left - lane.length;
+            index = next;
+            lane = ahead;
         }
         lane.curvature
     }
 }
 
 /// The steering that holds a lane.
-pub(super) struct Course {
-    pub(super) wish: Wish,
+pub(super) struct LaneKeeping {
+    pub(super) demand: Demand,
     /// The most that the car can do while it is so far from that lane, in m/s.
     pub(super) safe_speed: Fx,
 }
 
 impl Decision<'_> {
-    pub(super) fn hold_lane(&mut self, route: &Route, place: &Place) -> Course {
-        let (motion, blend) = (self.motion, self.memory.lane.get().limit(Fx::ONE));
+    pub(super) fn hold_lane(&mut self, route: &Route, place: &RoutePosition) -> LaneKeeping {
+        let motion = self.motion;
+        let blend = self.memory.lane.get().limit(Fx::ONE);
         let [from, to] = [place.index, place.next].map(|index| &route.points()[index]);
         let [start, end] = [from, to].map(|point| point.beside(point.lane(blend).offset));
         let (chord, length) = level(end - start).direction_and_length().unwrap_or((from.forward(), Fx::ZERO));
@@ -102,10 +116,10 @@ impl Decision<'_> {
         let steepest = (CLOSING_SPEED / speed).min(CLOSING_ANGLE);
         let closing = -(error * FREQUENCY / (DAMPING * speed * 2)).limit(steepest);
         // Far from the road, as on the way to a first waypoint, the lane's direction means nothing.
-        let far = !level(from_start).shorter_than(from.half_width + fx!(15));
+        let far = !level(from_start).shorter_than(from.half_width + FAR_FROM_ROAD);
         let bearing = if far { motion.bearing_of(-from_start) } else { wrapped(lane_bearing + closing) };
         // The centre of mass travels at an angle to the nose: by the rear tyres' slip, and by the bend's geometry.
-        let drift = motion.drift_at(self.ability.rear) - self.ability.rear * curvature;
+        let drift = motion.slip_angle_at(self.ability.rear) - self.ability.rear * curvature;
         let bend = if far { Fx::ZERO } else { place.curvature_ahead(route, blend, motion.speed.abs() * PREVIEW) };
         let wanted = bend + (bearing - drift) * (DAMPING * FREQUENCY * 2) / speed;
 
@@ -115,21 +129,21 @@ impl Decision<'_> {
         self.memory.caution.set(caution.clamp(Fx::ZERO, MOST_CAUTION));
 
         let astray = (bearing - drift).abs();
-        let safe_speed = if astray > fx!(0.2) { TURNING_SPEED / astray.squared().min(Fx::ONE) } else { NO_LIMIT };
+        let safe_speed = if astray > OFF_COURSE { TURNING_SPEED / astray.squared().min(Fx::ONE) } else { NO_LIMIT };
         let outward = motion.forward.dot(from.left).times_sign_of(place.offset);
         let beyond = |outward: Fx| match outward.is_positive() && !far {
             true => place.offset.abs() + outward * self.ability.half_length - from.half_width,
-            false => -Fx::ONE,
+            false => Overhang::CLEAR,
         };
-        let overhang = [beyond(outward), beyond(-outward)];
-        Course {
-            wish: Wish { curvature: wanted, acceleration: Fx::ZERO, bearing, overhang, arrived: false },
+        let overhang = Overhang { nose: beyond(outward), tail: beyond(-outward) };
+        LaneKeeping {
+            demand: Demand { curvature: wanted, acceleration: Fx::ZERO, bearing, overhang, arrived: false },
             safe_speed,
         }
     }
 }
 
-/// An angle within a turn of ±π, brought within it.
+/// The same direction as an angle between −π and π. The angle given is less than a turn outside that.
 fn wrapped(angle: Fx) -> Fx {
     if angle.abs() > Fx::PI { angle - Fx::TAU.times_sign_of(angle) } else { angle }
 }

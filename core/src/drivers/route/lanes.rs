@@ -32,7 +32,9 @@ pub(super) fn lay(points: &mut [Point], closed: bool) {
         let mut line = Line { points, room, offsets, places, closed };
         line.settle();
         let lanes: Vec<_> = (0..points.len()).map(|index| line.lane(index)).collect();
-        points.iter_mut().zip(lanes).for_each(|(point, laid)| point.lanes[lane] = laid);
+        for (point, laid) in points.iter_mut().zip(lanes) {
+            point.lanes[lane] = laid;
+        }
     }
 }
 
@@ -84,7 +86,9 @@ impl Line<'_> {
                 let curvatures = [self.curvature([before, from, to]), self.curvature([from, to, last])];
                 for between in from + 1..if to > from { to } else { count } {
                     // The first move is only as good as the straight line that it assumes.
-                    (0..2).for_each(|_| self.bend([from, between, to], curvatures, false));
+                    for _ in 0..2 {
+                        self.bend([from, between, to], curvatures, false);
+                    }
                 }
             }
             stride /= 2;
@@ -94,7 +98,8 @@ impl Line<'_> {
     /// Moves the middle point, so that its curvature lies evenly between the two given for its neighbours.
     fn bend(&mut self, [before, here, after]: [usize; 3], curvatures: [Fx; 2], coarse: bool) {
         let [from, place, to] = [before, here, after].map(|index| self.places[index]);
-        let (back, on) = (level(place - from).length(), level(to - place).length());
+        let back = level(place - from).length();
+        let on = level(to - place).length();
         let Some(chord) = level(to - from).normalized() else { return };
         let wanted = curvatures[0].lerp(curvatures[1], back.div_within(back + on, Fx::ONE));
         // An arc of curvature κ passes κ·a·b / 2 to the right of its chord.

@@ -20,6 +20,7 @@ pub(crate) const NO_LIMIT: Fx = fx!(300);
 ///
 /// It is no part of a world's content: changing it changes no hash.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias = "racing line", alias = "path")]
 pub struct Route(Arc<Baked>);
 
 #[derive(Debug, PartialEq, Eq)]
@@ -66,6 +67,15 @@ pub(super) struct Lane {
     pub(super) length: Fx,
 }
 
+/// Where a walk along a route ended.
+#[derive(Clone, Copy)]
+pub(super) struct Walk {
+    /// The point reached. It is never the last of an open route.
+    pub(super) index: usize,
+    /// How many points on from the walk's start that is; negative if it went back.
+    pub(super) steps: i32,
+}
+
 impl Point {
     /// The level unit vector along the road.
     #[inline]
@@ -80,7 +90,8 @@ impl Point {
         if blend.is_zero() {
             return line;
         }
-        let (side, share) = (self.lanes[if blend.is_negative() { 0 } else { 2 }], blend.abs());
+        let side = self.lanes[if blend.is_negative() { 0 } else { 2 }];
+        let share = blend.abs();
         Lane {
             offset: line.offset.lerp(side.offset, share),
             curvature: line.curvature.lerp(side.curvature, share),
@@ -144,12 +155,13 @@ impl Route {
         if index + 1 < self.points().len() { Some(index + 1) } else { self.is_closed().then_some(0) }
     }
 
-    /// The point that a place has passed last, and how many points on from `index` that is. It is never the last
-    /// of an open route. Walking keeps to one part of a road that crosses itself.
-    pub(super) fn follow(&self, mut index: usize, place: Vec3) -> (usize, i32) {
+    /// Walks from the point `index` to the one that a place has passed last. Unlike a search, a walk keeps to one part
+    /// of a road that crosses itself.
+    pub(super) fn follow(&self, mut index: usize, place: Vec3) -> Walk {
         /// Enough for a respawn, and a bound on the work.
         const LONGEST_WALK: i32 = 48;
-        let (points, mut steps) = (self.points(), 0_i32);
+        let points = self.points();
+        let mut steps = 0_i32;
         index = index.min(points.len() - if self.is_closed() { 1 } else { 2 });
         while steps.abs() < LONGEST_WALK {
             let next = self.after(index).filter(|&next| self.after(next).is_some());
@@ -157,14 +169,17 @@ impl Route {
                 if index == 0 && !self.is_closed() {
                     break;
                 }
-                (index, steps) = (index.checked_sub(1).unwrap_or(points.len() - 1), steps - 1);
+                index = index.checked_sub(1).unwrap_or(points.len() - 1);
+                steps = steps - 1;
             } else if let Some(next) = next.filter(|&next| !points[next].ahead(place).is_negative()) {
-                (index, steps) = (next, steps + 1);
+                index = next;
+                steps = steps + 1;
             } else {
                 break;
             }
         }
-        (index, steps)
+        debug_assert!(self.after(index).is_some());
+        Walk { index, steps }
     }
 
     /// The point nearest to a place, looking at them all. Where roads cross, it prefers the one that runs `forward`.
@@ -204,7 +219,9 @@ impl Outline {
 fn point(section: &RoadSection, speed_limit: Fx) -> Point {
     let across = section.left - section.right;
     let (left, width) = level(across).direction_and_length().unwrap_or((Vec3::X, Fx::ONE));
-    let (centre, half_width, bank) = (section.centre(), width.half(), across.y / width);
+    let centre = section.centre();
+    let half_width = width.half();
+    let bank = across.y / width;
     Point { centre, left, half_width, bank, speed_limit, ..Point::default() }
 }
 
@@ -214,7 +231,8 @@ fn measure_hills(points: &mut [Point], closed: bool) {
         let [before, here, after] = ribbon::around(index, 1, count, closed).map(|index| points[index].centre);
         let run = |step: Vec3| step.x.hypot(step.z);
         let slope = |step: Vec3| step.y.div_within(run(step), Fx::ONE);
-        let (back, on) = (here - before, after - here);
+        let back = here - before;
+        let on = after - here;
         points[index].slope = slope(after - before);
         if back != Vec3::ZERO && on != Vec3::ZERO {
             points[index].dip = (slope(on) - slope(back)).div_within((run(back) + run(on)).half(), Fx::ONE);

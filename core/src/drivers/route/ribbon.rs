@@ -57,7 +57,8 @@ pub(crate) fn length(samples: &[Sample], closed: bool) -> Fx {
 /// Samples that cut the same line into `pieces` of equal length. The first stays, and so does an open line's last.
 pub(crate) fn respace(samples: &[Sample], pieces: usize, closed: bool) -> Vec<Sample> {
     let step = length(samples, closed) / pieces as i32;
-    let (mut even, mut along) = (Vec::with_capacity(pieces + 1), Fx::ZERO);
+    let mut even = Vec::with_capacity(pieces + 1);
+    let mut along = Fx::ZERO;
     for [from, to] in legs(samples.len(), closed) {
         let leg = samples[from].centre.distance(samples[to].centre);
         while along < leg && even.len() < pieces {

@@ -62,7 +62,8 @@ impl Route {
         })?;
 
         let sample = |waypoint: &Waypoint| {
-            let (centre, speed) = (waypoint.position, waypoint.speed);
+            let centre = waypoint.position;
+            let speed = waypoint.speed;
             Sample { centre, widths: [waypoint.width.half(); 2], bank: Fx::ZERO, speed }
         };
         let corners: Vec<Sample> = waypoints.iter().map(sample).collect();
@@ -92,7 +93,8 @@ fn rounded(corners: &[Sample], closed: bool) -> Vec<Sample> {
         // A parabola that begins d before the corner misses it by d·|back + on| / 4.
         let miss = (corner.widths[0] + corner.widths[1]) * CORNER_CUT;
         let reach = (miss * 4).div_within((back + on).length().max(fx!(0.01)), back_length.min(on_length).half());
-        let (entry, exit) = (corner.lerp(before, reach / back_length), corner.lerp(after, reach / on_length));
+        let entry = corner.lerp(before, reach / back_length);
+        let exit = corner.lerp(after, reach / on_length);
         line.extend((0..=CORNER_PIECES).map(|piece| {
             let t = Fx::from_int(piece) / CORNER_PIECES;
             let speed = if t < Fx::HALF { before.speed } else { corner.speed };

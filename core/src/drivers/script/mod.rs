@@ -13,6 +13,7 @@ use crate::world::{Car, World};
 use alloc::vec::Vec;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+/// Indices into a script's channels.
 const THROTTLE: usize = 1;
 const BRAKE: usize = 2;
 const CRUISE: usize = 6;
@@ -50,7 +51,8 @@ struct Cue {
 impl Ramp {
     /// The value `halves` half ticks after the world's start, which is not before the ramp's.
     fn at(&self, halves: i64) -> Fx {
-        let (done, whole) = (halves - 2 * i64::from(self.tick), 2 * i64::from(self.ticks));
+        let done = halves - 2 * i64::from(self.tick);
+        let whole = 2 * i64::from(self.ticks);
         if done >= whole { self.to } else { self.from.lerp(self.to, Fx::ratio(done, whole)) }
     }
 }
@@ -67,9 +69,11 @@ impl Script {
         entries.sort_by_key(|entry| entry.at);
         let ticks = |seconds: Fx| (seconds * i32::from(tick_rate)).round() as u32;
 
-        let (mut channels, mut cues) = (<[Vec<Ramp>; 7]>::default(), Vec::<Cue>::new());
+        let mut channels = <[Vec<Ramp>; 7]>::default();
+        let mut cues = Vec::<Cue>::new();
         for entry in &entries {
-            let (tick, before) = (ticks(entry.at), cues.last().copied().unwrap_or_default());
+            let tick = ticks(entry.at);
+            let before = cues.last().copied().unwrap_or_default();
             for (channel, (_, value)) in entry.levels().into_iter().enumerate() {
                 let Some(to) = value else { continue };
                 let now = channels[channel].last().map_or(Fx::ZERO, |ramp| ramp.at(2 * i64::from(tick)));
@@ -103,14 +107,15 @@ impl Script {
         let cue = latest(&self.cues, |cue| cue.tick <= tick);
         if cue.cruising {
             let onward = if car.gear() < 0 { -car.speed() } else { car.speed() };
-            [throttle, brake] = cruise::pedals(speed, onward, Fx::ONE / i32::from(self.tick_rate), &mut memory.effort);
+            cruise::Pedals { throttle, brake } =
+                cruise::pedals(speed, onward, Fx::ONE / i32::from(self.tick_rate), &mut memory.effort);
         } else {
             memory.effort = Packed::ZERO;
         }
         let [throttle, brake, handbrake, clutch, nitrous] =
             [throttle, brake, handbrake, clutch, nitrous].map(Input::pedal_from);
-        let (steer, buttons) =
-            (Input::steer_from(steer), if cue.tick == tick { cue.buttons } else { Buttons::default() });
+        let steer = Input::steer_from(steer);
+        let buttons = if cue.tick == tick { cue.buttons } else { Buttons::default() };
         let input =
             Input { steer, throttle, brake, handbrake, clutch, nitrous, gear: cue.gear, buttons, custom: [0; 4] };
         if cue.cruising { cruise::without_reversing(input, car) } else { input }

@@ -118,7 +118,8 @@ pub(crate) struct Installed {
 impl Installed {
     pub(crate) fn new(content: &Content) -> Result<Self, Invalid> {
         Invalid::count("components", content.components.len(), MAX_COMPONENTS)?;
-        let (mut fitted, mut rows) = (Vec::<Fitted>::new(), [0; 2]);
+        let mut fitted = Vec::<Fitted>::new();
+        let mut rows = [0; 2];
         for (index, def) in content.components.iter().enumerate() {
             let name = &def.version().name;
             let spelt = name.bytes().all(|letter| matches!(letter, b'a'..=b'z' | b'0'..=b'9' | b'_'));
@@ -139,7 +140,8 @@ impl Installed {
             fitted.push(Fitted { name: name.clone(), code, place });
         }
         for Fitted { place, .. } in &mut fitted {
-            (place.first[1], place.stride) = (rows[0] + place.first[1], rows[1]);
+            place.first[1] = rows[0] + place.first[1];
+            place.stride = rows[1];
         }
         Ok(Self { fitted: (!fitted.is_empty()).then(|| fitted.into()), rows })
     }
@@ -208,7 +210,8 @@ impl Installed {
     #[cfg(feature = "std")]
     pub(crate) fn fields(&self, table: &[u64], car: Option<usize>) -> impl serde::Serialize + use<> {
         use serde_json::{Map, Value};
-        let (mut components, mut switches) = (Map::new(), Map::new());
+        let mut components = Map::new();
+        let mut switches = Map::new();
         for Fitted { name, code, place } in self.list() {
             components.insert(name.clone(), code.fields(place.state(table, car), car.is_some()));
             let words = ["on, not started", "off, not started", "on", "off"];

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 /// The checkpoints that a race passes in order, and optionally the road between them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "circuit", alias = "track")]
 pub struct Course {
     /// From 2 to 4,096. The first is the start line. It is also the finish of a closed course; otherwise the last is.
     pub checkpoints: Vec<Checkpoint>,
@@ -24,6 +25,7 @@ pub struct Course {
 /// An upright gate, which counts when a car's centre of mass crosses it forward.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "gate")]
 pub struct Checkpoint {
     /// On the ground in the middle of the gate, facing the way of the race. Cars respawn here.
     pub pose: Pose,

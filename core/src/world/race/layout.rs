@@ -10,22 +10,23 @@ const LONGEST_WALK: usize = 64;
 
 /// An upright plane.
 #[derive(Clone, Copy, Debug)]
-struct Wall {
-    normal: [Fx; 2],
+struct VerticalPlane {
+    normal_x: Fx,
+    normal_z: Fx,
     offset: Fx,
 }
 
-impl Wall {
+impl VerticalPlane {
     /// Through `point`, facing where `direction` points as seen from above.
     fn new(point: Vec3, direction: Vec3) -> Self {
         let normal = Vec3::new(direction.x, Fx::ZERO, direction.z).normalized().unwrap_or_default();
-        Self { normal: [normal.x, normal.z], offset: normal.dot(point) }
+        Self { normal_x: normal.x, normal_z: normal.z, offset: normal.dot(point) }
     }
 
     /// How far a point lies in front of it, in m.
     #[inline]
     fn side(&self, point: Vec3) -> Fx {
-        (self.normal[0].wide(point.x) + self.normal[1].wide(point.z)).round() - self.offset
+        (self.normal_x.wide(point.x) + self.normal_z.wide(point.z)).round() - self.offset
     }
 }
 
@@ -37,8 +38,8 @@ fn leftward(direction: Vec3) -> Vec3 {
 /// A checkpoint's plane and extent.
 #[derive(Clone, Debug)]
 pub(super) struct Gate {
-    face: Wall,
-    middle: Wall,
+    face: VerticalPlane,
+    middle: VerticalPlane,
     level: Fx,
     half_width: Fx,
     height: Fx,
@@ -48,7 +49,8 @@ impl Gate {
     /// The share of the way from `from` to `to` at which that move passes forward through the gate, if it does.
     #[inline]
     pub(super) fn crossing(&self, from: Vec3, to: Vec3) -> Option<Fx> {
-        let (before, after) = (self.face.side(from), self.face.side(to));
+        let before = self.face.side(from);
+        let after = self.face.side(to);
         if !before.is_negative() || after.is_negative() {
             return None;
         }
@@ -62,9 +64,9 @@ impl Gate {
 /// The road from one section to the next.
 #[derive(Clone, Debug)]
 struct Stretch {
-    entry: Wall,
+    entry: VerticalPlane,
     /// Both face away from the road.
-    edges: [Wall; 2],
+    edges: [VerticalPlane; 2],
     /// From the road's first section, in m.
     distance: Fx,
 }
@@ -81,10 +83,11 @@ pub(crate) struct Layout {
 impl Layout {
     pub(crate) fn new(course: &Course) -> Self {
         let gates = course.checkpoints.iter().map(|checkpoint| {
-            let (point, forward) = (checkpoint.pose.position, checkpoint.pose.rotation.basis().z);
+            let point = checkpoint.pose.position;
+            let forward = checkpoint.pose.rotation.basis().z;
             Gate {
-                face: Wall::new(point, forward),
-                middle: Wall::new(point, leftward(forward)),
+                face: VerticalPlane::new(point, forward),
+                middle: VerticalPlane::new(point, leftward(forward)),
                 level: point.y,
                 half_width: checkpoint.width.half(),
                 height: checkpoint.height,
@@ -94,10 +97,10 @@ impl Layout {
         let mut length = Fx::ZERO;
         let stretches = course.road.iter().zip(ends).map(|(from, to)| {
             let stretch = Stretch {
-                entry: Wall::new(from.left, -leftward(from.left - from.right)),
+                entry: VerticalPlane::new(from.left, -leftward(from.left - from.right)),
                 edges: [
-                    Wall::new(from.left, leftward(to.left - from.left)),
-                    Wall::new(from.right, -leftward(to.right - from.right)),
+                    VerticalPlane::new(from.left, leftward(to.left - from.left)),
+                    VerticalPlane::new(from.right, -leftward(to.right - from.right)),
                 ],
                 distance: length,
             };

@@ -35,7 +35,7 @@ impl Marshal<'_> {
         let racer = &mut racers[car];
         *racer = Racer { status: Status::Racing as u16, lap_began: self.clock().max(Fx::ZERO), ..Racer::default() };
         racer.stretch = self.layout.nearest_stretch(self.course, position) as u32;
-        self.measure(racer, position);
+        self.measure_distance_to_go(racer, position);
         let room = (racers.len() * usize::from(self.course.laps)).min(Lap::CAPACITY);
         laps.reserve(room.saturating_sub(laps.len()));
     }
@@ -72,13 +72,14 @@ impl Marshal<'_> {
         let racer = racers.get_mut(car).filter(|racer| racer.takes_part())?;
         racer.backtracked = Packed::ZERO;
         racer.flag(RacerFlags::MISSED, false);
-        turn(racer, car as u16, false, report);
+        set_wrong_way(racer, car as u16, false, report);
         if racer.passed == 0 {
-            let (road, index) = (&self.course.road, racer.stretch as usize);
+            let road = &self.course.road;
+            let index = racer.stretch as usize;
             return Some(road.get(index)?.pose_toward(&road[(index + 1) % road.len()]));
         }
         let checkpoint = &self.course.checkpoints[self.before(racer.next_checkpoint())];
-        self.anchor(racer, checkpoint.section);
+        self.set_stretch(racer, checkpoint.section);
         Some(checkpoint.pose)
     }
 
@@ -119,10 +120,10 @@ impl Marshal<'_> {
             let wrong = racer.is_going_the_wrong_way();
             let change = if wrong { gate.crossing(from, to) } else { gate.crossing(to, from) };
             if change.is_some() {
-                turn(racer, car, !wrong, report);
+                set_wrong_way(racer, car, !wrong, report);
             }
         }
-        self.measure(racer, to);
+        self.measure_distance_to_go(racer, to);
     }
 
     /// Ends the step, once every car has moved: places this step's finishers, and applies the finish timeout.
@@ -132,7 +133,8 @@ impl Marshal<'_> {
             for car in 0..racers.len() {
                 // Only now is it known who else crossed the line earlier within this step.
                 if racers[car].finish_time().is_some() && racers[car].flag(RacerFlags::UNPLACED, false) {
-                    let (place, time) = (Self::place(racers, car) as u16, racers[car].lap_began);
+                    let place = Self::place(racers, car) as u16;
+                    let time = racers[car].lap_began;
                     report(RaceEvent::Finished { car: car as u16, place, time });
                 }
             }
@@ -214,7 +216,8 @@ impl Marshal<'_> {
         let share = self.layout.gates[self.after(next)].crossing(from, to)?;
         if racer.passed == 0 {
             // It was placed beyond the start line.
-            (racer.passed, racer.next_checkpoint) = (1, 1);
+            racer.passed = 1;
+            racer.next_checkpoint = 1;
             return Some(share);
         }
         if racer.flag(RacerFlags::MISSED, true) {
@@ -225,18 +228,21 @@ impl Marshal<'_> {
 
     /// Counts the next gate, passed when the race clock read `clock`.
     fn pass(&self, racer: &mut Racer, laps: &mut Vec<Lap>, car: u16, clock: Fx, report: &mut impl FnMut(RaceEvent)) {
+        debug_assert!(racer.is_racing());
         let gate = racer.next_checkpoint();
         report(RaceEvent::Checkpoint { car, checkpoint: gate as u16 });
         let ends_lap = gate == self.course.finish() && racer.passed > 0;
         racer.passed += 1;
         racer.next_checkpoint = self.after(gate) as u16;
         racer.flag(RacerFlags::MISSED, false);
-        self.anchor(racer, self.course.checkpoints[gate].section);
+        self.set_stretch(racer, self.course.checkpoints[gate].section);
         if self.layout.stretches() == 0 {
-            turn(racer, car, false, report);
+            set_wrong_way(racer, car, false, report);
         }
 
-        let (lap, time, sector) = (racer.laps + 1, (clock - racer.lap_began).max(Fx::ZERO), racer.sector());
+        let lap = racer.laps + 1;
+        let time = (clock - racer.lap_began).max(Fx::ZERO);
+        let sector = racer.sector();
         let sector_began = sector.checked_sub(1).map_or(Fx::ZERO, |before| racer.splits[before].get());
         let sector_event = |end| RaceEvent::Sector { car, lap, sector: sector as u8, time: end - sector_began };
         if let Some(split) = racer.splits.get_mut(sector).filter(|_| self.course.splits_at(gate)) {
@@ -258,15 +264,19 @@ impl Marshal<'_> {
         if valid && racer.best_lap().is_none_or(|best| time < best) {
             racer.best_lap = time;
         }
-        (racer.laps, racer.sector, racer.splits) = (lap, 0, Default::default());
+        racer.laps = lap;
+        racer.sector = 0;
+        racer.splits = Default::default();
         racer.lap_began += time;
         racer.flag(RacerFlags::LAP_INVALID, false);
         if lap >= self.course.laps {
-            (racer.status, racer.flags, racer.to_go) = (Status::Finished as u16, RacerFlags::UNPLACED, Packed::ZERO);
+            racer.status = Status::Finished as u16;
+            racer.flags = RacerFlags::UNPLACED;
+            racer.to_go = Packed::ZERO;
         }
     }
 
-    fn anchor(&self, racer: &mut Racer, section: u32) {
+    fn set_stretch(&self, racer: &mut Racer, section: u32) {
         racer.stretch = section.min(self.layout.stretches().saturating_sub(1) as u32);
     }
 
@@ -289,13 +299,13 @@ impl Marshal<'_> {
         let backtracked = racer.backtracked.get() - self.layout.headway(stretch, from, to);
         racer.backtracked.set(backtracked.clamp(Fx::ZERO, WRONG_WAY_FROM));
         if backtracked >= WRONG_WAY_FROM || backtracked <= WRONG_WAY_UNTIL {
-            turn(racer, car, backtracked >= WRONG_WAY_FROM, report);
+            set_wrong_way(racer, car, backtracked >= WRONG_WAY_FROM, report);
         }
     }
 
     /// Notes how far the next checkpoint is, which orders the cars between two of them.
     #[inline]
-    fn measure(&self, racer: &mut Racer, position: Vec3) {
+    fn measure_distance_to_go(&self, racer: &mut Racer, position: Vec3) {
         let next = &self.course.checkpoints[racer.next_checkpoint()];
         racer.to_go.set(match self.layout.stretches() {
             0 => position.distance(next.pose.position),
@@ -310,7 +320,7 @@ fn invalidate(racer: &mut Racer, car: u16, report: &mut impl FnMut(RaceEvent)) {
     }
 }
 
-fn turn(racer: &mut Racer, car: u16, wrong_way: bool, report: &mut impl FnMut(RaceEvent)) {
+fn set_wrong_way(racer: &mut Racer, car: u16, wrong_way: bool, report: &mut impl FnMut(RaceEvent)) {
     if racer.flag(RacerFlags::WRONG_WAY, wrong_way) {
         report(RaceEvent::WrongWay { car, active: wrong_way });
     }
