@@ -31,17 +31,21 @@ mod instance;
 mod car;
 mod joints;
 mod search;
-mod snapshot;
 mod touching;
 
-mod fields;
 mod names;
 mod standings;
 mod triggers;
 
-// A game's own components, and the order of a tick.
+// A game's own components.
 pub mod game;
 
+// Saved states, which name the components' fields.
+mod snapshot;
+
+mod fields;
+
+// The order of a tick.
 mod pipeline;
 
 pub(crate) mod revision;

@@ -1,6 +1,6 @@
 //! The trait that a game implements, and its adapter to the untyped code that a world runs.
 
-use super::registry::{Code, Recipe};
+use super::code::{Code, Recipe};
 use super::{Bytes, ComponentVersion, Stage, Turn};
 use crate::Invalid;
 use crate::math::Vec3;
@@ -139,6 +139,10 @@ impl<C: Component> Code for Typed<C> {
     }
 }
 
+pub(super) fn read_settings<C: Component>(settings: &[u8]) -> Option<C> {
+    postcard::take_from_bytes(settings).ok().filter(|(_, rest)| rest.is_empty()).map(|(component, _)| component)
+}
+
 /// Stands for a type of component in a [`Game`](super::Game).
 pub(super) struct TypeOf<C>(pub(super) PhantomData<C>);
 
@@ -148,7 +152,7 @@ impl<C: Component> Recipe for TypeOf<C> {
     }
 
     fn make(&self, settings: &[u8]) -> Option<Box<dyn Code>> {
-        super::registry::read_settings::<C>(settings).map(|component| Box::new(Typed(component)) as _)
+        read_settings::<C>(settings).map(|component| Box::new(Typed(component)) as _)
     }
 
     #[cfg(feature = "import")]

@@ -46,21 +46,28 @@
 //! A file holds a component's name, version and settings but not its code. Whatever reads files or joins a match
 //! therefore takes a [`Game`], which lists the components that the program has.
 
-mod component;
+// Each module uses only those above it.
 mod memory;
-mod queries;
-mod raw;
-mod registry;
-mod run;
 mod turn;
 
+mod code;
+
+mod component;
+mod raw;
+mod registry;
+
+mod installed;
+mod queries;
+mod run;
+
+pub use code::ComponentVersion;
 pub use component::{Component, State};
 pub use memory::Bytes;
 pub use raw::RawComponent;
-pub use registry::{ComponentDef, ComponentVersion, Game};
+pub use registry::{ComponentDef, Game};
 pub use turn::{Turn, WheelDemand};
 
-pub(crate) use memory::Installed;
+pub(crate) use installed::Installed;
 pub(crate) use run::{run_after_tick, run_before_cars, run_stage, with_random};
 
 /// Where in a tick a component runs.

@@ -1,6 +1,6 @@
 //! Components without types, for a game that is written in another language.
 
-use super::registry::{Code, Recipe};
+use super::code::{Code, Recipe};
 use super::{Bytes, ComponentVersion, Stage, Turn};
 use alloc::boxed::Box;
 use alloc::string::String;

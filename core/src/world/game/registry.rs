@@ -1,77 +1,18 @@
 //! Components as content names them, and the list of those that a program has the code of.
 
-use super::component::TypeOf;
-use super::{Bytes, Component, RawComponent, Stage, Turn};
+use super::code::{Code, ComponentVersion, Recipe};
+use super::component::{TypeOf, read_settings};
+use super::{Component, RawComponent};
 use crate::Invalid;
-use crate::math::Vec3;
-use crate::world::{Content, Definitions, World};
+use crate::world::{Content, Definitions};
 use alloc::boxed::Box;
+#[cfg(feature = "import")]
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 use serde::{Deserialize, Serialize};
-
-/// A component with its settings, ready to run.
-pub(super) trait Code: Send + Sync {
-    /// The bytes of its state: for the world, and for each car.
-    fn sizes(&self) -> [usize; 2];
-
-    fn run(&self, stage: Stage, turn: &mut Turn<'_>, bytes: Bytes<'_>);
-
-    fn validate(&self, _: &Content) -> Result<(), Invalid> {
-        Ok(())
-    }
-
-    fn check(&self, _state: &[u8], _of_a_car: bool) -> Result<(), Invalid> {
-        Ok(())
-    }
-
-    fn debug_lines(&self, _: &World, _line: &mut dyn FnMut(Vec3, Vec3)) {}
-
-    #[cfg(feature = "std")]
-    fn fields(&self, state: &[u8], _of_a_car: bool) -> serde_json::Value {
-        state.into()
-    }
-}
-
-/// Makes a component from stored settings.
-pub(super) trait Recipe: Send + Sync {
-    fn version(&self) -> ComponentVersion;
-
-    fn make(&self, settings: &[u8]) -> Option<Box<dyn Code>>;
-
-    #[cfg(feature = "import")]
-    fn defaults(&self) -> serde_json::Value {
-        serde_json::Value::Null
-    }
-
-    #[cfg(feature = "import")]
-    fn encode(&self, _settings: serde_json::Value) -> Result<Vec<u8>, String> {
-        Ok(Vec::new())
-    }
-}
-
-pub(super) fn read_settings<C: Component>(settings: &[u8]) -> Option<C> {
-    postcard::take_from_bytes(settings).ok().filter(|(_, rest)| rest.is_empty()).map(|(component, _)| component)
-}
-
-/// Names a component's code.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ComponentVersion {
-    /// Its [`Component::NAME`].
-    pub name: String,
-    /// Its [`Component::VERSION`].
-    pub version: u32,
-}
-
-impl fmt::Display for ComponentVersion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} version {}", self.name, self.version)
-    }
-}
 
 /// A component in some [`Content`].
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Running components in a tick. A component may read the whole world, so these stages take all of it.
 
-use super::memory::Fitted;
+use super::installed::Fitted;
 use super::turn::MOST_ACCELERATION;
 use super::{Bytes, Stage, Turn};
 use crate::Invalid;

@@ -3,12 +3,14 @@
 //! [`Rules`] and [`Course`] are definitions. The state is one [`Racer`] for each car slot and one [`Lap`] for each
 //! completed lap; a world without a course has neither.
 
+// Each module uses only those above it.
 mod course;
 mod event;
 mod layout;
-mod marshal;
 mod racer;
 mod rules;
+
+mod marshal;
 
 #[cfg(test)]
 mod tests;
