@@ -23,7 +23,9 @@ pub(crate) mod price {
     pub(crate) const PAIR: u32 = 20;
     /// A body's share of building the broad phase's tree.
     pub(crate) const TREE_ITEM: u32 = 250;
-    /// A triangle that is built from its mesh and kept near a body, or tested against a ray.
+    /// A piece of the level that is kept near a body: twice its bytes, since a list's room doubles.
+    pub(crate) const NEARBY_PIECE: u32 = 280;
+    /// A triangle that is built from its mesh and tested against a ray or a wheel.
     pub(crate) const TRIANGLE: u32 = 140;
     /// The two triangles of a terrain's cell, with their edges.
     pub(crate) const TERRAIN_CELL: u32 = 1200;

@@ -144,7 +144,7 @@ impl<'a> Scenery<'a> {
             found.clear();
             tree.near(&bounds, self.work, |item| found.push(item));
             most_found = most_found.max(found.len());
-            if self.work.spend(found.len(), price::TRIANGLE) {
+            if self.work.spend(found.len(), price::NEARBY_PIECE) {
                 found.sort_unstable();
                 found.iter().copied().for_each(keep);
             }
@@ -181,7 +181,7 @@ impl<'a> Scenery<'a> {
         *covered = if is_whole && !self.work.is_exhausted() { bounds } else { Bounds::EMPTY };
         let needed = most_found.max(triangles.len() + solids.len());
         if needed > *room {
-            self.work.hold(needed - *room, price::TRIANGLE);
+            self.work.hold(needed - *room, price::NEARBY_PIECE);
             *room = needed;
         }
         is_whole

@@ -20,7 +20,7 @@ pub struct Limits {
     /// The most that its content, its starting state, or its metadata and rosters may each take, in bytes, both
     /// decompressed and decoded. Default: 512 MB.
     pub bytes: usize,
-    /// The most work in one tick. It also bounds the bytes that the ticks allocate. Default: 250 million.
+    /// The most work in one tick. It also bounds the bytes that the ticks allocate. Default: 400 million.
     pub tick_work: u64,
     /// The most work to bake its content, and again to carry out its start. Default: 15,000 million.
     pub load_work: u64,
@@ -34,7 +34,7 @@ impl Default for Limits {
             seconds: 24 * 3600,
             bodies: 100_000,
             bytes: 512_000_000,
-            tick_work: 250_000_000,
+            tick_work: 400_000_000,
             load_work: 15_000_000_000,
             work: 1_000_000_000_000,
         }

@@ -11,7 +11,7 @@ use rewheel_tests::costly::{self, Form, Upload};
 use rewheel_tests::{controls, standard, vec3};
 use std::path::Path;
 
-/// A fiftieth of the default, which keeps these tests quick.
+/// An eightieth of the default, which keeps these tests quick.
 const BUDGET: u64 = 5_000_000;
 
 fn peak_bytes(work: &mut dyn FnMut()) -> u64 {

@@ -105,7 +105,11 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
         Command::SpawnTrigger(ref spawn) => triggers::spawn_trigger(editor, spawn)?,
         Command::MoveTrigger { trigger, pose, body } => triggers::move_trigger(editor, trigger, pose, body)?,
         Command::RemoveTrigger(trigger) => triggers::remove_trigger(editor, trigger)?,
-        Command::SetMotor { body, other, motor } => joints::set_motor(state, body, other, motor)?,
+        Command::SetMotor { body, other, motor } => {
+            // Every joint may be a hinge between these two.
+            editor.work.charge(state.joints.len(), price::RAY_NODE);
+            joints::set_motor(state, body, other, motor)?;
+        }
     }
     Ok(())
 }

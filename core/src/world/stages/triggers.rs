@@ -125,6 +125,8 @@ fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, fou
             let halfway = turned * Fx::ratio((2 * leg + 1).into(), (2 * legs).into());
             let basis = (body.pose.rotation * Quat::from_turn(halfway)).basis();
             model.parts.iter().any(|part| narrow.overlap(&part.placed(step * Fx::from_int(leg), &basis), volume, step))
+                // Whatever is found after the budget is spent is thrown away, so this only ends the search.
+                || !narrow.pay(work)
         });
         if is_inside {
             narrow.count(1, price::EVENT);
