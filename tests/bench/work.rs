@@ -2,10 +2,10 @@
 
 use peak_alloc::PeakAlloc;
 use rewheel_core::geometry::{Mesh, Part, Shape, Solid};
-use rewheel_core::math::{Pose, Random};
-use rewheel_core::replay::{Header, Limits, Origin, Writer};
+use rewheel_core::math::{Pose, Random, Vec3};
+use rewheel_core::replay::{Header, Limits, Origin, Writer, verify};
 use rewheel_core::vehicle::Input;
-use rewheel_core::world::{Content, Definitions, Start, World};
+use rewheel_core::world::{Command, Content, Definitions, Start, World};
 use rewheel_tests::costly::{self, Form, Upload};
 use rewheel_tests::{controls, fx, standard, vec3};
 use std::time::Instant;
@@ -117,6 +117,32 @@ fn loading() {
     }
 }
 
+/// A file whose content, start and one tick's commands each decode to nearly the limit of bytes.
+fn memory() {
+    let room = Limits::default().bytes / 100 * 97;
+    let mut content = Upload::default().content();
+    let triangles = vec![[0, 1, 2]; 10_000_000];
+    let mut vertices = vec![vec3([100_000.0; 3]); (room - 13 * triangles.len()) / size_of::<Vec3>()];
+    vertices[..2].copy_from_slice(&[Vec3::X, Vec3::Z]);
+    content.level.meshes = vec![Mesh::new(vertices, triangles, 0)];
+    let definitions = Definitions::new(content).unwrap();
+
+    let world = World::new(definitions.clone(), &Upload { cars: 1, ..Upload::default() }.start()).unwrap();
+    let car = world.car(0).unwrap();
+    let mut damage = Box::new(car.damage_report());
+    damage.layout = "0".repeat(room);
+    let start = Start::new(0, [Command::SetDamage { car: car.id(), damage }]);
+    let mut writer = Writer::new(&Header::default(), &definitions, &Origin::Start(start));
+    writer.tick(&[], &vec![Command::SetWorldPreset(0); room / size_of::<Command>()], world.checksum());
+    let file = writer.finish(&world);
+    drop((world, definitions));
+
+    let mut report = None;
+    let (seconds, megabytes) = measure(1, || (), |()| report = Some(verify(&file)));
+    let reason = report.and_then(|report| report.reason).unwrap_or_default();
+    println!("\nevery size at its limit: {} bytes, {seconds:.1} s, {megabytes:.0} MB; {reason}", file.len());
+}
+
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     let wants = |part: &str| wanted.as_deref().is_none_or(|wanted| wanted == part);
@@ -127,5 +153,8 @@ fn main() {
     }
     if wants("loading") {
         loading();
+    }
+    if wants("memory") {
+        memory();
     }
 }

@@ -41,7 +41,7 @@ pub struct Upload {
     pub more_parts: usize,
     /// Whether props pass through each other.
     pub intangible: bool,
-    /// Joints between the first two props.
+    /// Joints, each from a prop to one of the next few. Under the newest physics they can break.
     pub joints: usize,
     /// Cars, all at full throttle.
     pub cars: usize,
@@ -87,6 +87,7 @@ impl Upload {
             ("props in triggers", Self { props: 1000, intangible: true, triggers: 4096, ..base }),
             ("props on triangles", Self { props: 64, intangible: true, triangles: 200_000, ..base }),
             ("cars on triangles", Self { cars: 64, triangles: 50_000, planes: 0, ..base }),
+            ("cars on fine terrain", Self { cars: 256, terrains: 1, speed: 30.0, spacing: 0.001, ..base }),
             ("decoy triangles", Self { props: 4096, spacing: 1.5, decoys: 100_000, ..base }),
             ("fine terrains", Self { props: 64, intangible: true, terrains: 64, speed: 100.0, ..base }),
             (
@@ -96,7 +97,7 @@ impl Upload {
             ("teleports", Self { cars: 1, props: 4000, spacing: 3.0, teleports: 20_000, ..base }),
             ("teleports on a long road", Self { cars: 1, gates: 2, road: 200_000, teleports: 5000, ..base }),
             ("gates in one place", Self { cars: 256, spacing: 0.001, speed: 100.0, gates: 4096, ..base }),
-            ("joints", Self { props: 2, joints: 1024, ..base }),
+            ("joints", Self { props: 136, spacing: 1.5, joints: 1024, ..base }),
         ]
     }
 
@@ -208,8 +209,15 @@ impl Upload {
         });
         let prop =
             |index: usize| BodyId { slot: (self.cars + index) as u16, generation: (self.cars + index + 1) as u16 };
-        let joint = JointSpawn::new(prop(0), Some(prop(1)), JointKind::Hinge { limits: None }, Vec3::ZERO, Vec3::Y);
-        Start::new(0, cars.chain(props).chain(vec![joint.into(); self.joints]))
+        let joints = (0..self.joints).map(|index| {
+            let first = index / 8 % self.props;
+            let second = (first + 1 + index % 8 % (self.props - 1)) % self.props;
+            let hinge = JointKind::Hinge { limits: None };
+            let mut joint = JointSpawn::new(prop(first), Some(prop(second)), hinge, Vec3::ZERO, Vec3::Y);
+            joint.break_force = self.newest.then_some(fx(1.0));
+            Command::from(joint)
+        });
+        Start::new(0, cars.chain(props).chain(joints))
     }
 
     /// Its file. Nothing is simulated to make it, so its checksums are wrong, which stops a verifier but no export.

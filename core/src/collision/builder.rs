@@ -60,7 +60,8 @@ impl ManifoldBuilder {
         if scene.mask(slot) & Layers::LEVEL == 0 {
             return;
         }
-        let (origin, sweep) = (body.pose.position, Sweep { travel: placement.travel, margin: placement.margin });
+        let origin = body.pose.position;
+        let sweep = Sweep { travel: placement.travel, margin: placement.margin };
         let work = scene.work();
         'parts: for part in &model.parts {
             if !work.spend(nearby.len(), price::ROW) {
@@ -107,8 +108,10 @@ impl ManifoldBuilder {
                     break 'parts;
                 }
                 // Nearly always the road, well below the chassis: rule that out before anything else.
-                let (normal, height) = (triangle.normal, triangle.normal.dot(triangle.corners[0] - origin));
-                let ((low, high), change) = (figure.span(normal), normal.dot(sweep.travel));
+                let normal = triangle.normal;
+                let height = triangle.normal.dot(triangle.corners[0] - origin);
+                let (low, high) = figure.span(normal);
+                let change = normal.dot(sweep.travel);
                 if (low - height + change.min(Fx::ZERO)).max(height - high - change.max(Fx::ZERO)) > sweep.margin {
                     continue;
                 }

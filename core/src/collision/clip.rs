@@ -30,7 +30,8 @@ pub(super) fn cut(points: &mut Vec<Vec3>, outside: impl Fn(Vec3) -> Wide, spare:
         if now_outside <= Wide::ZERO {
             spare.push(point);
         }
-        (last, last_outside) = (point, now_outside);
+        last = point;
+        last_outside = now_outside;
     }
     core::mem::swap(points, spare);
 }

@@ -32,10 +32,13 @@ impl Placement {
     #[inline]
     pub(crate) fn new(body: &BodyState, model: &BodyModel, tick: Fx) -> Self {
         let basis = body.pose.rotation.basis();
-        let (travel, spin, arm) = (body.velocity * tick, body.spin.abs(), model.middle.abs() + model.half_size);
+        let travel = body.velocity * tick;
+        let spin = body.spin.abs();
+        let arm = model.middle.abs() + model.half_size;
         let swing = spin.dot(Vec3::new(arm.y.max(arm.z), arm.x.max(arm.z), arm.x.max(arm.y))) * tick;
         let margin = Self::LEAST_MARGIN + GRAVITY * tick * tick + swing.min(Self::MOST_SWING);
-        let (centre, reach) = (body.pose.position + basis.to_world(model.middle), basis.reach(model.half_size));
+        let centre = body.pose.position + basis.to_world(model.middle);
+        let reach = basis.reach(model.half_size);
         let bounds = Bounds::swept(centre, reach + Vec3::splat(margin), travel);
         Self { basis, travel, turn: body.spin * tick, margin, bounds }
     }
@@ -103,7 +106,8 @@ impl<'a> Scene<'a> {
     /// Whether layers, ghosts and the rules let two bodies touch.
     pub(crate) fn may_touch(&self, a: u16, b: u16) -> bool {
         let layers_meet = self.layers(a) & self.mask(b) != 0 && self.layers(b) & self.mask(a) != 0;
-        let ((a, model_a, _), (b, model_b, _)) = (self.body(a), self.body(b));
+        let (a, model_a, _) = self.body(a);
+        let (b, model_b, _) = self.body(b);
         let apart = if a.is(BodyKind::Car) && b.is(BodyKind::Car) {
             !self.cars_touch || a.ghost != Ghost::NO || b.ghost != Ghost::NO
         } else {

@@ -143,7 +143,7 @@ impl DamageState {
         let def = &setup.def.damage;
         // The suspension takes what comes from below.
         let direction = Vec3 { y: Fx::ZERO, ..direction };
-        for (index, wheel) in wheels.iter_mut().enumerate().take(self.wheels.len()) {
+        for (index, wheel) in wheels.iter_mut().enumerate() {
             let hub = setup.hub(index) + Vec3::Y * setup.def.chassis.mass_height;
             let push = direction * (blow.severity_at(&def.wheels, WHEEL_RADIUS, hub, Vec3::ZERO) * WHEEL_PUSH);
             let shift = self.wheels[index].get() + push;

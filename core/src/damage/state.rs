@@ -1,12 +1,12 @@
-//! A damaged car's row in the state. An intact car has none.
+//! One car's damage, as the tick works with it.
 
 use super::Dent;
 use super::dent::DentState;
-use crate::math::{Fx, Packed, PackedVec3, Vec3};
-use crate::vehicle::{CarDef, LightDef, MAX_WHEELS, PanelDef, Side, WheelFault, WheelState};
-use crate::{Invalid, fx};
-use bytemuck::{Pod, Zeroable};
-use serde::{Deserialize, Serialize};
+use crate::fx;
+use crate::math::{Fx, Packed, PackedVec3};
+use crate::vehicle::{CarDef, LightDef, PanelDef, Side, WheelFault, WheelState};
+use bytemuck::Zeroable;
+use serde::Serialize;
 
 /// The strength of an intact panel or lamp.
 pub(super) const WHOLE: Fx = fx!(100);
@@ -23,9 +23,8 @@ const MOST_SHIFT: Fx = fx!(0.75);
 /// Dents of this depth in all, in m, count as a wrecked body.
 const WRECKED: Fx = fx!(4);
 
-/// Everything is kept as harm done, so that zeros mean intact. Rows are in order of their cars.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
-#[repr(C)]
+/// Everything is kept as harm done, so that zeros mean intact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable, Serialize)]
 pub(crate) struct DamageState {
     pub(crate) car: u16,
     /// A bit for each panel that has come off.
@@ -35,7 +34,7 @@ pub(crate) struct DamageState {
     pub(super) panels: [Packed<20>; PanelDef::MAX_COUNT],
     pub(super) lights: [Packed<20>; LightDef::MAX_COUNT],
     /// How far each has been pushed, along the car's axes.
-    pub(super) wheels: [PackedVec3<20>; MAX_WHEELS],
+    pub(super) wheels: [PackedVec3<20>; CarDef::MAX_WHEELS],
 }
 
 impl DamageState {
@@ -69,7 +68,7 @@ impl DamageState {
 
     /// A wheel is bent the way that it was pushed: back on the left, or to the left, turns it left.
     pub(crate) fn fault(&self, wheel: usize, side: Side) -> WheelFault {
-        let shift = self.wheels.get(wheel).map_or(Vec3::ZERO, |push| push.get()).map(|part| part.limit(MOST_SHIFT));
+        let shift = self.wheels[wheel].get().map(|part| part.limit(MOST_SHIFT));
         WheelFault { shift: shift.map(Fx::half), toe: (shift.x - side.leftward(shift.z)) * BEND }
     }
 
@@ -103,14 +102,5 @@ impl DamageState {
         for shift in &mut self.wheels {
             *shift = PackedVec3::new(shift.get() * left);
         }
-    }
-
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
-        let lost = |lost: &Packed<20>| Invalid::range("", lost.get(), Fx::ZERO, WHOLE, "");
-        Invalid::each("panels", &self.panels, lost)?;
-        Invalid::each("lights", &self.lights, lost)?;
-        let near = |push: Vec3| push.validate("", FURTHEST + Fx::ONE, "m");
-        Invalid::each("wheels", &self.wheels, |shift| near(shift.get()))?;
-        Invalid::each("dents", &self.dents, |dent| near(dent.push.get()))
     }
 }

@@ -22,7 +22,7 @@ impl Opponents for Drivers {
     }
 
     fn drives_in(&self, edition: Edition, slot: usize) -> bool {
-        let holds_scripts = edition >= Edition::Physics2 && self.cast.drivers.contains(&Driver::Player);
+        let holds_scripts = edition >= Edition::Physics2 && self.assignments.drivers.contains(&Driver::Player);
         self.is_ai(slot) || holds_scripts && matches!(self.driver(slot), Driver::Script(_))
     }
 

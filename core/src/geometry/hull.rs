@@ -144,7 +144,7 @@ pub(crate) fn hull_work(points: usize) -> u64 {
     // Finding the faces and edges afterwards costs about as much as a dozen more points.
     let heights = (wrapped + 12) * corners * corners;
     points as u64 * u64::from(price::BAKE_POINT)
-        + sifted * DIRECTIONS as u64 * u64::from(price::ROW)
+        + sifted * DIRECTIONS as u64 * u64::from(2 * price::ROW)
         + heights * u64::from(price::HULL_HEIGHT)
 }
 

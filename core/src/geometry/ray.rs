@@ -66,10 +66,12 @@ impl Ray {
         let [low, high] = bounds.corners();
         let half_size = (high - low).map(Fx::half) + Vec3::splat(fx!(0.001));
         let offset = self.at(self.length.half()) - (low + high).map(Fx::half);
-        let (reach, slant, twist) =
-            (self.direction.abs() * self.length.half(), self.direction.abs(), self.direction.cross(offset));
+        let reach = self.direction.abs() * self.length.half();
+        let slant = self.direction.abs();
+        let twist = self.direction.cross(offset);
         (0..3).all(|axis| {
-            let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+            let u = (axis + 1) % 3;
+            let v = (axis + 2) % 3;
             offset[axis].abs() <= half_size[axis] + reach[axis]
                 && twist[axis].abs() <= half_size[u] * slant[v] + half_size[v] * slant[u]
         })
@@ -107,7 +109,8 @@ impl Ray {
             return self.strike_round(ends, radius);
         }
         // It enters at the last face that it crosses inward, if it has not left by another before that.
-        let (mut entry, mut exit) = (None, self.length);
+        let mut entry = None;
+        let mut exit = self.length;
         for face in 0..figure.face_count() {
             let normal = figure.face_normal(face);
             let height = -figure.span(normal).1;
@@ -127,7 +130,8 @@ impl Ray {
         if !from_core(nearest).shorter_than(radius) || from_core(Vec3::ZERO).shorter_than(radius) {
             return None;
         }
-        let (mut outside, mut inside) = (Fx::ZERO, nearest.dot(self.direction));
+        let mut outside = Fx::ZERO;
+        let mut inside = nearest.dot(self.direction);
         while inside - outside > fx!(0.0000001) {
             let middle = (outside + inside).half();
             *(if from_core(self.direction * middle).shorter_than(radius) { &mut inside } else { &mut outside }) =

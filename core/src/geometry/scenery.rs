@@ -227,9 +227,11 @@ impl<'a> Scenery<'a> {
                 search.offer(ray.strike_triangle(&triangle), |point| terrain.surface_at(point));
             });
         }
-        let (mut first, mut second) = (patch.clone(), patch.clone());
+        let mut first = patch.clone();
+        let mut second = patch.clone();
         let middle = patch[longer].start.midpoint(patch[longer].end);
-        (first[longer].end, second[longer].start) = (middle, middle);
+        first[longer].end = middle;
+        second[longer].start = middle;
         self.cast_on_patch(ray, search, index, first);
         self.cast_on_patch(ray, search, index, second);
     }

@@ -107,7 +107,7 @@ impl<'a> Car<'a> {
     }
 
     fn damage_row(&self) -> DamageState {
-        self.world.state.damage_of(self.slot).copied().unwrap_or(DamageState::intact(0))
+        self.world.state.damage_of(self.slot).unwrap_or(DamageState::intact(0))
     }
 
     /// Its id.
@@ -252,7 +252,8 @@ impl<'a> Car<'a> {
     /// The torque with which the tyres turn the steering to the right, in N·m at the wheels, for force feedback. It goes
     /// light as they pass their best grip.
     pub fn steering_torque(&self) -> Fx {
-        let (setup, angle) = (self.setup(), self.steering_angle());
+        let setup = self.setup();
+        let angle = self.steering_angle();
         let torque = |(index, wheel): (usize, Wheel)| {
             let forces = WheelForces { load: wheel.load, left: wheel.force[1], slip: wheel.slip };
             steering_torque(&setup, index, setup.steered(index, angle), &forces)
@@ -268,7 +269,8 @@ impl<'a> Car<'a> {
 
     /// Its wheels, axle by axle from the front, left before right.
     pub fn wheels(&self) -> impl ExactSizeIterator<Item = Wheel> + use<'a> {
-        let (setup, angle) = (self.setup(), self.steering_angle());
+        let setup = self.setup();
+        let angle = self.steering_angle();
         let damage = self.world.state.damage_of(self.slot);
         let hubs = self.world.state.hubs.get(self.state.wheels(setup.model)).unwrap_or_default();
         let mass = self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass());
@@ -276,7 +278,7 @@ impl<'a> Car<'a> {
             let mount = &setup.model.mounts[index];
             let alignment = &setup.model.axles[mount.axle].alignment;
             let steered = setup.steered(index, angle);
-            let fault = damage.map(|damage| damage.fault(index, mount.side)).unwrap_or_default();
+            let fault = damage.as_ref().map(|damage| damage.fault(index, mount.side)).unwrap_or_default();
             let place = WheelPlace::new(&setup, index, steered, row.flat != 0, None);
             let steer_angle = if steered.sine.is_zero() { Fx::ZERO } else { steered.angle() };
             Wheel {
@@ -315,7 +317,9 @@ impl<'a> Car<'a> {
 
     /// Whether each of its lamps shines now. Indicators blink three times in two seconds.
     pub fn lights(&self) -> impl ExactSizeIterator<Item = bool> + use<'a> {
-        let (lights, damage, blink) = (self.state.lights, self.damage_row(), (self.world.time() * 3).floor() % 2 == 0);
+        let lights = self.state.lights;
+        let damage = self.damage_row();
+        let blink = (self.world.time() * 3).floor() % 2 == 0;
         self.def().light.iter().enumerate().map(move |(index, light)| {
             let steady = !matches!(light.kind, LightKind::Left | LightKind::Right);
             lights.calls_for(light.kind) && (steady || blink) && !damage.is_light_broken(index)
@@ -376,7 +380,9 @@ impl<'a> Car<'a> {
     pub fn panels(&self) -> impl ExactSizeIterator<Item = Panel> + use<'a> {
         /// At this speed, in m/s, the wind has a loose panel fully open.
         const GALE: Fx = fx!(30);
-        let (car, damage, time) = (self.def(), self.damage_row(), self.world.time());
+        let car = self.def();
+        let damage = self.damage_row();
+        let time = self.world.time();
         let wind = self.velocity().length().ramp(Fx::ZERO, GALE);
         car.panel.iter().enumerate().map(move |(index, def)| {
             let panel = damage.panel(index, car);

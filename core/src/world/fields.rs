@@ -21,7 +21,7 @@ struct CarFields<'a, G> {
     wheels: &'a [WheelState],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     hubs: &'a [HubState],
-    damage: Option<&'a DamageState>,
+    damage: Option<DamageState>,
     race: Option<&'a Racer>,
     #[serde(flatten)]
     game: G,
@@ -69,6 +69,7 @@ impl Snapshot {
             joints,
             overlaps,
             damage: _,
+            further_wheels: _,
             racers,
             laps,
             game,

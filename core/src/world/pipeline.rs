@@ -13,6 +13,7 @@ use super::stages::{
 };
 use super::{capacity, edit};
 use crate::Invalid;
+use crate::damage::DamageTables;
 use crate::math::Random;
 use crate::vehicle::Input;
 use crate::work::OverBudget;
@@ -196,7 +197,8 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> 
         buffers: &mut scratch.wheels,
     };
 
-    wheels::find_ground(wheel_stage, &state.damage, narrow_phase, motions, events);
+    let damage = DamageTables { rows: &state.damage, further_wheels: &state.further_wheels };
+    wheels::find_ground(wheel_stage, damage, narrow_phase, motions, events);
     if scratch.work.is_exhausted() {
         return false;
     }

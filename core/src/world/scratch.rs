@@ -15,6 +15,7 @@ use super::stages::wheels::WheelBuffers;
 use super::state::State;
 use crate::body::BodyId;
 use crate::collision::{BroadPhase, Overlap, Placement};
+use crate::damage::FurtherWheelsRow;
 use crate::geometry::Nearby;
 use crate::math::{Lanes, Vec3};
 use crate::solver::Motion;
@@ -102,6 +103,7 @@ pub(crate) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
     scratch.narrow_phase.nearby.resize_with(bodies, || Nearby::new(&definitions.content().level));
     grow(&mut state.bodies, bodies);
     grow(&mut state.damage, state.cars.len());
+    grow(&mut state.further_wheels, FurtherWheelsRow::most_among(state.wheels.len()));
     (definitions.revision.make_room)(state, scratch, contacts);
     events.reserve(ROOM * bodies);
     grow(&mut scratch.placements, bodies);

@@ -4,7 +4,7 @@ use super::definitions::Definitions;
 use super::race::{Lap, Racer};
 use crate::body::{BodyState, SettingsState, TargetState};
 use crate::collision::{ManifoldState, Overlap, TriggerState};
-use crate::damage::DamageState;
+use crate::damage::{DamageRow, DamageState, DamageTables, FurtherWheelsRow};
 use crate::frozen::physics1::ContactState;
 use crate::math::{Random, Vec3};
 use crate::solver::{DriveState, JointState};
@@ -77,7 +77,7 @@ tables! {
     4 contacts: ContactState,
     5 joints: JointState,
     6 overlaps: Overlap,
-    7 damage: DamageState,
+    7 damage: DamageRow,
     /// By car slot.
     8 racers: Racer,
     9 laps: Lap,
@@ -85,6 +85,8 @@ tables! {
     10 game: u64,
     /// One for each row of `wheels`.
     11 hubs: HubState,
+    /// The damage of wheels past a car's eighth.
+    12 further_wheels: FurtherWheelsRow,
     15 manifolds: ManifoldState,
     20 settings: SettingsState,
     21 drives: DriveState,
@@ -98,7 +100,8 @@ impl State {
     /// The hash of each table's number and hash.
     pub(crate) fn checksum(&self) -> u64 {
         let tables = self.tables();
-        let (mut hashes, mut count) = (tables.map(|_| [0; 2]), 0);
+        let mut hashes = tables.map(|_| [0; 2]);
+        let mut count = 0;
         for (number, bytes) in tables.into_iter().filter(|table| !table.1.is_empty()) {
             hashes[count] = [number, xxh3_64(bytes)];
             count += 1;
@@ -188,17 +191,18 @@ impl State {
         self.manifolds.retain(|manifold| !manifold.bodies.contains(&body));
     }
 
-    pub(crate) fn damage_of(&self, car: usize) -> Option<&DamageState> {
-        self.damage.binary_search_by_key(&(car as u16), |row| row.car).ok().map(|index| &self.damage[index])
+    #[inline]
+    pub(crate) fn damage_tables(&self) -> DamageTables<'_> {
+        DamageTables { rows: &self.damage, further_wheels: &self.further_wheels }
     }
 
-    /// Stores a car's damage. An intact car has no row.
+    /// A car's damage, unless it is intact.
+    #[inline]
+    pub(crate) fn damage_of(&self, car: usize) -> Option<DamageState> {
+        self.damage_tables().of(car)
+    }
+
     pub(crate) fn set_damage(&mut self, damage: DamageState) {
-        match (self.damage.binary_search_by_key(&damage.car, |row| row.car), damage.is_intact()) {
-            (Ok(index), true) => _ = self.damage.remove(index),
-            (Ok(index), false) => self.damage[index] = damage,
-            (Err(index), false) => self.damage.insert(index, damage),
-            (Err(_), true) => {}
-        }
+        damage.store(&mut self.damage, &mut self.further_wheels);
     }
 }

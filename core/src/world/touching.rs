@@ -39,7 +39,8 @@ impl World {
     /// What a piece of debris was: an index into the content's cars, and one into that car's panels or, for a wheel,
     /// its axles.
     pub fn debris_source(&self, id: BodyId) -> Option<(u16, usize)> {
-        let (kind, model) = (self.body(id)?.kind(), self.state.bodies[usize::from(id.slot)].model);
+        let kind = self.body(id)?.kind();
+        let model = self.state.bodies[usize::from(id.slot)].model;
         let cars = &self.definitions.catalogue.cars;
         let index = cars.partition_point(|car| car.wheel_body(0) <= model).checked_sub(1)?;
         let first = match kind {

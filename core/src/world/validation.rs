@@ -21,7 +21,8 @@ impl State {
         Invalid::unless(self.bodies.last().is_none_or(BodyState::exists), "bodies", "ends in a free slot")?;
         Invalid::unless(self.cars.last().is_none_or(CarState::exists), "cars", "ends in a free slot")?;
 
-        let (mut slots, mut wheels) = (0.., 0);
+        let mut slots = 0..;
+        let mut wheels = 0;
         Invalid::each("cars", &self.cars, |car| {
             self.validate_car(car, slots.next().unwrap_or(0), &mut wheels, definitions)
         })?;
@@ -37,10 +38,7 @@ impl State {
         definitions.components.validate(&self.game, &self.cars)?;
 
         let has_car = |slot: usize| self.cars.get(slot).is_some_and(CarState::exists);
-        Invalid::unless(self.damage.is_sorted_by(|a, b| a.car < b.car), "damage", "is out of order")?;
-        Invalid::each("damage", &self.damage, |row| {
-            Invalid::unless(has_car(row.car.into()), "car", "does not exist").and_then(|()| row.validate())
-        })?;
+        self.damage_tables().validate(has_car)?;
         let entered = self.racers.iter().enumerate().all(|(slot, racer)| !racer.takes_part() || has_car(slot));
         Invalid::unless(entered, "racers", "has a row for a car that does not exist")?;
         match definitions.marshal(self.header.tick) {
@@ -93,7 +91,8 @@ impl State {
         if !body.exists() {
             return Invalid::unless(*body == BodyState::zeroed(), "", "is free but not zero");
         }
-        let (model, props) = (usize::from(body.model), definitions.content().props.len());
+        let model = usize::from(body.model);
+        let props = definitions.content().props.len();
         let fits = match body.kind() {
             Some(BodyKind::Car) => {
                 body.life == 0

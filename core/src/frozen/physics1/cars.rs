@@ -68,7 +68,7 @@ fn prepare_car(World { definitions, state, scratch, events, .. }: &mut World, sl
     let body = usize::from(row.body);
     let setup = state.setup(definitions, slot);
     let rows = row.wheels(setup.model);
-    let damage = state.damage_of(slot).copied();
+    let damage = state.damage_of(slot);
     let scene = placement::scene(definitions, &state.bodies, &state.settings, placements, work);
     let mut query =
         WheelQuery::new(&scene, row.body, &narrow_phase.nearby[body], &narrow_phase.neighbours, &mut buffers.polygon);

@@ -18,9 +18,10 @@ pub(crate) struct Editor<'a> {
 impl Editor<'_> {
     /// Pays for a search of the tables that mention bodies, and says whether the budget covers it.
     pub(crate) fn afford_search(&self) -> bool {
-        let State { bodies, cars, contacts, joints, overlaps, laps, settings, targets, triggers, .. } = &*self.state;
+        let State { bodies, cars, contacts, manifolds, joints, overlaps, laps, settings, targets, triggers, .. } =
+            &*self.state;
         let rows = bodies.len() + cars.len() + contacts.len() + joints.len() + overlaps.len() + laps.len();
-        self.work.spend(rows + settings.len() + targets.len() + triggers.len(), price::ROW)
+        self.work.spend(rows + manifolds.len() + settings.len() + targets.len() + triggers.len(), price::ROW)
     }
 
     /// Pays for a search of the whole road for the place of a car.

@@ -14,7 +14,7 @@ pub(super) fn continue_repair(editor: &mut Editor<'_>, slot: usize) {
         return finish_repair(editor, slot);
     }
     editor.state.cars[slot].repair_ticks -= 1;
-    if let Some(mut damage) = editor.state.damage_of(slot).copied() {
+    if let Some(mut damage) = editor.state.damage_of(slot) {
         damage.mend(Fx::ratio(i64::from(ticks) - 1, ticks.into()));
         editor.state.set_damage(damage);
     }

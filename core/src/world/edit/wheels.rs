@@ -37,9 +37,11 @@ pub(super) fn start_rolling(definitions: &Definitions, state: &mut State, slot: 
     setup.start_rolling(car, speed);
     state.hubs.get_mut(car.wheels(setup.model)).unwrap_or_default().fill(HubState::zeroed());
     for (index, wheel) in state.wheels[car.wheels(setup.model)].iter_mut().enumerate() {
-        let (flat, lost) = (wheel.flat, wheel.lost);
+        let flat = wheel.flat;
+        let lost = wheel.lost;
         *wheel = WheelState::rolling(&setup, index, speed);
-        (wheel.flat, wheel.lost) = (flat, lost);
+        wheel.flat = flat;
+        wheel.lost = lost;
     }
 }
 
@@ -51,7 +53,8 @@ pub(crate) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
     let pose = state.chassis(slot).pose;
     for (index, row) in car.wheels(setup.model).enumerate() {
         let axle = setup.model.mounts[index].axle;
-        let (def, corner) = (&setup.def.axle[axle], &setup.model.corners[axle]);
+        let def = &setup.def.axle[axle];
+        let corner = &setup.model.corners[axle];
         let radius = setup.radius(index, state.wheels[row].flat != 0);
         let reach = radius - corner.starting_travel(def, None) + corner.squash;
         let ray = Ray::new(pose.to_world(setup.hub(index)), -pose.rotation.basis().y, reach);

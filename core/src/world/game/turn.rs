@@ -50,7 +50,8 @@ impl<'a> Turn<'a> {
 
     /// The cars for which this component is on, by slot.
     pub fn cars(&self) -> impl Iterator<Item = Car<'a>> + use<'a> {
-        let (world, place) = (self.world, self.place);
+        let world = self.world;
+        let place = self.place;
         world.cars().filter(move |car| place.is_running(&world.state.game, Some(car.slot)))
     }
 
@@ -106,7 +107,8 @@ impl<'a> Turn<'a> {
             [force, torque].map(|load| load.map(|part| part.div_within(body.mass(), MOST_ACCELERATION)));
         let near = |point: Vec3| point.map(|part| part.limit(crate::math::Pose::RANGE)) - body.pose().position;
         let arm = point.map_or(Vec3::ZERO, |point| near(point).map(|part| part.limit(REACH)));
-        let (turning, gyration) = (body.pose().rotation.basis().to_local(turning + arm.cross(linear)), body.gyration());
+        let turning = body.pose().rotation.basis().to_local(turning + arm.cross(linear));
+        let gyration = body.gyration();
         let angular = [0, 1, 2].map(|axis| turning[axis].div_within(gyration[axis], MOST_ACCELERATION)).into();
         self.requests.forces.push(AppliedForce { body: id, linear, angular });
     }
@@ -117,7 +119,8 @@ impl<'a> Turn<'a> {
         /// The most torque for each kilogram of the car, in N·m.
         const MOST: Fx = fx!(100);
         let Some(car) = self.world.car(car.slot).filter(|_| self.stage == Stage::Wheels) else { return };
-        let (rows, mass) = (self.world.state.cars[car.slot].wheels(car.setup().model), car.def().chassis.mass);
+        let rows = self.world.state.cars[car.slot].wheels(car.setup().model);
+        let mass = car.def().chassis.mass;
         for (index, demand) in self.wheels[rows].iter_mut().enumerate() {
             let old = WheelDemand {
                 steer_angle: demand.heading.angle(),

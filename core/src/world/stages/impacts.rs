@@ -8,7 +8,7 @@ use crate::damage::{Breakage, DamageState, Impact};
 use crate::fx;
 use crate::math::{Fx, Vec3};
 use crate::solver::Motion;
-use crate::vehicle::{CarState, Components, LightDef, MAX_WHEELS, PanelDef};
+use crate::vehicle::{CarDef, CarState, Components, LightDef, PanelDef};
 use crate::work::price;
 use crate::world::definitions::Definitions;
 use crate::world::edit::Editor;
@@ -171,10 +171,10 @@ fn apply_impact(editor: &mut Editor<'_>, pending: &PendingImpact) {
         return;
     }
     let rows = editor.state.cars[slot].wheels(setup.model);
-    let before = editor.state.damage_of(slot).copied().unwrap_or(DamageState::intact(car));
+    let before = editor.state.damage_of(slot).unwrap_or(DamageState::intact(car));
     let mut damage = before;
     // A panel can both come loose and come off in one impact.
-    let mut breakages = [None; 2 * PanelDef::MAX_COUNT + LightDef::MAX_COUNT + MAX_WHEELS];
+    let mut breakages = [None; 2 * PanelDef::MAX_COUNT + LightDef::MAX_COUNT + CarDef::MAX_WHEELS];
     let mut free_entries = breakages.iter_mut();
     let impact = Impact { points: &points[..point_count], direction, speed_change, closing };
     damage.apply_impact(&impact, &setup, &mut editor.state.wheels[rows.clone()], &mut |breakage| {

@@ -131,7 +131,9 @@ pub(crate) fn brace_light_bodies(
         number += 1;
         let mut search = Search { scene, manifolds, motions, buffers, load, number, steps: 0 };
         search.follow(load.carrier, load.push, 0);
-        scene.work().charge(search.steps, price::PAIR);
+        if !scene.work().spend(search.steps, price::PAIR) {
+            break;
+        }
     }
     if number == 0 {
         return;

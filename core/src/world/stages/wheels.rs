@@ -6,7 +6,7 @@ use super::sleep::Activity;
 use crate::body::BodyState;
 use crate::collision::wheel::travel_of;
 use crate::collision::{Ground, Profile, Scene, WheelPath, WheelProbe, WheelQuery};
-use crate::damage::DamageState;
+use crate::damage::{DamageState, DamageTables};
 use crate::fx;
 use crate::geometry::Polygon;
 use crate::math::{Fx, Lanes, Vec3};
@@ -71,7 +71,7 @@ pub(crate) struct WheelStage<'a> {
 /// systems.
 pub(crate) fn find_ground(
     stage: &mut WheelStage<'_>,
-    damage: &[DamageState],
+    damage: DamageTables<'_>,
     narrow_phase: &mut NarrowPhase,
     motions: &mut [Motion],
     events: &mut EventLog,
@@ -89,9 +89,9 @@ pub(crate) fn find_ground(
         motion.acceleration += basis.to_world(push.linear);
         motion.angular_acceleration += push.angular;
 
-        let damage = damage.binary_search_by_key(&(slot as u16), |row| row.car).ok().map(|index| &damage[index]);
+        let damage = damage.of(slot);
         let report = &mut |notice| events.report(EventKind::from_notice(slot as u16, notice));
-        find_footings(stage, slot, damage, narrow_phase, report);
+        find_footings(stage, slot, damage.as_ref(), narrow_phase, report);
     }
 }
 

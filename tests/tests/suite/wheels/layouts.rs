@@ -2,7 +2,8 @@
 
 use super::*;
 use rewheel_core::math::Fx;
-use rewheel_core::world::Edition;
+use rewheel_core::vehicle::Components;
+use rewheel_core::world::{Command, Edition, EventKind, Snapshot, World};
 
 /// A lorry on so many axles, which steer by their distance from its middle. The first four are driven.
 pub fn centipede(axles: usize) -> CarDef {
@@ -91,4 +92,43 @@ fn more_than_twelve_axles_or_four_differentials_are_refused_and_physics_1_keeps_
     car.differential.push(car.differential[0].clone());
     car.differential[4].axle = 4;
     assert!(refusal(Edition::NEWEST, &car).starts_with("differential"));
+}
+
+#[test]
+fn the_last_of_twenty_four_wheels_are_damaged_saved_and_repaired_like_the_first() {
+    let mut lorry = centipede(12);
+    lorry.enable |= Components::DAMAGE | Components::WHEEL_DAMAGE;
+    lorry.damage.wheel_limit = fx(0.05);
+    // It rolls into a wall nose first, or tail first.
+    let crash = |speed: f64| {
+        let scene = Scene::flat().car(lorry.clone(), pose([0.0; 3], [0.0; 3]), speed);
+        let mut world = scene.block([20.0, 4.0, 1.0], [0.0, 2.0, 10.5 * speed.signum()]).world();
+        let mut lost = Vec::new();
+        for _ in 0..15 {
+            world.step(&[controls().neutral()], &[]);
+            lost.extend(world.events().iter().filter_map(|event| match event.kind {
+                EventKind::WheelDetached { wheel, .. } => Some(wheel),
+                _ => None,
+            }));
+        }
+        lost.sort_unstable();
+        (world, lost)
+    };
+    let (_, lost_ahead) = crash(15.0);
+    let (mut world, lost_behind) = crash(-15.0);
+    assert_eq!((&lost_ahead[..], &lost_behind[..]), (&[0, 1][..], &[22, 23][..]));
+
+    let report = |world: &World| world.car(0).unwrap().damage_report();
+    let damage = report(&world);
+    assert_eq!(damage.wheels.len(), 24);
+    assert!(damage.wheels[23].detached && damage.wheels[23].push.z > fx(0.04) && damage.wheels[8].push.z.is_zero());
+    let saved = Snapshot::from_bytes(&world.save().to_bytes(), world.definitions()).unwrap();
+    assert_eq!(report(&World::from_snapshot(world.definitions().clone(), &saved).unwrap()), damage);
+
+    let car = world.car(0).unwrap().id();
+    let away = Command::Teleport { car, pose: pose([0.0, 0.0, 50.0], [0.0; 3]), speed: Fx::ZERO };
+    world.step(&[], &[away, Command::Repair(car)]);
+    assert!(report(&world).wheels.iter().all(|wheel| !wheel.detached && wheel.push.z.is_zero()));
+    world.step(&[], &[Command::SetDamage { car, damage: Box::new(damage.clone()) }]);
+    assert_eq!(report(&world).wheels, damage.wheels);
 }
