@@ -57,7 +57,7 @@ pub struct CarView {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct WheelView {
-    /// Of its hub, with steer, spin and travel. Its axle is along X.
+    /// Of its hub, with steer, camber, spin and travel. Its axle is along X.
     pub transform: Transform,
     /// The same without spin: for a brake caliper, or to find the ground under it.
     pub carrier: Transform,
@@ -145,7 +145,9 @@ impl CarView {
             let before = view.mounts.get(ticks as usize).filter(|_| !self.jumped).copied().unwrap_or(latest);
             let (mounts, mount) = ([before, latest], before.lerp(latest, moment.fraction));
             let carrier = chassis.then(mount.truncate(), Quat::from_rotation_y(mount.w));
-            let (transform, radius) = (carrier.then(Vec3::ZERO, Quat::from_rotation_x(angle)), wheel.radius.to_f32());
+            let leaning = Quat::from_rotation_z(-wheel.camber.to_f32());
+            let transform = carrier.then(Vec3::ZERO, leaning * Quat::from_rotation_x(angle));
+            let radius = wheel.radius.to_f32();
             *view = WheelView { transform, carrier, angle, radius, blur: 0.0, attached: !wheel.detached, mounts };
         }
     }

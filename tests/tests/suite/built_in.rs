@@ -54,6 +54,20 @@ fn each_car_performs_like_its_kind() {
 }
 
 #[test]
+fn each_car_coasts_as_its_drag_and_its_tyres_say() {
+    for name in POWERED {
+        let car = built_in(name);
+        let mut drive = on_asphalt(name, "sport", HUNDRED).drive();
+        let slowing = -drive.hold(2.0, controls().neutral()).acceleration_since(1.0);
+        let (mass, speed) = (car.chassis.mass.to_f64(), drive.at(1.5).speed);
+        let force = 0.5 * 1.225 * car.aero.drag_area.to_f64() * speed * speed + car.tyre.rolling_resistance.to_f64() * mass * G;
+        let wheels: f64 = car.axle.iter().map(|axle| 2.0 * (axle.wheel_inertia / axle.wheel_radius.squared()).to_f64()).sum();
+        assert_near(slowing, force / (mass + wheels), 0.02);
+        assert!((0.2..0.45).contains(&slowing), "the {name} slows at {slowing} m/s²");
+    }
+}
+
+#[test]
 fn no_car_rolls_over_in_a_swerve_under_any_preset() {
     for preset in ["simulation", "comfort", "sport", "drift", "arcade"] {
         for (name, (speed, steer)) in POWERED.into_iter().flat_map(|name| [(name, (15.0, 1.0)), (name, (30.0, 0.3))]) {
