@@ -2,6 +2,7 @@
 
 use rewheel_core::import::{CarFile, ImportError, Inspection, Scenario};
 use rewheel_core::math::Curve;
+use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::CarDef;
 use rewheel_core::world::Edition;
 use rewheel_tests::{assert_near, fx};
@@ -43,6 +44,12 @@ fn magic_formula(slip: f64, stiffness: f64, c: f64, d: f64, e: f64) -> f64 {
     d * (c * (x - e * (x - x.atan())).atan()).sin()
 }
 
+fn touring_forward(slip: f64, load: f64) -> f64 {
+    let dfz = load - 1.0;
+    let stiffness = (19.5 + 2.4 * dfz) * (-0.3 * dfz).exp() * 1.05;
+    magic_formula(slip, stiffness, 1.58 * 0.97, (1.12 - 0.09 * dfz) * 0.95, 0.3 * 1.1)
+}
+
 /// `formula` takes a slip, and a load in nominal loads.
 #[track_caller]
 fn assert_follows(tyre: &Value, axis: &str, nominal_load: f64, formula: impl Fn(f64, f64) -> f64) {
@@ -58,11 +65,7 @@ fn assert_follows(tyre: &Value, axis: &str, nominal_load: f64, formula: impl Fn(
 fn a_pac2002_tyre_follows_its_formula_at_every_slip_and_load() {
     let tyre = keys(TOURING);
     let cornering = |load: f64| 16.5 * 1.15 * (2.0 * (load / 1.75).atan()).sin() / load;
-    assert_follows(&tyre, "forward", 3600.0, |slip, load| {
-        let dfz = load - 1.0;
-        let stiffness = (19.5 + 2.4 * dfz) * (-0.3 * dfz).exp() * 1.05;
-        magic_formula(slip, stiffness, 1.58 * 0.97, (1.12 - 0.09 * dfz) * 0.95, 0.3 * 1.1)
-    });
+    assert_follows(&tyre, "forward", 3600.0, touring_forward);
     assert_follows(&tyre, "sideways", 3600.0, |slip, load| {
         magic_formula(slip, cornering(load), 1.32 * 1.03, (1.02 - 0.13 * (load - 1.0)) * 0.92, -0.7 * 0.8)
     });
@@ -196,4 +199,30 @@ fn a_scenario_needs_physics_2_for_a_tyre_file_and_lists_it_among_its_sources() {
     assert!(refusal.line == Some(3) && refusal.cause.contains("add `physics = 2`"), "{refusal}");
     assert!(load("physics = 2", "slik.tir").unwrap_err().cause.contains("slick.tir"));
     assert!(load("physics = 2", "slick.tir").unwrap().sources[0].ends_with("slick.tir"));
+}
+
+#[test]
+fn a_car_on_locked_wheels_slides_at_the_formulas_friction_for_its_load() {
+    const GRAVITY: f64 = 9.81;
+    let axle = |offset: f64| format!("{{ offset = {offset}, brake_torque = 9000 }}");
+    for load in [0.6, 2.0] {
+        // Its centre of mass is so low that braking shifts no load.
+        let mass = 4.0 * load * 3600.0 / GRAVITY;
+        let text = format!(
+            "physics = 2\nbehavior = 'simulation'\nplane = [{{}}]\n\
+             surface = [{{ name = 'asphalt', forward_grip = 1, sideways_grip = 1 }}]\n\
+             [[car]]\nspeed = 30\nscript = [{{ at = 0, brake = 1 }}]\n\
+             [car.model]\ntyre.file = 'touring.tir'\naero.drag_area = 0\n\
+             chassis = {{ mass = {mass}, mass_height = 0.05 }}\naxle = [{}, {}]",
+            axle(1.4),
+            axle(-1.4),
+        );
+        let mut runner = Runner::new(&Scenario::from_toml(&text, FOLDER).unwrap()).unwrap();
+        let mut speed_after_a_second = || {
+            (0..60).for_each(|_| runner.step(&[]));
+            runner.world().car(0).unwrap().speed().to_f64()
+        };
+        let slowing = speed_after_a_second() - speed_after_a_second();
+        assert_near(slowing, GRAVITY * touring_forward(1.0, load), 0.015);
+    }
 }
