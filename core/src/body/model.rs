@@ -1,5 +1,6 @@
 //! What is baked for each kind of body.
 
+use super::MAX_SPIN;
 use crate::geometry::{Convex, Part};
 use crate::invalid::check_ranges;
 use crate::math::{Fx, Vec3};
@@ -36,6 +37,8 @@ pub(crate) struct BodyModel {
     pub(crate) inverse_levers: Vec3,
     /// The radius of its largest sphere or capsule, in m; zero if it has none.
     pub(crate) rolling_radius: Fx,
+    /// The fastest that it turns about each of its axes, in rad/s.
+    pub(crate) most_spin: Fx,
     /// The centre of mass, seen from the origin of the definition.
     pub(crate) mass_centre: Vec3,
     /// The middle of a box around the parts, and around a car's wheels.
@@ -92,6 +95,7 @@ impl BodyModel {
             levers: Vec3::ZERO,
             inverse_levers: Vec3::ZERO,
             rolling_radius: parts.iter().filter_map(Convex::radius).max().unwrap_or_default(),
+            most_spin: MAX_SPIN,
             mass_centre,
             middle: parts[0].centre,
             half_size: Vec3::ZERO,

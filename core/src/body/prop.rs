@@ -1,7 +1,7 @@
 //! The definition of a body that is not a car.
 
-use super::{BodyModel, BodySetting, Layers, Locks, Material};
-use crate::geometry::Part;
+use super::{BodyModel, BodySetting, Layers, Locks, MAX_BALL_SPIN, MAX_SPEED, MAX_SPIN, Material};
+use crate::geometry::{Part, Shape};
 use crate::math::{Fx, Vec3};
 use crate::{Invalid, fx};
 use alloc::string::String;
@@ -102,6 +102,16 @@ impl PropDef {
         ]
         .into_iter()
         .filter_map(|(is_given, setting)| is_given.then_some(setting))
+    }
+
+    /// The fastest that it turns. The solver takes a tick's turn to be small, which only a ball can do without.
+    pub(crate) fn most_spin(&self) -> Fx {
+        match self.parts[..] {
+            [Part { shape: Shape::Sphere { radius }, .. }] if self.mass.is_some() => {
+                MAX_SPEED.div_within(radius, MAX_BALL_SPIN).max(MAX_SPIN)
+            }
+            _ => MAX_SPIN,
+        }
     }
 
     pub(crate) fn bake(&self, surface_count: usize) -> Result<BodyModel, Invalid> {

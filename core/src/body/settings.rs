@@ -1,6 +1,6 @@
 //! What a game can set for one body: how it falls, slows and turns, and what it meets.
 
-use super::{BodyModel, GRAVITY, MAX_SPEED, MAX_SPIN};
+use super::{BodyModel, GRAVITY, MAX_BALL_SPIN, MAX_SPEED};
 use crate::math::{Fx, Vec3};
 use crate::{Invalid, fx};
 use bytemuck::{Pod, Zeroable};
@@ -88,7 +88,7 @@ pub enum BodySetting {
     AngularDamping(Fx),
     /// The fastest that it moves, from 0.01 to 400 m/s.
     SpeedLimit(Option<Fx>),
-    /// The fastest that it turns, from 0.01 to 100 rad/s.
+    /// The fastest that it turns, from 0.01 to 2,000 rad/s.
     SpinLimit(Option<Fx>),
     /// From 0.1 to 100,000 kg; `None` for its model's. Its inertia scales with it. So do a car's springs, engine and
     /// brakes: it drives as before, and weighs this much on whatever it meets.
@@ -114,7 +114,7 @@ impl BodySetting {
             Self::Gravity(gravity) => gravity.map_or(Ok(()), check_gravity),
             Self::Damping(rate) | Self::AngularDamping(rate) => range(Some(rate), Fx::ZERO, fx!(100), "1/s"),
             Self::SpeedLimit(limit) => range(limit, fx!(0.01), MAX_SPEED, "m/s"),
-            Self::SpinLimit(limit) => range(limit, fx!(0.01), MAX_SPIN, "rad/s"),
+            Self::SpinLimit(limit) => range(limit, fx!(0.01), MAX_BALL_SPIN, "rad/s"),
             Self::Mass(mass) => range(mass, fx!(0.1), fx!(100000), "kg"),
             Self::Lock(_) => Ok(()),
         }

@@ -1,6 +1,6 @@
 //! A body's row in the state.
 
-use super::{MAX_SPEED, MAX_SPIN};
+use super::{BodyModel, MAX_SPEED};
 use crate::Invalid;
 use crate::math::{Pose, Vec3};
 use bytemuck::{Pod, Zeroable};
@@ -118,9 +118,9 @@ impl BodyState {
         self.pose.rotation.rotate(self.spin)
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self, model: &BodyModel) -> Result<(), Invalid> {
         self.pose.validate().map_err(|error| error.within("pose"))?;
         self.velocity.validate("velocity", MAX_SPEED, "m/s")?;
-        self.spin.validate("spin", MAX_SPIN, "rad/s")
+        self.spin.validate("spin", model.most_spin, "rad/s")
     }
 }

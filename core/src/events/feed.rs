@@ -205,6 +205,7 @@ fn subject(mut kind: EventKind) -> EventKind {
         EventKind::PropCollision { point, impulse, speed, .. } => {
             (*point, *impulse, *speed) = (Vec3::ZERO, Fx::ZERO, Fx::ZERO);
         }
+        EventKind::JointBroken { point, .. } => *point = Vec3::ZERO,
         EventKind::Damaged { damage, .. } => *damage = Fx::ZERO,
         EventKind::PartDetached { body, .. } | EventKind::WheelDetached { body, .. } => *body = None,
         EventKind::Race(RaceEvent::Sector { time, .. } | RaceEvent::Lap { time, .. }) => *time = Fx::ZERO,

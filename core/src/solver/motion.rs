@@ -1,6 +1,6 @@
 //! A body as the solver sees it.
 
-use crate::body::{BodyModel, BodyState, GRAVITY, MAX_SPEED, MAX_SPIN};
+use crate::body::{BodyModel, BodyState, GRAVITY, MAX_SPEED};
 use crate::math::{Fx, Pose, Quat, Vec3};
 
 /// Linear parts are along the world's axes. Angular parts are about the body's own axes as they lay at the start of the
@@ -19,6 +19,7 @@ pub(crate) struct Motion {
     pub(crate) acceleration: Vec3,
     /// In rad/s².
     pub(crate) angular_acceleration: Vec3,
+    pub(crate) most_spin: Fx,
 }
 
 impl Motion {
@@ -28,6 +29,7 @@ impl Motion {
         Self {
             velocity: body.velocity,
             spin: body.spin,
+            most_spin: model.most_spin,
             mass: model.mass,
             inverse_inertia: model.inverse_inertia,
             acceleration: Vec3::new(Fx::ZERO, weight, Fx::ZERO),
@@ -45,7 +47,7 @@ impl Motion {
     #[inline]
     pub(crate) fn restrain(&mut self) {
         self.velocity = self.velocity.map(|part| part.limit(MAX_SPEED));
-        self.spin = self.spin.map(|part| part.limit(MAX_SPIN));
+        self.spin = self.spin.map(|part| part.limit(self.most_spin));
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::cars::components;
 use super::dice::Dice;
 use super::scenes::behavior;
-use crate::body::{BodySetting, Layers, Locks, MAX_GRAVITY, MAX_SPEED, MAX_SPIN};
+use crate::body::{BodySetting, Layers, Locks, MAX_BALL_SPIN, MAX_GRAVITY, MAX_SPEED, MAX_SPIN};
 use crate::collision::TriggerSpawn;
 use crate::damage::{Damage, Dent, Fixing};
 use crate::fx;
@@ -94,7 +94,7 @@ impl Maker<'_> {
         let trigger = self.index(usize::from(self.world.free_trigger()) + 1);
         let carrier = self.other();
         let place = if carrier.is_some() { Pose { position: self.vector(fx!(3), fx!(500)), ..pose } } else { pose };
-        match self.dice.below(18) {
+        match self.dice.below(19) {
             0 => Command::SetGravity(self.vector(fx!(12), MAX_GRAVITY)),
             1..=4 => Command::SetBody { body, setting: self.setting() },
             5 => {
@@ -128,6 +128,10 @@ impl Maker<'_> {
                 let (body, other) = hinge.map_or((body, carrier), |joint| (joint.body, joint.other));
                 Command::SetMotor { body, other, motor: (!self.dice.one_in(4)).then(|| self.motor()) }
             }
+            16 => {
+                let usual = self.dice.pick(&[MAX_SPIN.half(), MAX_BALL_SPIN.half()]);
+                Command::SetMotion { body, velocity: Vec3::ZERO, angular_velocity: self.vector(usual, MAX_BALL_SPIN) }
+            }
             _ => Command::Join(self.driven_joint(body)),
         }
     }
@@ -140,7 +144,7 @@ impl Maker<'_> {
             2 => BodySetting::Damping(self.number(fx!(3), fx!(100)).abs()),
             3 => BodySetting::AngularDamping(self.number(fx!(3), fx!(100)).abs()),
             4 => BodySetting::SpeedLimit(is_set.then(|| self.number(fx!(20), MAX_SPEED).abs())),
-            5 => BodySetting::SpinLimit(is_set.then(|| self.number(fx!(5), MAX_SPIN).abs())),
+            5 => BodySetting::SpinLimit(is_set.then(|| self.number(fx!(5), MAX_BALL_SPIN).abs())),
             6 => BodySetting::Mass(is_set.then(|| self.number(fx!(2000), fx!(100000)).abs().max(fx!(0.1)))),
             7 => BodySetting::Layers(self.layers()),
             8 => BodySetting::Mask(self.layers()),

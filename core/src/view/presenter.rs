@@ -108,16 +108,18 @@ impl Presenter {
                 .map(|car| (car.id(), car.model(), car.wheels().len()));
             shown.take_if(|Shown { view, .. }| car != Some((view.id, view.model, view.wheels.len())));
         }
+        for event in news.events(Stage::Predicted) {
+            if let EventKind::PropTeleported { body } = event.kind
+                && let Some(motion) = self.motions.get_mut(usize::from(body.slot))
+            {
+                *motion = None;
+            }
+        }
         for body in world.bodies().filter(|body| !body.is_taken_out()) {
             let slot = usize::from(body.id().slot);
             self.motions.resize(self.motions.len().max(slot + 1), None);
             let car = body.car().filter(|_| body.kind() == BodyKind::Car).and_then(|car| world.car(car.slot.into()));
-            let jumped = match car {
-                Some(car) => self.has_jumped(&car, news),
-                None => {
-                    news.events(Stage::Predicted).any(|it| it.kind == EventKind::PropTeleported { body: body.id() })
-                }
-            };
+            let jumped = car.is_some_and(|car| self.has_jumped(&car, news));
             let mut motion = Motion::new(&body, self.origin, &moment);
             if let Some(last) = self.motions[slot].filter(|last| last.id == body.id() && !jumped) {
                 motion.follow(&last, &moment);

@@ -133,13 +133,17 @@ impl Definitions {
         check_gravity(content.gravity)?;
         content.rules.validate(content.cars.len(), content.presets.len()).map_err(|error| error.within("rules"))?;
         content.course.as_ref().map_or(Ok(()), Course::validate).map_err(|error| error.within("course"))?;
-        let mut bodies = Invalid::collect("props", &content.props, |prop| prop.bake(content.surfaces.len()))?;
+        let revision = Revision::of(edition);
+        let mut bodies = Invalid::collect("props", &content.props, |prop| {
+            let model = prop.bake(content.surfaces.len())?;
+            Ok(BodyModel { most_spin: (revision.most_spin)(prop), ..model })
+        })?;
         let substeps =
             [Substep::ROLLING_RATE, Substep::TOUCHING_RATE].map(|rate| Substep::new(content.tick_rate, rate));
         let lists = (&content.cars[..], &content.presets[..], &content.surfaces[..]);
         Ok(Arc::new(Self {
-            catalogue: Catalogue::new(lists, content.tick_rate, &mut bodies, Revision::of(edition).bake_wheels)?,
-            revision: Revision::of(edition),
+            catalogue: Catalogue::new(lists, content.tick_rate, &mut bodies, revision.bake_wheels)?,
+            revision,
             triggers: Triggers::new(&content.triggers)?,
             level: LevelIndex::new(&content.level, content.surfaces.len()).map_err(|error| error.within("level"))?,
             layout: content.course.as_ref().map(Layout::new),

@@ -9,10 +9,10 @@ use super::pipeline;
 use super::scratch::{self, Scratch};
 use super::state::State;
 use crate::Invalid;
-use crate::body::{BodyId, BodyState};
+use crate::body::{BodyId, BodyModel, BodyState, PropDef};
 use crate::edition::Edition;
 use crate::frozen::physics1;
-use crate::math::{Quat, Random, Vec3};
+use crate::math::{Fx, Quat, Random, Vec3};
 use crate::vehicle::{BakeWheels, Input, bake_corners};
 
 /// A component's turn, which draws from the random numbers that it is given.
@@ -36,8 +36,10 @@ pub(crate) struct Revision {
     pub(crate) claim_slot: fn(&mut Editor<'_>, &BodyState) -> Option<BodyId>,
     /// Runs a turn of the component with an index, and returns what the state's random numbers are afterwards.
     pub(crate) with_random: fn(&State, usize, Stage, Drawing<'_>) -> Random,
+    /// The fastest that a valid kind of prop turns.
+    pub(crate) most_spin: fn(&PropDef) -> Fx,
     /// Checks an angular velocity that a command gives, and turns it onto the axes of a body with a rotation.
-    pub(crate) checked_spin: fn(Quat, Vec3) -> Result<Vec3, Invalid>,
+    pub(crate) checked_spin: fn(&BodyModel, Quat, Vec3) -> Result<Vec3, Invalid>,
     /// Swaps the car in a slot for one of another model.
     pub(crate) change_car: fn(&mut Editor<'_>, usize, u16) -> Result<(), Invalid>,
     /// Fails for a state that only another revision can reach.
@@ -53,6 +55,7 @@ const NEWEST: Revision = Revision {
     wake_around: edit::wake_around,
     claim_slot: edit::claim_slot,
     with_random: game::with_random,
+    most_spin: PropDef::most_spin,
     checked_spin: edit::checked_spin,
     change_car: edit::change_car,
     validate: |state| Invalid::unless(state.contacts.is_empty(), "contacts", "belong to physics 1"),

@@ -105,7 +105,7 @@ impl State {
         Invalid::unless(fits, "kind", "does not fit its model or its car")?;
         Invalid::unless(body.is(BodyKind::Car) || !body.is_taken_out(), "asleep", "marks it as a car that is out")?;
         Invalid::range("ghost", body.ghost, Ghost::NO, Ghost::RETIRED, "")?;
-        body.validate()
+        body.validate(&definitions.bodies[model])
     }
 
     fn validate_links(&self, definitions: &Definitions) -> Result<(), Invalid> {

@@ -47,6 +47,9 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
 }
 
 /// Runs a scenario to its end, into the logs and the recording.
+/// A component may have a command refused in every tick.
+const MOST_REFUSALS_SHOWN: u64 = 10;
+
 fn simulate(
     scenario: &Scenario,
     mut logs: Logs,
@@ -59,11 +62,19 @@ fn simulate(
     let bar = console.progress("simulating", scenario.ticks.into());
     // The slot of a car that was removed keeps its last input, since a change would take room in the recording.
     let mut held_inputs = Vec::new();
+    let mut refused = 0_u64;
     logs.write(runner.world())?;
     while !runner.is_over() {
         runner.step(&held_inputs);
         runner.last_inputs().clone_into(&mut held_inputs);
         logs.write(runner.world())?;
+        for refusal in runner.world().refusals() {
+            refused += 1;
+            if refused <= MOST_REFUSALS_SHOWN {
+                let tick = refusal.event.tick;
+                bar.suspend(|| console.warn(format_args!("a command was refused at tick {tick}: {}", refusal.reason)));
+            }
+        }
         if let Some((output, writer)) = &mut recording {
             runner.write_last_step(writer);
             let sealed = writer.take_bytes();
@@ -74,6 +85,9 @@ fn simulate(
         if runner.world().tick().is_multiple_of(PROGRESS_STEP) {
             bar.set_position(runner.world().tick().into());
         }
+    }
+    if refused > MOST_REFUSALS_SHOWN {
+        bar.suspend(|| console.warn(format_args!("{refused} commands were refused in all; --events lists them")));
     }
     let mut outputs = logs.into_outputs();
     if let Some((mut output, writer)) = recording {

@@ -20,6 +20,17 @@ fn a_run_repeats_to_the_byte_and_feels_a_touch_of_steering() {
 }
 
 #[test]
+fn a_run_says_why_a_command_was_refused() {
+    let folder = Folder::new();
+    let scenario = "physics = 2\nseconds = 1\nsphere = [{ name = 'lamp', radius = 1, mass = 9 }]
+        joint = [{ body = 'lamp', position = [0, 2, 0], break_force = 1 }]
+        command = [{ at = 0.5, prop = 'lamp', release = true }]";
+    folder.write("lamp.toml", scenario);
+    let stderr = folder.run("run lamp.toml", 0).stderr;
+    assert!(stderr.contains("a command was refused at tick 31: body is not joined to the other"), "{stderr}");
+}
+
+#[test]
 fn run_check_and_verify_agree() {
     let folder = Folder::new();
     folder.write("drive.toml", DRIVE.replace("STEER", "0.3") + "[[command]]\nat = 1\nbehavior = 'drift'\n");

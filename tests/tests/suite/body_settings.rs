@@ -2,10 +2,14 @@
 
 use crate::played::{Played, assert_within, newest, refusal_of};
 use crate::recordings::{Run, scenario};
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
 use rewheel_core::body::BodySetting;
 use rewheel_core::replay::{Verdict, Verifier};
+use rewheel_core::testing::commands;
 use rewheel_core::world::{BodyId, CarId, Command, EventKind};
 use rewheel_tests::{assert_near, at, floats, fx, vec3};
+use std::mem::discriminant;
 
 #[test]
 fn bodies_fall_with_the_worlds_gravity_their_scale_or_their_own() {
@@ -216,6 +220,25 @@ fn a_file_is_told_which_key_is_wrong_or_needs_physics_2() {
     let mut old = scenario(ball).world().unwrap();
     old.step(&[], &[Command::SetGravity(vec3([0.0; 3]))]);
     assert!(old.refusals()[0].reason.problem.contains("physics = 2"));
+}
+
+#[test]
+fn every_command_survives_json_and_the_manuals_is_read() {
+    let world = newest("car = [{ model = 'coupe' }]\nsphere = [{ radius = 1, mass = 1 }]").world().unwrap();
+    let mut runner = TestRunner::deterministic();
+    for _ in 0..500 {
+        let command = commands().new_tree(&mut runner).unwrap().current().command(&world);
+        let json = serde_json::to_string(&command).unwrap();
+        // Wild numbers are beyond what a JSON number holds exactly, so only the kind is compared.
+        if let Ok(read) = serde_json::from_str::<Command>(&json) {
+            assert_eq!(discriminant(&read), discriminant(&command), "{json}");
+        } else {
+            assert!(json.contains("214748364"), "{json}");
+        }
+    }
+    let json = r#"{"set_body": {"body": {"slot": 1, "generation": 2}, "setting": {"gravity_scale": 0.5}}}"#;
+    let expected = Command::SetBody { body: BodyId::at_start(1), setting: BodySetting::GravityScale(fx(0.5)) };
+    assert_eq!(serde_json::from_str::<Command>(json).unwrap(), expected);
 }
 
 #[test]

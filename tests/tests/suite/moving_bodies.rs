@@ -1,6 +1,6 @@
 //! Impulses, teleports, platforms' targets, and cars that are swapped or taken out of the world.
 
-use crate::played::{Played, assert_within, newest};
+use crate::played::{Played, assert_within, newest, refusal_of};
 use rewheel_core::geometry::Ray;
 use rewheel_core::vehicle::Upgrades;
 use rewheel_core::world::{BodyId, CarId, Command, EventKind};
@@ -30,10 +30,14 @@ fn impulses_change_momentum_and_angular_momentum_by_as_much() {
 fn a_small_ball_can_be_set_rolling() {
     let played = Played::new(
         "seconds = 0.5\nplane = [{}]\nsphere = [{ name = 'ball', radius = 0.1, mass = 0.4, position = [0, 0.1, 0] }]
-        command = [{ at = 0, prop = 'ball', velocity = [0, 0, 9], angular_velocity = [90, 0, 0] }]",
+        command = [{ at = 0, prop = 'ball', velocity = [0, 0, 30], angular_velocity = [300, 0, 0] }]",
     );
-    assert_near(played.velocity("ball", 0.5)[2], 9.0, 0.01);
-    assert_near(played.spin("ball", 0.5)[0], 90.0, 0.01);
+    assert_near(played.velocity("ball", 0.5)[2], 30.0, 0.01);
+    assert_near(played.spin("ball", 0.5)[0], 300.0, 0.01);
+
+    let spun = |shape: &str| format!("physics = 2\n{shape}\nmass = 1\nangular_velocity = [900, 0, 0]");
+    assert!(refusal_of(&spun("[[sphere]]\nradius = 0.5")).contains("within 800 rad/s"));
+    assert!(refusal_of(&spun("[[box]]\nsize = [0.1, 0.1, 0.1]")).contains("within 100 rad/s"));
 }
 
 #[test]

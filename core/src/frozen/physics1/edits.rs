@@ -1,6 +1,6 @@
 //! This revision's edits. Waking, slots and random numbers are shared across the whole world.
 
-use crate::body::{BodyId, BodyKind, BodyState};
+use crate::body::{BodyId, BodyKind, BodyModel, BodyState};
 use crate::geometry::Ray;
 use crate::math::{Quat, Random, Vec3};
 use crate::solver::JointKind;
@@ -32,7 +32,7 @@ pub(super) fn with_random(state: &State, _: usize, _: Stage, turn: &mut dyn FnMu
     random
 }
 
-pub(super) fn checked_spin(rotation: Quat, angular_velocity: Vec3) -> Result<Vec3, Invalid> {
+pub(super) fn checked_spin(_: &BodyModel, rotation: Quat, angular_velocity: Vec3) -> Result<Vec3, Invalid> {
     angular_velocity.validate("angular_velocity", fx!(50), "rad/s")?;
     Ok(rotation.basis().to_local(angular_velocity))
 }

@@ -19,6 +19,7 @@ mod triggers;
 
 mod pipeline;
 
+use crate::body::MAX_SPIN;
 use crate::world::revision::Revision;
 
 pub(crate) use manifold::ContactState;
@@ -33,6 +34,7 @@ pub(crate) const REVISION: Revision = Revision {
     wake_around: edits::wake_all,
     claim_slot: edits::claim_slot,
     with_random: edits::with_random,
+    most_spin: |_| MAX_SPIN,
     checked_spin: edits::checked_spin,
     change_car: edits::change_car,
     validate: edits::validate,

@@ -60,7 +60,11 @@ pub(super) fn spawn_prop(editor: &mut Editor<'_>, spawn: &PropSpawn) -> Result<(
     spawn.velocity.validate("velocity", MAX_SPEED, "m/s")?;
     let origin = Pose { rotation: spawn.pose.rotation.normalized(), ..spawn.pose };
     let pose = origin.then(&Pose::at(editor.definitions.bodies[model].mass_centre));
-    let spin = (editor.definitions.revision.checked_spin)(pose.rotation, spawn.angular_velocity)?;
+    let spin = (editor.definitions.revision.checked_spin)(
+        &editor.definitions.bodies[model],
+        pose.rotation,
+        spawn.angular_velocity,
+    )?;
     let def = &editor.definitions.content().props[model];
     joints::check_room_for_locks(editor.state, def.lock)?;
     let body = BodyState { velocity: spawn.velocity, spin, ..BodyState::new(BodyKind::Prop, spawn.model, pose) };

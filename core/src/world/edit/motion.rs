@@ -1,7 +1,7 @@
 //! Setting bodies moving: velocities, impulses and platforms' targets.
 
 use super::editor::Editor;
-use crate::body::{MAX_SPEED, MAX_SPIN, TargetState};
+use crate::body::{BodyModel, MAX_SPEED, TargetState};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::world::query::Body;
 use crate::world::state::State;
@@ -9,20 +9,21 @@ use crate::{Invalid, fx};
 use alloc::format;
 
 /// An angular velocity about the world's axes as the spin of a body that is turned so, if a body can spin that fast.
-pub(crate) fn checked_spin(rotation: Quat, angular_velocity: Vec3) -> Result<Vec3, Invalid> {
+pub(crate) fn checked_spin(model: &BodyModel, rotation: Quat, angular_velocity: Vec3) -> Result<Vec3, Invalid> {
     /// So that the fastest spin can be read and given back, in spite of rounding.
     const SLACK: Fx = fx!(0.001);
+    let most = model.most_spin;
     let too_fast = || {
         let Vec3 { x, y, z } = angular_velocity;
-        let problem = format!("is [{x}, {y}, {z}]; it must be within {MAX_SPIN} rad/s about each of the body's axes");
+        let problem = format!("is [{x}, {y}, {z}]; it must be within {most:.0} rad/s about each of the body's axes");
         Invalid::new("angular_velocity", problem)
     };
-    angular_velocity.validate("", MAX_SPIN * 2, "").map_err(|_| too_fast())?;
+    angular_velocity.validate("", most * 2, "").map_err(|_| too_fast())?;
     let spin = rotation.basis().to_local(angular_velocity);
-    if spin.largest() > MAX_SPIN + SLACK {
+    if spin.largest() > most + SLACK {
         return Err(too_fast());
     }
-    Ok(spin.map(|part| part.limit(MAX_SPIN)))
+    Ok(spin.map(|part| part.limit(most)))
 }
 
 pub(super) fn set_motion(
@@ -33,7 +34,8 @@ pub(super) fn set_motion(
 ) -> Result<(), Invalid> {
     let body = &mut state.bodies[slot];
     velocity.validate("velocity", MAX_SPEED, "m/s")?;
-    body.spin = (definitions.revision.checked_spin)(body.pose.rotation, angular_velocity)?;
+    let model = &definitions.bodies[usize::from(body.model)];
+    body.spin = (definitions.revision.checked_spin)(model, body.pose.rotation, angular_velocity)?;
     body.velocity = velocity;
     body.still_ticks = 0;
     drop_target(state, slot);
@@ -81,12 +83,12 @@ pub(super) fn apply_angular_impulse(editor: &mut Editor<'_>, slot: usize, impuls
 /// Applies a linear and an angular impulse, each for one kilogram and along the world's axes.
 fn change_velocities(Editor { definitions, state, .. }: &mut Editor<'_>, slot: usize, linear: Vec3, angular: Vec3) {
     let body = &mut state.bodies[slot];
-    let inverse_inertia = definitions.bodies[usize::from(body.model)].inverse_inertia;
+    let BodyModel { inverse_inertia, most_spin, .. } = definitions.bodies[usize::from(body.model)];
     let angular = body.pose.rotation.basis().to_local(angular);
     let gained: Vec3 =
-        [0, 1, 2].map(|axis| angular[axis].div_within(inverse_inertia[axis].recip(), MAX_SPIN * 2)).into();
+        [0, 1, 2].map(|axis| angular[axis].div_within(inverse_inertia[axis].recip(), most_spin * 2)).into();
     body.velocity = (body.velocity + linear).map(|part| part.limit(MAX_SPEED));
-    body.spin = (body.spin + gained).map(|part| part.limit(MAX_SPIN));
+    body.spin = (body.spin + gained).map(|part| part.limit(most_spin));
     body.still_ticks = 0;
 }
 

@@ -3,7 +3,7 @@
 use super::editor::Editor;
 use super::{joints, motion, towing, triggers, wheels};
 use crate::Invalid;
-use crate::body::{BodyKind, BodyState, Ghost, MAX_SPIN};
+use crate::body::{BodyKind, BodyState, Ghost};
 use crate::math::{Pose, Vec3};
 use crate::world::event::EventKind;
 
@@ -41,7 +41,8 @@ fn relocate(editor: &mut Editor<'_>, slot: usize, pose: Pose) {
     let state = &mut *editor.state;
     state.forget_contacts(slot as u16);
     let body = &mut state.bodies[slot];
-    body.spin = pose.rotation.basis().to_local(body.angular_velocity()).map(|part| part.limit(MAX_SPIN));
+    let most_spin = editor.definitions.bodies[usize::from(body.model)].most_spin;
+    body.spin = pose.rotation.basis().to_local(body.angular_velocity()).map(|part| part.limit(most_spin));
     body.pose = Pose { position: pose.position.map(|part| part.limit(Pose::RANGE)), ..pose };
     if body.is(BodyKind::Car) {
         body.ghost = body.ghost.max(Ghost::UNTIL_CLEAR);

@@ -4,12 +4,13 @@ use super::installed::Fitted;
 use super::turn::MOST_ACCELERATION;
 use super::{Bytes, Stage, Turn};
 use crate::Invalid;
-use crate::body::{BodyState, MAX_SPEED, MAX_SPIN};
+use crate::body::{BodyState, MAX_SPEED};
 use crate::math::{Fx, Random};
 use crate::solver::Motion;
 use crate::vehicle::Input;
 use crate::work::price;
 use crate::world::command::Command;
+use crate::world::definitions::Definitions;
 use crate::world::event::EventKind;
 use crate::world::instance::World;
 use crate::world::scratch::AppliedForce;
@@ -60,7 +61,7 @@ pub(crate) fn run_stage(world: &mut World, stage: Stage) {
     match stage {
         Stage::Before => wake_pushed_bodies(forces, &mut state.bodies),
         Stage::Wheels => hand_forces_to_solver(forces, &state.bodies, &mut scratch.motions),
-        _ => apply_forces_as_impulses(forces, definitions.clock.seconds, &mut state.bodies),
+        _ => apply_forces_as_impulses(forces, definitions, &mut state.bodies),
     }
 }
 
@@ -178,12 +179,14 @@ fn hand_forces_to_solver(forces: &mut Vec<AppliedForce>, bodies: &[BodyState], m
     });
 }
 
-fn apply_forces_as_impulses(forces: &mut Vec<AppliedForce>, seconds: Fx, bodies: &mut [BodyState]) {
+fn apply_forces_as_impulses(forces: &mut Vec<AppliedForce>, definitions: &Definitions, bodies: &mut [BodyState]) {
+    let seconds = definitions.clock.seconds;
     for AppliedForce { body, linear, angular } in forces.drain(..) {
         let slot = usize::from(body.slot);
         if let Some(row) = bodies.get_mut(slot).filter(|row| row.id(slot) == body && !row.is_taken_out()) {
             row.velocity = (row.velocity + linear * seconds).map(|part| part.limit(MAX_SPEED));
-            row.spin = (row.spin + angular * seconds).map(|part| part.limit(MAX_SPIN));
+            let most_spin = definitions.bodies[usize::from(row.model)].most_spin;
+            row.spin = (row.spin + angular * seconds).map(|part| part.limit(most_spin));
             row.still_ticks = 0;
         }
     }

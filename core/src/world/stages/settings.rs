@@ -1,6 +1,6 @@
 //! Gravity, and what a game has set for single bodies: mass, damping, speed limits and locked axes.
 
-use crate::body::{BodyState, EARTH, MAX_SPIN, SettingsState};
+use crate::body::{BodyState, EARTH, SettingsState};
 use crate::math::{Fx, Vec3};
 use crate::solver::Motion;
 use crate::world::definitions::Definitions;
@@ -37,7 +37,8 @@ pub(crate) fn slow_down(definitions: &Definitions, settings: &[SettingsState], b
         let velocity = body.velocity * decay(row.damping * seconds);
         let spin = body.spin * decay(row.angular_damping * seconds);
         body.velocity = allowed_travel(row, velocity, Fx::ONE);
-        body.spin = allowed_turn(row, body, spin, Fx::ONE);
+        let most_spin = definitions.bodies[usize::from(body.model)].most_spin;
+        body.spin = allowed_turn(row, body, spin, Fx::ONE).map(|part| part.limit(most_spin));
     }
 }
 
@@ -62,7 +63,7 @@ fn allowed_travel(row: &SettingsState, travel: Vec3, seconds: Fx) -> Vec3 {
 fn allowed_turn(row: &SettingsState, body: &BodyState, mut turn: Vec3, seconds: Fx) -> Vec3 {
     if row.locks().locks_turning() {
         let basis = body.pose.rotation.basis();
-        turn = basis.to_local(row.locks().free_turn(basis.to_world(turn))).map(|part| part.limit(MAX_SPIN));
+        turn = basis.to_local(row.locks().free_turn(basis.to_world(turn)));
     }
     row.spin_limit().map_or(turn, |limit| turn.limit(limit * seconds))
 }
