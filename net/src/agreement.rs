@@ -191,7 +191,8 @@ mod tests {
         let mut random = Random::new(seed);
         let count = 2 + random.below(7) as usize;
         let mut members: Vec<Agreement<Value>> = (0..count).map(|me| Agreement::new(me, count)).collect();
-        let (mut votes, mut chosen) = (Vec::new(), Vec::new());
+        let mut votes = Vec::new();
+        let mut chosen = Vec::new();
         for fresh in 0..600 {
             if votes.is_empty() || fresh < 3 || random.below(25) == 0 {
                 let from = random.below(count as u32) as usize;

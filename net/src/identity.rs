@@ -120,7 +120,8 @@ mod tests {
 
     #[test]
     fn generated_keys_hold_100_bits_and_differ() {
-        let (a, b) = (MatchKey::generate(), MatchKey::generate());
+        let a = MatchKey::generate();
+        let b = MatchKey::generate();
         assert_eq!(a.text().chars().filter(char::is_ascii_alphanumeric).count() * 5, 100);
         assert_ne!(a.text(), b.text());
     }

@@ -69,7 +69,8 @@ struct Travelling<D> {
 impl Setup {
     /// A race for two players, with the defaults.
     pub fn new(definitions: Arc<Definitions>, start: Start, ticks: u32, drivers: Drivers) -> Self {
-        let (retire_after, authority) = (Duration::from_secs(20), Authority::default());
+        let retire_after = Duration::from_secs(20);
+        let authority = Authority::default();
         Self {
             definitions,
             start,
@@ -118,7 +119,8 @@ impl Setup {
             return Err(Invalid::new("schedule", "must be in order of ticks"));
         }
         MatchRunner::at_start(&Arc::new(self.clone()), &[])?;
-        let (players, seats) = (self.players, self.seats().len());
+        let players = self.players;
+        let seats = self.seats().len();
         if players > seats {
             return Err(Invalid::new("players", format!("is {players}, but only {seats} of the cars can be driven")));
         }

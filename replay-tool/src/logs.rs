@@ -82,7 +82,8 @@ impl Window {
         {
             bail!("--from {from} is after --to {to}");
         }
-        let (first, last) = (summary.first_tick, summary.last_tick);
+        let first = summary.first_tick;
+        let last = summary.last_tick;
         let ticks = self.from.map_or(first, tick).max(first)..=self.to.map_or(last, tick).min(last);
         if ticks.is_empty() {
             let [first, last] = [first, last].map(|tick| f64::from(tick) / rate);

@@ -51,7 +51,8 @@ impl Soundtrack {
     /// Adds the sound of the step that reached the world's tick. Give it every tick: it listens from a second early,
     /// so that engines are already running when the file begins.
     pub fn write(&mut self, world: &World) -> Result<()> {
-        let (tick, content) = (world.tick(), world.definitions().content());
+        let tick = world.tick();
+        let content = world.definitions().content();
         if tick.saturating_add(content.tick_rate.into()) < *self.ticks.start() {
             return Ok(());
         }

@@ -285,7 +285,8 @@ mod tests {
         assert!(seeds.iter().all(|seed| play(seed)), "an honest tape must play as it was recorded");
         let cases = std::env::var("REWHEEL_MUTATIONS").map_or(400, |cases| cases.parse().unwrap());
         let finishes = |&case: &u64| {
-            let (mut random, mut tape) = (Random::new(case), seeds[case as usize % seeds.len()].clone());
+            let mut random = Random::new(case);
+            let mut tape = seeds[case as usize % seeds.len()].clone();
             for _ in 0..=random.below(6) {
                 let at = 1 + random.below(tape.len() as u32 - 1) as usize;
                 match random.below(4) {

@@ -116,7 +116,8 @@ impl WebRtc {
                 .add_unreliable_channel()
                 .build();
         let thread = std::thread::Builder::new().name("matchbox".into());
-        let (thread, clock) = (thread.spawn(move || futures_executor::block_on(messages))?, Instant::now());
+        let thread = thread.spawn(move || futures_executor::block_on(messages))?;
+        let clock = Instant::now();
         while socket.id().is_none() {
             if thread.is_finished() || clock.elapsed() > ENTRY_TIMEOUT {
                 let error = thread.is_finished().then(|| thread.join().ok()?.err()).flatten();

@@ -102,6 +102,8 @@ impl Component for Tag {
     }
 
     fn debug_lines(&self, world: &World, line: &mut dyn FnMut(Vec3, Vec3)) {
-        world.state_of::<Self>().into_iter().for_each(|field| line(field.pickup, field.pickup + Vec3::Y * REACH));
+        if let Some(field) = world.state_of::<Self>() {
+            line(field.pickup, field.pickup + Vec3::Y * REACH);
+        }
     }
 }

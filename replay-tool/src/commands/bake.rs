@@ -28,7 +28,9 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let bytes = rulebook.bake();
     Output::create(&args.out, console)?.finish(&bytes)?;
     if !is_stdout(&args.out) {
-        let (file, content, cars) = (args.out.to_string_lossy(), scenario.definitions.hash(), rulebook.computer_cars());
+        let file = args.out.to_string_lossy();
+        let content = scenario.definitions.hash();
+        let cars = rulebook.computer_cars();
         console.report(
             &json!({ "file": file, "bytes": bytes.len(), "content": content.to_string(), "computer_cars": cars }),
             || format!("{file}: {} bytes, {}, content {content}", bytes.len(), counted(cars.len(), "computer car")),

@@ -46,7 +46,8 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let mut recordings = Recordings::new(&args.content, console)?;
     check_outputs(&[&args.out], &[&args.recordings[..], &recordings.inputs].concat())?;
 
-    let (mut traces, mut status) = (Vec::new(), Status::Done);
+    let mut traces = Vec::new();
+    let mut status = Status::Done;
     for path in &args.recordings {
         let mut run = recordings.open(path, console)?;
         let ticks = args.window.ticks(run.summary())?;

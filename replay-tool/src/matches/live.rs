@@ -29,7 +29,8 @@ pub(crate) struct LivePeer {
 
 impl LivePeer {
     pub fn new(session: Session, flags: &PeerFlags, console: &Console) -> Result<Self> {
-        let (recordings, roster) = (Recordings::new(flags.record.clone(), console)?, Roster::default());
+        let recordings = Recordings::new(flags.record.clone(), console)?;
+        let roster = Roster::default();
         Ok(Self {
             session,
             recordings,

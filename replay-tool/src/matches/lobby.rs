@@ -48,7 +48,8 @@ fn own_player(session: &Session) -> Result<Player> {
 
 /// Picks a car by its name or number.
 pub(crate) fn pick_car(car: &str, session: &mut Session) -> Result<()> {
-    let (mut player, setup) = (own_player(session)?, session.setup().context("the cars have not arrived yet")?);
+    let mut player = own_player(session)?;
+    let setup = session.setup().context("the cars have not arrived yet")?;
     let picked = catalogue(setup).find(|&(model, name)| name.eq_ignore_ascii_case(car) || car.parse() == Ok(model));
     player.model =
         Some(picked.with_context(|| format!("there is no such car; pick from {}", catalogue_line(setup)))?.0);

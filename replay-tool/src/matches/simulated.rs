@@ -140,7 +140,8 @@ impl Plan {
         const STRIDE: Duration = Duration::from_millis(16);
         let progress = console.progress("racing", ticks.into());
         let mut meters = vec![Meter::default(); self.peers];
-        let (mut confirmed, mut advanced_at) = (0, Duration::ZERO);
+        let mut confirmed = 0;
+        let mut advanced_at = Duration::ZERO;
         let mut desync = self.desync;
         while !simulation.run_to_end(STRIDE) {
             if let Some((peer, _)) = desync.take_if(|(peer, tick)| simulation.peers()[*peer].confirmed_tick > *tick) {
@@ -152,7 +153,8 @@ impl Plan {
                     simulation.kill(index);
                 }
             }
-            let (peers, now) = (simulation.peers(), simulation.now());
+            let peers = simulation.peers();
+            let now = simulation.now();
             meters.iter_mut().zip(peers).for_each(|(meter, peer)| meter.read(peer, now));
             let sum: u64 = peers.iter().map(|peer| u64::from(peer.confirmed_tick)).sum();
             if sum > confirmed {
@@ -173,7 +175,8 @@ impl Plan {
 fn nudge_a_car(simulation: &mut Simulation, peer: usize) {
     let world = simulation.peers()[peer].session.confirmed_world();
     let Some(body) = world.and_then(|world| world.body(world.cars().next()?.body())) else { return };
-    let (velocity, angular_velocity) = (body.velocity() + Vec3::X / 100, body.angular_velocity());
+    let velocity = body.velocity() + Vec3::X / 100;
+    let angular_velocity = body.angular_velocity();
     simulation.desync(peer, Command::SetMotion { body: body.id(), velocity, angular_velocity });
 }
 

@@ -34,7 +34,8 @@ pub(super) fn round_step(least: f64) -> f64 {
 /// The multiples of `step` within a range, each with its text.
 pub(super) fn marks([low, high]: [f64; 2], step: f64) -> impl Iterator<Item = (f64, String)> {
     let decimals = (-step.log10()).ceil().max(0.0) as usize;
-    let (first, last) = ((low / step - 1e-9).ceil() as i64, (high / step + 1e-9).floor() as i64);
+    let first = (low / step - 1e-9).ceil() as i64;
+    let last = (high / step + 1e-9).floor() as i64;
     (first..=last)
         .map(move |index| index as f64 * step)
         .map(move |value| (value, format!("{value:.decimals$}").replace('-', "−")))

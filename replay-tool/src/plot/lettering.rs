@@ -42,7 +42,8 @@ pub(super) fn outline(text: &str, [x, y]: Point, size: f32, align: Align) -> Opt
         FONT.outline_glyph(glyph, &mut pen);
         pen.advance += advance;
     }
-    let (scale, share) = (scale(size), align as u8 as f32 / 2.0);
+    let scale = scale(size);
+    let share = align as u8 as f32 / 2.0;
     pen.path.finish()?.transform(Transform::from_row(scale, 0.0, 0.0, -scale, x - pen.advance * scale * share, y))
 }
 

@@ -102,7 +102,8 @@ impl View {
 
     fn draw_ruler(&self, picture: &mut Picture, area: Area) {
         let metres = round_step(40.0 / self.pixels_a_metre);
-        let (left, y) = (area.x + 12.0, area.bottom() - 11.5);
+        let left = area.x + 12.0;
+        let y = area.bottom() - 11.5;
         let right = left + (metres * self.pixels_a_metre) as f32;
         picture.stroke([[[left, y - 4.0], [left, y], [right, y], [right, y - 4.0]]], 1.0, FAINT_INK);
         picture.text(&format!("{metres} m"), [right + 6.0, y + 2.0], 12.0, Align::Left, FAINT_INK);
@@ -131,7 +132,8 @@ impl View {
 fn draw_ground(picture: &mut Picture, trace: &Trace, outline: &dyn Fn(&[Vec3]) -> Vec<Point>) {
     let content = trace.definitions().content();
     let Level { meshes, solids, .. } = &content.level;
-    let (road, closed) = (trace.road(), content.course.as_ref().is_some_and(|course| course.closed));
+    let road = trace.road();
+    let closed = content.course.as_ref().is_some_and(|course| course.closed);
     if road.is_empty() {
         let triangles = meshes.iter().flat_map(|mesh| {
             mesh.triangles.iter().map(|corners| outline(&corners.map(|corner| mesh.vertices[corner as usize])))

@@ -76,7 +76,8 @@ impl Picture {
         let mut top = charts_top;
         let span = chart::span(charts.iter().flat_map(|chart| &chart.lines).flat_map(|(_, line)| line).map(|p| p[0]));
         for (index, chart) in charts.iter().enumerate() {
-            let (x, y) = (MARGIN + CHART_INDENT, top + CHART_GAP);
+            let x = MARGIN + CHART_INDENT;
+            let y = top + CHART_GAP;
             let area = Area { x, y, width: WIDTH - MARGIN - x, height: chart.height };
             chart.draw(&mut picture, area, span, index + 1 == charts.len());
             top = area.bottom();

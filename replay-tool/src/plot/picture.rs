@@ -113,7 +113,8 @@ impl Picture {
              viewBox=\"0 0 {width} {height}\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n"
         );
         for (path, [red, green, blue], style) in &self.marks {
-            let (data, colour) = (path_data(path), format!("#{red:02x}{green:02x}{blue:02x}"));
+            let data = path_data(path);
+            let colour = format!("#{red:02x}{green:02x}{blue:02x}");
             let _ = match style {
                 Style::Fill => writeln!(svg, r#"<path fill="{colour}" d="{data}"/>"#),
                 Style::Stroke(width) => {

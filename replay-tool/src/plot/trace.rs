@@ -62,12 +62,15 @@ impl Trace {
         ticks: RangeInclusive<u32>,
         mut progress: impl FnMut(u32),
     ) -> Result<Vec<Self>, Fault> {
-        let (definitions, summary) = (run.world().definitions().clone(), run.summary().clone());
-        let (first, last) = (summary.first_tick.max(*ticks.start()), summary.last_tick.min(*ticks.end()));
+        let definitions = run.world().definitions().clone();
+        let summary = run.summary().clone();
+        let first = summary.first_tick.max(*ticks.start());
+        let last = summary.last_tick.min(*ticks.end());
         let stride = last.saturating_sub(first).div_ceil(MOST_SAMPLES).max(1);
         let centre_line = definitions.content().course.as_ref().and_then(CentreLine::of);
         let blank = |&slot| {
-            let (name, definitions) = (name.into(), definitions.clone());
+            let name = name.into();
+            let definitions = definitions.clone();
             (Self { name, slot, model: String::new(), best_lap: None, definitions, samples: Vec::new() }, None)
         };
         let mut followed: Vec<(Self, Option<Follower>)> = slots.iter().map(blank).collect();
@@ -149,7 +152,8 @@ impl CentreLine {
 
     /// How far `spot` is from a piece, and how far along the road that is. Pieces count on through the laps.
     fn project(&self, piece: i64, spot: Spot) -> (f64, f64) {
-        let (lap, index) = (piece.div_euclid(self.pieces()), piece.rem_euclid(self.pieces()) as usize);
+        let lap = piece.div_euclid(self.pieces());
+        let index = piece.rem_euclid(self.pieces()) as usize;
         let (([ax, az], from), ([bx, bz], to)) = (self.points[index], self.points[index + 1]);
         let share = (((spot[0] - ax) * (bx - ax) + (spot[1] - az) * (bz - az)) / (to - from).powi(2)).clamp(0.0, 1.0);
         let along = lap as f64 * self.points[self.points.len() - 1].1 + from + share * (to - from);
@@ -188,7 +192,8 @@ impl Follower {
     }
 
     fn follow(&mut self, car: &Car, road: Option<&CentreLine>) {
-        let (spot, sample) = (from_above(car.pose().position), &mut self.sample);
+        let spot = from_above(car.pose().position);
+        let sample = &mut self.sample;
         let step = distance(sample.spot, spot);
         let jumped = step > LONGEST_STEP;
         sample.jumped |= jumped;

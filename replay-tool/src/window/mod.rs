@@ -101,7 +101,8 @@ pub(crate) fn open(
         draw_call_index_capacity: room,
         ..miniquad_conf.into()
     };
-    let (outcome, console) = (Rc::new(Cell::new(None)), Console::new(console.json, console.game.clone()));
+    let outcome = Rc::new(Cell::new(None));
+    let console = Console::new(console.json, console.game.clone());
     let slot = Rc::clone(&outcome);
 
     // miniquad panics where it cannot open a window. Only those panics are kept quiet.
@@ -122,7 +123,8 @@ pub(crate) fn open(
 
 async fn run(mut mode: impl Mode, mut screenshot: Option<Output>, console: &Console) -> Result<Status> {
     prevent_quit();
-    let (mut screen, mut is_closing) = (Screen::new(screenshot.is_none(), console)?, false);
+    let mut screen = Screen::new(screenshot.is_none(), console)?;
+    let mut is_closing = false;
     let mut frames = 0;
     loop {
         // Loading may have made the first frames long.

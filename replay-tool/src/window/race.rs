@@ -67,7 +67,8 @@ impl Mode for Race {
         is_closing: bool,
         console: &Console,
     ) -> Result<Option<Status>> {
-        let (session, was) = (&mut self.peer.session, self.car);
+        let session = &mut self.peer.session;
+        let was = self.car;
         self.controls.read();
         match (session.phase(), self.car) {
             _ if is_closing => session.leave(),

@@ -81,8 +81,11 @@ impl Replay {
     }
 
     fn handle_input(&mut self, screen: &mut Screen) {
-        let (summary, now) = (self.playback.summary(), self.playback.world().tick());
-        let (first, last, leap) = (summary.first_tick, summary.last_tick, LEAP * i32::from(summary.tick_rate));
+        let summary = self.playback.summary();
+        let now = self.playback.world().tick();
+        let first = summary.first_tick;
+        let last = summary.last_tick;
+        let leap = LEAP * i32::from(summary.tick_rate);
         let pointed = screen.hud.time_line_under_mouse(self.is_dragging);
         self.is_dragging = is_mouse_button_down(MouseButton::Left) && self.is_dragging
             || is_mouse_button_pressed(MouseButton::Left) && pointed.is_some();
@@ -115,7 +118,8 @@ impl Replay {
     }
 
     fn present(&mut self, screen: &mut Screen, seconds: f32) {
-        let (world, summary) = (self.playback.world(), self.playback.summary());
+        let world = self.playback.world();
+        let summary = self.playback.summary();
         let fraction = self.playback.fraction().to_f32();
         screen.present(world, &self.feed.take(), fraction, seconds);
         // A frame is one tick behind its world.
@@ -149,7 +153,8 @@ impl Mode for Replay {
         let speed = self.playback.speed().to_f32();
         self.present(screen, if is_still { 0.0 } else { seconds * speed.abs() });
 
-        let (world, summary) = (self.playback.world(), self.playback.summary());
+        let world = self.playback.world();
+        let summary = self.playback.summary();
         let ghosts = self.ghosts.iter().map(|Ghost { playback, presenter, .. }| ShownGhost {
             world: playback.world(),
             presenter,

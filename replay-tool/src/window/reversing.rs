@@ -18,7 +18,9 @@ impl Reversing {
             *self = Self::default();
             return input;
         }
-        let (brakes, drives, is_still) = (input.brake > 0, input.throttle > 0, car.speed().abs() < fx!(0.5));
+        let brakes = input.brake > 0;
+        let drives = input.throttle > 0;
+        let is_still = car.speed().abs() < fx!(0.5);
         if self.is_on && drives && !brakes && car.speed() > fx!(-0.5) {
             (self.is_on, input.gear) = (false, Gear::Drive.code());
         }
@@ -39,7 +41,8 @@ mod tests {
     #[test]
     fn the_brake_stops_a_car_and_only_a_second_press_reverses_it() {
         let scenario = Scenario::from_toml("plane = [{}]\ncar = [{ model = 'coupe', speed = 9 }]", ".").unwrap();
-        let (mut world, mut reversing) = (scenario.world().unwrap(), Reversing::default());
+        let mut world = scenario.world().unwrap();
+        let mut reversing = Reversing::default();
         let mut hold = |throttle, brake| {
             for _ in 0..180 {
                 let input = reversing.apply(Input { throttle, brake, ..Input::default() }, world.car(0).unwrap());

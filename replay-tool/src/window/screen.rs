@@ -35,7 +35,9 @@ pub(crate) struct Screen {
 impl Screen {
     #[cfg_attr(not(feature = "sound"), expect(unused_variables, reason = "only sound can warn"))]
     pub(super) fn new(is_live: bool, console: &Console) -> Result<Self> {
-        let (position, target, up) = (vec3(0.0, 12.0, -25.0).into(), Vec3::ZERO.into(), Vec3::Y.into());
+        let position = vec3(0.0, 12.0, -25.0).into();
+        let target = Vec3::ZERO.into();
+        let up = Vec3::Y.into();
         Ok(Self {
             hud: Hud::new(is_live)?,
             watched: 0,

@@ -22,8 +22,10 @@ pub(super) fn inspect(path: &Path, limits: &Limits, console: &Console) -> Result
 }
 
 fn inspect_baked(rulebook: &Rulebook, console: &Console) -> Result<()> {
-    let (hash, content) = (rulebook.definitions().hash(), rulebook.definitions().content());
-    let (seed, computer_cars) = (rulebook.start().seed, rulebook.computer_cars());
+    let hash = rulebook.definitions().hash();
+    let content = rulebook.definitions().content();
+    let seed = rulebook.start().seed;
+    let computer_cars = rulebook.computer_cars();
     let cars: Vec<_> = content.rules.cars.iter().map(|&car| content.cars[usize::from(car)].name.as_str()).collect();
     let presets = content.rules.presets.iter().map(|&preset| content.presets[usize::from(preset)].name.as_str());
     let presets: Vec<_> = presets.collect();

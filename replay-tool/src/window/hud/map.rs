@@ -31,9 +31,12 @@ pub(super) fn draw(corner: Vec2, world: &World, presenter: &Presenter, watched: 
 
     fill(corner, Vec2::splat(SIDE), PANEL);
     line.windows(2).for_each(|pair| stroke(shown(pair[0]), shown(pair[1]), 3.0, DIM));
-    line.first().into_iter().for_each(|&start| fill(shown(start) - 3.5, Vec2::splat(7.0), WHITE));
+    if let Some(&start) = line.first() {
+        fill(shown(start) - 3.5, Vec2::splat(7.0), WHITE);
+    }
     for car in presenter.cars().chain(presenter.car(watched)) {
-        let (place, is_watched) = (shown(flat(car.chassis.position)), usize::from(car.id.slot) == watched);
+        let place = shown(flat(car.chassis.position));
+        let is_watched = usize::from(car.id.slot) == watched;
         disc(place, if is_watched { 6.5 } else { 5.0 }, if is_watched { WHITE } else { BLACK });
         disc(place, 4.0, super::paint(car));
     }

@@ -122,13 +122,15 @@ impl Hud {
     }
 
     fn time_line() -> Rect {
-        let (left, right) = (2.0 * MARGIN + map::SIDE, page().x - 2.0 * dashboard::RADIUS - 210.0);
+        let left = 2.0 * MARGIN + map::SIDE;
+        let right = page().x - 2.0 * dashboard::RADIUS - 210.0;
         Rect::new(left, page().y - MARGIN - 50.0, right - left, 50.0)
     }
 
     /// How far along the time line the mouse is, if it is over it or `is_held` there.
     pub fn time_line_under_mouse(&self, is_held: bool) -> Option<f32> {
-        let (area, mouse) = (Self::time_line(), Vec2::from(mouse_position()) / scale());
+        let area = Self::time_line();
+        let mouse = Vec2::from(mouse_position()) / scale();
         (is_held || area.contains(mouse))
             .then(|| ((mouse.x - area.x - MARGIN) / (area.w - 2.0 * MARGIN)).clamp(0.0, 1.0))
     }
@@ -136,7 +138,8 @@ impl Hud {
     /// The first, the present and the last time, in s. `speed` is `None` while it is paused.
     pub fn draw_time_line(&self, [first, now, last]: [f32; 3], speed: Option<f32>) {
         let area = Self::time_line();
-        let (start, length) = (area.point() + vec2(MARGIN, 34.0), area.w - 2.0 * MARGIN);
+        let start = area.point() + vec2(MARGIN, 34.0);
+        let length = area.w - 2.0 * MARGIN;
         let played = length * (now - first) / (last - first).max(f32::EPSILON);
         fill(area.point(), area.size(), PANEL);
         fill(start, vec2(length, 5.0), FAINT);

@@ -26,12 +26,14 @@ pub(super) fn page() -> Vec2 {
 }
 
 pub(super) fn fill(corner: Vec2, size: Vec2, colour: Color) {
-    let (corner, size) = (corner * scale(), size * scale());
+    let corner = corner * scale();
+    let size = size * scale();
     draw_rectangle(corner.x, corner.y, size.x, size.y, colour);
 }
 
 pub(super) fn stroke(from: Vec2, to: Vec2, width: f32, colour: Color) {
-    let (from, to) = (from * scale(), to * scale());
+    let from = from * scale();
+    let to = to * scale();
     draw_line(from.x, from.y, to.x, to.y, width * scale(), colour);
 }
 

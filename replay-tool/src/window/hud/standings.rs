@@ -19,7 +19,8 @@ pub(super) fn draw(pen: &Pen, corner: Vec2, world: &World, presenter: &Presenter
     // The leaders, and the watched car in the last row if it is not among them.
     let places = (0..order.len().min(MOST_ROWS)).map(|row| if row + 1 == MOST_ROWS { own.max(row) } else { row });
     for (row, place) in places.enumerate() {
-        let (car, at) = (order[place], corner + Vec2::Y * ROW * row as f32);
+        let car = order[place];
+        let at = corner + Vec2::Y * ROW * row as f32;
         let Some(racer) = car.racer() else { continue };
         fill(at, vec2(WIDTH, ROW - 1.0), PANEL);
         if place == own {
@@ -37,7 +38,8 @@ pub(super) fn draw(pen: &Pen, corner: Vec2, world: &World, presenter: &Presenter
         pen.write(&state, at + vec2(WIDTH - 8.0, 17.0), 13.0, RIGHT, DIM);
     }
 
-    let (middle, time) = (page().x / 2.0, world.race_clock().to_f32());
+    let middle = page().x / 2.0;
+    let time = world.race_clock().to_f32();
     let Some((car, racer)) = world.car(watched).and_then(|car| Some((car, car.racer()?))) else { return };
     if let Some(lap) = car.lap_time().or(racer.finish_time()) {
         fill(vec2(middle - 80.0, corner.y), vec2(160.0, 54.0), PANEL);

@@ -60,11 +60,13 @@ impl Outline {
         let ramp = |from: f32, to: f32| ((along - from) / (to - from)).clamp(0.0, 1.0);
         let [boot, rear, front, bonnet] = self.cabin;
         let rise = ramp(boot, rear).min(ramp(bonnet, front));
-        let (rise, end) = (rise * (1.25 - 0.25 * rise), ramp(0.94, 1.0).max(ramp(0.04, 0.0)).powi(2));
+        let rise = rise * (1.25 - 0.25 * rise);
+        let end = ramp(0.94, 1.0).max(ramp(0.04, 0.0)).powi(2);
         let waist = floor + height * self.waist * (1.0 - 0.1 * ramp(0.72, 1.0).powi(2) - 0.06 * end);
-        let (sill, roof) =
-            (arch.clamp(floor + 0.04 * end, waist - 0.07), (waist + 0.025).lerp(floor + height - 0.03, rise));
-        let (wide, eaves) = (1.0 - 0.05 * end, 0.9_f32.lerp(if self.glazed_from > 0.0 { 0.93 } else { 0.76 }, rise));
+        let sill = arch.clamp(floor + 0.04 * end, waist - 0.07);
+        let roof = (waist + 0.025).lerp(floor + height - 0.03, rise);
+        let wide = 1.0 - 0.05 * end;
+        let eaves = 0.9_f32.lerp(if self.glazed_from > 0.0 { 0.93 } else { 0.76 }, rise);
         [
             vec2(0.0, floor),
             vec2(0.6, floor),
@@ -96,17 +98,22 @@ impl Outline {
 
 fn loft(def: &CarDef) -> (Vec<Vec3>, Vec<([u32; 3], Skin)>) {
     const RING: usize = 2 * SIDE;
-    let (outline, size, floor) = (Outline::of(def), vector(def.chassis.size), def.chassis.clearance.to_f32());
+    let outline = Outline::of(def);
+    let size = vector(def.chassis.size);
+    let floor = def.chassis.clearance.to_f32();
     let tail = (def.axle[0].offset + def.axle[def.axle.len() - 1].offset).to_f32() / 2.0 - size.z / 2.0;
-    let (mut places, mut triangles) = (Vec::new(), Vec::new());
+    let mut places = Vec::new();
+    let mut triangles = Vec::new();
     let mut quad = |[a, b, c, d]: [usize; 4], skin| {
         triangles.extend([[a, b, c], [a, c, d]].map(|it| (it.map(|it| it as u32), skin)))
     };
     for station in 0..=STATIONS {
-        let (along, first) = (station as f32 / STATIONS as f32, station * RING);
+        let along = station as f32 / STATIONS as f32;
+        let first = station * RING;
         let z = tail + size.z * along;
         let arches = def.axle.iter().map(|axle| {
-            let (radius, away) = (axle.wheel_radius.to_f32(), z - axle.offset.to_f32());
+            let radius = axle.wheel_radius.to_f32();
+            let away = z - axle.offset.to_f32();
             radius + ((1.2 * radius).powi(2) - away * away).sqrt()
         });
         // Beside an arch the root is not a number, which `max` passes over.
@@ -115,7 +122,8 @@ fn loft(def: &CarDef) -> (Vec<Vec3>, Vec<([u32; 3], Skin)>) {
             [1.0, -1.0].iter().flat_map(|side| cut.map(|point| vec3(side * point.x * size.x / 2.0, point.y, z))),
         );
         for band in 0..SIDE - 1 {
-            let (left, right) = (first + band, first + SIDE + band);
+            let left = first + band;
+            let right = first + SIDE + band;
             if station < STATIONS {
                 let skin = outline.skin(band, along + 0.5 / STATIONS as f32);
                 quad([left, left + 1, left + 1 + RING, left + RING], skin);
@@ -150,12 +158,13 @@ impl Bodywork {
             let panel = def.panel.iter().position(|panel| covers(vector(panel.size), middle - vector(panel.position)));
             (skin, panel.filter(|_| skin == Skin::Paint))
         });
-        let (skins, first_panel) = (skins.collect(), places.len());
+        let skins = skins.collect();
+        let first_panel = places.len();
         places.extend(
             def.panel.iter().map(|panel| panel.position).chain(def.light.iter().map(|it| it.position)).map(vector),
         );
-        let (mesh, triangles) =
-            (DentedMesh::new(places.iter().copied()).ok(), triangles.iter().map(|it| it.0).collect());
+        let mesh = DentedMesh::new(places.iter().copied()).ok();
+        let triangles = triangles.iter().map(|it| it.0).collect();
         Self { mesh, places, normals: Vec::new(), triangles, skins, first_panel }
     }
 

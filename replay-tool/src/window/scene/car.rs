@@ -17,7 +17,9 @@ const TRIM: Finish = Finish::matt([48, 49, 53]);
 const SMOOTH: f32 = 0.85;
 
 pub(super) fn add(batch: &mut Batch, bodywork: &mut Bodywork, car: Car<'_>, view: &CarView) {
-    let (def, body, paint) = (car.def(), matrix(&view.body), Finish::glossy(view.look.paint));
+    let def = car.def();
+    let body = matrix(&view.body);
+    let paint = Finish::glossy(view.look.paint);
     bodywork.dent(car);
     let is_open = |panel: usize| view.panels[panel].fixing != Fixing::Locked;
     for (triangle, &(skin, panel)) in bodywork.triangles.iter().zip(&bodywork.skins) {
@@ -58,7 +60,8 @@ pub(super) fn add(batch: &mut Batch, bodywork: &mut Bodywork, car: Car<'_>, view
         );
     }
     if car.upgrades().spoiler > 0 {
-        let (size, last) = (vector(def.chassis.size), def.axle[def.axle.len() - 1].offset.to_f32());
+        let size = vector(def.chassis.size);
+        let last = def.axle[def.axle.len() - 1].offset.to_f32();
         let wing = vec3(0.0, def.chassis.clearance.to_f32() + size.y * 0.85, last - 0.6);
         batch.cuboid(
             body * Mat4::from_translation(wing),

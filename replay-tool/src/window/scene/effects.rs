@@ -12,7 +12,8 @@ use rewheel_core::world::World;
 const STREAK: f32 = 0.025;
 
 pub(super) fn marks(world: &World, presenter: &Presenter) -> Batch {
-    let (mut batch, surfaces) = (Batch::default(), &world.definitions().content().surfaces);
+    let mut batch = Batch::default();
+    let surfaces = &world.definitions().content().surfaces;
     for mark in presenter.effects.marks() {
         let is_rubber = surfaces[usize::from(mark.surface)].skid_mark.as_deref() == Some("rubber");
         let finish = Finish::matt(if is_rubber { [16, 16, 18] } else { [78, 60, 36] });
@@ -24,7 +25,8 @@ pub(super) fn marks(world: &World, presenter: &Presenter) -> Batch {
 }
 
 pub(super) fn particles(world: &World, presenter: &Presenter, viewpoint: &Viewpoint) -> Batch {
-    let (mut batch, eye) = (Batch::default(), Vec3::from(viewpoint.position));
+    let mut batch = Batch::default();
+    let eye = Vec3::from(viewpoint.position);
     let ahead = (Vec3::from(viewpoint.target) - eye).normalize_or_zero();
     let right = ahead.cross(viewpoint.up.into()).normalize_or_zero();
     let facing = |size: f32| [right * size, right.cross(ahead) * size];
@@ -34,7 +36,9 @@ pub(super) fn particles(world: &World, presenter: &Presenter, viewpoint: &Viewpo
         presenter.effects.particles().map(|it| ((Vec3::from(it.position) - eye).dot(ahead), it)).collect();
     particles.sort_by(|a, b| b.0.total_cmp(&a.0));
     for (range, particle) in particles.into_iter().filter(|(range, _)| *range > 0.0) {
-        let (place, size, opacity) = (Vec3::from(particle.position), particle.size, particle.opacity());
+        let place = Vec3::from(particle.position);
+        let size = particle.size;
+        let opacity = particle.opacity();
         // Smoke thins out near the camera, which it would otherwise blind.
         let mut cloud = |colour, density: f32| {
             batch.puff(
@@ -69,7 +73,8 @@ pub(super) fn particles(world: &World, presenter: &Presenter, viewpoint: &Viewpo
     for car in presenter.cars() {
         let body = matrix(&car.body).inverse();
         for lamp in car.lamps.iter().filter(|lamp| lamp.lit) {
-            let (place, is_in_front) = (Vec3::from(lamp.position), body.transform_point3(lamp.position.into()).z > 0.0);
+            let place = Vec3::from(lamp.position);
+            let is_in_front = body.transform_point3(lamp.position.into()).z > 0.0;
             if is_in_front == (body.transform_point3(eye).z > 0.0) {
                 batch.puff(
                     place + (eye - place).normalize_or_zero() * 0.3,

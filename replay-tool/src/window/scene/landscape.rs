@@ -27,7 +27,8 @@ pub(super) fn add(level: &mut Level, course: &Course, world: &World) {
     }
     let samples: Vec<_> = points.iter().copied().step_by(points.len().div_ceil(MOST_SAMPLES) | 1).collect();
     let [low, high] = samples.iter().fold([samples[0]; 2], |[low, high], &it| [low.min(it), high.max(it)]);
-    let (corner, cell) = (low.xz() - MARGIN, ((high - low).xz() + 2.0 * MARGIN) / CELLS as f32);
+    let corner = low.xz() - MARGIN;
+    let cell = ((high - low).xz() + 2.0 * MARGIN) / CELLS as f32;
 
     let point = |index: u32| {
         let place = corner + cell * vec2((index % (CELLS + 1)) as f32, (index / (CELLS + 1)) as f32);
@@ -52,7 +53,10 @@ pub(super) fn add(level: &mut Level, course: &Course, world: &World) {
 
 /// The mean of the samples by their nearness, but below all within `reach`, and rising into hills far from them.
 fn height(samples: &[Vec3], place: Vec2, reach: f32) -> f32 {
-    let (mut sum, mut weights, mut ceiling, mut nearest) = (0.0, 0.0, f32::MAX, f32::MAX);
+    let mut sum = 0.0;
+    let mut weights = 0.0;
+    let mut ceiling = f32::MAX;
+    let mut nearest = f32::MAX;
     for sample in samples {
         let squared = sample.xz().distance_squared(place);
         let weight = (100.0 / (squared + 100.0)).powi(2);

@@ -111,8 +111,8 @@ impl Level {
         {
             let corners = [(column + 1, row), (column, row), (column, row + 1), (column + 1, row + 1)];
             let vertices = corners.map(|(x, z)| {
-                let (along, across) =
-                    (at(x, z + 1) - at(x, z.saturating_sub(1)), at(x + 1, z) - at(x.saturating_sub(1), z));
+                let along = at(x, z + 1) - at(x, z.saturating_sub(1));
+                let across = at(x + 1, z) - at(x.saturating_sub(1), z);
                 finish(column, row).vertex(at(x, z), along.cross(across).normalize_or_zero())
             });
             self.batch(&vertices.map(|vertex| vertex.position)).quad(vertices);
@@ -133,8 +133,8 @@ impl Level {
         };
         let cells = (0..(across + 1) * (along + 1)).map(point).collect();
         self.add_sheet(&Grid { columns: across + 1, rows: along + 1, cells }, |column, row| {
-            let (column, row) =
-                ((2 * column + 1) * paint.columns / (2 * across), (2 * row + 1) * paint.rows / (2 * along));
+            let column = (2 * column + 1) * paint.columns / (2 * across);
+            let row = (2 * row + 1) * paint.rows / (2 * along);
             finishes[usize::from(paint.cells[(row * paint.columns + column) as usize])]
         });
     }
@@ -147,7 +147,8 @@ impl Level {
             let range = eye.distance(eye.clamp(*low, *high));
             (range < FAR && (foremost - eye).dot(ahead) > 0.0).then_some((range, batch))
         });
-        let (mut in_view, mut drawn) = (in_view.collect::<Vec<_>>(), 0);
+        let mut in_view = in_view.collect::<Vec<_>>();
+        let mut drawn = 0;
         in_view.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, batch) in in_view {
             if drawn > MOST_DRAWN {

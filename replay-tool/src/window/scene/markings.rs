@@ -20,7 +20,8 @@ const STRIPE: f32 = 2.0;
 const KERB_RADIUS: f32 = 160.0;
 
 pub(super) fn add(level: &mut Level, course: &Course, world: &World) {
-    let (road, mut stripe) = (&course.road, 0);
+    let road = &course.road;
+    let mut stripe = 0;
     let section = |index: usize| [road[index % road.len()].left, road[index % road.len()].right];
     for index in 0..road.len().saturating_sub(usize::from(!course.closed)) {
         let [near, far, beyond] = [0, 1, 2].map(|step| section(index + step).map(|edge| level.shown(edge)));
@@ -73,9 +74,10 @@ fn add_gate(level: &mut Level, gate: &Checkpoint, width: f32, is_chequered: bool
     }
     let squares = (width / 0.7).round().max(1.0) as usize;
     for (column, row) in (0..squares).flat_map(|column| [(column, 0), (column, 1)]).filter(|_| is_chequered) {
-        let (across, finish) =
-            ((column as f32 + 0.5) / squares as f32 - 0.5, [WHITE_PAINT, BLACK_PAINT][(column + row) % 2]);
-        let (side, row) = (width / squares as f32, row as f32 - 0.5);
+        let across = (column as f32 + 0.5) / squares as f32 - 0.5;
+        let finish = [WHITE_PAINT, BLACK_PAINT][(column + row) % 2];
+        let side = width / squares as f32;
+        let row = row as f32 - 0.5;
         batch.cuboid(frame(vec3(across * width, 0.0, row * side)), vec3(side, 2.0 * LIFT, side), finish);
         let banner = (width + 2.1) / squares as f32;
         batch.cuboid(frame(vec3(across * (width + 2.1), HEIGHT + row * 0.7, 0.0)), vec3(banner, 0.7, 0.1), finish);

@@ -103,7 +103,9 @@ impl Scene {
         ghosts: &[ShownGhost<'_>],
         hidden: Option<usize>,
     ) {
-        let (eye, mut solid, mut translucent) = (Vec3::from(viewpoint.position), Batch::default(), Batch::default());
+        let eye = Vec3::from(viewpoint.position);
+        let mut solid = Batch::default();
+        let mut translucent = Batch::default();
         for car in world.cars().filter(|car| Some(car.id().slot.into()) != hidden) {
             self.add_car(if car.is_ghost() { &mut translucent } else { &mut solid }, 0, car, presenter);
         }
@@ -142,7 +144,8 @@ impl Scene {
 
     fn add_body(&mut self, batch: &mut Batch, view: &BodyView, world: &World) {
         let (Some(body), frame) = (world.body(view.id), matrix(&view.transform)) else { return };
-        let (size, look) = (vector(body.size()), Look::for_slot(body.car().map_or(0, |car| car.slot)));
+        let size = vector(body.size());
+        let look = Look::for_slot(body.car().map_or(0, |car| car.slot));
         match (view.kind, body.prop_model()) {
             (BodyKind::Wheel, _) => car::add_wheel(batch, frame, size.y / 2.0, size.x, &look, 0.0),
             (_, None) => batch.cuboid(frame, size, Finish::glossy(look.paint)),

@@ -87,7 +87,8 @@ impl Shading {
 
     /// Casts the shadows of `casters`, and leaves all set to draw the picture.
     pub(super) fn begin(&self, viewpoint: &Viewpoint, casters: &Batch) {
-        let (eye, sun) = (Vec3::from(viewpoint.position), TOWARD_THE_SUN.normalize());
+        let eye = Vec3::from(viewpoint.position);
+        let sun = TOWARD_THE_SUN.normalize();
         let ahead = (Vec3::from(viewpoint.target) - eye).normalize_or_zero() * SHADOW_REACH * 0.7;
         let turn = Mat4::look_to_rh(Vec3::ZERO, -sun, Vec3::Y);
         // Whole texels, or the edges of shadows would crawl as the camera moves.
