@@ -2,7 +2,7 @@
 //!
 //! | serde format | fields of the first release | later fields |
 //! | --- | --- | --- |
-//! | readable | always written | written unless they have their default |
+//! | readable | always written | written unless they are optional and have their default |
 //! | binary | always written, in their order | [`Content`](crate::world::Content) and [`Command`](crate::world::Command) embed format 2; for any other type by itself, a later field that is set is an error |
 
 use super::{Embedded, Record, Stored};
@@ -23,7 +23,10 @@ pub(crate) fn serialize<T: Record + Stored, S: Serializer>(record: &T, serialize
         fields.serialize_field(EMBEDDED_KEY, &Embedded::new(T::NAME, record))?;
         return fields.end();
     }
-    let later: Vec<&str> = crate::frozen::format1::later_fields(record);
+    let set = crate::frozen::format1::later_fields(record);
+    let is_written =
+        |name: &&str| set.contains(name) || T::REQUIRED.contains(name) && !T::FORMAT_1_FIELDS.contains(name);
+    let later: Vec<&str> = T::FIELDS.iter().copied().filter(is_written).collect();
     if is_binary && let Some(name) = later.first() {
         return Err(ser::Error::custom(format_args!(
             "a binary format holds {}.{name} only within a Content of physics 2 or a Command",
