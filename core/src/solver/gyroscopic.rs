@@ -17,7 +17,9 @@ impl Motion {
     #[inline]
     pub(crate) fn precess(&mut self, model: &BodyModel, seconds: Fx) {
         // A body whose inertia was changed for this tick is held by a load or a lock, and does not tumble freely.
-        if model.asymmetry == Vec3::ZERO || self.inverse_inertia != model.inverse_inertia {
+        // A ball, which alone spins faster than the rest, has no asymmetry but that of rounding.
+        if model.asymmetry == Vec3::ZERO || model.most_spin > MAX_SPIN || self.inverse_inertia != model.inverse_inertia
+        {
             return;
         }
         self.restrain();

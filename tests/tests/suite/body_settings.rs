@@ -35,6 +35,19 @@ fn bodies_fall_with_the_worlds_gravity_their_scale_or_their_own() {
 }
 
 #[test]
+fn the_strongest_gravity_pulls_nothing_through_a_thin_wall() {
+    for gap in [0.0, 0.07, 0.13, 2.0] {
+        let played = Played::new(&format!(
+            "seconds = 1\ntick_rate = 30\ngravity = [200, 0, 0]
+            box = [{{ size = [0.02, 9, 9], position = [0.01, 0, 0] }}]
+            sphere = [{{ name = 'pea', radius = 0.03, mass = 1, position = [{}, 0, 0] }}]",
+            -0.03 - gap
+        ));
+        assert_within(played.position("pea", 1.0), [-0.03, 0.0, 0.0], 0.005);
+    }
+}
+
+#[test]
 fn a_change_of_gravity_wakes_what_sleeps() {
     let played = Played::new(
         "seconds = 2.5\nplane = [{}]\nbox = [{ name = 'crate', size = [1, 1, 1], mass = 9, position = [0, 0.5, 0] }]

@@ -4,7 +4,7 @@ use rewheel_core::events::News;
 use rewheel_core::math::Pose;
 use rewheel_core::vehicle::{Buttons, Gear, LightKind};
 use rewheel_core::view::{Camera, CameraMode, LineKind, Presenter};
-use rewheel_core::world::{CarId, Command};
+use rewheel_core::world::{BodyId, CarId, Command, Edition};
 use rewheel_tests::{G, Pedals, Scene, assert_near, at, controls, fx, vec3};
 
 fn teleport(position: [f64; 3]) -> Command {
@@ -48,6 +48,20 @@ fn a_car_that_is_put_elsewhere_jumps_even_in_a_rollback() {
     assert!(show.car().jumped);
     show.presenter.update(&show.world, &News::default(), 0.0, 0.0);
     assert_near(show.car().chassis.position.x.into(), 2.0, 0.001);
+}
+
+#[test]
+fn a_teleported_prop_jumps_and_a_car_that_is_out_of_the_world_is_not_shown() {
+    let scene = on(ASPHALT, "coupe", 0.0).loose_box([1.0; 3], 5.0, [9.0, 0.5, 0.0]);
+    let mut show = Show::of(&scene.with(|scene| scene.content.physics = Edition::Physics2.physics()));
+    let car = CarId::at_start(0);
+    let moved = Command::TeleportBody { body: BodyId::at_start(1), pose: at([10.0, 0.5, 0.0]) };
+    show.hold(0.1, controls()).feed.roll_back(3);
+    show.step(controls(), &[moved, Command::TakeOut(car)]);
+    assert_near(show.presenter.bodies()[0].transform.position.x.into(), 10.0, 0.001);
+    assert!(show.presenter.car(0).is_none());
+    show.step(controls(), &[Command::PutBack(car)]);
+    assert!(show.car().jumped);
 }
 
 #[test]
