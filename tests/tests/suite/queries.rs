@@ -186,6 +186,25 @@ fn filters_pick_layers_and_bodies_and_results_come_nearest_first() {
 }
 
 #[test]
+fn a_wheels_contact_is_on_the_tilting_deck_under_it_and_comes_back_with_a_snapshot() {
+    let played = Played::new(
+        "seconds = 1
+        car = [{ model = 'coupe', position = [0, 0.5, 0], script = [{ at = 0, brake = 1 }] }]
+        box = [{ name = 'deck', size = [20, 1, 20], angular_velocity = [0, 0, 0.1] }]",
+    );
+    let world = played.at(1.0);
+    let restored = World::from_snapshot(world.definitions().clone(), &world.save()).unwrap();
+    let deck = played.prop("deck", 1.0);
+    for wheel in 0..4 {
+        let contact = world.car(0).unwrap().wheel_contact(wheel).unwrap();
+        assert_eq!(restored.car(0).unwrap().wheel_contact(wheel), Some(contact));
+        assert_eq!(contact.body, Some(deck.id()));
+        assert_within(floats(contact.normal), [-0.1_f64.sin(), 0.1_f64.cos(), 0.0], 0.005);
+        assert!((deck.pose().to_local(contact.point).y.to_f64() - 0.5).abs() < 0.01, "{contact:?}");
+    }
+}
+
+#[test]
 fn things_are_found_by_name_even_where_they_are_alike() {
     let world = newest(
         "car = [{ model = 'sedan' }, { model = 'coupe', position = [9, 0, 0] }]
