@@ -1,6 +1,9 @@
 # Gives `cargo_for TARGET ARGS…`, which runs cargo for another target. Where rustup can add the target, that is all it
 # takes. Elsewhere it builds the standard library from conda-forge's copy of its source, with micromamba.
 
+# The wheels and contacts are solved on vector lanes. WebAssembly cannot ask for those at run time.
+export CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="-C target-feature=+simd128"
+
 cargo_for() {
     local target=$1 command=$2
     shift 2

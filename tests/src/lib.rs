@@ -7,6 +7,7 @@ pub mod fuzzing;
 mod gadgets;
 pub mod goldens;
 pub mod manoeuvres;
+pub mod newest;
 mod plain_car;
 mod scene;
 pub mod standard;

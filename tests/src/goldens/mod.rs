@@ -81,7 +81,7 @@ fn words_only_in(line: &str, other: &str) -> String {
 }
 
 /// The names and bytes of a folder's files.
-fn files_in(folder: &str) -> Vec<(&'static str, &'static [u8])> {
+pub(crate) fn files_in(folder: &str) -> Vec<(&'static str, &'static [u8])> {
     let files = FIXTURES.get_dir(folder).into_iter().flat_map(Dir::files);
     files.filter_map(|file| Some((file.path().file_name()?.to_str()?, file.contents()))).collect()
 }

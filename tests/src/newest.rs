@@ -1,0 +1,89 @@
+//! Physics that has not been released has no goldens, so targets are compared with each other: each must give the same
+//! digest for these scenes. They are all read from text, so no float function of a target has a part in building them.
+
+use crate::goldens::files_in;
+use rewheel_core::import::{MemoryFiles, Scenario};
+use rewheel_core::math::Lanes;
+use rewheel_core::vehicle::Input;
+use rewheel_core::world::PHYSICS_REVISION;
+use std::error::Error;
+use xxhash_rust::xxh3::Xxh3;
+
+/// Example scenarios, with rough ground, joints, platforms, trailers, computer cars and every aid between them.
+const EXAMPLES: [&str; 7] = ["corners", "hills", "playground", "race", "systems", "tiles", "towing"];
+
+/// Each scene ends after this many ticks, if it has not by then.
+const MOST_TICKS: u32 = 1200;
+
+/// Ten cars, which is more than one bundle of lanes, meet head-on in a wall of crates.
+fn pile_up() -> String {
+    let mut text = String::from("seconds = 5\n[[plane]]\n");
+    for index in 0..10 {
+        let x = index / 2 * 3 + index % 2;
+        let (z, heading) = if index % 2 == 0 { (-12, 0) } else { (12, 180) };
+        text += &format!("[[car]]\nmodel = 'sedan'\nposition = [{x}, 0, {z}]\nheading_deg = {heading}\n");
+        text += "script = [{ at = 0, throttle = 1 }]\n";
+    }
+    for index in 0..39 {
+        let (x, layer) = (index % 13, index / 13);
+        text += &format!("[[box]]\nsize = [0.9, 1, 0.9]\nposition = [{x}, {layer}.5, 0]\nmass = 20\n");
+    }
+    text
+}
+
+/// One car crawls over a kerb, and two stop hard from speed: with ABS, and on locked wheels.
+const CRAWL_AND_STOP: &str = "
+seconds = 8
+[[plane]]
+[[box]]
+size = [3, 0.1, 1]
+position = [0, 0.05, 3]
+[[car]]
+model = 'offroader'
+position = [0, 0, 0]
+script = [{ at = 0, cruise = 0.7 }]
+[[car]]
+model = 'coupe'
+position = [20, 0, 0]
+enable = ['abs']
+script = [{ at = 0, throttle = 1 }, { at = 4, throttle = 0, brake = 1, steer = 0.1 }]
+[[car]]
+model = 'coupe'
+position = [-20, 0, 0]
+disable = ['abs']
+script = [{ at = 0, throttle = 1 }, { at = 4, throttle = 0, brake = 1, steer = 0.1 }]
+";
+
+/// A word for each scene, `name=digest`, that covers its checksum at every tick.
+pub fn digests(lanes: Lanes) -> Result<Vec<String>, Box<dyn Error>> {
+    let files = files_in("scenarios");
+    let mut scenes = vec![("pile-up", pile_up()), ("crawl-and-stop", CRAWL_AND_STOP.into())];
+    for name in EXAMPLES {
+        let file = files.iter().find(|file| file.0.strip_suffix(".toml") == Some(name));
+        scenes.push((name, str::from_utf8(file.ok_or(format!("{name}.toml is missing"))?.1)?.into()));
+    }
+    let mut words = Vec::new();
+    for (name, text) in scenes {
+        let mut memory = MemoryFiles::default();
+        for &(name, bytes) in &files {
+            memory.insert(name, bytes);
+        }
+        memory.insert("newest.toml", format!("physics = {PHYSICS_REVISION}\n{text}").as_bytes());
+        let scenario = memory.in_place_of_the_disk(|| Scenario::load("newest.toml"))?;
+        words.push(format!("{name}={:016x}", digest(scenario, lanes)?));
+    }
+    Ok(words)
+}
+
+fn digest(mut scenario: Scenario, lanes: Lanes) -> Result<u64, Box<dyn Error>> {
+    let mut world = scenario.world()?;
+    world.set_lanes(lanes);
+    let mut digest = Xxh3::new();
+    while world.tick() < scenario.ticks.min(MOST_TICKS) {
+        let mut inputs = vec![Input::default(); world.car_slots()];
+        scenario.drivers.inputs(&world, &mut inputs);
+        world.step(&inputs, scenario.schedule.at(world.tick()));
+        digest.update(world.checksum().to_string().as_bytes());
+    }
+    Ok(digest.digest())
+}
