@@ -2,7 +2,7 @@
 
 use super::Scene;
 use super::manifold::{Manifold, ManifoldPoint};
-use super::narrow::{self, Narrow, Sweep, Touch};
+use super::narrow::{Narrow, Sweep, Touch};
 use crate::body::{LEVEL, Layers};
 use crate::fx;
 use crate::geometry::{Bounds, Figure, Nearby};
@@ -15,6 +15,10 @@ use core::cell::Cell;
 const SAME_NORMAL: Fx = fx!(0.999);
 /// Unless the other's normal would misjudge a tick's travel by this much, in m: a fast body would sink in, tick by tick.
 const MOST_DRIFT: Fx = fx!(0.0003);
+/// The most normals that are told apart while touches are gathered. Points with yet another join the nearest.
+const MOST_GROUPS: usize = 48;
+/// A point that lies no further than this outside a solid, in m, is covered by it.
+const COVERED: Fx = fx!(0.005);
 /// The most touches between two bodies that their manifolds are chosen from. Later ones are left out.
 const MOST_TOUCHES: usize = 16_384;
 
@@ -29,11 +33,7 @@ pub(crate) struct ManifoldBuilder {
 
 impl Default for ManifoldBuilder {
     fn default() -> Self {
-        Self {
-            narrow: Narrow::default(),
-            groups: Vec::with_capacity(Self::MOST_FOR_A_PAIR),
-            touches: Vec::with_capacity(512),
-        }
+        Self { narrow: Narrow::default(), groups: Vec::with_capacity(MOST_GROUPS), touches: Vec::with_capacity(512) }
     }
 }
 
@@ -44,7 +44,7 @@ fn allow(tests_left: &Cell<usize>, tests: usize) -> bool {
 }
 
 impl ManifoldBuilder {
-    /// The most manifolds between two bodies. Points with yet another normal join the nearest.
+    /// The most manifolds between two bodies. Of more, those whose normals are most alike are merged.
     pub(crate) const MOST_FOR_A_PAIR: usize = 6;
 
     /// Adds the manifolds between a body and the level. Once no `tests_left` remain, it meets only planes.
@@ -82,21 +82,21 @@ impl ManifoldBuilder {
                 let (convex, surface) = scene.scenery.solid(solid);
                 let other = convex.seen_from(origin);
                 self.narrow.collide(&figure, &other, sweep, None);
-                let in_a_solid = |point: Vec3, slack: Fx| {
+                let in_a_solid = |point: Vec3| {
                     let others = nearby.solids(bounds).filter(|&each| each != solid);
                     let mut others = others.take_while(|_| allow(tests_left, 1));
                     work.spend(nearby.len(), price::ROW)
                         && others.any(|each| {
                             let cover = scene.scenery.solid(each).0.seen_from(origin);
-                            !work.spend(1, cover.test_price()) || cover.holds(point, slack)
+                            !work.spend(1, cover.test_price()) || cover.holds(point, COVERED)
                         })
                 };
-                self.narrow.avoid_covered(&figure, &other, sweep, |point| in_a_solid(point, narrow::FLUSH));
-                self.narrow.avoid_seams(&figure, &other, sweep, |point, slack| {
+                self.narrow.avoid_covered(&figure, &other, sweep, in_a_solid);
+                self.narrow.avoid_seams(&figure, &other, sweep, |point| {
                     let planes = &scene.scenery.level.planes;
                     work.charge(planes.len(), price::DOT);
-                    planes.iter().any(|plane| plane.normal.dot(origin + point - plane.point) <= slack)
-                        || in_a_solid(point, slack)
+                    planes.iter().any(|plane| plane.normal.dot(origin + point - plane.point) <= COVERED)
+                        || in_a_solid(point)
                 });
                 self.keep(sweep, |_| surface);
                 if !self.narrow.pay(work) {
@@ -123,6 +123,7 @@ impl ManifoldBuilder {
                 }
             }
         }
+        self.merge_groups(sweep, work);
         self.finish([slot, LEVEL], Vec3::ZERO, manifolds, work);
     }
 
@@ -150,6 +151,7 @@ impl ManifoldBuilder {
                 break;
             }
         }
+        self.merge_groups(sweep, scene.work());
         self.finish(slots, offset, manifolds, scene.work());
     }
 
@@ -162,8 +164,7 @@ impl ManifoldBuilder {
         let drift = |group: usize| (self.groups[group].0 - first.normal).dot(sweep.travel).abs();
         let group = match nearest {
             Some(group)
-                if likeness(group) > SAME_NORMAL && drift(group) < MOST_DRIFT
-                    || self.groups.len() == Self::MOST_FOR_A_PAIR =>
+                if likeness(group) > SAME_NORMAL && drift(group) < MOST_DRIFT || self.groups.len() == MOST_GROUPS =>
             {
                 group
             }
@@ -174,6 +175,26 @@ impl ManifoldBuilder {
         };
         self.narrow.count(self.narrow.touches.len(), price::TOUCH);
         self.touches.extend(self.narrow.touches.iter().map(|&touch| (group, touch)));
+    }
+
+    /// Merges the two groups whose normals are most alike, until few enough are left. The normal that stays is the one
+    /// that the sweep runs harder into, so a body on a finely faceted curve is turned early rather than sunk.
+    #[inline]
+    fn merge_groups(&mut self, sweep: Sweep, work: &Meter) {
+        while self.groups.len() > Self::MOST_FOR_A_PAIR {
+            let count = self.groups.len();
+            work.charge(count * count / 2 + self.touches.len(), price::DOT);
+            let pairs = (0..count).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+            let likeness = |&(earlier, later): &(usize, usize)| self.groups[earlier].0.wide_dot(self.groups[later].0);
+            let Some((earlier, later)) = pairs.max_by_key(likeness) else { return };
+            let removed = self.groups.remove(later);
+            if removed.0.dot(sweep.travel) < self.groups[earlier].0.dot(sweep.travel) {
+                self.groups[earlier] = removed;
+            }
+            for (group, _) in &mut self.touches {
+                *group = if *group == later { earlier } else { *group - usize::from(*group > later) };
+            }
+        }
     }
 
     fn members(&self, group: usize) -> impl Iterator<Item = &Touch> + Clone {

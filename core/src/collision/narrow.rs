@@ -27,8 +27,6 @@ const OVERLAP_MARGIN: Fx = fx!(0.000001);
 
 /// How far off a surface, in m, another solid is looked for that hides it.
 const CLEAR: Fx = fx!(0.02);
-/// Surfaces that are within this of each other, in m, are flush.
-pub(crate) const FLUSH: Fx = fx!(0.005);
 
 /// One point of contact, in the frame in which the second figure stands still.
 #[derive(Clone, Copy, Debug)]
@@ -209,49 +207,31 @@ impl Narrow {
         }
     }
 
-    /// After [`Narrow::collide`]. Where solids are laid edge to edge, an edge of the second figure is a seam, and must not
-    /// push toward the face that its neighbour hides. The face beside it pushes instead, or nothing if all is buried.
-    ///
-    /// `covers` says whether a point is inside something else, or no further outside than a slack in m.
-    pub(crate) fn avoid_seams(
-        &mut self,
-        a: &Figure<'_>,
-        b: &Figure<'_>,
-        sweep: Sweep,
-        covers: impl Fn(Vec3, Fx) -> bool,
-    ) {
-        /// A face is beside a point within this distance of it, in m.
-        const BESIDE: Fx = fx!(0.05);
+    /// After [`Narrow::collide`]. Where another solid carries a face of the second figure on, their join is a seam. A
+    /// body that is in front of that face meets the face, and not the edge or the end that lies at the seam.
+    pub(crate) fn avoid_seams(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep, covers: impl Fn(Vec3) -> bool) {
+        /// A body that has sunk no deeper than this into a face, in m, is still in front of it.
+        const SUNK: Fx = fx!(0.5);
         /// The cosine between a push and a face's normal above which the push leans on that face.
         const LEANING: Fx = fx!(0.1);
-        let Some(&first) = self.touches.first() else { return };
-        self.count(b.face_count() * b.span_dots(), price::DOT);
-        let faces = (0..b.face_count()).map(|face| b.face_normal(face));
-        let beside =
-            faces.map(|normal| (normal, b.span(normal).1)).filter(|face| face.1 - face.0.dot(first.point) < BESIDE);
-        let is_hidden = |(normal, height): (Vec3, Fx), slack: Fx| {
-            let off_the_face = |point: Vec3| point + normal * (height - normal.dot(point) + CLEAR);
-            self.touches.iter().all(|touch| covers(off_the_face(touch.point), slack))
-        };
-        let Some(hidden) = beside.clone().find(|&face| face.0.dot(first.normal) > LEANING && is_hidden(face, FLUSH))
-        else {
-            return;
-        };
-        let open = beside.filter(|&face| !is_hidden(face, FLUSH)).map(|(normal, height)| Axis {
-            normal,
-            gap: a.span(normal).0 - height,
-            change: normal.dot(sweep.travel),
-            core: None,
+        /// Faces whose normals have a cosine beyond this, either way, make no edge that a body could catch on.
+        const PARALLEL: Fx = fx!(0.9);
+        let Some(&Touch { normal: push, point, .. }) = self.touches.first() else { return };
+        self.count(b.face_count() * (a.span_dots() + b.span_dots()), price::DOT);
+        let normals = (0..b.face_count()).map(|face| b.face_normal(face));
+        let onto =
+            |point: Vec3, normal: Vec3, above: Fx| point + normal * (b.span(normal).1 + above - normal.dot(point));
+        let seams = normals.clone().filter_map(|normal| {
+            let gap = Some(a.span(normal).0 - b.span(normal).1).filter(|&gap| gap > -SUNK)?;
+            let ends = normals.clone().filter(|end| end.dot(normal).abs() < PARALLEL && end.dot(push) > LEANING);
+            let end = ends.max_by_key(|end| end.dot(push))?;
+            let beyond = onto(onto(onto(point, normal, Fx::ZERO), end, CLEAR), normal, Fx::ZERO);
+            let carries_on = covers(beyond) && !covers(beyond + normal * (CLEAR * 2));
+            carries_on.then(|| Axis { normal, gap, change: normal.dot(sweep.travel), core: None })
         });
-        let time = self.time_of_impact();
-        // A face that the body is far behind is the side of a wall, which it is not sliding along.
-        match open.max_by_key(|axis| axis.gap_at(time)).filter(|axis| axis.gap_at(time) > -BESIDE * 2) {
-            Some(axis) => {
-                self.touches.clear();
-                self.find_points(a, b, axis, time, sweep, false);
-            }
-            None if is_hidden(hidden, -FLUSH) => self.touches.clear(),
-            None => {}
+        if let Some(axis) = seams.max_by_key(|axis| axis.gap) {
+            self.touches.clear();
+            self.find_points(a, b, axis, self.time_of_impact(), sweep, false);
         }
     }
 

@@ -61,6 +61,17 @@ impl Nearby {
         }
     }
 
+    /// Gives back the memory of an unusually long list, which is then gathered anew.
+    pub(crate) fn release_excess(&mut self) {
+        if self.len() > 4 * Self::USUAL {
+            self.covered = Bounds::EMPTY;
+            self.triangles.clear();
+            self.triangles.shrink_to(Self::USUAL);
+            self.solids.clear();
+            self.solids.shrink_to(Self::USUAL);
+        }
+    }
+
     /// How many pieces it holds, all of which a search looks at.
     #[inline]
     pub(crate) fn len(&self) -> usize {
@@ -175,6 +186,10 @@ impl<'a> Scenery<'a> {
                     terrain.cell(index, [column, row], &bounds, |triangle| triangles.push(triangle));
                 }
             }
+        }
+        if found.capacity() > most {
+            found.clear();
+            found.shrink_to(4 * Nearby::USUAL);
         }
         let is_whole = triangles.len().max(solids.len()) < most;
         triangles.truncate(most);

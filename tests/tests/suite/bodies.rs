@@ -10,14 +10,6 @@ use rewheel_core::world::*;
 use rewheel_tests::*;
 use serde::{Deserialize, Serialize};
 
-fn flat() -> Scene {
-    Scene::flat()
-}
-
-fn empty() -> Scene {
-    Scene::empty()
-}
-
 pub fn ball(radius: f64, mass: f64) -> PropDef {
     PropDef::new(Part::new(Shape::Sphere { radius: fx(radius) }, Pose::IDENTITY), Some(fx(mass)))
 }
@@ -77,7 +69,7 @@ fn a_ball_that_a_component_kicks_bounces_off_a_thin_wall() {
     let mut kicked = ball(0.1, 1.0);
     kicked.restitution = fx(0.5);
     for (with_the_wheels, gap) in [(false, 0.3), (false, 0.9), (true, 0.3), (true, 0.9)] {
-        let scene = empty().prop(kicked.clone(), Pose::IDENTITY, [0.0; 3]);
+        let scene = Scene::empty().prop(kicked.clone(), Pose::IDENTITY, [0.0; 3]);
         let scene = scene.with(|scene| scene.content.add_component(&Kick { with_the_wheels }));
         let of_the_level = scene.clone().sheet([2, 2], |x, y| [x * 8.0 - 4.0, y * 8.0 - 3.0, gap + 0.1]);
         for scene in [of_the_level, scene.prop(wall.clone(), at([0.0, 0.0, gap + 0.11]), [0.0; 3])] {
@@ -104,7 +96,9 @@ fn a_rolling_ball_stops_where_its_rolling_resistance_says() {
             let scene = scene.prop(ball(radius, 10.0), at([0.0, radius, 0.0]), [0.0; 3]);
             scene.command(set_motion(0, [0.0, 0.0, speed], [speed / radius, 0.0, 0.0]))
         };
-        for scene in [rolling(flat()), rolling(empty()).prop(deck.clone(), at([0.0, -0.5, 0.0]), [0.0; 3])] {
+        for scene in
+            [rolling(Scene::flat()), rolling(Scene::empty()).prop(deck.clone(), at([0.0, -0.5, 0.0]), [0.0; 3])]
+        {
             let mut drive = scene.drive();
             drive.hold(11.0, controls());
             // Its energy, 7/10 m v², goes against the force c m g.
@@ -118,7 +112,7 @@ fn a_rolling_ball_stops_where_its_rolling_resistance_says() {
 fn a_ball_stays_on_a_slope_below_its_rolling_resistance_and_rolls_down_one_above() {
     let speed_on = |gradient: f64| {
         let slope = pose([0.0; 3], [0.0, -gradient.atan().to_degrees(), 0.0]);
-        let scene = soft_ground(empty().plane(slope, PLAIN_GROUND), 0.1);
+        let scene = soft_ground(Scene::empty().plane(slope, PLAIN_GROUND), 0.1);
         let mut drive = scene.prop(ball(0.3, 5.0), slope.then(&at([0.0, 0.3, 0.0])), [0.0; 3]).drive();
         body(drive.hold(3.0, controls()), 0).velocity().length().to_f64()
     };
@@ -132,7 +126,7 @@ fn light_boxes_carry_a_heavy_one_that_is_dropped_on_them() {
     for (light, heavy, count) in [(2.0, 800.0, 1), (0.1, 100_000.0, 1), (2.0, 800.0, 3)] {
         for tick_rate in [30, 60, 240] {
             let top = f64::from(count) + 0.5;
-            let scene = (0..count).fold(flat().tick_rate(tick_rate), |scene, level| {
+            let scene = (0..count).fold(Scene::flat().tick_rate(tick_rate), |scene, level| {
                 scene.loose_box([1.0; 3], light, [0.0, 0.5 + f64::from(level), 0.0])
             });
             let mut drive = scene.loose_box([1.0; 3], heavy, [0.05, top + 0.5, 0.0]).drive();
@@ -149,14 +143,14 @@ fn light_boxes_carry_a_heavy_one_that_is_dropped_on_them() {
 fn a_loaded_pallet_slides_as_far_as_friction_says() {
     let mut load = cuboid([0.8, 0.4, 0.8], 900.0);
     load.friction = fx(2.0);
-    let scene = flat().prop(cuboid([1.2, 0.15, 1.2], 5.0), at([0.0, 0.075, 0.0]), [0.0, 0.0, 6.0]);
+    let scene = Scene::flat().prop(cuboid([1.2, 0.15, 1.2], 5.0), at([0.0, 0.075, 0.0]), [0.0, 0.0, 6.0]);
     let mut drive = scene.prop(load, at([0.0, 0.35, 0.0]), [0.0, 0.0, 6.0]).drive();
     assert_near(place(drive.hold(3.0, controls()), 1)[2], 36.0 / (2.0 * 0.5 * G), 0.02);
 }
 
 #[test]
 fn a_light_box_that_is_free_to_give_way_takes_only_its_own_momentum() {
-    let scene = flat().grip(0.0).prop(cuboid([1.0; 3], 800.0), at([0.0, 0.5, 0.0]), [0.0, 0.0, 10.0]);
+    let scene = Scene::flat().grip(0.0).prop(cuboid([1.0; 3], 800.0), at([0.0, 0.5, 0.0]), [0.0, 0.0, 10.0]);
     let mut drive = scene.loose_box([1.0; 3], 2.0, [0.0, 0.5, 3.0]).drive();
     drive.hold(0.5, controls());
     assert_near(10.0 - floats(body(&drive, 0).velocity())[2], 1.1 * 10.0 * 2.0 / 802.0, 0.03);
@@ -168,7 +162,7 @@ fn chain(load: f64, raised_deg: f64) -> Scene {
     let link = |scene: Scene, index: u16| {
         scene.prop(cuboid([0.1, 0.5, 0.1], 2.0), along(0.25 + f64::from(index) / 2.0), [0.0; 3])
     };
-    let scene = (0..8).fold(empty(), link).prop(ball(0.5, load), along(4.5), [0.0; 3]);
+    let scene = (0..8).fold(Scene::empty(), link).prop(ball(0.5, load), along(4.5), [0.0; 3]);
     (0..9).fold(scene, |scene, index: u16| {
         let above = index.checked_sub(1).map(BodyId::at_start);
         let anchor = along(f64::from(index) / 2.0).position;
@@ -196,9 +190,31 @@ fn a_load_on_a_light_chain_swings_with_the_period_of_a_pendulum() {
     assert_near((crossings[6] - crossings[0]) as f64 / 180.0, period, 0.005);
 }
 
+#[test]
+fn a_jerk_breaks_only_the_weakest_joint_of_a_chain() {
+    let mut scene = chain(200.0, 0.0);
+    for command in &mut scene.start.commands {
+        if let Command::Join(joint) = command {
+            joint.break_force = Some(fx(if joint.body.slot == 3 { 3000.0 } else { 6000.0 }));
+        }
+    }
+    let mut drive = scene.drive();
+    drive.hold(1.0, controls());
+    assert_eq!(drive.count(|kind| matches!(kind, EventKind::JointBroken { .. })), 0, "it carries 2,100 N");
+    drive.order(set_motion(8, [0.0, -5.0, 0.0], [0.0; 3])).hold(0.5, controls());
+    let broken = drive.events.iter().filter_map(|event| match event.kind {
+        EventKind::JointBroken { body, .. } => Some(body.slot),
+        _ => None,
+    });
+    assert_eq!(broken.collect::<Vec<_>>(), [3]);
+    // The load shares its momentum with the five links that go with it, and then falls freely.
+    assert_near(-floats(body(&drive, 8).velocity())[1], 5.0 * 200.0 / 210.0 + G * 31.0 / 60.0, 0.02);
+}
+
 /// Two banks with a gap from z = 10 on, and a car in front of it.
 fn trench(width: f64, model: &str) -> Scene {
-    let banks = empty().block([8.0, 1.0, 30.0], [0.0, -0.5, -5.0]).block([8.0, 1.0, 60.0], [0.0, -0.5, 40.0 + width]);
+    let banks =
+        Scene::empty().block([8.0, 1.0, 30.0], [0.0, -0.5, -5.0]).block([8.0, 1.0, 60.0], [0.0, -0.5, 40.0 + width]);
     banks.car(Edition::Physics2.car(model).unwrap(), Pose::IDENTITY, 0.0)
 }
 
@@ -241,7 +257,7 @@ fn a_tumbling_body_keeps_its_angular_momentum_and_gains_no_energy() {
     for (spin, tick_rate, tolerance) in
         [([1.5, 1.0, 2.5], 60, 0.002), ([4.0, 0.1, 0.1], 30, 0.01), ([9.0, 9.0, 20.0], 60, 0.05)]
     {
-        let scene = empty().tick_rate(tick_rate).loose_box([1.8, 1.0, 4.0], 500.0, [0.0; 3]);
+        let scene = Scene::empty().tick_rate(tick_rate).loose_box([1.8, 1.0, 4.0], 500.0, [0.0; 3]);
         let mut drive = scene.command(set_motion(0, [0.0; 3], spin)).drive();
         let (first, first_energy) = momentum_and_energy(&drive);
         for _ in 0..10 * tick_rate {
@@ -254,7 +270,8 @@ fn a_tumbling_body_keeps_its_angular_momentum_and_gains_no_energy() {
 
 #[test]
 fn a_spinning_top_precesses_at_the_rate_of_eulers_equations() {
-    let scene = empty().loose_box([2.0, 0.2, 2.0], 10.0, [0.0; 3]).command(set_motion(0, [0.0; 3], [0.5, 3.0, 0.0]));
+    let scene =
+        Scene::empty().loose_box([2.0, 0.2, 2.0], 10.0, [0.0; 3]).command(set_motion(0, [0.0; 3], [0.5, 3.0, 0.0]));
     let mut drive = scene.drive();
     let top = body(drive.hold(0.5, controls()), 0);
     let [x, _, z] = floats(top.pose().rotation.inverse().rotate(top.angular_velocity()));
@@ -263,8 +280,8 @@ fn a_spinning_top_precesses_at_the_rate_of_eulers_equations() {
 
 #[test]
 fn eight_cars_or_crates_in_one_place_part_gently_on_the_ground() {
-    let cars = (0..8).fold(flat(), |scene, _| scene.car(plain_car(), Pose::IDENTITY, 0.0));
-    let crates = (0..8).fold(flat(), |scene, _| scene.loose_box([1.0, 0.8, 1.2], 20.0, [0.0, 0.4, 0.0]));
+    let cars = (0..8).fold(Scene::flat(), |scene, _| scene.car(plain_car(), Pose::IDENTITY, 0.0));
+    let crates = (0..8).fold(Scene::flat(), |scene, _| scene.loose_box([1.0, 0.8, 1.2], 20.0, [0.0, 0.4, 0.0]));
     for (scene, height, width) in [(cars, PLAIN.mass_height, PLAIN.size[0]), (crates, 0.4, 1.0)] {
         let mut drive = scene.drive();
         for _ in 0..600 {
@@ -284,7 +301,7 @@ fn eight_cars_or_crates_in_one_place_part_gently_on_the_ground() {
 fn a_head_on_crash_bounces_by_the_restitution() {
     for tick_rate in [30, 60, 240] {
         for (speed, heavier, start) in [(80.0, 3.0, 21.0), (80.0, 1.0, 21.4), (10.0, 3.0, 5.1), (30.0, 10.0, 9.3)] {
-            let scene = flat().grip(0.0).tick_rate(tick_rate).car(plain_car(), at([0.0, 0.0, -start]), speed);
+            let scene = Scene::flat().grip(0.0).tick_rate(tick_rate).car(plain_car(), at([0.0, 0.0, -start]), speed);
             let oncoming = pose([0.0, 0.0, start], [180.0, 0.0, 0.0]);
             let scene = scene.disable(Components::DAMAGE).car(scaled(plain_car(), heavier), oncoming, speed);
             let mut drive = scene.disable(Components::DAMAGE).drive();
@@ -299,7 +316,7 @@ fn a_head_on_crash_bounces_by_the_restitution() {
 
 /// A floor that curves up into a wall at z = 10, over a quarter of a circle in so many facets.
 fn quarter_pipe(radius: f64, facets: u32) -> Scene {
-    flat().sheet([5, facets + 2], |column, row| {
+    Scene::flat().sheet([5, facets + 2], |column, row| {
         let angle = (row / f64::from(facets)).min(1.0) * std::f64::consts::FRAC_PI_2;
         let wall = if row > f64::from(facets) { 60.0 } else { 0.0 };
         [column * 30.0 - 61.0, radius * (1.0 - angle.cos()) + wall, 10.0 + radius * angle.sin()]
@@ -316,13 +333,25 @@ fn slippery_hull() -> CarDef {
     car
 }
 
+/// The same, of boxes that are laid edge to edge.
+fn quarter_pipe_of_boxes(radius: f64, facets: u32) -> Scene {
+    let step = std::f64::consts::FRAC_PI_2 / f64::from(facets);
+    let wall = Scene::flat().block([120.0, 60.0, 1.0], [0.0, radius + 30.0, 10.5 + radius]);
+    (0..facets).fold(wall, |scene, facet| {
+        let (angle, middle) = (step * (f64::from(facet) + 0.5), radius * (step / 2.0).cos() + 0.25);
+        let centre = [0.0, radius - middle * angle.cos(), 10.0 + middle * angle.sin()];
+        let size = vec3([120.0, 0.5, 2.0 * radius * (step / 2.0).sin()]);
+        scene.solid(Shape::Box { size }, pose(centre, [0.0, angle.to_degrees(), 0.0]), PLAIN_GROUND)
+    })
+}
+
 #[test]
 fn a_car_runs_up_a_curved_wall_without_catching() {
     let mut boxy = plain_car();
     boxy.chassis.friction = fx(0.0);
     let mut caught = Vec::new();
     for (radius, facets) in [(4.0, 10), (4.0, 16), (4.0, 40), (8.0, 12)] {
-        for (wall, pipe) in [("mesh", quarter_pipe(radius, facets))] {
+        for (wall, pipe) in [("mesh", quarter_pipe(radius, facets)), ("boxes", quarter_pipe_of_boxes(radius, facets))] {
             for (shape, car) in [("hull", slippery_hull()), ("box", boxy.clone())] {
                 for (speed, heading) in [(15.0, 0.0), (17.0, 10.0), (23.0, 30.0), (33.0, 5.0), (40.0, 0.0)] {
                     let scene =

@@ -70,7 +70,7 @@ fn a_head_on_crash_keeps_momentum_and_bounces_by_the_restitution() {
         assert!(light.position[2] < heavy.position[2] - 2.0 * NOSE + 0.1);
         assert_near(light.velocity[2] + 3.0 * heavy.velocity[2], -160.0, 0.001);
         let bounce = (heavy.velocity[2] - light.velocity[2]) / 160.0;
-        assert!((bounce - plain_car().chassis.restitution.to_f64()).abs() < 0.04, "{bounce}");
+        assert!((bounce - plain_car().chassis.restitution.to_f64()).abs() < 0.015, "{bounce}");
         assert_eq!(collisions_between_cars(&drive), 2, "once for each car");
     }
 }

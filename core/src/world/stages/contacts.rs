@@ -107,6 +107,10 @@ pub(crate) fn find_manifolds(
             reuse_or_find(scene, [slot, LEVEL], &mut remembered, manifolds, |manifolds| {
                 builder.with_level(scene, slot, nearby, &level_tests, manifolds);
             });
+            // A car's wheels still need them.
+            if !scene.bodies[usize::from(slot)].is(BodyKind::Car) {
+                nearby.release_excess();
+            }
             if scene.work().is_exhausted() {
                 return;
             }
