@@ -60,8 +60,10 @@ fn each_car_coasts_as_its_drag_and_its_tyres_say() {
         let mut drive = on_asphalt(name, "sport", HUNDRED).drive();
         let slowing = -drive.hold(2.0, controls().neutral()).acceleration_since(1.0);
         let (mass, speed) = (car.chassis.mass.to_f64(), drive.at(1.5).speed);
-        let force = 0.5 * 1.225 * car.aero.drag_area.to_f64() * speed * speed + car.tyre.rolling_resistance.to_f64() * mass * G;
-        let wheels: f64 = car.axle.iter().map(|axle| 2.0 * (axle.wheel_inertia / axle.wheel_radius.squared()).to_f64()).sum();
+        let force =
+            0.5 * 1.225 * car.aero.drag_area.to_f64() * speed * speed + car.tyre.rolling_resistance.to_f64() * mass * G;
+        let wheels: f64 =
+            car.axle.iter().map(|axle| 2.0 * (axle.wheel_inertia / axle.wheel_radius.squared()).to_f64()).sum();
         assert_near(slowing, force / (mass + wheels), 0.02);
         assert!((0.2..0.45).contains(&slowing), "the {name} slows at {slowing} m/s²");
     }
