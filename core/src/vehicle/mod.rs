@@ -62,8 +62,8 @@ pub(crate) use steering::Heading;
 pub(crate) use systems::{Notice, Orders, run_systems};
 pub(crate) use tyre::TyreModel;
 pub(crate) use wheel::{
-    Batch, Footing, HubState, Joining, Outcome, Rolling, Surroundings, WheelFault, WheelForces, WheelPlace, WheelState,
-    bake_corners, steering_torque,
+    Batch, GroundContact, HubState, Joining, Outcome, Rolling, Surroundings, WheelFault, WheelForces, WheelPlace,
+    WheelState, bake_corners, steering_torque,
 };
 
 use controls::Controls;

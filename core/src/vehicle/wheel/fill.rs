@@ -41,12 +41,12 @@ pub(crate) struct Joining<'a> {
     pub(crate) wheels: &'a [WheelState],
     pub(crate) hubs: &'a [HubState],
     pub(crate) demands: &'a [Demand],
-    pub(crate) footings: &'a [Footing],
+    pub(crate) contacts: &'a [GroundContact],
 }
 
 /// Where one wheel is in this tick, and what it stands on.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Footing {
+pub(crate) struct GroundContact {
     pub(crate) place: WheelPlace,
     pub(crate) ground: Option<Ground>,
     /// The index of its ground's profile, if that is rough.
@@ -79,7 +79,7 @@ impl Batch {
         self.treads.resize(member.lanes().end, Tread::default());
         self.bundles.resize_with(member.lanes().end.div_ceil(LANES), Bundle::zeroed);
 
-        let grounded = car.footings.iter().filter(|footing| footing.ground.is_some()).count();
+        let grounded = car.contacts.iter().filter(|contact| contact.ground.is_some()).count();
         for (index, first) in member.lanes().step_by(2).enumerate() {
             let bundle = lane(&mut self.bundles, first);
             bundle.geometry.root_inverse_inertia.set_pair(first, model.root_inverse_inertia);
@@ -94,7 +94,7 @@ impl Batch {
 
     #[inline(always)]
     fn add_wheel(&mut self, at: usize, member: &Member, car: &Joining<'_>, wheel: usize, around: &Surroundings<'_>) {
-        let Footing { place, ground, profile } = &car.footings[wheel];
+        let GroundContact { place, ground, profile } = &car.contacts[wheel];
         let bundle = lane(&mut self.bundles, at);
         // In the air a wheel keeps the default surface's damping.
         let surface = &around.surfaces[ground.map_or(0, |ground| ground.surface.into())];
@@ -172,7 +172,7 @@ fn fill_hub(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, aro
     let travel = if state.has_rolled != 0 {
         car.wheels[wheel].travel.get()
     } else {
-        corner.starting_travel(def, first_rise(&car.footings[wheel], bundle.geometry.normal.get(at), around))
+        corner.starting_travel(def, first_rise(&car.contacts[wheel], bundle.geometry.normal.get(at), around))
     };
     bundle.hub.travel.set(at, travel.clamp(-def.droop, def.bump));
     bundle.hub.speed.set(at, state.speed.get().limit(MOST_HUB_SPEED));
@@ -181,9 +181,9 @@ fn fill_hub(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, aro
 
 /// How far a wheel's ground, with its normal along the car's axes, would lift a rigid wheel as the tick begins.
 #[cold]
-fn first_rise(footing: &Footing, normal: Vec3, around: &Surroundings<'_>) -> Option<Fx> {
-    let bump = footing.profile.map_or(Fx::ZERO, |profile| around.profiles[usize::from(profile)].heights[0]);
-    Some((footing.place.radius - footing.ground?.height).div_within(normal.y, MOST_HEIGHT) + bump)
+fn first_rise(contact: &GroundContact, normal: Vec3, around: &Surroundings<'_>) -> Option<Fx> {
+    let bump = contact.profile.map_or(Fx::ZERO, |profile| around.profiles[usize::from(profile)].heights[0]);
+    Some((contact.place.radius - contact.ground?.height).div_within(normal.y, MOST_HEIGHT) + bump)
 }
 
 #[inline(always)]
@@ -227,14 +227,14 @@ fn fill_brake(
     tread: &Tread,
     around: &Surroundings<'_>,
 ) {
-    let (demand, footing) = (&car.demands[wheel], &car.footings[wheel]);
+    let (demand, contact) = (&car.demands[wheel], &car.contacts[wheel]);
     if (demand.brake + demand.handbrake).is_zero() {
         return;
     }
     let seconds = around.substep.seconds;
     let at_tread = |torque: Fx| (torque * seconds * tread.inverse_radius).min(MOST_DRIVE);
     brake.asked.set(at, at_tread(demand.brake + demand.handbrake));
-    let Some(slip) = demand.braking_slip.filter(|_| demand.handbrake.is_zero() && footing.ground.is_some()) else {
+    let Some(slip) = demand.braking_slip.filter(|_| demand.handbrake.is_zero() && contact.ground.is_some()) else {
         return;
     };
     brake.regulated.set(at, true);
@@ -268,7 +268,7 @@ fn fill_tyre(
         tyre.anchor[row].set(at, state.anchor[row].get().limit(CRAWL));
     }
     tyre.relaxed.set(at, car.hubs[wheel].side_slip.get().limit(MOST_SPEED));
-    tyre.camber.set(at, car.footings[wheel].place.camber);
+    tyre.camber.set(at, car.contacts[wheel].place.camber);
     tyre.camber_gain.set(at, mount.side.leftward(car.setup.model.axles[mount.axle].alignment.camber_gain));
 }
 
@@ -280,9 +280,9 @@ fn fill_tyre(
 fn ease_onto(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, around: &Surroundings<'_>) {
     /// How fast the wheel is let onto it, in m/s.
     const EASING: Fx = fx!(1.2);
-    let (state, footing) = (&car.wheels[wheel], &car.footings[wheel]);
+    let (state, contact) = (&car.wheels[wheel], &car.contacts[wheel]);
     let normal = bundle.geometry.normal.get(at);
-    let Some(rise) = first_rise(footing, normal, around) else { return };
+    let Some(rise) = first_rise(contact, normal, around) else { return };
     let corner = &car.setup.model.corners[car.setup.model.mounts[wheel].axle];
     let reached = state.travel.get() + corner.squash_beyond_rest(state.forces[0].get());
     let excess = (rise - reached - EASING * around.clock.seconds).max(Fx::ZERO);
@@ -292,7 +292,7 @@ fn ease_onto(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, ar
 
 #[cold]
 fn support(at: usize, member: &Member, car: &Joining<'_>, wheel: usize, ground: &Ground, scene: &Scene<'_>) -> Support {
-    let place = &car.footings[wheel].place;
+    let place = &car.contacts[wheel].place;
     let slot = usize::from(ground.body);
     let offset = scene.bodies[member.body].pose.position - scene.bodies[slot].pose.position;
     let hub = member.basis.to_world(place.hub + Vec3::Y * car.wheels[wheel].travel.get());
@@ -321,7 +321,7 @@ pub(crate) struct Outcome<'a> {
     /// By car slot.
     pub(crate) demands: &'a [CarDemand],
     /// By row of the wheels.
-    pub(crate) footings: &'a [Footing],
+    pub(crate) contacts: &'a [GroundContact],
 }
 
 impl Batch {
@@ -344,15 +344,15 @@ impl Batch {
             }
             for (row, mount) in car.wheels(model).zip(&model.mounts) {
                 let at = member.first_lane + 2 * mount.axle + mount.side.index();
-                let (bundle, footing) = (&self.bundles[at / LANES], &to.footings[row]);
-                let touched = footing.ground.filter(|_| bundle.hub.carried.get(at).is_positive());
+                let (bundle, contact) = (&self.bundles[at / LANES], &to.contacts[row]);
+                let touched = contact.ground.filter(|_| bundle.hub.carried.get(at).is_positive());
                 store_wheel(&mut to.wheels[row], bundle, at, touched, substep);
                 to.wheels[row].spin =
                     (bundle.rim.speed.get(at) * self.treads[at].inverse_radius).limit(WheelState::FASTEST);
                 to.wheels[row].load.set(bundle.hub.carried.get(at) * clock.rate);
 
                 let hub = &mut to.hubs[row];
-                let jolt = speeds.rise_at(footing.place.hub).limit(MOST_MOUNT_SPEED) - bundle.hub.mount_speed.get(at);
+                let jolt = speeds.rise_at(contact.place.hub).limit(MOST_MOUNT_SPEED) - bundle.hub.mount_speed.get(at);
                 let eased = bundle.brake.eased.get(at);
                 hub.speed.set(bundle.hub.speed.get(at));
                 hub.mount_acceleration.set(jolt.limit(MOST_JOLT) * substep.rate);

@@ -12,8 +12,8 @@ use crate::geometry::Polygon;
 use crate::math::{Fx, Lanes, Vec3};
 use crate::solver::{Motion, Wheels, roll_apart};
 use crate::vehicle::{
-    Batch, CarState, Components, Footing, HubState, Joining, Notice, Outcome, Rolling, Setup, Surroundings, WheelPlace,
-    WheelState,
+    Batch, CarState, Components, GroundContact, HubState, Joining, Notice, Outcome, Rolling, Setup, Surroundings,
+    WheelPlace, WheelState,
 };
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
@@ -28,7 +28,7 @@ const BATCH_LANES: usize = 32;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WheelBuffers {
     /// By row of the wheels.
-    footings: Vec<Footing>,
+    contacts: Vec<GroundContact>,
     profiles: Vec<Profile>,
     /// By car slot: gravity along its own up.
     gravities: Vec<Fx>,
@@ -42,8 +42,8 @@ impl WheelBuffers {
     fn fit(&mut self, cars: usize, wheels: usize) {
         /// More corners than most faces have.
         const CORNERS: usize = 32;
-        if self.footings.len() != wheels || self.gravities.len() != cars {
-            self.footings.resize_with(wheels, Footing::default);
+        if self.contacts.len() != wheels || self.gravities.len() != cars {
+            self.contacts.resize_with(wheels, GroundContact::default);
             self.gravities.resize(cars, Fx::ZERO);
             grow(&mut self.profiles, wheels);
             grow(&mut self.polygon.corners, CORNERS);
@@ -91,11 +91,11 @@ pub(crate) fn find_ground(
 
         let damage = damage.of(slot);
         let report = &mut |notice| events.report(EventKind::from_notice(slot as u16, notice));
-        find_footings(stage, slot, damage.as_ref(), narrow_phase, report);
+        find_ground_contacts(stage, slot, damage.as_ref(), narrow_phase, report);
     }
 }
 
-fn find_footings(
+fn find_ground_contacts(
     stage: &mut WheelStage<'_>,
     slot: usize,
     damage: Option<&DamageState>,
@@ -120,8 +120,8 @@ fn find_footings(
         let wheel = &mut wheels[row];
         let fault = damage.map(|damage| damage.fault(index, setup.model.mounts[index].side));
         let place = WheelPlace::new(&setup, index, demands.wheels[row].heading, wheel.flat != 0, fault);
-        let footing = &mut buffers.footings[row];
-        *footing = Footing { place, ground: None, profile: None };
+        let contact = &mut buffers.contacts[row];
+        *contact = GroundContact { place, ground: None, profile: None };
         if wheel.lost != 0 || !setup.running.contains(Components::WHEELS) {
             continue;
         }
@@ -138,14 +138,14 @@ fn find_footings(
         };
         let path = WheelPath { probe, travel, sampling, within };
         let mut profile = None;
-        footing.ground = query.ground(&path, &mut profile);
-        let Some(ground) = &footing.ground else { continue };
+        contact.ground = query.ground(&path, &mut profile);
+        let Some(ground) = &contact.ground else { continue };
         if punctures && wheel.flat == 0 && meets_spikes(definitions, &mut query, &path, ground, profile.as_ref()) {
             wheel.flat = 1;
             report(Notice::TyreDeflated(index as u8));
         }
         if let Some(profile) = profile {
-            footing.profile = Some(buffers.profiles.len() as u16);
+            contact.profile = Some(buffers.profiles.len() as u16);
             buffers.profiles.push(profile);
         }
     }
@@ -180,7 +180,7 @@ impl<'a> WheelStage<'a> {
         let (definitions, state) = (self.definitions, &self.cars[slot]);
         let setup: Setup<'_> = definitions.catalogue.setup(state, self.preset);
         let rows = state.wheels(setup.model);
-        let WheelBuffers { footings, profiles, gravities, batch, .. } = &mut *self.buffers;
+        let WheelBuffers { contacts, profiles, gravities, batch, .. } = &mut *self.buffers;
         let car = Joining {
             slot,
             state,
@@ -190,7 +190,7 @@ impl<'a> WheelStage<'a> {
             wheels: &self.wheels[rows.clone()],
             hubs: &self.hubs[rows.clone()],
             demands: &self.demands.wheels[rows.clone()],
-            footings: &footings[rows],
+            contacts: &contacts[rows],
         };
         let around = Surroundings {
             scene: self.scene,
@@ -213,9 +213,9 @@ impl<'a> WheelStage<'a> {
     /// Writes a solved batch into the state.
     fn store(&mut self, touching: bool, motions: &[Motion]) {
         let Definitions { catalogue, substeps, clock, .. } = self.definitions;
-        let WheelBuffers { footings, batch, .. } = &*self.buffers;
+        let WheelBuffers { contacts, batch, .. } = &*self.buffers;
         let outcome =
-            Outcome { cars: self.cars, wheels: self.wheels, hubs: self.hubs, demands: &self.demands.cars, footings };
+            Outcome { cars: self.cars, wheels: self.wheels, hubs: self.hubs, demands: &self.demands.cars, contacts };
         batch.store(outcome, catalogue, motions, &substeps[usize::from(touching)], *clock);
     }
 }
