@@ -79,6 +79,8 @@ pub(crate) struct TyreModel {
     pub(crate) curves: [Curve; 2],
     pub(crate) peak_slip: [Fx; 2],
     pub(crate) peak_grip: [Fx; 2],
+    /// Where each curve first begins to fall. A standing tread that was stretched further would chatter for ever.
+    pub(crate) holding_slip: [Fx; 2],
     /// One over the first slope of the sideways curve.
     pub(crate) compliance: Fx,
 }
@@ -86,10 +88,16 @@ pub(crate) struct TyreModel {
 impl TyreModel {
     pub(crate) fn new(forward: &Curve, sideways: &Curve) -> Self {
         const SMALL_SLIP: Fx = fx!(0.001);
+        const LEAST_PEAK: Fx = fx!(0.01);
         let peaks = [forward.peak(), sideways.peak()];
+        let first_peak = |curve: &Curve| {
+            let fall = curve.points().zip(curve.points().skip(1)).find(|(point, next)| next[1] < point[1]);
+            fall.map_or(Fx::MAX, |(point, _)| point[0]).min(curve.peak()[0])
+        };
         Self {
             curves: [forward.clone(), sideways.clone()],
-            peak_slip: peaks.map(|peak| peak[0].clamp(fx!(0.01), Fx::ONE)),
+            peak_slip: peaks.map(|peak| peak[0].clamp(LEAST_PEAK, Fx::ONE)),
+            holding_slip: [forward, sideways].map(|curve| first_peak(curve).clamp(LEAST_PEAK, Fx::ONE)),
             compliance: SMALL_SLIP.div_within(sideways.at(SMALL_SLIP), Fx::ONE),
             peak_grip: peaks.map(|peak| peak[1]),
         }

@@ -192,10 +192,11 @@ fn a_load_on_a_light_chain_swings_with_the_period_of_a_pendulum() {
 
 #[test]
 fn a_jerk_breaks_only_the_weakest_joint_of_a_chain() {
+    // Stopping the load within a substep would take 240 kN. Pulling five links along with it takes 11 kN.
     let mut scene = chain(200.0, 0.0);
     for command in &mut scene.start.commands {
         if let Command::Join(joint) = command {
-            joint.break_force = Some(fx(if joint.body.slot == 3 { 3000.0 } else { 6000.0 }));
+            joint.break_force = Some(fx(if joint.body.slot == 3 { 3000.0 } else { 20_000.0 }));
         }
     }
     let mut drive = scene.drive();

@@ -26,6 +26,8 @@ const MOST_STOPPED: Fx = fx!(2000);
 const WIDEST_GAP: Fx = fx!(6);
 /// The deepest overlap, in m, that still adds to how fast it is parted.
 const DEEPEST_OVERLAP: Fx = fx!(1);
+/// Overlap beyond this, in m, comes from a blow and not from a load. It counts double, so that it is soon undone.
+const DEEP_OVERLAP: Fx = fx!(0.02);
 /// The most impulse of friction, and the most load that adds to it.
 pub(super) const MOST_FRICTION: Fx = fx!(1000);
 /// The most impulse that is counted at a point over a tick.
@@ -151,7 +153,9 @@ fn goals<B: Backend>(at: Cursor<B>, bundle: &Bundle, rate: Fx, pass: Pass) -> [G
         goal.allowance = gap.clamp(Fx::ZERO, WIDEST_GAP).times(at.splat::<20>(rate));
         match pass {
             Pass::Solve => {
-                let spring: Speed<B> = gap.clamp(-DEEPEST_OVERLAP, Fx::ZERO).times(at.get(&bundle.bias_rate));
+                let overlap = gap.clamp(-DEEPEST_OVERLAP, Fx::ZERO);
+                let deep = (overlap + DEEP_OVERLAP).min(Fx::ZERO);
+                let spring: Speed<B> = (overlap + deep).times(at.get(&bundle.bias_rate));
                 goal.allowance = goal.allowance + spring.max(-at.get(&bundle.push_out));
                 goal.firmness = gap.above(Fx::ZERO).select(rigid, at.get(&bundle.firmness));
             }

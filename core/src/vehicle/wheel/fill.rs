@@ -156,8 +156,8 @@ fn fill_axle(
 
     let curves = car.setup.tyre(axle);
     let own = &car.setup.def.tyre;
-    tyre.most_anchor[FORWARD].set_pair(first, curves.peak_slip[FORWARD] * CRAWL);
-    tyre.most_anchor[LEFT].set_pair(first, curves.peak_slip[LEFT] * CRAWL);
+    tyre.most_anchor[FORWARD].set_pair(first, curves.holding_slip[FORWARD] * CRAWL);
+    tyre.most_anchor[LEFT].set_pair(first, curves.holding_slip[LEFT] * CRAWL);
     tyre.camber_slip.set_pair(first, (own.camber_stiffness * curves.compliance).limit(Fx::ONE));
     tyre.relaxation_length.set_pair(first, own.relaxation_length);
 }

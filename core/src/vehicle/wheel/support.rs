@@ -119,10 +119,21 @@ impl Support {
     }
 
     /// Gives the ground the opposite of what it has just given the car.
+    ///
+    /// Of what a softened body is spared, the level under it takes the part along gravity. Nothing could take the rest,
+    /// so the car does not get it either.
     pub(super) fn push_back(&self, bundles: &mut [Bundle], motions: &mut [Motion]) {
         let push = &lane(bundles, self.lane).push;
         let on_car = push.linear.get(self.lane) - push.from_hub.get(self.lane);
-        let impulse = self.car_basis.to_world(on_car) * self.share_now;
+        let on_car = self.car_basis.to_world(on_car);
+        if self.share_now < self.share {
+            let down = motions[self.ground].acceleration.normalized().unwrap_or_default();
+            let withheld = (on_car - down * on_car.dot(down)) * (Fx::ONE - self.share_now / self.share);
+            let car = &mut motions[self.car];
+            car.velocity -= withheld;
+            car.spin -= self.car_basis.to_local((self.arm - self.offset).cross(withheld)).scale(car.inverse_inertia);
+        }
+        let impulse = on_car * self.share_now;
         let ground = &mut motions[self.ground];
         ground.velocity -= impulse;
         ground.spin -= self.ground_basis.to_local(self.arm.cross(impulse)).scale(ground.inverse_inertia);
