@@ -26,6 +26,7 @@ macro_rules! definition {
         }
 
         impl Default for $name {
+            #[inline(never)]
             fn default() -> Self {
                 Self { $($field: $default),+ }
             }

@@ -20,12 +20,16 @@ pub struct Invalid {
 
 impl Invalid {
     /// A problem with the key at `path`.
+    #[cold]
+    #[inline(never)]
     pub fn new(path: impl Into<String>, problem: impl Into<String>) -> Self {
         Self { path: path.into(), problem: problem.into() }
     }
 
     /// The same problem as seen from the table that holds the key.
     #[must_use]
+    #[cold]
+    #[inline(never)]
     pub fn within(mut self, table: impl Display) -> Self {
         let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
         self.path = format!("{table}{dot}{}", self.path);
@@ -48,8 +52,14 @@ impl Invalid {
         if low <= value && value <= high {
             return Ok(());
         }
+        Err(Self::out_of_range(path, &value, [&low, &high], unit))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn out_of_range(path: &str, value: &dyn Display, [low, high]: [&dyn Display; 2], unit: &str) -> Self {
         let space = if unit.is_empty() { "" } else { " " };
-        Err(Self::new(path, format!("is {value}; it must be from {low} to {high}{space}{unit}")))
+        Self::new(path, format!("is {value}; it must be from {low} to {high}{space}{unit}"))
     }
 
     /// Fails if a list is longer than `most`.

@@ -28,7 +28,7 @@ pub(crate) use tagged::{Reader, Stored};
 /// What the expansion of [`record!`] calls.
 pub(crate) mod support {
     pub(crate) use super::record::{check, heap_bytes, read, write};
-    pub(crate) use super::serde_impls::{deserialize, serialize};
+    pub(crate) use super::serde_impls::{deserialize, next_element, put_field, serialize};
 }
 
 use crate::world::Edition;

@@ -2,6 +2,9 @@
 //!
 //! Format 2 stores one as a count, and then the name and value of each field that differs from its default, in the
 //! order of the names. So neither a new field nor another order of declaration changes any bytes.
+//!
+//! What runs once for each field is marked `#[inline(never)]`, here and in the importer. Inlined into every record that
+//! holds it, it would be optimised again at each level, and lengthen the build.
 
 use super::tagged::write_plain;
 use super::{DecodeError, Reader, Stored};
@@ -86,6 +89,7 @@ macro_rules! record {
                 const FIELDS: &'static [&'static str] = &[$(stringify!($field)),+];
                 $($item)*
 
+                #[inline(never)]
                 fn blank() -> Self {
                     $blank
                 }
@@ -116,7 +120,7 @@ macro_rules! record {
                     fields: &mut S,
                 ) -> Result<(), S::Error> {
                     match name {
-                        $(stringify!($field) => fields.serialize_field(stringify!($field), &self.$field),)+
+                        $(stringify!($field) => support::put_field(fields, stringify!($field), &self.$field),)+
                         _ => unreachable!("{name} is no field"),
                     }
                 }
@@ -135,7 +139,7 @@ macro_rules! record {
                     elements: &mut A,
                 ) -> Result<bool, A::Error> {
                     match name {
-                        $(stringify!($field) => match elements.next_element()? {
+                        $(stringify!($field) => match support::next_element(elements)? {
                             Some(value) => self.$field = value,
                             None => return Ok(false),
                         },)+
@@ -179,6 +183,7 @@ macro_rules! record {
 }
 pub(crate) use record;
 
+#[inline(never)]
 pub(crate) fn write(mut changed: Vec<Field<'_>>, out: &mut Vec<u8>) {
     changed.sort_unstable_by_key(|field| field.name);
     write_plain(&changed.len(), out);
@@ -188,6 +193,7 @@ pub(crate) fn write(mut changed: Vec<Field<'_>>, out: &mut Vec<u8>) {
     }
 }
 
+#[inline(never)]
 pub(crate) fn read<T: Record>(reader: &mut Reader<'_>) -> Result<T, DecodeError> {
     let mut record = T::blank();
     // One byte can stand for a whole default car, with its axles and curves.
@@ -204,20 +210,24 @@ pub(crate) fn read<T: Record>(reader: &mut Reader<'_>) -> Result<T, DecodeError>
     Ok(record)
 }
 
+#[inline(never)]
 pub(crate) fn heap_bytes(record: &impl Record) -> usize {
     record.fields().map(|field| field.value.heap_bytes()).sum()
 }
 
+#[inline(never)]
 pub(crate) fn check(record: &impl Record, edition: Edition) -> Result<(), Invalid> {
     edition.check_record(record)?;
     record.fields().try_for_each(|field| field.value.check(edition).map_err(|invalid| invalid.within(field.name)))
 }
 
+#[inline(never)]
 pub(crate) fn check_newest_ranges<T: Record>(record: &T) -> Result<(), Invalid> {
     T::RANGES.iter().try_for_each(|range| record.number_in(range.field).map_or(Ok(()), |value| range.check(value)))
 }
 
 /// Fails for a number that no edition allows. Which edition allows the rest is for [`Edition::check`] to say.
+#[inline(never)]
 pub(crate) fn check_ranges<T: Record>(record: &T) -> Result<(), Invalid> {
     for range in T::RANGES {
         if let Some(value) = record.number_in(range.field)

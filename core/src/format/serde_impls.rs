@@ -9,12 +9,13 @@ use super::{Embedded, Record, Stored};
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::ser::{self, SerializeStruct, Serializer};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::ser::{self, Serialize, SerializeStruct, Serializer};
 
 /// The key under which a binary format that stores keys has embedded bytes.
 const EMBEDDED_KEY: &str = "tagged";
 
+#[inline(never)]
 pub(crate) fn serialize<T: Record + Stored, S: Serializer>(record: &T, serializer: S) -> Result<S::Ok, S::Error> {
     let is_binary = !serializer.is_human_readable();
     if is_binary && record.embeds_format_2() {
@@ -40,10 +41,27 @@ pub(crate) fn serialize<T: Record + Stored, S: Serializer>(record: &T, serialize
     fields.end()
 }
 
+#[inline(never)]
 pub(crate) fn deserialize<'de, T: Record + Stored, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     let is_binary = !deserializer.is_human_readable();
     let keys = if is_binary { T::FORMAT_1_FIELDS } else { T::FIELDS };
     deserializer.deserialize_struct(T::NAME, keys, RecordVisitor { is_binary, keys, record: PhantomData })
+}
+
+#[inline(never)]
+pub(crate) fn put_field<S: SerializeStruct>(
+    fields: &mut S,
+    name: &'static str,
+    value: &impl Serialize,
+) -> Result<(), S::Error> {
+    fields.serialize_field(name, value)
+}
+
+#[inline(never)]
+pub(crate) fn next_element<'de, T: Deserialize<'de>, A: SeqAccess<'de>>(
+    elements: &mut A,
+) -> Result<Option<T>, A::Error> {
+    elements.next_element()
 }
 
 struct RecordVisitor<T> {

@@ -65,6 +65,7 @@ impl postcard::ser_flavors::Flavor for Append<'_> {
     }
 }
 
+#[inline(never)]
 pub(super) fn write_plain(value: &(impl Serialize + ?Sized), out: &mut Vec<u8>) {
     postcard::serialize_with_flavor(value, Append(out)).expect("plain data with known lengths always encodes");
 }

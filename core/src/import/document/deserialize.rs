@@ -22,6 +22,7 @@ pub(in crate::import) enum Fault {
 }
 
 impl Fault {
+    #[inline(never)]
     pub(super) fn placed(self, entry: &Entry<'_>) -> ImportError {
         match self {
             Self::Placed(error) => error,
@@ -205,6 +206,7 @@ struct Items<'de>(IntoIter<Entry<'de>>);
 impl<'de> de::SeqAccess<'de> for Items<'de> {
     type Error = Fault;
 
+    #[inline(never)]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Fault> {
         self.0.next().map(|item| item.feed(seed)).transpose()
     }
@@ -224,6 +226,7 @@ impl<'de> de::MapAccess<'de> for Pairs<'de> {
         seed.deserialize(BorrowedStrDeserializer::new(key)).map(Some)
     }
 
+    #[inline(never)]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         self.value.take().ok_or_else(|| Fault::Other("has a value without a key".into()))?.feed(seed)
     }

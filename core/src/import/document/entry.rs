@@ -62,11 +62,15 @@ impl<'a> Entry<'a> {
     }
 
     /// An error that reads as this value's path and then `problem`.
+    #[cold]
+    #[inline(never)]
     pub(in crate::import) fn error(&self, problem: impl Display) -> ImportError {
         self.blame(format!("{} {problem}", self.path).trim_start().into())
     }
 
     /// An error at this value's place.
+    #[cold]
+    #[inline(never)]
     pub(in crate::import) fn blame(&self, cause: String) -> ImportError {
         let file = self.origin.and_then(|origin| origin.source.file.clone());
         ImportError { file, line: self.origin.and_then(|origin| origin.line), cause }
@@ -78,6 +82,8 @@ impl<'a> Entry<'a> {
     }
 
     /// Finds what a validation of this value objects to.
+    #[cold]
+    #[inline(never)]
     pub(in crate::import) fn invalid(&self, invalid: &Invalid) -> ImportError {
         let mut nearest = self.clone();
         for step in invalid.path.split(['.', '[']).filter(|step| !step.is_empty()) {
@@ -94,6 +100,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The value of one of its keys, if it is a table that has it.
+    #[inline(never)]
     pub(in crate::import) fn key(&self, key: &str) -> Option<Self> {
         let Value::Table(entries) = self.value else { return None };
         let (written, node) = entries.iter().find(|(written, _)| same_word(written, key))?;
@@ -138,6 +145,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Its items. A lone value is a list of one, so `[car]` does for `[[car]]`.
+    #[inline(never)]
     pub(in crate::import) fn items(&self) -> Vec<Self> {
         match self.value {
             Value::List { items, .. } => {
@@ -148,11 +156,13 @@ impl<'a> Entry<'a> {
     }
 
     /// It as any type that serde can read.
+    #[inline(never)]
     pub(in crate::import) fn get<T: DeserializeOwned>(&self) -> Result<T, ImportError> {
         T::deserialize(self.clone()).map_err(|fault| fault.placed(self))
     }
 
     /// The same for a table with `other` keys that the type does not know.
+    #[inline(never)]
     pub(in crate::import) fn get_but<T: DeserializeOwned>(&self, other: &[&'static str]) -> Result<T, ImportError> {
         let mut node = self.to_node();
         other.iter().for_each(|key| drop(node.take(key)));
@@ -160,6 +170,7 @@ impl<'a> Entry<'a> {
     }
 
     /// It as text.
+    #[inline(never)]
     pub(in crate::import) fn text(&self) -> Result<&'a str, ImportError> {
         if let Value::Text(text) = self.value { Ok(text) } else { Err(self.expected("text in quotes")) }
     }
@@ -178,6 +189,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Which of the `names` it is, in any letter case. `kind` says what they name.
+    #[inline(never)]
     pub(in crate::import) fn choice(&self, kind: &str, names: &[impl AsRef<str>]) -> Result<usize, ImportError> {
         let word = self.text()?;
         let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
@@ -201,6 +213,8 @@ impl<'a> Entry<'a> {
         &self.path
     }
 
+    #[cold]
+    #[inline(never)]
     pub(in crate::import) fn expected(&self, wanted: impl Display) -> ImportError {
         let found = match self.value {
             Value::Absent => "false".into(),
@@ -234,19 +248,23 @@ impl<'a> std::ops::Deref for Table<'a> {
 
 impl<'a> Table<'a> {
     /// The value of a key that must be there.
+    #[inline(never)]
     pub(in crate::import) fn required(&self, key: &str) -> Result<Entry<'a>, ImportError> {
         self.key(key).ok_or_else(|| self.error(format_args!("needs the key `{key}`")))
     }
 
+    #[inline(never)]
     pub(in crate::import) fn optional<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, ImportError> {
         self.key(key).map(|entry| entry.get()).transpose()
     }
 
+    #[inline(never)]
     pub(in crate::import) fn or_default<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T, ImportError> {
         Ok(self.optional(key)?.unwrap_or_default())
     }
 
     /// The items of a key; none if it is not there.
+    #[inline(never)]
     pub(in crate::import) fn list(&self, key: &str) -> Vec<Entry<'a>> {
         self.key(key).map(|entry| entry.items()).unwrap_or_default()
     }
