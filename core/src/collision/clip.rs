@@ -37,6 +37,7 @@ pub(super) fn cut(points: &mut Vec<Vec3>, outside: impl Fn(Vec3) -> Wide, spare:
 }
 
 /// Where a height that has opposite signs at two points is zero. The same whichever comes first.
+#[inline]
 pub(super) fn crossing(a: (Vec3, Wide), b: (Vec3, Wide)) -> Vec3 {
     let (above, below) = if a.1 > b.1 { (a, b) } else { (b, a) };
     above.0.lerp(below.0, above.1.share_of(above.1 - below.1))

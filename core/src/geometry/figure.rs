@@ -224,6 +224,7 @@ impl Figure<'_> {
 }
 
 /// The point of a segment that is nearest to `point`.
+#[inline]
 fn closest_on_segment([from, to]: [Vec3; 2], point: Vec3) -> Vec3 {
     let along = to - from;
     from + along * (point - from).wide_dot(along).share_of(along.wide_dot(along))

@@ -57,6 +57,7 @@ pub(crate) struct Outcome {
 }
 
 impl Contact {
+    #[inline]
     pub(crate) fn new(
         manifold: &Manifold,
         scene: &Scene<'_>,
@@ -128,6 +129,7 @@ impl Contact {
         }
     }
 
+    #[inline]
     fn solve_for<const BOTH: bool>(&mut self, motions: &mut [Motion], substep: &Substep, pass: Pass) {
         let (normal, softness) = (self.points[0].row.linear, &substep.contact[usize::from(self.pair.is_anchored())]);
         if pass != Pass::Solve {

@@ -43,6 +43,7 @@ pub(super) struct Ground {
 
 impl Ground {
     /// How fast or far it goes along a wheel's row. `basis` is the car's.
+    #[inline]
     pub(super) fn along(&self, row: usize, rows: &[Row; 3], basis: &Basis, [linear, angular]: [Vec3; 2]) -> [Fx; 2] {
         [rows[row].linear.dot(basis.to_local(linear)), self.angular[row].dot(angular)]
     }
