@@ -87,3 +87,19 @@ impl BroadPhase {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::Vec3;
+
+    #[test]
+    fn a_heap_gives_its_first_pairs_without_listing_the_rest() {
+        let bounds = Bounds::swept(Vec3::ZERO, Vec3::splat(Fx::ONE), Vec3::ZERO);
+        let mut broad_phase = BroadPhase::default();
+        let mut pairs = Vec::new();
+        broad_phase.find_pairs(&[Placement { bounds, ..Placement::NOWHERE }; 100], 3, &mut pairs, &Meter::default());
+        assert_eq!(pairs, [[0, 1], [0, 2], [0, 3]]);
+        assert!(broad_phase.candidates.len() < 100, "only the first body's are listed");
+    }
+}

@@ -1,6 +1,6 @@
 //! Contact that a game's rules can rely on: hard pushes, rolling, heavy loads, tumbling and overlaps.
 
-use rewheel_core::body::PropDef;
+use rewheel_core::body::{Layers, PropDef};
 use rewheel_core::geometry::{Part, Shape};
 use rewheel_core::math::{Pose, Vec3};
 use rewheel_core::solver::{JointKind, JointSpawn};
@@ -30,15 +30,16 @@ fn set_motion(index: u16, velocity: [f64; 3], spin: [f64; 3]) -> Command {
     Command::SetMotion { body: BodyId::at_start(index), velocity: vec3(velocity), angular_velocity: vec3(spin) }
 }
 
-/// Pushes the first body along z with 9,000 N in the tenth tick.
+/// Pushes the first body along z with 9,000 N in one tick.
 #[derive(Default, Serialize, Deserialize)]
 struct Kick {
+    tick: u32,
     with_the_wheels: bool,
 }
 
 impl Kick {
-    fn push(turn: &mut Turn<'_>) {
-        if turn.world().tick() == 10 {
+    fn push(&self, turn: &mut Turn<'_>) {
+        if turn.world().tick() == self.tick {
             turn.push(BodyId::at_start(0), vec3([0.0, 0.0, 9000.0]));
         }
     }
@@ -52,15 +53,24 @@ impl Component for Kick {
 
     fn before(&self, turn: &mut Turn<'_>, _: &mut State<'_, Self>) {
         if !self.with_the_wheels {
-            Self::push(turn);
+            self.push(turn);
         }
     }
 
     fn wheels(&self, turn: &mut Turn<'_>, _: &mut State<'_, Self>) {
         if self.with_the_wheels {
-            Self::push(turn);
+            self.push(turn);
         }
     }
+}
+
+#[test]
+fn a_sleeping_ball_that_a_component_kicks_moves_in_that_tick() {
+    let scene = Scene::flat().grip(0.0).prop(ball(0.1, 100.0), at([0.0, 0.1, 0.0]), [0.0; 3]);
+    let mut drive = scene.with(|scene| scene.content.add_component(&Kick { tick: 61, with_the_wheels: false })).drive();
+    assert!(body(drive.hold(1.0, controls()), 0).is_asleep());
+    // In four substeps, each of which gains its speed before it moves: (1 + 2 + 3 + 4) a h².
+    assert_near(place(drive.step(&[], &[]), 0)[2], 10.0 * 90.0 / (240.0 * 240.0), 0.001);
 }
 
 #[test]
@@ -70,7 +80,7 @@ fn a_ball_that_a_component_kicks_bounces_off_a_thin_wall() {
     kicked.restitution = fx(0.5);
     for (with_the_wheels, gap) in [(false, 0.3), (false, 0.9), (true, 0.3), (true, 0.9)] {
         let scene = Scene::empty().prop(kicked.clone(), Pose::IDENTITY, [0.0; 3]);
-        let scene = scene.with(|scene| scene.content.add_component(&Kick { with_the_wheels }));
+        let scene = scene.with(|scene| scene.content.add_component(&Kick { tick: 10, with_the_wheels }));
         let of_the_level = scene.clone().sheet([2, 2], |x, y| [x * 8.0 - 4.0, y * 8.0 - 3.0, gap + 0.1]);
         for scene in [of_the_level, scene.prop(wall.clone(), at([0.0, 0.0, gap + 0.11]), [0.0; 3])] {
             let mut drive = scene.drive();
@@ -374,4 +384,57 @@ fn a_car_runs_up_a_curved_wall_without_catching() {
 fn speed_kept(mut drive: Drive, height: f64) -> f64 {
     let there = (0..120).map(|_| drive.step(&[controls().neutral()], &[]).now()).find(|now| now.position[1] > height);
     there.map_or(0.0, |now| (now.pace.powi(2) + 2.0 * G * (now.position[1] - PLAIN.mass_height)).sqrt())
+}
+
+#[test]
+fn friction_between_two_bodies_is_the_geometric_mean_of_theirs() {
+    let mut deck = PropDef::new(Part::cuboid(vec3([40.0, 1.0, 40.0]), Vec3::ZERO), None);
+    deck.friction = fx(0.8);
+    let mut slab = cuboid([1.0, 0.2, 1.0], 10.0);
+    slab.friction = fx(0.2);
+    let scene = Scene::empty().prop(slab, at([0.0, 0.1, 0.0]), [0.0, 0.0, 6.0]);
+    let mut drive = scene.prop(deck, at([0.0, -0.5, 0.0]), [0.0; 3]).drive();
+    assert_near(6.0 - floats(body(drive.hold(1.0, controls()), 0).velocity())[2], 0.4 * G, 0.01);
+}
+
+#[test]
+fn a_box_lies_on_either_side_of_a_mesh() {
+    for winding in [1.0, -1.0] {
+        let floor = Scene::empty().sheet([2, 2], |x, z| [winding * (x * 8.0 - 4.0), 0.0, z * 8.0 - 3.0]);
+        let mut drive = floor.loose_box([1.0; 3], 10.0, [0.0, 0.8, 0.0]).drive();
+        assert_near(place(drive.hold(2.0, controls()), 0)[1], 0.5, 0.01);
+    }
+}
+
+#[test]
+fn a_fast_box_is_stopped_by_a_thin_one_from_either_side() {
+    let wall = PropDef::new(Part::cuboid(vec3([8.0, 8.0, 0.02]), Vec3::ZERO), None);
+    for side in [1.0, -1.0] {
+        let scene = Scene::empty().prop(cuboid([0.1; 3], 1.0), at([0.0, 0.0, side]), [0.0, 0.0, -200.0 * side]);
+        let mut drive = scene.prop(wall.clone(), Pose::IDENTITY, [0.0; 3]).drive();
+        assert_near(place(drive.step(&[], &[]), 0)[2] * side, 0.06, 0.1);
+    }
+}
+
+#[test]
+fn a_fast_ball_without_friction_glances_off_an_edge_without_spin() {
+    let mut slippery = ball(0.3, 5.0);
+    slippery.friction = fx(0.0);
+    let scene = Scene::empty().block([4.0, 2.0, 2.0], [0.0, -1.2, 1.9]);
+    let mut drive = scene.prop(slippery, Pose::IDENTITY, [0.0, 0.0, 60.0]).drive();
+    let ball = body(drive.step(&[], &[]), 0);
+    assert!(floats(ball.velocity())[1] > 20.0, "it was thrown up: {:?}", ball.velocity());
+    assert!(ball.angular_velocity().length() < fx(0.01), "{:?}", ball.angular_velocity());
+}
+
+#[test]
+fn wheels_pass_through_a_body_that_the_car_does_not_collide_with() {
+    let rise = |mask: u16| {
+        let mut step = PropDef::new(Part::cuboid(vec3([8.0, 0.08, 10.0]), Vec3::ZERO), None);
+        step.mask = mask;
+        let scene = Scene::flat().car(plain_car(), Pose::IDENTITY, 5.0).prop(step, at([0.0, 0.04, 10.0]), [0.0; 3]);
+        scene.drive().hold(2.2, controls().neutral()).now().position[1] - PLAIN.mass_height
+    };
+    assert_near(rise(Layers::ALL), 0.08, 0.1);
+    assert!(rise(Layers::PROPS).abs() < 0.002);
 }

@@ -117,10 +117,11 @@ fn a_clip_passes_only_if_its_first_state_is_the_official_start() {
     let from_state = |scenario: &Scenario| {
         let mut run = Run::of(scenario);
         run.origin = Origin::State(run.origin.world(scenario.definitions.clone()).unwrap().save());
-        judged(&official, &run).verdict
+        judged(&official, &run)
     };
-    assert_eq!(from_state(&official), Verdict::Verified);
-    assert_eq!(from_state(&event("", "speed = 5")), Verdict::Mismatch);
+    let report = from_state(&official);
+    assert_eq!((report.verdict, report.from_state), (Verdict::Verified, None), "nothing is taken on trust");
+    assert_eq!(from_state(&event("", "speed = 5")).verdict, Verdict::Mismatch);
 }
 
 fn short_race() -> Scenario {

@@ -113,7 +113,12 @@ fn a_car_follows_the_worlds_preset_or_its_own_or_none() {
     assert_eq!([0, 1, 2].map(|slot| drive.car(slot).is_enabled(Components::ANGULAR_DRAG)), [true, false, false]);
     drive.order(Command::SetBehavior { car: CarId::at_start(2), behavior: Behavior::World });
     assert_eq!(names(drive.order(Command::SetWorldPreset(99))), ["arcade", "comfort", "arcade"]);
-    assert_eq!(drive.count(|kind| matches!(kind, EventKind::PresetChanged { .. })), 2);
+    drive.order(Command::SetBehavior { car: CarId::at_start(1), behavior: Behavior::Ignore });
+    let changes = drive.events.iter().filter_map(|event| match event.kind {
+        EventKind::PresetChanged { car, preset } => Some((car, preset)),
+        _ => None,
+    });
+    assert_eq!(changes.collect::<Vec<_>>(), [(None, Some(4)), (Some(2), Some(4)), (Some(1), None)]);
 }
 
 #[test]

@@ -318,3 +318,29 @@ fn a_signature_holds_for_no_other_result_match_roster_or_signer() {
         assert_eq!(report.verdict, Verdict::Mismatch);
     }
 }
+
+#[test]
+fn a_roster_outside_a_match_or_after_a_signature_is_corrupt() {
+    let (run, [first, second], keys) = a_match();
+    let mut writer = run.writer();
+    writer.roster(&first);
+    let digest = result_digest(&MatchId([7; 16]), &first, &run.world);
+    writer.signature(&Signature { key: PeerKey(*keys[0].pk), bytes: *keys[0].sk.sign(digest, None) });
+    writer.roster(&second);
+    assert_eq!(verify(&writer.finish(&run.world)).verdict, Verdict::Corrupt);
+    assert_eq!(signed(&Run::of(&short_drive()), &[first], &[], &digest).verdict, Verdict::Corrupt);
+}
+
+#[test]
+fn progress_counts_from_a_clips_first_tick() {
+    let mut world = short_drive().world().unwrap();
+    (0..1000).for_each(|_| world.step(&[], &[]));
+    let mut writer = Writer::new(&Header::default(), world.definitions(), &Origin::State(world.save()));
+    for _ in 0..100 {
+        world.step(&[], &[]);
+        writer.tick(&[], &[], world.checksum());
+    }
+    let mut calls = Vec::new();
+    Verifier::default().verify_with_progress(&writer.finish(&world)[..], &mut |done, all| calls.push((done, all)));
+    assert_eq!(calls, [(24, 100)]);
+}

@@ -86,3 +86,16 @@ fn a_trailer_is_moved_with_its_car_and_freed_when_that_goes() {
     assert!(slack(&drive) < 0.003 && drive.sample(1).position[0] > 490.0 && !drive.car(1).is_ghost());
     assert_eq!(drive.order(Command::DespawnCar(car)).car(1).towed_by(), None);
 }
+
+#[test]
+fn a_trailer_on_a_drawbar_strikes_its_car_in_a_jack_knife() {
+    let mut car = built_in("sedan");
+    let tail = (car.axle[0].offset + car.axle[1].offset - car.chassis.size.z).half();
+    car.hitch.as_mut().unwrap().position.z = tail;
+    let mut trailer = built_in("trailer");
+    trailer.coupling.as_mut().unwrap().swing_deg = fx(150.0);
+    let scene = Scene::flat().car(car, Pose::IDENTITY, 0.0).car(trailer, Pose::IDENTITY, 0.0);
+    let mut drive = scene.spawned(|spawn| spawn.towed_by = Some(0)).drive();
+    drive.run(12.0, |now| controls().gear(Gear::Reverse).cruise(3.0, -now.speed).steer(1.0));
+    assert!(drive.count(|kind| matches!(kind, EventKind::Collision { other_car: Some(_), .. })) > 0);
+}

@@ -151,6 +151,22 @@ fn only_the_whole_car_off_the_road_spoils_a_lap() {
 }
 
 #[test]
+fn a_car_that_follows_a_stage_round_a_bend_stays_on_its_road() {
+    let mut race =
+        Race::new(Course { closed: false, ..circle(1) }, Rules::default(), &[on_circle(fx!(0.02), Fx::ZERO)]);
+    race.sweep(2, 300, Fx::ZERO);
+    assert!(!race.racers[0].is_off_road());
+}
+
+#[test]
+fn a_car_that_is_placed_beyond_the_start_of_a_sprint_still_finishes() {
+    let mut race = Race::new(stage(&[0, 50]), Rules::default(), &[vec3!(0, 0, 5)]);
+    race.step(&[vec3!(0, 0, 40)]);
+    race.step(&[vec3!(0, 0, 60)]);
+    assert_eq!(race.laps.len(), 1);
+}
+
+#[test]
 fn backing_up_is_not_the_wrong_way_but_driving_back_is() {
     let mut race = on_grid(1);
     race.sweep(-5, 100, Fx::ZERO);

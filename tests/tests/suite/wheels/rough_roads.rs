@@ -70,6 +70,21 @@ fn a_plank_lifts_and_pitches_the_body_alike_wherever_in_a_tick_it_is_met() {
 }
 
 #[test]
+fn a_ridge_in_a_mesh_is_felt_at_every_phase_of_a_long_tick() {
+    let profile = [[-20.0, 0.0], [9.7, 0.0], [9.85, 0.05], [10.0, 0.0], [200.0, 0.0]];
+    let road = Scene::empty().tick_rate(30).sheet([2, 5], |x, row| {
+        let [z, height] = profile[row as usize];
+        [x * 40.0 - 20.0, height, z]
+    });
+    let rise = |phase: u32| {
+        coast(road.clone(), 0.25 * f64::from(phase), 75.0, 0.6).most(|now| now.position[1]) - PLAIN.mass_height
+    };
+    let rises: Vec<f64> = (0..10).map(rise).collect();
+    let highest = most(rises.iter().copied());
+    assert!(highest > 0.001 && rises.iter().all(|&rise| rise > highest / 2.0), "{rises:?}");
+}
+
+#[test]
 fn bumps_take_speed_and_never_give_it() {
     let road = (0..20)
         .fold(Scene::flat(), |road, plank| road.block([8.0, 0.04, 0.15], [0.0, 0.02, 5.0 + 1.7 * f64::from(plank)]));
