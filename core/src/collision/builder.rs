@@ -91,7 +91,6 @@ impl ManifoldBuilder {
                             !work.spend(1, cover.test_price()) || cover.holds(point, COVERED)
                         })
                 };
-                self.narrow.avoid_covered(&figure, &other, sweep, in_a_solid);
                 self.narrow.avoid_seams(&figure, &other, sweep, |point| {
                     let planes = &scene.scenery.level.planes;
                     work.charge(planes.len(), price::DOT);

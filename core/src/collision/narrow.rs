@@ -50,7 +50,7 @@ pub(crate) struct Sweep {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Axis {
     /// From the second figure toward the first.
-    normal: Vec3,
+    pub(crate) normal: Vec3,
     pub(crate) gap: Fx,
     /// How much the gap grows over the tick.
     pub(crate) change: Fx,
@@ -184,29 +184,6 @@ impl Narrow {
         self.find_points(a, b, axis, time, sweep, axis.normal == nearest.normal);
     }
 
-    /// Lets a body slide along a wall of boxes without hitting their ends. Call it after [`Narrow::collide`].
-    ///
-    /// If another solid `covers` every point that was found, those points lie on a hidden face. They are replaced by the
-    /// points along the axis of least penetration, unless some of those are covered too.
-    pub(crate) fn avoid_covered(
-        &mut self,
-        a: &Figure<'_>,
-        b: &Figure<'_>,
-        sweep: Sweep,
-        covers: impl Fn(Vec3) -> bool,
-    ) {
-        let is_covered = |touch: &Touch| covers(touch.point + touch.normal * (CLEAR - touch.gap.min(Fx::ZERO)));
-        // `collide` swaps a round second figure with the first, so the stored axes would point the wrong way.
-        let Some(first) = self.touches.first().filter(|_| !matches!(b, Figure::Round { .. })) else { return };
-        let easiest = self.best(Axis::least_gap);
-        let found = self.touches.len();
-        if easiest.normal != first.normal && self.touches.iter().all(is_covered) {
-            self.find_points(a, b, easiest, self.time_of_impact(), sweep, false);
-            let is_better = !self.touches[found..].iter().any(is_covered);
-            self.touches.drain(if is_better { 0..found } else { found..self.touches.len() });
-        }
-    }
-
     /// After [`Narrow::collide`]. Where another solid carries a face of the second figure on, their join is a seam. A
     /// body that is in front of that face meets the face, and not the edge or the end that lies at the seam.
     pub(crate) fn avoid_seams(&mut self, a: &Figure<'_>, b: &Figure<'_>, sweep: Sweep, covers: impl Fn(Vec3) -> bool) {
@@ -333,7 +310,7 @@ impl Narrow {
     }
 
     /// The time of impact: the share of the tick after which the last open gap has closed.
-    fn time_of_impact(&self) -> Fx {
+    pub(crate) fn time_of_impact(&self) -> Fx {
         let closing = self.axes.iter().filter(|axis| axis.gap.is_positive() && axis.change.is_negative());
         // Compared as fractions, to divide only once.
         let last = closing.max_by(|a, b| a.gap.wide(-b.change).cmp(&b.gap.wide(-a.change)));
@@ -341,7 +318,7 @@ impl Narrow {
     }
 
     /// The axis of the greatest merit, preferring earlier ones.
-    fn best(&self, merit: impl Fn(&Axis) -> Fx) -> Axis {
+    pub(crate) fn best(&self, merit: impl Fn(&Axis) -> Fx) -> Axis {
         debug_assert!(!self.axes.is_empty(), "figures that may touch have tried an axis");
         let mut best = (&self.axes[0], merit(&self.axes[0]));
         for axis in &self.axes[1..] {
@@ -353,7 +330,15 @@ impl Narrow {
     }
 
     /// Cuts the two faces that meet along `axis` to each other. If they are `certain` to touch, at least one point results.
-    fn find_points(&mut self, a: &Figure<'_>, b: &Figure<'_>, axis: Axis, time: Fx, sweep: Sweep, certain: bool) {
+    pub(crate) fn find_points(
+        &mut self,
+        a: &Figure<'_>,
+        b: &Figure<'_>,
+        axis: Axis,
+        time: Fx,
+        sweep: Sweep,
+        certain: bool,
+    ) {
         let normal = axis.normal;
         let advance = sweep.travel * time;
         let touch = |point: Vec3, gap: Fx| Touch { normal, point, advance, gap };

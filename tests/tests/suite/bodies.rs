@@ -417,14 +417,16 @@ fn a_fast_box_is_stopped_by_a_thin_one_from_either_side() {
 }
 
 #[test]
-fn a_fast_ball_without_friction_glances_off_an_edge_without_spin() {
+fn a_ball_without_friction_glances_off_the_edge_of_a_hull_as_off_a_tangent() {
     let mut slippery = ball(0.3, 5.0);
     slippery.friction = fx(0.0);
-    let scene = Scene::empty().block([4.0, 2.0, 2.0], [0.0, -1.2, 1.9]);
-    let mut drive = scene.prop(slippery, Pose::IDENTITY, [0.0, 0.0, 60.0]).drive();
-    let ball = body(drive.step(&[], &[]), 0);
-    assert!(floats(ball.velocity())[1] > 20.0, "it was thrown up: {:?}", ball.velocity());
-    assert!(ball.angular_velocity().length() < fx(0.01), "{:?}", ball.angular_velocity());
+    slippery.restitution = fx(0.0);
+    let corners = (0..8).map(|corner| vec3([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 })));
+    let scene = Scene::empty().solid(Shape::Hull { points: corners.collect() }, at([0.0, -1.18, 1.29]), PLAIN_GROUND);
+    let mut drive = scene.prop(slippery, Pose::IDENTITY, [0.0, 0.0, 30.0]).drive();
+    // The edge is 0.18 m below its centre, so the normal is (0, 0.6, −0.8), and it keeps 0.6 of its speed.
+    let velocity = floats(body(drive.step(&[], &[]), 0).velocity());
+    assert!(distance(velocity, [0.0, 18.0 * 0.8, 18.0 * 0.6]) < 1.0, "{velocity:?}");
 }
 
 #[test]
@@ -437,4 +439,15 @@ fn wheels_pass_through_a_body_that_the_car_does_not_collide_with() {
     };
     assert_near(rise(Layers::ALL), 0.08, 0.1);
     assert!(rise(Layers::PROPS).abs() < 0.002);
+}
+
+#[test]
+fn a_rod_whose_axis_passes_through_an_edge_leaves_it_squarely() {
+    let rod =
+        PropDef::new(Part::new(Shape::Capsule { radius: fx(0.1), length: fx(2.0) }, Pose::IDENTITY), Some(fx(5.0)));
+    let wedge = [-2.0, 2.0].into_iter().flat_map(|x| [[x, 0.0, 0.0], [x, 3.0, 3.0], [x, -3.0, 3.0]]).map(vec3);
+    let scene = Scene::empty().solid(Shape::Hull { points: wedge.collect() }, Pose::IDENTITY, PLAIN_GROUND);
+    let mut drive = scene.prop(rod, Pose::IDENTITY, [0.0; 3]).drive();
+    let [_, up, forward] = place(drive.step(&[], &[]), 0);
+    assert!(forward < -0.02 && up.abs() < 0.003, "{up} m up and {forward} m forward");
 }

@@ -5,11 +5,10 @@ use rewheel_core::geometry::{Part, Shape, Solid};
 use rewheel_core::import::Scenario;
 use rewheel_core::math::{Pose, Random};
 use rewheel_core::replay::{Clip, Header, Limit, Limits, Origin, Playback, Verdict, Verifier, Writer};
-use rewheel_core::world::game::{Component, Game};
+use rewheel_core::world::game::Game;
 use rewheel_core::world::{Definitions, Start, World};
 use rewheel_tests::costly::{self, Form, Upload};
-use rewheel_tests::{Scene, controls, standard, vec3};
-use serde::{Deserialize, Serialize};
+use rewheel_tests::{controls, standard, vec3};
 use std::path::Path;
 
 /// An eightieth of the default, which keeps these tests quick.
@@ -205,28 +204,4 @@ fn a_refusal_gives_its_limit_in_the_millions_that_the_flags_take() {
     let reason = |tick_work| Verifier::new(with(|limits| limits.tick_work = tick_work)).verify(&file).reason.unwrap();
     assert!(reason(2_000_000).contains("the limit of 2 million units"), "{}", reason(2_000_000));
     assert!(reason(1500).contains("the limit of 1500 units"), "{}", reason(1500));
-}
-
-/// Keeps 256 bytes for each of its `ROWS`.
-#[derive(Default, Serialize, Deserialize)]
-struct Table<const ROWS: usize> {}
-
-impl<const ROWS: usize> Component for Table<ROWS>
-where
-    [[u64; 32]; ROWS]: Default + Serialize + serde::de::DeserializeOwned,
-{
-    const NAME: &str = "table";
-    const VERSION: u32 = 1;
-    type World = [[u64; 32]; ROWS];
-    type Car = ();
-}
-
-#[test]
-fn a_tick_pays_for_the_state_that_its_checksum_reads() {
-    fn work(component: &impl Component) -> u64 {
-        let mut world = Scene::flat().with(|scene| scene.content.add_component(component)).world();
-        world.step_within(&[], &[], u64::MAX).unwrap()
-    }
-    // Hashing takes about a nanosecond for each 16 bytes.
-    assert!(work(&Table::<32> {}) >= work(&Table::<1> {}) + 31 * 256 / 16);
 }

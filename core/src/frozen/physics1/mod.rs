@@ -2,6 +2,7 @@
 
 // Each module uses only those above it.
 mod built_in;
+mod hidden_faces;
 mod manifold;
 mod sides;
 mod wheel;

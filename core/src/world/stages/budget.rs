@@ -31,3 +31,20 @@ pub(crate) fn afford_solving(
     work.charge(bodies * touching, price::BODY_SUBSTEP);
     work.spend(constraints * touching, price::CONSTRAINT_SUBSTEP)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tick_pays_for_the_state_that_its_checksum_reads() {
+        let cost = |words: usize| {
+            let mut work = Meter::default();
+            work.start(u64::MAX);
+            charge_state(&State { game: alloc::vec![0; words], ..State::default() }, &work);
+            work.spent()
+        };
+        // Hashing takes about a nanosecond for each 16 bytes.
+        assert!(cost(1024) >= cost(0) + 1024 * 8 / 16);
+    }
+}

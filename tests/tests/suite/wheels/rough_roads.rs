@@ -85,6 +85,17 @@ fn a_ridge_in_a_mesh_is_felt_at_every_phase_of_a_long_tick() {
 }
 
 #[test]
+fn a_slow_wheel_climbs_the_edge_of_a_mesh_as_it_climbs_a_solid_step() {
+    let mesh = Scene::flat().sheet([2, 2], |x, z| [x * 40.0 - 20.0, 0.12, 3.0 + z * 17.0]);
+    let solid = Scene::flat().block([40.0, 0.12, 17.0], [0.0, 0.06, 11.5]);
+    let [on_mesh, on_solid] = [mesh, solid].map(|road| coast(road, 0.0, 2.5, 1.2));
+    assert!(on_solid.now().pitch_deg > 1.0, "the front wheels are up");
+    for (first, second) in on_mesh.since(0.0).iter().zip(on_solid.since(0.0)) {
+        assert!((first.pitch_deg - second.pitch_deg).abs() < 0.05, "{first:?} against {second:?}");
+    }
+}
+
+#[test]
 fn bumps_take_speed_and_never_give_it() {
     let road = (0..20)
         .fold(Scene::flat(), |road, plank| road.block([8.0, 0.04, 0.15], [0.0, 0.02, 5.0 + 1.7 * f64::from(plank)]));
