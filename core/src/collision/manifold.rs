@@ -173,7 +173,7 @@ impl Manifold {
 
     /// The row that the next tick finds.
     #[inline]
-    pub(crate) fn to_state(&self, models: [u16; 2], is_touching: bool) -> ManifoldState {
+    pub(crate) fn state_row(&self, models: [u16; 2], is_touching: bool) -> ManifoldState {
         let mut row = ManifoldState {
             bodies: self.bodies,
             models,

@@ -161,7 +161,7 @@ impl Narrow {
             self.collide(b, a, Sweep { travel: -sweep.travel, ..sweep }, None);
             for Touch { normal, point, advance, .. } in &mut self.touches {
                 *normal = -*normal;
-                *point = *point - *advance;
+                *point -= *advance;
                 *advance = -*advance;
             }
             return;

@@ -445,7 +445,7 @@ fn wheels_pass_through_a_body_that_the_car_does_not_collide_with() {
 fn a_rod_whose_axis_passes_through_an_edge_leaves_it_squarely() {
     let rod =
         PropDef::new(Part::new(Shape::Capsule { radius: fx(0.1), length: fx(2.0) }, Pose::IDENTITY), Some(fx(5.0)));
-    let wedge = [-2.0, 2.0].into_iter().flat_map(|x| [[x, 0.0, 0.0], [x, 3.0, 3.0], [x, -3.0, 3.0]]).map(vec3);
+    let wedge = [-2.0, 2.0].into_iter().flat_map(|x| [[x, 0.0, 0.0], [x, 3.0, 3.0], [x, -3.0, 5.0]]).map(vec3);
     let scene = Scene::empty().solid(Shape::Hull { points: wedge.collect() }, Pose::IDENTITY, PLAIN_GROUND);
     let mut drive = scene.prop(rod, Pose::IDENTITY, [0.0; 3]).drive();
     let [_, up, forward] = place(drive.step(&[], &[]), 0);

@@ -119,8 +119,8 @@ fn estimate_ground_grip(world: &World, car: &Car<'_>, seconds: Fx, memory: &mut 
     for wheel in car.wheels() {
         if let Some(surface) = wheel.surface.and_then(|index| surfaces.get(usize::from(index))) {
             let grip = surface.sideways_grip.min(surface.forward_grip);
-            sum = sum + if wheel.flat { grip.half() } else { grip };
-            count = count + 1;
+            sum += if wheel.flat { grip.half() } else { grip };
+            count += 1;
         }
     }
     let estimate = memory.ground_grip.get();

@@ -81,7 +81,7 @@ impl RoutePosition {
             if left < lane.length {
                 return lane.curvature.lerp(ahead.curvature, left / lane.length);
             }
-            left = left - lane.length;
+            left -= lane.length;
             index = next;
             lane = ahead;
         }

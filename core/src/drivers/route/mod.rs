@@ -170,10 +170,10 @@ impl Route {
                     break;
                 }
                 index = index.checked_sub(1).unwrap_or(points.len() - 1);
-                steps = steps - 1;
+                steps -= 1;
             } else if let Some(next) = next.filter(|&next| !points[next].ahead(place).is_negative()) {
                 index = next;
-                steps = steps + 1;
+                steps += 1;
             } else {
                 break;
             }

@@ -94,7 +94,7 @@ pub(crate) fn bake_corners(car: &mut CarModel, bodies: &mut [BodyModel], substep
     check_inertia(car, mobility)?;
     let limits = Limits { mass: car.def.chassis.mass, mobility, axles: car.axles.len(), substep };
     for (index, (def, axle)) in car.def.axle.iter().zip(&car.axles).enumerate() {
-        let corner = limits.bake(def, axle).map_err(|error| error.within(&format!("axle[{index}]")))?;
+        let corner = limits.bake(def, axle).map_err(|error| error.within(format_args!("axle[{index}]")))?;
         for bars in &mut car.bars {
             let in_roll = axle.spring + bars[index] * 2;
             let own = if def.tyre_spring.is_some() { in_roll } else { without_tyre(in_roll, corner.tyre_spring) };

@@ -56,7 +56,7 @@ impl Installed {
             fitted.push(Fitted { name: name.clone(), code, place });
         }
         for Fitted { place, .. } in &mut fitted {
-            place.first[1] = rows[0] + place.first[1];
+            place.first[1] += rows[0];
             place.stride = rows[1];
         }
         Ok(Self { fitted: (!fitted.is_empty()).then(|| fitted.into()), rows })

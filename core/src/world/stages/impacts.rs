@@ -71,7 +71,7 @@ pub(crate) fn finish_contacts(
         let outcome = contacts.outcome(index);
         manifold.drift += drift(solved, manifold.bodies);
         let is_touching = outcome.is_some() || manifold.was_touching && manifold.least_gap() < STILL_TOUCHING;
-        remembered.push(manifold.to_state(contacts::models(scene, manifold.bodies), is_touching));
+        remembered.push(manifold.state_row(contacts::models(scene, manifold.bodies), is_touching));
 
         let has_car = || (0..2).any(|side| car_on(scene, manifold, side).is_some());
         let Some(outcome) = outcome.filter(|_| !manifold.was_touching || has_car()) else { continue };

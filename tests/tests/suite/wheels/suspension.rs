@@ -124,7 +124,8 @@ fn a_wheel_reports_where_it_touches_and_what() {
 #[test]
 fn a_setting_that_would_be_unstable_is_refused_with_its_limit() {
     let refusal = |car: CarDef| Edition::NEWEST.validate_car(&car, 60).unwrap_err().to_string();
-    let cases: [(fn(&mut AxleDef), &str); 8] = [
+    type Change = fn(&mut AxleDef);
+    let cases: [(Change, &str); 8] = [
         (|axle| axle.tyre_spring = Some(fx(5e6)), "axle[0].tyre_spring is too stiff"),
         (|axle| axle.tyre_spring = Some(fx(9000.0)), "axle[0].tyre_spring is too soft"),
         (|axle| axle.wheel_mass = Some(fx(300.0)), "axle[0].wheel_mass is 300"),
