@@ -4,7 +4,7 @@
 use crate::goldens::files_in;
 use rewheel_core::import::{MemoryFiles, Scenario};
 use rewheel_core::math::Lanes;
-use rewheel_core::vehicle::Input;
+use rewheel_core::runner::Runner;
 use rewheel_core::world::PHYSICS_REVISION;
 use std::error::Error;
 use xxhash_rust::xxh3::Xxh3;
@@ -70,20 +70,18 @@ pub fn digests(lanes: Lanes) -> Result<Vec<String>, Box<dyn Error>> {
         }
         memory.insert("newest.toml", format!("physics = {PHYSICS_REVISION}\n{text}").as_bytes());
         let scenario = memory.in_place_of_the_disk(|| Scenario::load("newest.toml"))?;
-        words.push(format!("{name}={:016x}", digest(scenario, lanes)?));
+        words.push(format!("{name}={:016x}", digest(&scenario, lanes)?));
     }
     Ok(words)
 }
 
-fn digest(mut scenario: Scenario, lanes: Lanes) -> Result<u64, Box<dyn Error>> {
-    let mut world = scenario.world()?;
-    world.set_lanes(lanes);
+fn digest(scenario: &Scenario, lanes: Lanes) -> Result<u64, Box<dyn Error>> {
+    let mut runner = Runner::new(scenario)?.without_news();
+    runner.jump(|world| world.set_lanes(lanes));
     let mut digest = Xxh3::new();
-    while world.tick() < scenario.ticks.min(MOST_TICKS) {
-        let mut inputs = vec![Input::default(); world.car_slots()];
-        scenario.drivers.inputs(&world, &mut inputs);
-        world.step(&inputs, scenario.schedule.at(world.tick()));
-        digest.update(world.checksum().to_string().as_bytes());
+    while runner.world().tick() < scenario.ticks.min(MOST_TICKS) {
+        runner.step(&[]);
+        digest.update(runner.world().checksum().to_string().as_bytes());
     }
     Ok(digest.digest())
 }

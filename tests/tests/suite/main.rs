@@ -28,6 +28,7 @@ mod match_rules;
 mod motors;
 mod moving_bodies;
 mod mutations;
+mod narrow_phase;
 mod playback;
 mod played;
 mod presets;
