@@ -178,7 +178,7 @@ fn inputs_that_are_too_many_too_wide_or_too_far_ahead_are_ignored() {
         let Some(mut heartbeat) = wire::decode::<Heartbeat>(&sending.bytes).filter(|_| sending.is_datagram) else {
             return vec![sending];
         };
-        let Some(Role::Playing(Some(report))) = heartbeat.race.as_mut().map(|progress| &mut progress.role) else {
+        let Some(Role::Playing(Some(report))) = heartbeat.round.as_mut().map(|progress| &mut progress.role) else {
             return vec![sending];
         };
         let pack = |first, ticks, width| PackedInputs::pack_all(first, (0..ticks).map(|_| vec![HONEST; width]));
@@ -241,7 +241,7 @@ fn a_greeting_names_the_revisions_of_the_content_and_not_of_the_release() {
 fn content_that_is_broken_on_the_way_is_refused() {
     let mut simulation = with_a_cheat(0, |mut sending, _| {
         if !sending.is_datagram && matches!(wire::decode(&sending.bytes), Some(Message::Piece(_))) {
-            sending.bytes[16..].fill(0xff);
+            *sending.bytes.last_mut().unwrap() ^= 1;
         }
         vec![sending]
     });

@@ -67,6 +67,19 @@ impl fmt::Display for ShortKey {
     }
 }
 
+/// Crockford's base 32, which leaves out the letters that look like digits.
+const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+/// A generated key has so many groups of so many letters.
+const GROUPS: usize = 4;
+const GROUP_LETTERS: usize = 5;
+
+/// The generated key that a person meant by `text`, if it has the form of one.
+fn as_generated(text: &str) -> Option<String> {
+    let spelling = text.trim().to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1");
+    let is_group = |group: &str| group.len() == GROUP_LETTERS && group.bytes().all(|letter| ALPHABET.contains(&letter));
+    (spelling.split('-').count() == GROUPS && spelling.split('-').all(is_group)).then_some(spelling)
+}
+
 /// The secret that all peers of a match share. It can be any text; a short one can be guessed.
 #[derive(Clone)]
 #[doc(alias = "password", alias = "pre-shared key")]
@@ -76,18 +89,27 @@ pub struct MatchKey {
 }
 
 impl MatchKey {
-    /// The key spelt `text`.
+    /// The key spelt `text`. One that looks like a [generated](Self::generate) key may be typed in any case, with `o` for
+    /// `0`, and with `i` or `l` for `1`.
     pub fn new(text: impl Into<String>) -> Self {
         let text = text.into();
-        Self { derived: blake3::derive_key("rewheel-net match key", text.as_bytes()), text }
+        let spelling = as_generated(&text);
+        Self {
+            derived: blake3::derive_key("rewheel-net match key", spelling.as_ref().unwrap_or(&text).as_bytes()),
+            text,
+        }
     }
 
     /// A key of 100 random bits that is easy to read out, such as `7kq2m-x90ab-tt4hz-c1w8e`.
     pub fn generate() -> Self {
-        // Crockford's base 32 leaves out the letters that look like digits.
-        const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
         let spell = |group: &[u8]| group.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect();
-        Self::new(random_bytes::<20>().chunks(5).map(spell).collect::<Vec<String>>().join("-"))
+        Self::new(
+            random_bytes::<{ GROUPS * GROUP_LETTERS }>()
+                .chunks(GROUP_LETTERS)
+                .map(spell)
+                .collect::<Vec<String>>()
+                .join("-"),
+        )
     }
 
     /// What a friend must type.
@@ -124,6 +146,13 @@ mod tests {
         let b = MatchKey::generate();
         assert_eq!(a.text().chars().filter(char::is_ascii_alphanumeric).count() * 5, 100);
         assert_ne!(a.text(), b.text());
+    }
+
+    #[test]
+    fn a_generated_key_may_be_typed_in_any_case_and_with_letters_for_digits_but_a_chosen_one_may_not() {
+        let proof = |text| MatchKey::new(text).proof(&[1; 32], false);
+        assert_eq!(proof("7KQ2M-x9Oab-tt4hz-clw8e "), proof("7kq2m-x90ab-tt4hz-c1w8e"));
+        assert_ne!(proof("Pit Lane"), proof("pit lane"));
     }
 
     #[test]

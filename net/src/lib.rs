@@ -1,5 +1,5 @@
-//! Peer-to-peer rollback matches for Rewheel: two to eight peers race with no server, and each ends with the same
-//! signed recording.
+//! Peer-to-peer rollback matches for Rewheel: two to eight peers play round after round with no server, and each ends
+//! a round with the same signed recording.
 //!
 //! A game makes a [`Session`] on a [`Transport`](transport::Transport) and updates it once a frame:
 //!
@@ -42,10 +42,10 @@ mod identity;
 mod local;
 mod match_runner;
 mod peers;
-mod race;
 mod report;
 mod requests;
 mod roster;
+mod round;
 mod session;
 mod settings;
 mod setup;
@@ -61,9 +61,11 @@ pub mod transport;
 
 pub use ggrs;
 pub use identity::{Identity, MatchKey};
-pub use report::{Desync, Failure, Frame, LobbyEntry, Mismatch, Notice, Outcome, PeerStats, Phase, Seat, Stats};
+pub use report::{
+    Desync, Failure, Frame, LobbyEntry, Mismatch, Notice, Outcome, PeerStats, Phase, RoundStats, Seat, Stats, Wait,
+};
 pub use requests::{AdvanceError, GgrsConfig, advance, run_requests};
-pub use session::Session;
+pub use session::{MAX_MESSAGE_BYTES, Session};
 pub use settings::{MAX_INPUT_DELAY, MAX_LOCAL_PLAYERS, MAX_PEERS, MAX_WINDOW, Player, Settings};
 pub use setup::{Authority, Setup};
 pub use wire::PROTOCOL_REVISION;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rewheel_core::events::EventFeed;
 use rewheel_core::replay::PeerKey;
 
-use crate::roster::Incarnation;
+use crate::roster::{Incarnation, RoundState};
 use crate::{Identity, Notice, Settings, Stats};
 
 pub(crate) struct Local {
@@ -19,6 +19,11 @@ pub(crate) struct Local {
     /// The part of that since the last frame.
     pub(crate) elapsed: Duration,
     pub(crate) is_leaving: bool,
+    /// Whether the round began while its players were not ready, and they have not asked for a seat since.
+    pub(crate) is_benched: bool,
+    /// Whom it takes for the host, and what that peer wants the round to be doing.
+    pub(crate) host: PeerKey,
+    pub(crate) ordered_state: RoundState,
     /// A tick that was given up, since it took more work than this peer's limit. That ends the session.
     pub(crate) too_costly: Option<u32>,
     pub(crate) stats: Stats,

@@ -1,6 +1,6 @@
 //! The other peers: who they are, when they were last heard, and keeping them connected.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use rewheel_core::replay::PeerKey;
@@ -8,6 +8,7 @@ use tracing::debug;
 
 use crate::local::Local;
 use crate::roster::LogPosition;
+use crate::session::Correspondence;
 use crate::transport::Transport;
 use crate::wire::bulk::Outgoing;
 use crate::wire::{self, Heartbeat, Hello, Message, Profile, Progress};
@@ -21,9 +22,9 @@ pub(crate) const MAX_ADDRESS_BYTES: usize = 256;
 pub(crate) const DIAL_INTERVAL: Duration = Duration::from_secs(1);
 /// A peer that is not connected is dialled for this long.
 const DIAL_TIME: Duration = Duration::from_secs(120);
-/// The rate of bulk data (content, snapshots and the log) to one peer during a race, in bytes a second. It is low so
+/// The rate of bulk data (content, snapshots and the log) to one peer during a round, in bytes a second. It is low so
 /// that inputs never queue behind it.
-const BULK_RATE_RACING: f64 = 60e3;
+const BULK_RATE_PLAYING: f64 = 60e3;
 /// The same in the lobby.
 const BULK_RATE_IDLE: f64 = 1e6;
 /// Bulk data waits until this many bytes may be sent, since a smaller message would be mostly headers.
@@ -51,6 +52,13 @@ pub(crate) struct RemotePeer {
     pub(crate) hello: Option<Hello>,
     pub(crate) profile: Option<Profile>,
     pub(crate) heartbeat: Option<ReceivedHeartbeat>,
+    pub(crate) correspondence: Correspondence,
+    /// The program that had this identity until another greeted with it.
+    pub(crate) predecessor: Option<Predecessor>,
+    /// When this peer learnt that the host has removed it.
+    pub(crate) removed_at: Option<Duration>,
+    /// Whether its address has answered with another match key since it was last connected.
+    pub(crate) has_changed_key: bool,
     /// The serial number of the last heartbeat that it was sent.
     pub(crate) serial: u8,
     pub(crate) next_heartbeat: Duration,
@@ -60,8 +68,8 @@ pub(crate) struct RemotePeer {
     pub(crate) next_snapshot: Duration,
     /// When it may next be sent the list of peers.
     pub(crate) next_introduction: Duration,
-    /// The bulk data that it is being sent.
-    pub(crate) transfer: Option<Outgoing>,
+    /// The bulk data that it is being sent, in turn.
+    pub(crate) transfers: VecDeque<Outgoing>,
     /// If it follows this peer, the next part of the log to send it.
     pub(crate) feed: Option<LogPosition>,
     /// Bytes of bulk data that it may be sent now.
@@ -70,6 +78,14 @@ pub(crate) struct RemotePeer {
     counted_bytes: u64,
     sampled_bytes: u64,
     bytes_per_second: u64,
+}
+
+/// What was known of a program that seems to have been restarted, in case it turns out to be running still.
+pub(crate) struct Predecessor {
+    pub(crate) hello: Hello,
+    pub(crate) profile: Option<Profile>,
+    pub(crate) correspondence: Correspondence,
+    pub(crate) replaced_at: Duration,
 }
 
 /// A peer's latest heartbeat.
@@ -89,9 +105,14 @@ impl RemotePeer {
         self.fresh_heartbeat(local).filter(|heartbeat| heartbeat.hears_you)
     }
 
-    /// How far it is in the race with this number, if it is in touch both ways.
-    pub(crate) fn progress(&self, race: u32, local: &Local) -> Option<&Progress> {
-        self.mutual_heartbeat(local)?.race.as_ref().filter(|progress| progress.number == race)
+    /// How far it is in the round with this number, if it is in touch both ways.
+    pub(crate) fn progress(&self, round: u32, local: &Local) -> Option<&Progress> {
+        self.mutual_heartbeat(local)?.round.as_ref().filter(|progress| progress.number == round)
+    }
+
+    /// Whether it was removed, and has had its time to leave the roster by itself.
+    pub(crate) fn is_shut_out(&self, local: &Local) -> bool {
+        self.removed_at.is_some_and(|at| !local.is_recent(at))
     }
 
     pub(crate) fn players(&self) -> &[Player] {
@@ -149,26 +170,32 @@ impl PeerTable {
     }
 
     /// Tops up the allowances, and spends them on bulk transfers before the log can.
-    pub(crate) fn send_transfers(&mut self, is_racing: bool, local: &Local) {
-        let earned = local.elapsed.as_secs_f64() * if is_racing { BULK_RATE_RACING } else { BULK_RATE_IDLE };
+    pub(crate) fn send_transfers(&mut self, is_playing: bool, local: &Local) {
+        let earned = local.elapsed.as_secs_f64() * if is_playing { BULK_RATE_PLAYING } else { BULK_RATE_IDLE };
         let most = earned.clamp(SMALLEST_BURST as f64, LARGEST_PIECE as f64);
         for key in self.keys() {
             let is_clear = self.transport.link(key).backlog == 0;
             let Some(remote) = self.all.get_mut(&key) else { continue };
             remote.allowance = if is_clear { (remote.allowance + earned).min(most) } else { 0.0 };
-            if let (Some(bytes), Some(transfer)) = (remote.allowance(), &mut remote.transfer) {
+            if let (Some(bytes), Some(transfer)) = (remote.allowance(), remote.transfers.front_mut()) {
                 let piece = transfer.next_piece(bytes);
-                remote.transfer.take_if(|transfer| transfer.is_sent());
+                remote.transfers.retain(|transfer| !transfer.is_sent());
                 self.send_bulk(key, &Message::Piece(piece));
             }
         }
     }
 
-    /// Dials the peers that are not connected, and forgets those that never answer.
+    /// Dials the peers that are not connected or have fallen silent, and forgets those that never answer. A peer that was
+    /// restarted or has moved leaves a connection that only seems to stand.
     pub(crate) fn redial(&mut self, local: &Local) {
         self.all.retain(|_, remote| remote.is_connected || local.since(remote.lost_at) < DIAL_TIME);
-        for remote in self.all.values_mut().filter(|remote| !remote.is_connected && !remote.address.is_empty()) {
-            let interval = DIAL_INTERVAL + local.since(remote.lost_at) / DIAL_BACKOFF_DIVISOR;
+        for remote in self.all.values_mut().filter(|remote| !remote.address.is_empty() && remote.removed_at.is_none()) {
+            let lost_for = match &remote.heartbeat {
+                _ if !remote.is_connected => local.since(remote.lost_at),
+                Some(latest) if !local.is_recent(latest.at) => local.since(latest.at),
+                _ => continue,
+            };
+            let interval = DIAL_INTERVAL + lost_for / DIAL_BACKOFF_DIVISOR;
             if local.is_due(&mut remote.next_dial, interval) && self.transport.connect(&remote.address).is_err() {
                 debug!(address = ?remote.address, "forgetting an address that cannot be dialled");
                 remote.address.clear();

@@ -6,16 +6,17 @@ use std::time::Duration;
 use rewheel_core::Invalid;
 use rewheel_core::events::News;
 use rewheel_core::replay::{Field, MatchId, PeerKey, Roster};
-use rewheel_core::world::{Checksum, Snapshot, World};
+use rewheel_core::world::{Checksum, RoundResult, Snapshot, World};
 
 use crate::Player;
+use crate::peers::MAX_KNOWN_PEERS;
 
 /// The outcome of one call of [`Session::update`](crate::Session::update).
 #[non_exhaustive]
 pub struct Frame<'a> {
     /// What the session is doing.
     pub phase: Phase,
-    /// The world to draw: predicted for a player, confirmed for a spectator. `None` before the first race.
+    /// The world to draw: predicted for a player, confirmed for a spectator. `None` before the first round.
     pub world: Option<&'a World>,
     /// How far the clock has run from that world's tick towards the next, from 0 to 1.
     pub tick_fraction: f32,
@@ -37,8 +38,10 @@ pub struct Frame<'a> {
 pub struct Seat {
     /// An index into this peer's [`Settings::players`](crate::Settings::players).
     pub player: usize,
-    /// The slot of the car that this player drives.
+    /// The slot of the car that this player drives. If their seat has none it is `usize::MAX`, where no world has a car.
     pub car: usize,
+    /// The number of their [seat](rewheel_core::world::Seat). In a world without seats, it is the same as `car`.
+    pub number: usize,
 }
 
 /// What a session is doing.
@@ -48,20 +51,20 @@ pub struct Seat {
 pub enum Phase {
     /// Trying to reach the match.
     Connecting,
-    /// Receiving the content.
+    /// Receiving what this peer lacks of the next round's setup.
     Loading {
         /// Bytes so far.
         received: usize,
-        /// Bytes in all; 0 until it is known.
+        /// Bytes in all.
         total: usize,
     },
-    /// Before a race, or between two.
+    /// Before a round, or between two.
     Lobby,
     /// Driving.
     Playing,
-    /// Following a race: as a spectator, or as a player who is catching up or waiting for a car.
+    /// Following a round: as a spectator, or as a player who is catching up or waiting for a car.
     Watching,
-    /// The race is over, and signatures are being exchanged.
+    /// The round is over, and signatures are being exchanged.
     Signing,
     /// [`Session::leave`](crate::Session::leave) was called, and the others still need something from this peer.
     Leaving,
@@ -93,6 +96,18 @@ pub enum Failure {
     /// This peer's state differs from the majority's, or there is no majority.
     #[error("this peer's simulation differs from the others'")]
     Desynced,
+    /// The host put this peer out.
+    #[error("the host has removed this player from the match")]
+    Removed,
+    /// The match has no room for another peer of any kind.
+    #[error("the match is full: it has {MAX_KNOWN_PEERS} other players and spectators; try again when one has left")]
+    Full,
+    /// Another running program has this peer's [`Identity`](crate::Identity).
+    #[error("another program is in the match with the same identity; close it, or give each player their own")]
+    IdentityInUse,
+    /// The peer at this address was in the match, and now has another key.
+    #[error("the host at {0} has started again with another key; ask for the new one, and join again")]
+    HostRestarted(String),
 }
 
 /// What differs between two peers.
@@ -119,11 +134,11 @@ impl fmt::Display for Mismatch {
 #[non_exhaustive]
 #[doc(alias = "session event")]
 pub enum Notice {
-    /// A race began, or this peer entered one. A new recording starts.
+    /// A round began, or this peer entered one. A new recording starts.
     Started(MatchId),
-    /// Bytes to append to the race's recording.
+    /// Bytes to append to the round's recording.
     Recorded(Vec<u8>),
-    /// The recording is whole. Unless [`Notice::Finished`] follows, it stops before the race did.
+    /// The recording is whole. Unless [`Notice::Finished`] follows, it stops before the round did.
     RecordingClosed,
     /// Who drives after this tick.
     Roster(u32, Roster),
@@ -139,8 +154,38 @@ pub enum Notice {
     DesyncDetected(PeerKey),
     /// Where a desync began.
     Desync(Box<Desync>),
-    /// The race ended.
+    /// The round ended.
     Finished(Outcome),
+    /// A member has not been heard for a moment, so the round is about to stall. [`Back`](Self::Back) follows, or a
+    /// [`Roster`](Self::Roster) without it.
+    Silent(PeerKey),
+    /// A silent member is heard again.
+    Back(PeerKey),
+    /// The round stands still, or goes on again.
+    Paused(bool),
+    /// Another peer has the host's powers from now on.
+    Host(PeerKey),
+    /// The program of the peer that opened the match was closed, and has been started again with the same key.
+    HostRestarted,
+    /// [`Session::setup`](crate::Session::setup) is another one from now on.
+    SetupChanged,
+    /// A seed is drawn anew, although this peer had revealed its part of the last. Somebody left during that draw, or
+    /// did not like the seed.
+    DrawRepeated,
+    /// A line of [chat](crate::Session::chat), without control characters.
+    Chat {
+        /// Who wrote it.
+        from: PeerKey,
+        /// What they wrote.
+        text: String,
+    },
+    /// A [message](crate::Session::send_message) of the game's own.
+    Message {
+        /// Who sent it.
+        from: PeerKey,
+        /// What they sent.
+        bytes: Vec<u8>,
+    },
 }
 
 /// Two states that should have been the same.
@@ -159,7 +204,7 @@ pub struct Desync {
     pub fields: Vec<Field>,
 }
 
-/// How a race ended.
+/// How a round ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[doc(alias = "match result")]
@@ -172,6 +217,10 @@ pub struct Outcome {
     pub roster: Roster,
     /// Those of them who signed the result.
     pub signers: Vec<PeerKey>,
+    /// The result with which the game ended the round, if it did. The signatures cover it.
+    pub result: Option<RoundResult>,
+    /// Whether the host [ended](crate::Session::end_round) the round before it was over.
+    pub was_stopped: bool,
 }
 
 /// How well the match runs on this peer.
@@ -193,6 +242,36 @@ pub struct Stats {
     pub sent_bytes: u64,
     /// One entry for each connected peer.
     pub links: Vec<PeerStats>,
+    /// Counts since the present round began.
+    pub round: RoundStats,
+}
+
+/// How well one round runs on this peer. The fields are as in [`Stats`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RoundStats {
+    /// How often a prediction was wrong.
+    pub rollbacks: u64,
+    /// The depth of the deepest rollback, in ticks.
+    pub deepest_rollback: u32,
+    /// Ticks that were due but had to wait.
+    pub stalled_ticks: u64,
+}
+
+impl Stats {
+    pub(crate) fn note_rollback(&mut self, depth: u32) {
+        self.rollbacks += 1;
+        self.resimulated_ticks += u64::from(depth);
+        self.rollback_depth = depth;
+        self.deepest_rollback = self.deepest_rollback.max(depth);
+        self.round.rollbacks += 1;
+        self.round.deepest_rollback = self.round.deepest_rollback.max(depth);
+    }
+
+    pub(crate) fn note_stall(&mut self, ticks: u64) {
+        self.stalled_ticks += ticks;
+        self.round.stalled_ticks += ticks;
+    }
 }
 
 /// The connection to one peer.
@@ -217,8 +296,48 @@ pub struct LobbyEntry {
     pub peer: PeerKey,
     /// Its players; none for a spectator.
     pub players: Vec<Player>,
-    /// Whether it is ready for the next race.
+    /// Whether it is ready for the next round.
     pub ready: bool,
-    /// Whether it is in the lobby and reaches the same players as this peer. A race starts only when all players do.
+    /// Whether it is in the lobby and reaches the same players as this peer. A round starts only when all players do.
     pub in_touch: bool,
+    /// Whether it has the host's powers.
+    pub is_host: bool,
+    /// How much it has of the next round's setup, in percent, unless it has it all.
+    pub loading: Option<u8>,
+}
+
+/// What the next round is waiting for. Peers are given by their players' names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wait {
+    /// The others to finish a round that this peer came too late for.
+    Round,
+    /// More players to join.
+    Players {
+        /// How many are there.
+        present: usize,
+        /// How many [`Setup::players`](crate::Setup::players) asks for.
+        needed: usize,
+    },
+    /// These to fetch the setup.
+    Loading(Vec<String>),
+    /// These to get ready.
+    Ready(Vec<String>),
+    /// These to reach the same players as this peer.
+    Links(Vec<String>),
+    /// The draw of the seed.
+    Seed,
+}
+
+impl fmt::Display for Wait {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Round => write!(f, "waiting for the others to finish their round"),
+            Self::Players { present, needed } => write!(f, "waiting for players: {present} of {needed} are here"),
+            Self::Loading(names) => write!(f, "waiting for {} to load", names.join(", ")),
+            Self::Ready(names) => write!(f, "waiting for {} to get ready", names.join(", ")),
+            Self::Links(names) => write!(f, "waiting for {} to reach every other player", names.join(", ")),
+            Self::Seed => write!(f, "drawing the seed"),
+        }
+    }
 }

@@ -1,14 +1,18 @@
 //! Who drives which car, and the chain of changes to that.
 //!
-//! A race is a chain of epochs. Within one, the members and their cars are fixed. A [`Change`] ends an epoch at a tick
+//! A round is a chain of epochs. Within one, the members and their cars are fixed. A [`Change`] ends an epoch at a tick
 //! and names the members of the next; an epoch's id hashes the whole chain before it, so two sides of a split never
 //! mistake each other's packets for their own.
 
 use rewheel_core::replay::{self, MatchId, PeerKey, Signature};
-use rewheel_core::world::Command;
+use rewheel_core::world::{Command, MAX_MATCH_DATA, MAX_SEAT_DATA, Request, World};
 use serde::{Deserialize, Serialize};
 
+use crate::local::Local;
+use crate::peers::MAX_KNOWN_PEERS;
+use crate::session::Secret;
 use crate::settings::{MAX_LOCAL_PLAYERS, MAX_PEERS, is_joint_name};
+use crate::setup::Manifest;
 use crate::{Authority, Identity, Player, Setup, wire};
 
 /// Commands that take effect at one tick, and their encoded size.
@@ -33,18 +37,46 @@ impl EpochId {
     }
 }
 
-/// A tick of a race's log. The tick alone would not do: two sides of a split have the same ticks in other epochs.
+/// A tick of a round's log. The tick alone would not do: two sides of a split have the same ticks in other epochs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct LogPosition {
     pub(crate) epoch: EpochId,
     pub(crate) tick: u32,
 }
 
-/// The model that a player chose for the car in a slot.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct CarPick {
-    pub(crate) slot: u16,
-    pub(crate) model: u16,
+/// What a player brings to the seat that they take.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Choice {
+    pub(crate) seat: u16,
+    pub(crate) model: Option<u16>,
+    pub(crate) data: Vec<u8>,
+}
+
+fn choices_fit(choices: &[Choice], most: usize) -> bool {
+    choices.len() <= most && choices.iter().all(|choice| choice.data.len() <= MAX_SEAT_DATA)
+}
+
+/// Whether the ticks of an epoch run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum RoundState {
+    Running,
+    Paused,
+    /// The host has ended the round. No epoch follows.
+    Stopped,
+}
+
+/// A member's command, with who that member was when it asked.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AskedCommand {
+    pub(crate) command: Command,
+    seats: Vec<u16>,
+    is_host: bool,
+}
+
+impl AskedCommand {
+    pub(crate) fn request(&self) -> Request<'_> {
+        Request::new(&self.command, &self.seats).from_host(self.is_host)
+    }
 }
 
 fn digest(purpose: &str, value: &impl Serialize) -> [u8; 32] {
@@ -57,8 +89,15 @@ pub(crate) struct Member {
     pub(crate) key: PeerKey,
     pub(crate) incarnation: Incarnation,
     pub(crate) name: String,
-    /// A car slot for each of its players.
+    /// A seat or car slot for each of its players.
     pub(crate) cars: Vec<u16>,
+}
+
+impl Member {
+    /// Whether it is this peer. A former incarnation of the same identity does not count.
+    pub(crate) fn is(&self, local: &Local) -> bool {
+        self.key == local.key && self.incarnation == local.incarnation
+    }
 }
 
 /// Whether the counts and names are within the limits, and no key or car appears twice.
@@ -78,7 +117,8 @@ fn are_valid(members: &[Member]) -> bool {
     (1..=MAX_PEERS).contains(&members.len()) && members.iter().enumerate().all(is_valid)
 }
 
-pub(crate) fn commands_fit(commands: &[Command]) -> bool {
+pub(crate) fn commands_fit<'a>(commands: impl IntoIterator<Item = &'a Command>) -> bool {
+    let commands = Vec::from_iter(commands);
     commands.len() <= MAX_COMMANDS && wire::encode(&commands).len() <= MAX_COMMAND_BYTES
 }
 
@@ -92,25 +132,35 @@ pub(crate) fn assign_cars(players: &[Player], free: &[u16]) -> Option<Vec<u16>> 
     players.iter().map(take).collect()
 }
 
-/// The picks of those players who made one. `cars` has the slot of each player.
-pub(crate) fn picks_of(players: &[Player], cars: &[u16]) -> Vec<CarPick> {
-    cars.iter().zip(players).filter_map(|(&slot, player)| Some(CarPick { slot, model: player.model? })).collect()
+/// `seats` has the seat of each player.
+pub(crate) fn choices_of(players: &[Player], seats: &[u16]) -> Vec<Choice> {
+    let choice = |(&seat, player): (&u16, &Player)| Choice { seat, model: player.model, data: player.data.clone() };
+    seats.iter().zip(players).map(choice).collect()
 }
 
-/// How a race begins.
+/// How a round begins.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct RaceStart {
-    /// Counts the races of one lobby, from 1.
+pub(crate) struct RoundStart {
+    /// Counts the rounds of one lobby, from 1.
     pub(crate) number: u32,
     pub(crate) id: MatchId,
+    pub(crate) setup: Manifest,
     pub(crate) members: Vec<Member>,
-    /// The cars that players picked.
-    pub(crate) picks: Vec<CarPick>,
+    pub(crate) choices: Vec<Choice>,
+    pub(crate) match_data: Vec<u8>,
+    /// One from each member, if the setup draws its seed.
+    pub(crate) secrets: Vec<Secret>,
+    /// The players who were not ready. They watch until they ask for a seat.
+    pub(crate) benched: Vec<PeerKey>,
 }
 
-impl RaceStart {
-    pub(crate) fn is_valid(&self) -> bool {
-        are_valid(&self.members) && self.picks.len() <= MAX_PEERS * MAX_LOCAL_PLAYERS
+impl RoundStart {
+    pub(crate) fn is_valid(&self, setup: &Setup) -> bool {
+        are_valid(&self.members)
+            && choices_fit(&self.choices, MAX_PEERS * MAX_LOCAL_PLAYERS)
+            && self.match_data.len() <= MAX_MATCH_DATA
+            && self.secrets.len() == if setup.draws_seed { self.members.len() } else { 0 }
+            && self.benched.len() <= MAX_KNOWN_PEERS + 1
     }
 }
 
@@ -129,10 +179,13 @@ pub(crate) struct Epoch {
     pub(crate) start: u32,
     pub(crate) members: Vec<Member>,
     pub(crate) vacant: Vec<Vacancy>,
-    /// Carried out in its first tick.
-    pub(crate) commands: Vec<Command>,
-    /// The cars that newcomers picked, which take effect in its first tick too.
-    pub(crate) picks: Vec<CarPick>,
+    /// Carried out in its first tick, as far as they are allowed then.
+    pub(crate) commands: Vec<AskedCommand>,
+    /// What newcomers chose, which takes effect in its first tick too.
+    pub(crate) choices: Vec<Choice>,
+    /// The seats that have changed hands since the last tick that was run, in order.
+    pub(crate) handovers: Vec<u16>,
+    pub(crate) state: RoundState,
     /// Whether this or an earlier epoch began without a majority of the one before.
     pub(crate) alone: bool,
     /// Counts the changes of members, leaving out epochs that only brought commands.
@@ -140,21 +193,27 @@ pub(crate) struct Epoch {
 }
 
 impl Epoch {
-    pub(crate) fn first(race_start: &RaceStart) -> Self {
+    pub(crate) fn first(round_start: &RoundStart) -> Self {
         Self {
-            id: EpochId::of(0, race_start),
+            id: EpochId::of(0, round_start),
             start: 0,
-            members: race_start.members.clone(),
+            members: round_start.members.clone(),
             vacant: Vec::new(),
             commands: Vec::new(),
-            picks: Vec::new(),
+            choices: Vec::new(),
+            handovers: Vec::new(),
+            state: RoundState::Running,
             alone: false,
             roster_number: 0,
         }
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        are_valid(&self.members) && self.vacant.len().max(self.picks.len()) <= MAX_CARS && commands_fit(&self.commands)
+        are_valid(&self.members)
+            && self.vacant.len().max(self.handovers.len()) <= MAX_CARS
+            && choices_fit(&self.choices, MAX_PEERS * MAX_LOCAL_PLAYERS)
+            && commands_fit(self.commands.iter().map(|asked| &asked.command))
+            && self.commands.iter().all(|asked| asked.seats.len() <= MAX_LOCAL_PLAYERS)
     }
 
     /// The cars of all members, in the order of a row of inputs.
@@ -172,21 +231,25 @@ impl Epoch {
         replay::Roster { epoch: self.roster_number, members, alone: self.alone }
     }
 
-    pub(crate) fn may_issue(&self, key: PeerKey, command: &Command, authority: Authority) -> bool {
-        self.index_of(key).is_some_and(|index| match authority {
-            Authority::Nobody => false,
-            Authority::OwnCars => {
-                index == 0 || command.car().is_some_and(|car| self.members[index].cars.contains(&car.slot))
-            }
-            Authority::Anyone => true,
-        })
+    /// A command as the member with this key asks for it.
+    pub(crate) fn asked_by(&self, key: PeerKey, command: &Command) -> Option<AskedCommand> {
+        let index = self.index_of(key)?;
+        Some(AskedCommand { command: command.clone(), seats: self.members[index].cars.clone(), is_host: index == 0 })
     }
 
-    /// The cars for a peer that wants to join at `tick`: those that wait for it, then those that no player has had,
-    /// then those that wait for somebody else.
-    pub(crate) fn cars_for(&self, key: PeerKey, players: &[Player], setup: &Setup, tick: u32) -> Option<Vec<u16>> {
+    fn holder_of(&self, seat: u16) -> Option<PeerKey> {
+        self.members.iter().find(|member| member.cars.contains(&seat)).map(|member| member.key)
+    }
+
+    /// The seats for a peer that wants to join `world`: those that wait for it, then those that no player has had, then
+    /// those that wait for somebody else.
+    pub(crate) fn cars_for(&self, key: PeerKey, players: &[Player], setup: &Setup, world: &World) -> Option<Vec<u16>> {
         let wait = setup.ticks_in(setup.retire_after);
-        let waiting = || self.vacant.iter().filter(|vacancy| tick <= vacancy.since.saturating_add(wait));
+        let is_open = |vacancy: &&Vacancy| match world.seat(vacancy.car.into()) {
+            Some(seat) => seat.car().is_none_or(|car| !car.is_retired()),
+            None => world.tick() <= vacancy.since.saturating_add(wait),
+        };
+        let waiting = || self.vacant.iter().filter(is_open);
         let own: Vec<u16> = waiting().filter(|vacancy| vacancy.owner == key).map(|vacancy| vacancy.car).collect();
         if own.len() >= players.len() {
             return assign_cars(players, &own);
@@ -198,57 +261,71 @@ impl Epoch {
     }
 
     /// The commands that an epoch starting at `tick` takes over, because this one never ran them.
-    pub(crate) fn commands_left_at(&self, tick: u32) -> &[Command] {
+    fn commands_left_at(&self, tick: u32) -> &[AskedCommand] {
         if tick == self.start { &self.commands } else { &[] }
+    }
+
+    /// Whether an epoch starting at `tick` has room for these commands.
+    pub(crate) fn has_room_for(&self, commands: &[Command], tick: u32) -> bool {
+        commands_fit(self.commands_left_at(tick).iter().map(|asked| &asked.command).chain(commands))
     }
 
     /// Whether `change` can follow this epoch. Only a peer that goes on alone may author one without being a member.
     pub(crate) fn admits(&self, change: &Change) -> bool {
         let Change { terms, signature, alone } = change;
         terms.parent == self.id
+            && self.state != RoundState::Stopped
             && terms.tick >= self.start
             && change.is_valid()
-            && commands_fit(&[self.commands_left_at(terms.tick), &terms.commands].concat())
+            && self.has_room_for(&terms.commands, terms.tick)
             && (self.index_of(signature.key).is_some() || *alone && terms.members[0].key == signature.key)
             && signature.holds_for(&terms.digest())
     }
 
-    /// A pick counts only for a car that is new to its player. Changing the model mends a car, so otherwise a player
+    /// A model counts only for a car that is new to its player. Changing the model mends a car, so otherwise a player
     /// could leave and return for a free repair.
-    fn picks_after(&self, terms: &Terms) -> Vec<CarPick> {
-        let pick = |member: &Member, car: u16| {
-            let is_returning = self.vacant.iter().any(|vacancy| vacancy.car == car && vacancy.owner == member.key);
-            let picks = match self.index_of(member.key) {
-                None if !is_returning => &terms.picks,
-                Some(_) if terms.tick == self.start => &self.picks,
-                _ => return None,
+    fn choices_after(&self, terms: &Terms, authority: Authority) -> Vec<Choice> {
+        let choice = |member: &Member, seat: u16| {
+            let choices = match self.index_of(member.key) {
+                None => &terms.choices,
+                Some(_) if terms.tick == self.start => &self.choices,
+                Some(_) => return None,
             };
-            picks.iter().find(|pick| pick.slot == car).copied()
+            let mut choice = choices.iter().find(|choice| choice.seat == seat)?.clone();
+            let is_returning = self.vacant.iter().any(|vacancy| vacancy.car == seat && vacancy.owner == member.key);
+            choice.model.take_if(|_| is_returning || authority == Authority::Nobody);
+            Some(choice)
         };
-        terms.members.iter().flat_map(|member| member.cars.iter().filter_map(move |&car| pick(member, car))).collect()
+        let of_member = |member: &Member| Vec::from_iter(member.cars.iter().filter_map(|&seat| choice(member, seat)));
+        terms.members.iter().flat_map(of_member).collect()
     }
 
     /// The epoch that an admitted change begins.
     pub(crate) fn after(&self, change: &Change, authority: Authority) -> Self {
-        let Terms { tick, members, commands, .. } = &change.terms;
-        let picks = if authority == Authority::Nobody { Vec::new() } else { self.picks_after(&change.terms) };
+        let Terms { tick, members, commands, state, .. } = &change.terms;
         let mut vacant = self.vacant.clone();
         for member in &self.members {
             vacant.extend(member.cars.iter().map(|&car| Vacancy { car, since: *tick, owner: member.key }));
         }
         vacant.retain(|vacancy| members.iter().all(|member| !member.cars.contains(&vacancy.car)));
-        let allowed = commands.iter().filter(|command| self.may_issue(change.signature.key, command, authority));
+        let asked = commands.iter().filter_map(|command| self.asked_by(change.signature.key, command));
         let alone = self.alone || change.alone;
-        Self {
+        let mut next = Self {
             id: EpochId::of(self.id.number.saturating_add(1), change),
             start: *tick,
             members: members.clone(),
             vacant,
-            commands: self.commands_left_at(*tick).iter().chain(allowed).cloned().collect(),
-            picks,
+            commands: self.commands_left_at(*tick).iter().cloned().chain(asked).collect(),
+            choices: self.choices_after(&change.terms, authority),
+            handovers: Vec::new(),
+            state: *state,
             alone,
             roster_number: self.roster_number.saturating_add((*members != self.members || alone != self.alone).into()),
-        }
+        };
+        let is_untold = |seat: &u16| *tick == self.start && self.handovers.contains(seat);
+        let has_changed_hands = |seat: &u16| is_untold(seat) || self.holder_of(*seat) != next.holder_of(*seat);
+        next.handovers = (0..MAX_CARS as u16).filter(has_changed_hands).collect();
+        next
     }
 }
 
@@ -261,8 +338,9 @@ pub(crate) struct Terms {
     pub(crate) members: Vec<Member>,
     /// The author's own commands.
     pub(crate) commands: Vec<Command>,
-    /// The cars that the newcomer picked.
-    pub(crate) picks: Vec<CarPick>,
+    /// What the newcomer chose.
+    pub(crate) choices: Vec<Choice>,
+    pub(crate) state: RoundState,
 }
 
 impl Terms {
@@ -287,7 +365,7 @@ pub(crate) struct Change {
 
 impl Change {
     pub(crate) fn is_valid(&self) -> bool {
-        let Terms { members, commands, picks, .. } = &self.terms;
-        are_valid(members) && commands_fit(commands) && picks.len() <= MAX_LOCAL_PLAYERS
+        let Terms { members, commands, choices, .. } = &self.terms;
+        are_valid(members) && commands_fit(commands) && choices_fit(choices, MAX_LOCAL_PLAYERS)
     }
 }

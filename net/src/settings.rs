@@ -4,11 +4,11 @@ use rewheel_core::replay::Limits;
 use std::time::Duration;
 
 use rewheel_core::Invalid;
-use rewheel_core::world::ContentHash;
 use rewheel_core::world::game::Game;
+use rewheel_core::world::{ContentHash, MAX_SEAT_DATA};
 use serde::{Deserialize, Serialize};
 
-/// Peers that drive in one race. Spectators are not counted.
+/// Peers that drive in one round. Spectators are not counted.
 pub const MAX_PEERS: usize = 8;
 /// Players that share one peer.
 pub const MAX_LOCAL_PLAYERS: usize = 4;
@@ -43,12 +43,13 @@ pub struct Settings {
     pub patience: Duration,
     /// How long joining keeps trying to reach the match. Default 10 s.
     pub connect_timeout: Duration,
-    /// A newcomer to a race younger than this replays it from the start, and so records all of it. A later one starts
+    /// A newcomer to a round younger than this replays it from the start, and so records all of it. A later one starts
     /// from a snapshot. Default 2 minutes.
     pub replay_limit: Duration,
     /// The game's own components, which every peer must have in the same versions. A host also has those of its setup.
     pub game: Game,
-    /// Refuse to join a match on any other content. By default, whatever the match sends is accepted.
+    /// Refuse to join a match on any other content, and leave one that changes to another.
+    /// By default, whatever the match sends is accepted.
     pub content: Option<ContentHash>,
     /// A guest leaves a match whose content takes more than `load_work` to bake or to start, or more than `tick_work`
     /// in a tick. The other limits are not used, and a host's own setup is never refused.
@@ -103,17 +104,22 @@ impl Settings {
 pub struct Player {
     /// Shown in the lobby and kept in recordings: 1 to 48 bytes, without control characters.
     pub name: String,
-    /// The car to race, as an index into the content's `cars`. By default, the one that stands in the player's
-    /// slot. In a race under way it replaces that one where it is, unless the player is returning to it.
+    /// The car to drive, as an index into the content's `cars`. By default, the one that stands in the player's
+    /// slot. In a round under way it replaces that one where it is, unless the player is returning to it.
     pub model: Option<u16>,
-    /// The car slot to take if it is free. By default, the first that is.
+    /// The seat or car slot to take if it is free. By default, the first that is.
     pub slot: Option<u16>,
+    /// The game's own bytes for this player, such as a team, a colour or a loadout; at most [`MAX_SEAT_DATA`]. The lobby
+    /// shows them to every peer. Where the rules have seats they are recorded, and components read them as
+    /// [`Seat::data`](rewheel_core::world::Seat::data). Serde leaves them out.
+    #[serde(skip)]
+    pub data: Vec<u8>,
 }
 
 impl Player {
     /// A player who takes the next free car as it is.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), model: None, slot: None }
+        Self { name: name.into(), model: None, slot: None, data: Vec::new() }
     }
 }
 
@@ -132,6 +138,7 @@ pub(crate) fn within<T: PartialOrd + std::fmt::Display>(
 
 pub(crate) fn validate_players(players: &[Player]) -> Result<(), Invalid> {
     within("players", players.len(), 0, MAX_LOCAL_PLAYERS, "on one peer")?;
+    players.iter().try_for_each(|player| within("data", player.data.len(), 0, MAX_SEAT_DATA, "bytes"))?;
     match players.iter().find(|player| !is_printable(&player.name, MAX_NAME_BYTES)) {
         Some(Player { name, .. }) => Err(Invalid::new(
             "name",
@@ -151,7 +158,7 @@ pub(crate) fn is_joint_name(name: &str) -> bool {
 }
 
 /// Whether text can be shown without moving a terminal's cursor or reversing what follows it.
-fn is_printable(text: &str, most_bytes: usize) -> bool {
+pub(crate) fn is_printable(text: &str, most_bytes: usize) -> bool {
     let is_control = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     (1..=most_bytes).contains(&text.len()) && !text.contains(is_control)
 }

@@ -19,7 +19,7 @@ use rewheel_core::world::game::Game;
 use crate::sim::{Conditions, Peer, Simulation};
 use crate::{Notice, Settings, Setup};
 
-/// How long a match may take beyond its race, for joining and signing.
+/// How long a match may take beyond its round, for joining and signing.
 const SLACK: Duration = Duration::from_secs(120);
 
 /// Links with round trips of up to 250 ms, a fifth of that as jitter, and up to 20% loss.
@@ -77,13 +77,13 @@ pub fn peers_agree(run: &Run<'_>) -> Result<(), Breach> {
         let peer = simulation.peer_mut(added.map_err(|error| Breach::new(0, error))?);
         let inputs: Vec<_> = run.steps.iter().map(|step| step.inputs.clone()).collect();
         peer.controls = Some(Box::new(move |world, seat| {
-            inputs.get(world.tick() as usize).and_then(|row| row.get(seat.car)).copied().unwrap_or_default()
+            inputs.get(world.tick() as usize).and_then(|row| row.get(seat.number)).copied().unwrap_or_default()
         }));
     }
     simulation.run_to_end(length);
 
     first_desync(simulation.peers())?;
-    // A spectator who arrives after a very short race has nothing to finish.
+    // A spectator who arrives after a very short round has nothing to finish.
     let finished = |(index, peer): &(usize, &Peer)| *index < players || peer.outcomes().next().is_some();
     let host = simulation.peers()[0].outcomes().next().map(|outcome| outcome.checksum);
     let mut verifier = Verifier::new(Limits::default()).for_game(&game);

@@ -1,5 +1,6 @@
 //! Results to stdout; progress, warnings and errors to stderr.
 
+use crate::Program;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rewheel_core::world::game::Game;
@@ -18,6 +19,9 @@ pub(crate) const PROGRESS_STEP: u32 = 256;
 pub(crate) struct Console {
     /// The components that this program has.
     pub game: Game,
+    pub program: Program,
+    /// What the program was called on the command line.
+    pub program_name: String,
     /// Whether `--json` was given.
     pub json: bool,
     closed: AtomicBool,
@@ -52,8 +56,8 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Console {
-    pub fn new(json: bool, game: Game) -> Self {
-        Self { game, json, closed: AtomicBool::new(false) }
+    pub fn new(json: bool, program: Program, program_name: String) -> Self {
+        Self { game: program.game.clone(), program, program_name, json, closed: AtomicBool::new(false) }
     }
 
     /// Sends the log to stderr, as far as `RUST_LOG` asks for it.

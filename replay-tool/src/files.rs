@@ -19,7 +19,8 @@ pub(crate) fn load_scenario(path: &Path, console: &Console) -> Result<Scenario> 
     if beginning(path).starts_with(&chunks::MAGIC) {
         bail!("{}: this is a recording or baked content, and a scenario (.toml) is needed", FileName(path));
     }
-    let scenario = Scenario::load_for(path, &console.game)?;
+    let built_in = (!path.is_file()).then(|| console.program.built_in(path)).flatten();
+    let scenario = built_in.unwrap_or_else(|| Scenario::load_for(path, &console.game))?;
     scenario.warnings.iter().for_each(|warning| console.warn(warning));
     Ok(scenario)
 }

@@ -11,6 +11,8 @@
 //!     rewheel::main(Game::default().with::<Tag>())
 //! }
 //! ```
+//!
+//! A [`Program`] can also have the game's levels built in, and a [`Presentation`] that draws its things in the window.
 
 mod commands;
 mod console;
@@ -20,9 +22,14 @@ mod logs;
 mod matches;
 mod outcome;
 pub mod plot;
+mod presentation;
+mod program;
 mod soundtrack;
 #[cfg(feature = "window")]
 mod window;
+
+pub use presentation::{Canvas, GameKey, Key, Presentation};
+pub use program::Program;
 
 use clap::Parser;
 use console::Console;
@@ -55,6 +62,7 @@ pub(crate) enum Status {
 Examples:
   rewheel demo                              see it work on the built-in circuit
   rewheel drive                             race the AI there, in a window
+  rewheel host                              race a friend
   rewheel run race.toml --record lap.rwr    simulate a scenario and record it
   rewheel verify lap.rwr                    resimulate the recording
   rewheel help verify                       more about one command
@@ -73,11 +81,17 @@ pub(crate) struct Cli {
 
 /// Runs the command on this process's command line, with a game's own components.
 pub fn main(game: Game) -> ExitCode {
-    run(game, std::env::args_os())
+    Program::new(game).main()
 }
 
 /// Runs one command. The first argument is the program's name.
 pub fn run(game: Game, arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    Program::new(game).run(arguments)
+}
+
+fn run_program(program: Program, arguments: Vec<OsString>) -> ExitCode {
+    let name = arguments.first().and_then(|path| std::path::Path::new(path).file_stem());
+    let name = name.map_or("rewheel".into(), |name| name.to_string_lossy().into_owned());
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => {
@@ -85,7 +99,7 @@ pub fn run(game: Game, arguments: impl IntoIterator<Item = impl Into<OsString> +
             return ExitCode::from(if usage.use_stderr() { FAILED } else { 0 });
         }
     };
-    let console = Console::new(cli.json, game);
+    let console = Console::new(cli.json, program, name);
     console.start_log();
     ExitCode::from(match cli.command.run(&console) {
         Ok(status) => status as u8,

@@ -3,7 +3,7 @@
 use crate::console::one_line;
 use rewheel_core::math::Fx;
 use rewheel_core::replay::CarResult;
-use rewheel_core::world::World;
+use rewheel_core::world::{RoundResult, World};
 use serde::Serialize;
 use std::fmt::{self, Display, Write as _};
 
@@ -18,6 +18,8 @@ pub(crate) struct RunOutcome {
     pub checksum: String,
     pub content: String,
     pub cars: Vec<CarResult>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<RoundResult>,
 }
 
 impl RunOutcome {
@@ -28,6 +30,7 @@ impl RunOutcome {
             checksum: world.checksum().to_string(),
             content: world.definitions().hash().to_string(),
             cars: CarResult::all(world),
+            result: world.result(),
         }
     }
 }
@@ -35,8 +38,13 @@ impl RunOutcome {
 impl Display for RunOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ticks ({:.2} s), checksum {}", self.ticks, self.seconds.to_f64(), self.checksum)?;
-        f.write_str(&standings(&self.cars))
+        write!(f, "{}{}", standings(&self.cars), scores(self.result.as_ref()))
     }
+}
+
+/// The game's own result on an indented line, after a line end. Empty where it gave none.
+pub(crate) fn scores(result: Option<&RoundResult>) -> String {
+    result.map(|result| format!("\n  result: {}", one_line(result))).unwrap_or_default()
 }
 
 /// An indented line for each car in a race, by place, each after a line end. Empty where nobody raced.

@@ -167,9 +167,8 @@ pub unsafe extern "C" fn rw_session_host(
     out: *mut *mut RwSession,
 ) -> RwStatus {
     call(|| {
-        let race = shared(scenario)?.0.clone();
-        let mut setup = Setup::new(race.definitions, race.start, race.ticks, race.drivers);
-        (setup.schedule, setup.players) = (race.schedule.into(), players as usize);
+        let mut setup = Setup::from(&shared(scenario)?.0);
+        setup.players = players as usize;
         give(out, open(game, options, Role::Host(Box::new(setup)))?)
     })
 }

@@ -31,6 +31,7 @@ enum Driver {
     Player,
     Script((Vec<ScriptEntry>, u16)),
     Ai { pace: Fx, chase: Option<u16>, gap: Fx, route: Option<Outline> },
+    Game,
 }
 
 impl Estimate {
@@ -51,7 +52,7 @@ impl Estimate {
     fn ai_routes(&self) -> impl Iterator<Item = Option<&Outline>> {
         self.assignments.drivers.iter().filter_map(|driver| match driver {
             Driver::Ai { route, .. } => Some(route.as_ref()),
-            Driver::Player | Driver::Script(_) => None,
+            Driver::Player | Driver::Script(_) | Driver::Game => None,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::math::Packed;
 use crate::vehicle::Input;
+use crate::world::game::BotMemory;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
@@ -38,4 +39,12 @@ pub(super) struct Memory {
     /// How long it has got nowhere, in s, and how far it has come along the route in that time, in points.
     pub(super) fruitless: Packed<24>,
     pub(super) headway: Packed<24>,
+}
+
+impl Memory {
+    /// A game's bot has no use for the AI's fields, so it gets the bytes of the last of them.
+    pub(super) fn of_a_bot(&mut self) -> &mut BotMemory {
+        const _: () = assert!(size_of::<Memory>() - size_of::<BotMemory>() > core::mem::offset_of!(Memory, point));
+        bytemuck::bytes_of_mut(self).last_chunk_mut().expect("the memory is longer than a bot's")
+    }
 }

@@ -45,9 +45,12 @@ pub enum Driver {
     Script(Script),
     /// The computer.
     Ai(Ai),
+    /// The game's own bot: [`Component::drive`](crate::world::game::Component::drive).
+    Game,
 }
 
-/// A driver for each car slot, with what each remembers from tick to tick.
+/// A driver for each car slot, with what each remembers from tick to tick. In a world with seats, the first slots are
+/// the [`Seat`](crate::world::Seat)s, whatever cars these have.
 ///
 /// To roll back, keep a clone beside each snapshot: `clone_from` copies only the memory, and allocates nothing.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,9 +83,9 @@ impl Drivers {
         self.assignments.drivers.get(slot).unwrap_or(&Driver::Player)
     }
 
-    /// Whether the AI drives a slot.
+    /// Whether the AI or the game's own bot drives a slot.
     pub fn is_ai(&self, slot: usize) -> bool {
-        matches!(self.driver(slot), Driver::Ai(_))
+        matches!(self.driver(slot), Driver::Ai(_) | Driver::Game)
     }
 
     /// The route of every AI that has none of its own.
@@ -109,18 +112,21 @@ impl Drivers {
         }
     }
 
-    /// The same for one slot; `None` if it is a player's or has no car. No slot's input depends on another's driver.
+    /// The same for one slot. It is `None` for a player's, and for a script's or the AI's while that has no car. No
+    /// slot's input depends on another's driver.
     pub fn input(&mut self, slot: usize, world: &World) -> Option<Input> {
-        let car = world.car(slot)?;
         let memory = self.memory.get_mut(slot)?;
         let driver = self.assignments.drivers.get(slot).filter(|driver| !matches!(driver, Driver::Player))?;
-        if memory.generation != car.id().generation {
+        let car = world.car_of_input(slot);
+        if let Some(car) = car.filter(|car| car.id().generation != memory.generation) {
             *memory = Memory { generation: car.id().generation, ..Memory::default() };
         }
         match driver {
             Driver::Player => None,
-            Driver::Script(script) => Some(script.input(world, &car, memory)),
-            Driver::Ai(ai) => Some(ai.input(world, &car, self.assignments.route.as_ref(), memory)),
+            Driver::Script(script) => Some(script.input(world, &car?, memory)),
+            Driver::Ai(ai) => Some(ai.input(world, &car?, self.assignments.route.as_ref(), memory)),
+            Driver::Game if car.is_none() && world.seat(slot).is_none() => None,
+            Driver::Game => world.game_input(slot, memory.of_a_bot()),
         }
     }
 

@@ -15,7 +15,7 @@ use crate::solver::{JointKind, JointSpawn};
 use crate::vehicle::*;
 use crate::world::game::ComponentDef;
 use crate::world::race::{Checkpoint, Course, RoadSection, Rules};
-use crate::world::{CarSpawn, Command, Content, Edition, PropSpawn, Start};
+use crate::world::{CarSpawn, Command, Content, Edition, Holder, PropSpawn, RoundResult, Side, Start};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -36,7 +36,19 @@ record!(Content {
     components,
     gravity,
 });
-record!(Rules { countdown, finish_timeout, contact, respawn, repair, track_limits, cars, upgrades, presets });
+record!(Rules {
+    countdown,
+    finish_timeout,
+    contact,
+    respawn,
+    repair,
+    track_limits,
+    cars,
+    upgrades,
+    presets,
+    seats,
+    drawn_seed,
+});
 record!(Level { planes, solids, meshes, terrains });
 record!(Plane { point, normal, surface });
 record!(Solid { part, surface });
@@ -115,6 +127,20 @@ record! {
     }
 }
 
+record! {
+    RoundResult { lowest_wins, sides }
+    with {
+        const REQUIRED: &'static [&'static str] = &["lowest_wins", "sides"];
+    }
+}
+
+record! {
+    Side { name, seats, score, place }
+    with {
+        const REQUIRED: &'static [&'static str] = &["name", "seats", "score", "place"];
+    }
+}
+
 record!(Ending { tick, checksum, trail, cars });
 
 /// Stores an enum as its variant's name and then that variant's fields, in the order given here.
@@ -173,6 +199,7 @@ variants! {
     DifferentialKind { Open, Limited, Locked, Direct }
     Fixing { Locked, Loose, Detached }
     GearboxMode { Manual, Automatic, Dnrp }
+    Holder { Nobody, Bot, Person }
     JointKind { Ball { swing }, Hinge { limits }, Fixed }
     LightKind { LowBeam, HighBeam, Brake, Reverse, Left, Right }
     PanelKind { Bumper, Boot, Bonnet, Door, Other }
@@ -210,6 +237,11 @@ variants! {
         MoveTrigger { trigger, pose, body },
         RemoveTrigger(trigger),
         SetMotor { body, other, motor },
+        SetHolder { seat, holder },
+        SetSeatCar { seat, car },
+        SetSeatData { seat, data },
+        SetMatchData(data),
+        EndRound(result),
     }
 }
 

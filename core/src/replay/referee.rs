@@ -5,8 +5,9 @@ use super::seats::{Occupancy, Seats};
 use super::{Fault, MatchReport, Origin, PeerKey, Roster, Rulebook, Summary, Tick};
 use crate::vehicle::Input;
 use crate::world::race::Rules;
-use crate::world::{Behavior, CarSpawn, Command, Start, World};
+use crate::world::{Behavior, CarId, CarSpawn, Command, Request, Start, World};
 use alloc::collections::BTreeSet;
+use alloc::vec::Vec;
 
 /// Judges one recording, a tick at a time.
 pub(super) struct Referee<'a> {
@@ -19,6 +20,9 @@ pub(super) struct Referee<'a> {
     picked: BTreeSet<u16>,
     /// Whether the recording begins in the middle of a match, so that nobody knows who had which car before.
     begins_midway: bool,
+    is_match: bool,
+    /// Whether its seed is not the official one, as only a match allows.
+    has_drawn_seed: bool,
 }
 
 impl<'a> Referee<'a> {
@@ -29,15 +33,27 @@ impl<'a> Referee<'a> {
         origin: &Origin,
         trusted: &BTreeSet<PeerKey>,
     ) -> Result<Self, Fault> {
-        let mut seats = Seats::new(rulebook.cars().map(|(_, spawn)| rulebook.has_engine(spawn.model)));
+        let mut seats = match rulebook.definitions.content().rules.seats {
+            0 => Seats::new(rulebook.cars().map(|(_, spawn)| rulebook.has_engine(spawn.model))),
+            count => Seats::new((0..count).map(|_| true)),
+        };
         seats.advance_to(summary.first_tick, &summary.rosters);
         let past = rulebook.schedule.partition_point(|(tick, _)| *tick < summary.first_tick);
         let due = &rulebook.schedule[past..];
-        let mut referee = Self { rulebook, seats, driving: None, due, picked: BTreeSet::new(), begins_midway: false };
+        let mut referee = Self {
+            rulebook,
+            seats,
+            driving: None,
+            due,
+            picked: BTreeSet::new(),
+            begins_midway: false,
+            is_match: summary.header.match_id.is_some(),
+            has_drawn_seed: false,
+        };
         match origin {
             Origin::Start(start) => referee.check_start(start)?,
             Origin::State(state) if rulebook.starts_with(state) => {}
-            Origin::State(_) if summary.header.match_id.is_some() => {
+            Origin::State(_) if referee.is_match => {
                 check_signers(summary, trusted)?;
                 referee.begins_midway = true;
             }
@@ -73,8 +89,10 @@ impl<'a> Referee<'a> {
     pub fn report(mut self, rosters: &[(u32, Roster)], peers: &mut MatchReport) {
         // A roster after the last tick drove nothing, but it would claim its cars' results.
         self.seats.advance_to(u32::MAX, rosters);
-        let computers = self.rulebook.computer_cars().iter().copied();
-        peers.taken_over = computers.filter(|&slot| self.seats.occupancy(slot) != Occupancy::Untaken).collect();
+        let is_taken_over =
+            |&seat: &u16| !self.rulebook.is_for_a_player(seat) && self.seats.occupancy(seat) != Occupancy::Untaken;
+        peers.taken_over = self.seats.numbers().filter(is_taken_over).collect();
+        peers.drawn_seed = self.has_drawn_seed;
         peers.picked = self.picked.into_iter().collect();
     }
 
@@ -85,15 +103,18 @@ impl<'a> Referee<'a> {
     fn check_start(&mut self, start: &Start) -> Result<(), Fault> {
         let official = &self.rulebook.start;
         let differs = |what: core::fmt::Arguments| Err(Fault::mismatch(format_args!("{what} is not allowed")).at(0));
-        if start.seed != official.seed {
+        self.has_drawn_seed = start.seed != official.seed;
+        if self.has_drawn_seed && !(self.is_match && self.rules().drawn_seed) {
             return differs(format_args!("its seed, {},", start.seed));
         }
         if start.preset != official.preset && !self.allows_world_preset(start.preset) {
             return differs(format_args!("its preset"));
         }
-        if start.commands.len() != official.commands.len() {
-            return differs(format_args!("its number of cars and props"));
-        }
+        let is_from_a_lobby = |command: &Command| {
+            matches!(command, Command::SetHolder { .. } | Command::SetSeatData { .. } | Command::SetMatchData(_))
+        };
+        let added = start.commands.get(official.commands.len()..).filter(|added| added.iter().all(is_from_a_lobby));
+        let Some(added) = added else { return differs(format_args!("its number of cars and props")) };
         let mut slot = 0;
         for pair in start.commands.iter().zip(&official.commands) {
             match pair {
@@ -107,7 +128,16 @@ impl<'a> Referee<'a> {
                 _ => return differs(format_args!("its placing of props")),
             }
         }
-        Ok(())
+        self.check_additions(added).map_err(|fault| fault.at(0))
+    }
+
+    /// Checks the holders and the data that a lobby has added to the official start.
+    fn check_additions(&mut self, added: &[Command]) -> Result<(), Fault> {
+        if added.is_empty() {
+            return Ok(());
+        }
+        let official = World::new(self.rulebook.definitions.clone(), &self.rulebook.start).map_err(Fault::mismatch)?;
+        added.iter().try_for_each(|command| self.check_command(command, &official))
     }
 
     /// Names the first thing about a car's spawn that is neither official nor the player's to choose.
@@ -134,25 +164,35 @@ impl<'a> Referee<'a> {
     }
 
     fn check_commands(&mut self, before: &World, commands: &[Command]) -> Result<(), Fault> {
-        let refuse = |why: &str, command: &Command| {
-            let text = alloc::format!("{command:?}");
-            let name = text.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
-            Err(Fault::mismatch(format_args!("{why} command {name}")))
-        };
         for command in commands {
             if let [(at, scheduled), later @ ..] = self.due
                 && *at == before.tick()
                 && scheduled == command
             {
                 self.due = later;
-            } else if !self.allows(command, before.tick()) && !self.accept_late_pick(command, before) {
-                return refuse("the rules do not allow its", command);
+            } else {
+                self.check_command(command, before)?;
             }
         }
-        match self.due.first() {
-            Some((at, missing)) if *at <= before.tick() => refuse("it lacks the scenario's", missing),
-            _ => Ok(()),
+        if let Some((_, missing)) = self.due.first().filter(|(at, _)| *at <= before.tick()) {
+            return Err(refusal("it lacks the scenario's", missing));
         }
+        // A saved state does not say whether its first roster has been told to the world already.
+        let is_checked = self.rules().seats > 0 && !self.begins_midway;
+        match is_checked.then(|| self.seats.untold(before.tick())).flatten() {
+            Some(seat) => Err(Fault::mismatch(format_args!("seat {seat}'s holder is not the one in its roster"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Checks a command that is not the scenario's: it must follow from the rosters, or be one that a player may give.
+    fn check_command(&mut self, command: &Command, before: &World) -> Result<(), Fault> {
+        let retires_a_leaver = matches!(*command, Command::Retire(car) if self.seats.occupancy(seat_of(car, before)) == Occupancy::Vacated);
+        let is_allowed = retires_a_leaver
+            || self.rules().seats > 0 && self.seats.accept_handover(command, before.tick())
+            || self.allows(command, before)
+            || self.accept_late_pick(command, before);
+        if is_allowed { Ok(()) } else { Err(refusal("the rules do not allow its", command)) }
     }
 
     fn check_inputs(&mut self, before: &World, tick: &Tick) -> Result<(), Fault> {
@@ -171,21 +211,19 @@ impl<'a> Referee<'a> {
         Ok(())
     }
 
-    /// Whether a player may give a command on the step that starts at `tick`.
-    fn allows(&self, command: &Command, tick: u32) -> bool {
-        let rules = self.rules();
-        let on_own_car = command.car().is_some_and(|car| self.is_players(car.slot));
-        match command {
+    /// Whether some player may give a command on the step from `before`: as the game says, or else as the rules do.
+    fn allows(&self, command: &Command, before: &World) -> bool {
+        let players: Vec<u16> = self.seats.numbers().filter(|&seat| self.is_players(seat)).collect();
+        let of_all_players = Request::new(command, &players);
+        let by_the_rules = match command {
             Command::SetWorldPreset(preset) => self.allows_world_preset(*preset),
-            Command::SetBehavior { behavior, .. } => on_own_car && self.lists(*behavior),
-            // Once the clock runs, a new car would be a free repair and a full tank.
-            Command::ChangeCar { model, .. } => {
-                let start_tick = rules.start_tick(self.rulebook.definitions.content().tick_rate);
-                on_own_car && rules.cars.contains(model) && tick <= start_tick
-            }
-            Command::SetUpgrades { upgrades, .. } => on_own_car && rules.upgrades.contains(upgrades),
-            Command::Retire(_) => on_own_car,
-            _ => false,
+            _ => before.rules_allow(&of_all_players),
+        };
+        let is_granted = |request: Request<'_>| before.game_allows(&request).unwrap_or(by_the_rules);
+        let mut askers = self.seats.askers(before.tick()).peekable();
+        match askers.peek() {
+            None => is_granted(of_all_players),
+            Some(_) => askers.any(|asker| is_granted(Request::new(command, &asker.seats).from_host(asker.is_host))),
         }
     }
 
@@ -194,7 +232,7 @@ impl<'a> Referee<'a> {
         let Command::ChangeCar { car, model } = *command else { return false };
         let is_pick = self.lobby_offers(model)
             && before.car(car.slot.into()).is_some_and(|present| present.model() != model)
-            && self.seats.take_pick(car.slot, before.tick());
+            && self.seats.take_pick(seat_of(car, before), before.tick());
         if is_pick {
             self.picked.insert(car.slot);
         }
@@ -225,6 +263,17 @@ impl<'a> Referee<'a> {
         let follows = |(slot, car): (u16, &CarSpawn)| is_opponent(slot) && car.behavior == Behavior::World;
         self.lists(Behavior::Own(preset)) && !self.rulebook.cars().any(follows)
     }
+}
+
+/// The number of a car's seat; in a world without seats, its slot.
+fn seat_of(car: CarId, world: &World) -> u16 {
+    world.car(car.slot.into()).and_then(|car| car.seat()).map_or(car.slot, |seat| seat.number())
+}
+
+fn refusal(why: &str, command: &Command) -> Fault {
+    let text = alloc::format!("{command:?}");
+    let name = text.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
+    Fault::mismatch(format_args!("{why} command {name}"))
 }
 
 /// Anyone can make up a state and call it the middle of a match. The verifier checks the signatures themselves last.

@@ -2,7 +2,7 @@
 
 use super::{CarResult, Fault, InputStatistics, Limit, MatchId, Member, Roster, Summary, Verdict, result_digest};
 use crate::math::Fx;
-use crate::world::{Checksum, ContentHash, World};
+use crate::world::{Checksum, ContentHash, RoundResult, World};
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Display;
@@ -40,6 +40,9 @@ pub struct Report {
     pub content: Option<ContentHash>,
     /// The results that resimulation gave. Empty unless verified.
     pub cars: Vec<CarResult>,
+    /// The result with which the game ended the round, once verified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<RoundResult>,
     /// How each car was driven. Empty unless verified.
     pub inputs: Vec<InputStatistics>,
     /// How many commands it holds after its start. 0 unless verified.
@@ -71,6 +74,7 @@ impl Report {
             checksum: None,
             content: None,
             cars: Vec::new(),
+            result: None,
             inputs: Vec::new(),
             commands: 0,
             peers: None,
@@ -104,7 +108,8 @@ pub struct MatchReport {
     pub unsigned: Vec<Member>,
     /// Members of earlier rosters only. No signature vouches for this list.
     pub left: Vec<Member>,
-    /// The slots of the rulebook's computer cars that a roster gave to a peer. Empty without a rulebook.
+    /// The rulebook's computer cars, or its seats that are not kept for a person, that a roster gave to a peer. Empty
+    /// without a rulebook.
     ///
     /// A lone cheat can make up a roster to steer the opponents aside, so where this or `picked` has any, believe the
     /// result only if you know the keys that `signed` it.
@@ -112,6 +117,9 @@ pub struct MatchReport {
     /// The slots of the cars whose model was picked as only a match allows: on joining after the clock started, or
     /// where the rules list no cars. Empty without a rulebook.
     pub picked: Vec<u16>,
+    /// Whether its seed is not the rulebook's, where the rules let the peers draw one. Only its signers vouch that they
+    /// did. `false` without a rulebook.
+    pub drawn_seed: bool,
 }
 
 impl MatchReport {
@@ -136,6 +144,15 @@ impl MatchReport {
         let earlier = summary.rosters.iter().flat_map(|(_, roster)| &roster.members);
         let left = earlier.filter(|member| seen.insert(member.key)).cloned().collect();
         let alone = summary.rosters.iter().any(|(_, roster)| roster.alone);
-        Ok(Some(Self { id, alone, signed, unsigned, left, taken_over: Vec::new(), picked: Vec::new() }))
+        Ok(Some(Self {
+            id,
+            alone,
+            signed,
+            unsigned,
+            left,
+            taken_over: Vec::new(),
+            picked: Vec::new(),
+            drawn_seed: false,
+        }))
     }
 }

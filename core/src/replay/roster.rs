@@ -47,7 +47,7 @@ pub struct Member {
     pub key: PeerKey,
     /// What it calls itself.
     pub name: String,
-    /// The slots of the cars that it drives; none for a spectator.
+    /// The slots of the cars that it drives, or in a world with seats the numbers of its seats; none for a spectator.
     pub cars: Vec<u16>,
 }
 
@@ -99,7 +99,7 @@ impl<'de> Deserialize<'de> for Signature {
 }
 
 /// What each peer signs at the end of a match: its id, its content, its last roster and its whole last state, which
-/// holds the laps.
+/// holds the laps and the game's result.
 ///
 /// The inputs are left out, so that a peer that joined late signs the same as one that was there from the start.
 pub fn result_digest(id: &MatchId, last_roster: &Roster, last_world: &World) -> [u8; 32] {

@@ -3,7 +3,7 @@
 use super::Fault;
 use crate::format::{Format, encode_postcard};
 use crate::vehicle::Input;
-use crate::world::{CarSpawn, Command, Definitions, Edition, Snapshot, Start, World};
+use crate::world::{CarSpawn, Command, Definitions, Edition, Holder, Snapshot, Start, World};
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -48,10 +48,12 @@ pub(super) struct Lineup {
 ///
 /// Every car that the opponents do not drive is a player's. A player may swap its model, upgrades or preset for one
 /// that the content's rules list, at the start or by a command (for the model, only until the clock starts), and may
-/// retire it. Nothing else may differ.
+/// retire it. A game's [`Component::allows`](crate::world::game::Component::allows) may grant or refuse any command.
+/// Nothing else may differ.
 ///
 /// In a match, the recorded rosters may also give a peer one of the computer's cars, and a peer may pick any model
-/// that the lobby offers as it joins. The [`MatchReport`](super::MatchReport) lists both.
+/// that the lobby offers as it joins, and the rules may let the peers draw a seed. The
+/// [`MatchReport`](super::MatchReport) lists all three.
 #[derive(Clone)]
 pub struct Rulebook {
     pub(super) definitions: Arc<Definitions>,
@@ -126,6 +128,12 @@ impl Rulebook {
             _ => None,
         });
         (0..=u16::MAX).zip(spawns)
+    }
+
+    /// Whether the event leaves a car to a player, or keeps a seat for one.
+    pub(super) fn is_for_a_player(&self, seat: u16) -> bool {
+        let is_kept = self.start.commands.contains(&Command::SetHolder { seat, holder: Holder::Person });
+        !self.lineup.slots.contains(&seat) && (self.definitions.content().rules.seats == 0 || is_kept)
     }
 
     pub(super) fn has_engine(&self, model: u16) -> bool {

@@ -122,6 +122,7 @@ impl Verifier {
         report.checksum = Some(run.world().checksum());
         report.content = Some(summary.content);
         report.cars = truth.cars;
+        report.result = run.world().result();
         report.inputs = summary.inputs.clone();
         report.commands = summary.commands;
         Ok(())

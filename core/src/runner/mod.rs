@@ -109,7 +109,7 @@ impl Runner {
         &self.drivers
     }
 
-    /// Whether the time is up or the race is over. It can be stepped further all the same.
+    /// Whether the time is up or the round is over. It can be stepped further all the same.
     pub fn is_over(&self) -> bool {
         self.world.tick() >= self.last_tick || self.world.is_over()
     }
@@ -119,7 +119,7 @@ impl Runner {
         self.queued.push(command);
     }
 
-    /// Advances one tick. `inputs` are by car slot; those of cars with a script or the AI are ignored.
+    /// Advances one tick. `inputs` are as for [`World::step`]; where a driver gives one, that counts instead.
     pub fn step(&mut self, inputs: &[Input]) {
         self.step_with(inputs, |world, inputs, commands| world.step(inputs, commands));
     }
@@ -129,7 +129,7 @@ impl Runner {
     pub fn step_with(&mut self, inputs: &[Input], step: impl FnOnce(&mut World, &mut [Input], &[Command])) {
         self.inputs.clear();
         self.inputs.extend(inputs.iter().take(World::MAX_CARS));
-        self.inputs.resize(self.inputs.len().max(self.world.car_slots()), Input::default());
+        self.inputs.resize(self.inputs.len().max(self.world.input_count()), Input::default());
         self.drivers.inputs(&self.world, &mut self.inputs);
 
         self.commands.clear();

@@ -11,7 +11,9 @@ use crate::geometry::{Part, Shape};
 use crate::math::{Fx, Pose, Vec3};
 use crate::solver::{JointKind, JointMotor, JointSpawn};
 use crate::vehicle::{Switch, Upgrades};
-use crate::world::{BodyId, CarId, CarSpawn, Command, PropSpawn, World};
+use crate::world::{
+    BodyId, CarId, CarSpawn, Command, Holder, MAX_MATCH_DATA, MAX_SEAT_DATA, PropSpawn, RoundResult, World,
+};
 use proptest::prelude::*;
 use std::boxed::Box;
 use std::vec::Vec;
@@ -94,7 +96,8 @@ impl Maker<'_> {
         let trigger = self.index(usize::from(self.world.free_trigger()) + 1);
         let carrier = self.other();
         let place = if carrier.is_some() { Pose { position: self.vector(fx!(3), fx!(500)), ..pose } } else { pose };
-        match self.dice.below(19) {
+        let seat = self.index(self.world.seats().len());
+        match self.dice.below(24) {
             0 => Command::SetGravity(self.vector(fx!(12), MAX_GRAVITY)),
             1..=4 => Command::SetBody { body, setting: self.setting() },
             5 => {
@@ -132,8 +135,19 @@ impl Maker<'_> {
                 let usual = self.dice.pick(&[MAX_SPIN.half(), MAX_BALL_SPIN.half()]);
                 Command::SetMotion { body, velocity: Vec3::ZERO, angular_velocity: self.vector(usual, MAX_BALL_SPIN) }
             }
+            17 => Command::SetHolder { seat, holder: self.dice.pick(&[Holder::Nobody, Holder::Bot, Holder::Person]) },
+            18 => Command::SetSeatCar { seat, car: (!self.dice.one_in(4)).then_some(car) },
+            19 => Command::SetSeatData { seat, data: self.data(MAX_SEAT_DATA) },
+            20 => Command::SetMatchData(self.data(MAX_MATCH_DATA)),
+            21 => RoundResult::highest_wins().with("side", [seat], self.number(fx!(10), fx!(100000))).into(),
             _ => Command::Join(self.driven_joint(body)),
         }
+    }
+
+    /// A few bytes, or when it strays about as many as the `most` that are allowed.
+    fn data(&mut self, most: usize) -> Vec<u8> {
+        let length = self.dice.below(4) as usize + if self.strays() { most - 1 } else { 0 };
+        (0..length).map(|_| self.dice.bits() as u8).collect()
     }
 
     fn setting(&mut self) -> BodySetting {

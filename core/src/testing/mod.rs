@@ -10,10 +10,14 @@
 //! Kit::new(Definitions::new).cases(2).assert_all();
 //! ```
 //!
+//! A game brings its own scenes, inputs and bots to reach its own rules, and names the events that must fire; see
+//! [`Kit::must_fire`].
+//!
 //! Runs are seeded, so they repeat. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or another one.
 
 mod cars;
 mod commands;
+mod coverage;
 mod dice;
 mod edges;
 mod failure;
@@ -25,6 +29,7 @@ mod trial;
 
 pub use cars::{built_in_cars, cars, cars_in, extreme_cars, extreme_cars_in};
 pub use commands::{Order, commands};
+pub use coverage::Coverage;
 pub use failure::{Breach, Failure};
 pub use kit::{Kit, runner};
 pub use properties::Property;

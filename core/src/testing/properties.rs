@@ -66,7 +66,7 @@ fn rollback(run: &Run<'_>) -> Result<(), Breach> {
         for rollback in run.trial.rollbacks.iter().filter(|rollback| rollback.tick == now) {
             let mut commands: Vec<_> = rollback.order.iter().map(|order| order.command(&world)).collect();
             for _ in 0..rollback.ahead {
-                world.step(&vec![rollback.guess; world.car_slots()], &core::mem::take(&mut commands));
+                world.step(&vec![rollback.guess; world.input_count()], &core::mem::take(&mut commands));
             }
             let then = now.saturating_sub(rollback.back.min(Rollback::DEEPEST));
             world.restore(&ring[place(then)]).map_err(|error| Breach::new(then, error))?;

@@ -1,7 +1,8 @@
 //! The straight run that every property compares with.
 
-use super::kit::Bake;
+use super::kit::{Bake, Bot};
 use super::{Breach, Trial};
+use crate::drivers::Drivers;
 use crate::replay::{Header, Origin, Writer};
 use crate::vehicle::Input;
 use crate::world::{Command, Definitions, Event, Snapshot, World};
@@ -40,17 +41,19 @@ impl<'a> Run<'a> {
         Ok(Self { trial, steps: Vec::new(), world: start(trial, bake)?, bake })
     }
 
-    pub(super) fn simulate(&mut self) {
-        let (world, mut inputs) = (&mut self.world, Vec::new());
+    /// Where the drivers or the bot give an input, it takes the place of the trial's.
+    pub(super) fn simulate(&mut self, mut drivers: Drivers, bot: &Bot) {
+        let world = &mut self.world;
+        let mut held = Vec::new();
         while world.tick() < self.trial.ticks {
-            let commands = self.trial.prepare(world, &mut inputs);
+            let commands = self.trial.prepare(world, &mut held);
+            let mut inputs = held.clone();
+            drivers.inputs(world, &mut inputs);
+            for (seat, input) in inputs.iter_mut().enumerate() {
+                *input = bot(world, seat).unwrap_or(*input);
+            }
             world.step(&inputs, &commands);
-            self.steps.push(Step {
-                inputs: inputs.clone(),
-                commands,
-                events: world.events().into(),
-                after: world.save(),
-            });
+            self.steps.push(Step { inputs, commands, events: world.events().into(), after: world.save() });
         }
     }
 

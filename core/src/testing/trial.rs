@@ -69,9 +69,23 @@ pub fn rollbacks(ticks: u32) -> impl Strategy<Value = Vec<Rollback>> {
 
 /// Trials of `ticks` steps in these scenes. They shrink toward fewer steps, bodies, inputs, commands and rollbacks.
 pub fn trials(scenes: impl Strategy<Value = Scene>, ticks: u32) -> impl Strategy<Value = Trial> {
-    let (tick, most) = (move || 0..ticks.max(1), ticks as usize);
-    let changes = vec((tick(), any::<u8>(), inputs()).no_shrink(), 0..=most / 4);
-    let orders = vec((tick(), commands()).no_shrink(), 0..=most / 8);
+    trials_of(scenes, ticks, inputs(), usual_commands(ticks))
+}
+
+/// The most commands in a trial of so many ticks, unless a kit is told otherwise.
+pub(super) fn usual_commands(ticks: u32) -> usize {
+    ticks as usize / 8
+}
+
+pub(super) fn trials_of(
+    scenes: impl Strategy<Value = Scene>,
+    ticks: u32,
+    inputs: impl Strategy<Value = Input>,
+    most_commands: usize,
+) -> impl Strategy<Value = Trial> {
+    let tick = move || 0..ticks.max(1);
+    let changes = vec((tick(), any::<u8>(), inputs).no_shrink(), 0..=ticks as usize / 4);
+    let orders = vec((tick(), commands()).no_shrink(), 0..=most_commands);
     // The length shrinks first, since that makes every later attempt cheaper.
     (Steps(ticks), changes, orders, scenes, rollbacks(ticks))
         .prop_map(|(ticks, inputs, orders, scene, rollbacks)| Trial { scene, ticks, inputs, orders, rollbacks })
@@ -93,7 +107,7 @@ impl Strategy for Steps {
 impl Trial {
     /// Brings `inputs` up to date for the next step of `world`, and returns that step's commands.
     pub fn prepare(&self, world: &World, inputs: &mut Vec<Input>) -> Vec<Command> {
-        let (now, slots) = (world.tick(), world.car_slots().max(1));
+        let (now, slots) = (world.tick(), world.input_count().max(1));
         inputs.resize(slots, Input::default());
         for &(_, slot, input) in self.inputs.iter().filter(|change| change.0 == now) {
             inputs[usize::from(slot) % slots] = input;

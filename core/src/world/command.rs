@@ -1,5 +1,6 @@
 //! The ways to change a world besides driving in it.
 
+use super::round::{Holder, RoundResult};
 use crate::body::{BodyId, BodySetting};
 use crate::collision::TriggerSpawn;
 use crate::damage::Damage;
@@ -81,8 +82,8 @@ impl PropSpawn {
 /// A change to a world, carried out at the start of a step.
 ///
 /// One that cannot be carried out changes nothing and gives [`EventKind::CommandRefused`](super::EventKind), on every
-/// peer alike; [`World::refusals`](super::World::refusals) says why. Those from `SetGravity` on need physics 2. The
-/// rules bind drivers, not commands: who may send which is for the game to decide.
+/// peer alike; [`World::refusals`](super::World::refusals) says why. Those from `SetGravity` on need physics 2. A
+/// step carries out whatever it is given; [`World::allows`](super::World::allows) says what a player may ask for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Command {
@@ -254,6 +255,31 @@ pub enum Command {
         /// `None` lets them swing freely.
         motor: Option<JointMotor>,
     },
+    /// Says who holds a [`Seat`](super::Seat). A match gives this as players come and go.
+    SetHolder {
+        /// Its number.
+        seat: u16,
+        /// Who holds it from now on.
+        holder: Holder,
+    },
+    /// Puts a seat in a car, from the next step's inputs on. Any other seat that had the car loses it.
+    SetSeatCar {
+        /// Its number.
+        seat: u16,
+        /// `None` leaves it without a car.
+        car: Option<CarId>,
+    },
+    /// Replaces the game's own data for a seat. A match gives this when a player takes the seat.
+    SetSeatData {
+        /// Its number.
+        seat: u16,
+        /// At most [`MAX_SEAT_DATA`](super::MAX_SEAT_DATA) bytes.
+        data: Vec<u8>,
+    },
+    /// Replaces the game's own data for the match: at most [`MAX_MATCH_DATA`](super::MAX_MATCH_DATA) bytes.
+    SetMatchData(Vec<u8>),
+    /// Ends the round with a result, once. The world is then [over](super::World::is_over).
+    EndRound(RoundResult),
 }
 
 impl Command {
@@ -317,5 +343,11 @@ impl From<JointSpawn> for Command {
 impl From<TriggerSpawn> for Command {
     fn from(spawn: TriggerSpawn) -> Self {
         Self::SpawnTrigger(spawn)
+    }
+}
+
+impl From<RoundResult> for Command {
+    fn from(result: RoundResult) -> Self {
+        Self::EndRound(result)
     }
 }

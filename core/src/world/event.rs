@@ -2,6 +2,7 @@
 
 use super::command::Command;
 use super::race::RaceEvent;
+use super::round::Holder;
 use crate::Invalid;
 use crate::body::{BodyId, BodyKind, BodyState};
 use crate::collision::Overlap;
@@ -118,6 +119,10 @@ pub enum EventKind {
     PutBack { car: u16 },
     /// The joint at `point` between a body and another, or the level, has broken under its load.
     JointBroken { body: BodyId, other: Option<BodyId>, point: Vec3 },
+    /// A seat has changed hands.
+    SeatChanged { seat: u16, holder: Holder },
+    /// The game has ended the round; [`World::result`](super::World::result) says how.
+    RoundEnded,
     /// Something about the race, which has its own kinds.
     #[serde(untagged)]
     Race(RaceEvent),
@@ -158,6 +163,8 @@ impl EventKind {
             | Self::GameCommandRefused { .. }
             | Self::PropTeleported { .. }
             | Self::JointBroken { .. }
+            | Self::SeatChanged { .. }
+            | Self::RoundEnded
             | Self::PropCollision { .. } => None,
         }
     }

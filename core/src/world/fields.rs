@@ -1,6 +1,7 @@
 //! The state by name, for finding where two worlds differ.
 
 use super::race::{Lap, Racer};
+use super::round::{EndingRow, SeatRow, SideRow};
 use super::snapshot::Snapshot;
 use super::state::{Header, State};
 use crate::body::{BodyKind, BodyState, SettingsState, TargetState};
@@ -50,6 +51,14 @@ struct Fields<'a, G> {
     targets: &'a [TargetState],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     triggers: &'a [TriggerState],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    seats: &'a [SeatRow],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    lobby_data: &'a [u8],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    ending: &'a [EndingRow],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    sides: &'a [SideRow],
     #[serde(flatten)]
     game: G,
 }
@@ -79,6 +88,10 @@ impl Snapshot {
             changed_gravity,
             targets,
             triggers,
+            seats,
+            lobby_data,
+            ending,
+            sides,
         } = state;
         let car = |(slot, car): (usize, &'_ CarState)| {
             let next = cars[slot + 1..].iter().find(|next| next.exists());
@@ -107,6 +120,10 @@ impl Snapshot {
             changed_gravity,
             targets,
             triggers,
+            seats,
+            lobby_data,
+            ending,
+            sides,
             game: self.components.fields(game, None),
         }
     }

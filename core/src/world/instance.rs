@@ -87,9 +87,9 @@ impl World {
         self.state.gravity(&self.definitions)
     }
 
-    /// Whether there is a race, and every car in it has finished or retired.
+    /// Whether the game has ended the round, or there is a race and every car in it has finished or retired.
     pub fn is_over(&self) -> bool {
-        Marshal::is_over(&self.state.racers)
+        !self.state.ending.is_empty() || Marshal::is_over(&self.state.racers)
     }
 
     /// The body with an id, if it still exists.

@@ -7,6 +7,7 @@
 pub(crate) mod capacity;
 mod command;
 pub mod race;
+pub(crate) mod round;
 
 pub(crate) mod event;
 
@@ -34,8 +35,11 @@ mod search;
 mod touching;
 
 mod names;
+mod seats;
 mod standings;
 mod triggers;
+
+mod permission;
 
 // A game's own components.
 pub mod game;
@@ -60,8 +64,11 @@ pub use definitions::{Content, ContentHash, Definitions, PHYSICS_REVISION};
 pub use event::{Approach, Event, EventKind, Impact, Refusal};
 pub use instance::World;
 pub use joints::Joint;
+pub use permission::Request;
 pub use query::{Body, RayHit};
+pub use round::{Holder, MAX_MATCH_DATA, MAX_SEAT_DATA, MAX_SEATS, RoundResult, Side};
 pub use search::{Filter, Overlaps};
+pub use seats::Seat;
 pub use snapshot::{Checksum, Snapshot, SnapshotError};
 pub use touching::Contact;
 pub use triggers::TriggerView;

@@ -4,6 +4,8 @@ use super::command::{Command, Start};
 use super::definitions::Definitions;
 use super::game::{self, Stage};
 use super::instance::World;
+use super::race::Marshal;
+use super::round::SeatRow;
 use super::scratch::{self, Scratch};
 use super::stages::cars::CarStage;
 use super::stages::wheels::WheelStage;
@@ -45,7 +47,9 @@ impl World {
         self.state.header.random = Random::new(start.seed);
         self.state.header.preset = start.preset.into();
         self.definitions.components.reseat(&mut self.state.game, 0, 0);
+        self.state.seats.resize(self.definitions.content().rules.seats.into(), SeatRow::default());
         Invalid::each("commands", &start.commands, |command| self.apply_command(command))?;
+        edit::seat_the_start(&self.definitions, &mut self.state);
         // A car may have been spawned before the platform that it stands on.
         for slot in 0..self.state.cars.len() {
             (self.definitions.revision.probe_ground)(&mut self.editor(), slot);
@@ -61,7 +65,8 @@ impl World {
         edit::apply_command(&mut self.editor(), command)
     }
 
-    /// Advances one tick. `inputs` are by car slot; a car without one gets [`Input::default`].
+    /// Advances one tick. `inputs` are by car slot, or by [`Seat`](super::Seat) where the rules have seats; a car without
+    /// one gets [`Input::default`].
     #[doc(alias = "update", alias = "advance", alias = "simulate")]
     pub fn step(&mut self, inputs: &[Input], commands: &[Command]) {
         let outcome = self.step_within(inputs, commands, u64::MAX);
@@ -84,7 +89,7 @@ impl World {
 pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     world.state.header.tick = world.state.header.tick.saturating_add(1);
     world.events.begin_tick(world.state.header.tick);
-    let was_over = world.is_over();
+    let was_over = Marshal::is_over(&world.state.racers);
 
     edit::apply_commands(&mut world.editor(), commands);
     let overridden = game::run_before_cars(world, inputs);

@@ -69,6 +69,8 @@ pub(crate) struct Scratch {
 pub(crate) struct Requests {
     /// By car slot.
     pub(crate) inputs: Vec<Input>,
+    /// By seat.
+    pub(crate) seat_inputs: Vec<Input>,
     pub(crate) forces: Vec<AppliedForce>,
     /// Each with the index of the component that gave it.
     pub(crate) commands: Vec<(u8, Command)>,

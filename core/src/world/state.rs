@@ -2,6 +2,7 @@
 
 use super::definitions::Definitions;
 use super::race::{Lap, Racer};
+use super::round::{EndingRow, SeatRow, SideRow};
 use crate::body::{BodyState, SettingsState, TargetState};
 use crate::collision::{ManifoldState, Overlap, TriggerState};
 use crate::damage::{DamageRow, DamageState, DamageTables, FurtherWheelsRow};
@@ -94,6 +95,13 @@ tables! {
     22 changed_gravity: Vec3,
     23 targets: TargetState,
     24 triggers: TriggerState,
+    /// As many as the rules have.
+    30 seats: SeatRow,
+    /// The game's own bytes for each seat, and then for the match.
+    31 lobby_data: u8,
+    /// One row once a game has ended the round.
+    32 ending: EndingRow,
+    33 sides: SideRow,
 }
 
 impl State {

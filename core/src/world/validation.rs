@@ -2,6 +2,7 @@
 
 use super::capacity;
 use super::definitions::Definitions;
+use super::round::{RoundResult, validate_seats};
 use super::state::State;
 use crate::Invalid;
 use crate::body::{BodyKind, BodyState, Ghost, LEVEL, check_gravity};
@@ -34,6 +35,8 @@ impl State {
         Invalid::each("bodies", &self.bodies, |body| self.validate_body(body, slots.next().unwrap_or(0), definitions))?;
         self.validate_links(definitions)?;
         self.validate_controls(definitions)?;
+        validate_seats(&self.seats, definitions.content().rules.seats, self.lobby_data.len())?;
+        RoundResult::validate_rows(&self.ending, &self.sides)?;
         (definitions.revision.validate)(self)?;
         definitions.components.validate(&self.game, &self.cars)?;
 

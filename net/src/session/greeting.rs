@@ -1,48 +1,32 @@
-//! Meeting peers: checking that they can simulate alike, introducing them to each other, and fetching the setup.
+//! Meeting peers: reaching the match, checking that they can simulate alike, and introducing them to each other.
 
-use std::sync::Arc;
 use std::time::Duration;
 
+use rewheel_core::drivers;
 use rewheel_core::replay::{Opponents, PeerKey};
 use rewheel_core::world::game::ComponentVersion;
 use rewheel_core::world::{ContentHash, PHYSICS_REVISION};
-use rewheel_core::{Invalid, drivers};
 use tracing::{debug, warn};
 
-use super::{Session, SharedSetup};
+use super::{Correspondence, Session};
 use crate::identity::ShortKey;
-use crate::peers::{DIAL_INTERVAL, MAX_ADDRESS_BYTES, MAX_KNOWN_PEERS, RemotePeer};
-use crate::wire::bulk::{Kind, Outgoing, Piece, Reassembly};
-use crate::wire::{Hello, Introduction, Message, PROTOCOL_REVISION};
-use crate::{Failure, Mismatch, Notice, Phase, Setup};
+use crate::peers::{DIAL_INTERVAL, MAX_ADDRESS_BYTES, MAX_KNOWN_PEERS, Predecessor, RemotePeer};
+use crate::wire::{Hello, IncarnationTag, Introduction, Message, PROTOCOL_REVISION, Refusal, tag_of};
+use crate::{Failure, Mismatch, Notice};
 
-/// A peer that sends no piece of the setup for this long is asked again, or another is.
-const PIECE_TIMEOUT: Duration = Duration::from_secs(3);
+/// The last heartbeats of a program that has ended may arrive up to this long after the greeting of its successor.
+const LAST_WORDS: Duration = Duration::from_millis(400);
 
-/// A peer on its way into a match.
+/// A peer on its way into a match, until anybody has answered.
 pub(super) struct Joining {
     address: String,
     next_dial: Duration,
-    source: Option<PeerKey>,
-    reassembly: Reassembly,
-    next_request: Duration,
 }
 
 impl Joining {
     /// The address has just been dialled for the first time.
     pub(super) fn new(address: &str) -> Self {
-        Self {
-            address: address.to_owned(),
-            next_dial: DIAL_INTERVAL,
-            source: None,
-            reassembly: Reassembly::default(),
-            next_request: Duration::ZERO,
-        }
-    }
-
-    pub(super) fn phase(&self) -> Phase {
-        let (received, total) = self.reassembly.progress();
-        if self.source.is_some() { Phase::Loading { received, total } } else { Phase::Connecting }
+        Self { address: address.to_owned(), next_dial: DIAL_INTERVAL }
     }
 }
 
@@ -68,40 +52,89 @@ fn check_compatible(ours: &Hello, theirs: &Hello) -> Result<(), Mismatch> {
     check_revision("physics revision", PHYSICS_REVISION, theirs.physics)?;
     check_revision("driver revision", drivers::REVISION, theirs.drivers)?;
     compare("components", &ours.components, &theirs.components, list)?;
-    match (ours.content, theirs.content) {
-        (Some(here), Some(there)) => compare("content", here, there, |hash| ContentHash(hash).to_string()),
-        _ => Ok(()),
-    }
+    check_content(ours.insists_on, theirs.content)?;
+    check_content(ours.content, theirs.insists_on)
+}
+
+pub(super) fn check_content(here: Option<ContentHash>, there: Option<ContentHash>) -> Result<(), Mismatch> {
+    here.zip(there).map_or(Ok(()), |(here, there)| compare("content", here, there, |hash| hash.to_string()))
 }
 
 impl Session {
     fn hello(&self) -> Hello {
-        let content = self.setup().map(|setup| setup.definitions.hash()).or(self.local.settings.content);
-        let game = self.local.settings.game.clone();
-        let game = self.setup().into_iter().fold(game, |game, setup| game.with_those_of(&setup.definitions));
         let edition = self.setup().map(|setup| setup.definitions.edition()).unwrap_or_default();
         Hello {
             protocol: PROTOCOL_REVISION,
             physics: edition.physics(),
             drivers: drivers::Drivers::revision_in(edition),
-            components: game.components().cloned().collect(),
-            content: content.map(|hash| hash.0),
+            components: self.local.settings.game.components().cloned().collect(),
+            content: self.setup().map(|setup| setup.definitions.hash()),
+            insists_on: self.local.settings.content,
             incarnation: self.local.incarnation,
             arrival_number: self.last_arrival_number,
         }
     }
 
-    pub(super) fn greet(&mut self, peer: PeerKey, address: String) {
-        let remote = if peer == self.local.key { None } else { self.peers.admit(peer, true) };
-        let Some(remote) = remote else { return };
+    pub(super) fn greet(&mut self, peer: PeerKey, address: String) -> Result<(), Failure> {
+        if peer == self.local.key {
+            return if self.arrival.is_none() { Err(Failure::IdentityInUse) } else { Ok(()) };
+        }
+        let Some(remote) = self.peers.admit(peer, true) else {
+            self.peers.send(peer, &Message::Refusal(Refusal::Full));
+            return Ok(());
+        };
         debug!(to = %ShortKey(peer), ?address, "connected");
         remote.address = address;
         remote.is_connected = true;
+        remote.has_changed_key = false;
         self.last_arrival_number = self.last_arrival_number.saturating_add(1);
         let hello = self.hello();
         self.peers.send(peer, &Message::Hello(hello));
-        if self.arrival.is_some() {
-            self.peers.send(peer, &Message::Profile(self.profile()));
+        if let Some(profile) = &self.sent_profile {
+            self.peers.send(peer, &Message::Profile(Box::new(profile.clone())));
+        }
+        self.say_again(peer);
+        Ok(())
+    }
+
+    pub(super) fn receive_refusal(&self, refusal: Refusal) -> Result<(), Failure> {
+        // Only a peer that has not been there for long takes another's word for it.
+        let is_new = self.arrival != Some(0) && self.local.now < self.local.settings.connect_timeout * 2;
+        match refusal {
+            Refusal::Full if self.arrival.is_none() => Err(Failure::Full),
+            Refusal::IdentityInUse(of) if is_new && of == self.local.incarnation => Err(Failure::IdentityInUse),
+            _ => Ok(()),
+        }
+    }
+
+    /// Notes that a peer's address has answered with another match key.
+    pub(super) fn receive_wrong_key(&mut self, address: String) -> Result<(), Failure> {
+        if self.arrival.is_none() {
+            return Err(Failure::WrongKey(address));
+        }
+        for remote in self.peers.all.values_mut().filter(|remote| remote.address == address) {
+            remote.has_changed_key = true;
+        }
+        Ok(())
+    }
+
+    /// Handles a heartbeat that is not from the incarnation that last greeted. If the one before is still running, it
+    /// keeps its place, and the other is sent away.
+    pub(super) fn receive_stray_heartbeat(&mut self, from: PeerKey, tag: IncarnationTag) {
+        let Some(remote) = self.peers.all.get_mut(&from) else { return };
+        let is_running = |old: &mut Predecessor| {
+            tag_of(old.hello.incarnation) == tag && self.local.since(old.replaced_at) > LAST_WORDS
+        };
+        let Some(Predecessor { hello, profile, correspondence, .. }) = remote.predecessor.take_if(is_running) else {
+            return;
+        };
+        warn!(other = %ShortKey(from), "two programs use one identity, so the later is sent away");
+        let twin = remote.hello.replace(hello);
+        remote.profile = profile;
+        remote.correspondence = correspondence;
+        remote.heartbeat = None;
+        if let Some(twin) = twin {
+            self.peers.send(from, &Message::Refusal(Refusal::IdentityInUse(twin.incarnation)));
         }
     }
 
@@ -129,11 +162,18 @@ impl Session {
         // Only the host has place 0.
         let arrival_number = hello.arrival_number.max(1);
         let newcomer = Introduction { key: from, address: remote.address.clone() };
-        remote.hello = Some(hello);
+        let before = remote.hello.replace(hello);
         if is_new {
+            let profile = remote.profile.take();
+            if profile.as_ref().is_some_and(|profile| profile.arrival == 0) {
+                self.local.notify(Notice::HostRestarted);
+            }
+            let fresh = Correspondence { sent_before: self.outbox.count, ..Correspondence::default() };
+            let correspondence = std::mem::replace(&mut remote.correspondence, fresh);
+            let replaced_at = self.local.now;
+            remote.predecessor = before.map(|hello| Predecessor { hello, profile, correspondence, replaced_at });
             remote.heartbeat = None;
-            remote.profile = None;
-            remote.transfer = None;
+            remote.transfers.clear();
             remote.feed = None;
         }
         // Both ends of each new pair are told, so that both dial, which gets through more routers.
@@ -148,7 +188,7 @@ impl Session {
             self.last_heard_at = self.local.now;
             self.arrival = Some(arrival_number);
             self.last_arrival_number = self.last_arrival_number.max(arrival_number);
-            self.is_profile_stale = true;
+            self.joining = None;
         }
         Ok(())
     }
@@ -171,57 +211,31 @@ impl Session {
         }
     }
 
-    pub(super) fn send_setup(&mut self, to: PeerKey) {
-        if let (Some(SharedSetup { packed, .. }), Some(remote)) = (&self.setup, self.peers.all.get_mut(&to)) {
-            remote.transfer = Some(Outgoing::new(Kind::Setup, Arc::clone(packed)));
-        }
-    }
-
-    pub(super) fn receive_setup(&mut self, from: PeerKey, piece: &Piece) -> Result<(), Failure> {
-        let Some(joining) = self.joining.as_mut().filter(|joining| joining.source == Some(from)) else { return Ok(()) };
-        if joining.reassembly.add(piece) {
-            joining.next_request = self.local.now + PIECE_TIMEOUT;
-        }
-        let Some(packed) = joining.reassembly.take_whole() else { return Ok(()) };
-        let setup =
-            Setup::unpack(&packed, &self.local.settings.game, self.local.settings.limits).map_err(Failure::Refused)?;
-        let announced = self.peers.all.get(&from).and_then(|remote| remote.hello.as_ref()?.content);
-        let expected = [announced.map(ContentHash), self.local.settings.content];
-        if expected.iter().flatten().any(|hash| *hash != setup.definitions.hash()) {
-            return Err(Failure::Refused(Invalid::new("content", "is not the one that was announced")));
-        }
-        debug!(bytes = packed.len(), content = %setup.definitions.hash(), "the setup has arrived");
-        self.setup = Some(SharedSetup { setup: Arc::new(setup), packed: packed.into() });
-        self.joining = None;
-        Ok(())
-    }
-
-    /// Dials the match until it answers, then asks for the setup until it has come.
+    /// Dials the match until it answers.
     pub(super) fn keep_joining(&mut self) -> Result<(), Failure> {
-        let Some(joining) = &mut self.joining else { return Ok(()) };
-        if self.arrival.is_none() {
-            if self.local.now >= self.local.settings.connect_timeout {
-                return Err(Failure::Unreachable(joining.address.clone()));
-            }
-            let is_connected = self.peers.all.values().any(|remote| remote.is_connected);
-            if !is_connected && self.local.is_due(&mut joining.next_dial, DIAL_INTERVAL) {
-                self.peers
-                    .transport
-                    .connect(&joining.address)
-                    .map_err(|_| Failure::Unreachable(joining.address.clone()))?;
-            }
+        let Some(Joining { address, next_dial }) = &mut self.joining else { return Ok(()) };
+        if self.local.now >= self.local.settings.connect_timeout {
+            return Err(Failure::Unreachable(address.clone()));
         }
-        let has_setup = |(key, remote): (PeerKey, &RemotePeer)| {
-            remote.fresh_heartbeat(&self.local).is_some_and(|heartbeat| heartbeat.has_setup).then_some(key)
-        };
-        let sources: Vec<PeerKey> = self.peers.greeted().filter_map(has_setup).collect();
-        if let Some(&source) = sources.iter().find(|&&key| Some(key) > joining.source).or(sources.first())
-            && self.local.is_due(&mut joining.next_request, PIECE_TIMEOUT)
-        {
-            debug!(source = %ShortKey(source), "asking for the setup");
-            joining.source = Some(source);
-            self.peers.send(source, &Message::WantSetup);
+        let is_connected = self.peers.all.values().any(|remote| remote.is_connected);
+        if !is_connected && self.local.is_due(next_dial, DIAL_INTERVAL) {
+            self.peers.transport.connect(address).map_err(|_| Failure::Unreachable(address.clone()))?;
         }
         Ok(())
+    }
+
+    /// A guest gives up if it hears nobody before its first round, or if its host is all that it had and has restarted.
+    pub(super) fn check_company(&self) -> Result<(), Failure> {
+        let is_guest = self.arrival.is_some_and(|arrival| arrival > 0);
+        if !is_guest || self.is_in_a_round() || self.local.is_recent(self.last_heard_at) {
+            return Ok(());
+        }
+        let opened_the_match = |remote: &&RemotePeer| remote.profile.as_ref().is_some_and(|it| it.arrival == 0);
+        if let Some(host) = self.peers.all.values().filter(opened_the_match).find(|remote| remote.has_changed_key) {
+            return Err(Failure::HostRestarted(host.address.clone()));
+        }
+        let wait = self.local.settings.silence + self.local.settings.patience;
+        let is_abandoned = self.round.is_none() && self.local.since(self.last_heard_at) > wait;
+        if is_abandoned { Err(Failure::Abandoned) } else { Ok(()) }
     }
 }

@@ -1,40 +1,41 @@
-//! Before and between races. There is no server: every peer tells every other what it picked, and the player who has
-//! been there longest starts the race once all are ready and reach each other.
-
-use std::sync::Arc;
+//! Before and between rounds. There is no server: every peer tells every other what it picked, in its profile.
 
 use rewheel_core::Invalid;
-use rewheel_core::replay::{MatchId, PeerKey};
-use tracing::debug;
+use rewheel_core::replay::PeerKey;
 
-use super::{Session, SharedSetup};
-use crate::race::{RESEND_INTERVAL, Race};
-use crate::roster::{Incarnation, Member, RaceStart, assign_cars, picks_of};
-use crate::settings::{MAX_PEERS, joint_name, validate_players};
+use super::Session;
+use crate::peers::RemotePeer;
+use crate::roster::Incarnation;
+use crate::round::Round;
+use crate::settings::validate_players;
 use crate::wire::{self, Message, Profile};
 use crate::{Failure, LobbyEntry, Phase, Player};
 
 /// A peer in the lobby.
-struct Attendee {
+pub(super) struct Attendee {
     arrival: u32,
-    incarnation: Incarnation,
-    entry: LobbyEntry,
+    pub(super) incarnation: Incarnation,
+    /// Whether it is between rounds, with the setup that this peer has.
+    pub(super) is_prepared: bool,
+    pub(super) entry: LobbyEntry,
 }
 
 impl Session {
-    /// This peer and those that it is in touch with, in order of arrival.
+    /// This peer and those that it is in touch with: the host, and then the rest in order of arrival.
     pub fn lobby(&self) -> Vec<LobbyEntry> {
         self.attendees().into_iter().map(|attendee| attendee.entry).collect()
     }
 
-    /// Changes who plays on this peer, and their names and cars, for the next race. A peer that joins a race
-    /// under way can do so in the frame after [`setup`](Self::setup) has come.
+    /// Changes who plays on this peer, and their names, cars and data, for the next round. A peer that joins a round
+    /// under way can do so in the frame after [`setup`](Self::setup) has come, and one that watches because the round
+    /// started without it, until it gets ready.
     ///
     /// # Errors
-    /// A race is under way, there are too many players, a name is not printable, or a model cannot be driven.
+    /// A round is under way, there are too many players, a name is not printable, a player's data is too long, or a
+    /// model cannot be driven.
     pub fn set_players(&mut self, players: Vec<Player>) -> Result<(), Invalid> {
         validate_players(&players)?;
-        if matches!(self.phase(), Phase::Playing | Phase::Watching) {
+        if matches!(self.phase(), Phase::Playing | Phase::Watching) && !self.is_sitting_out() {
             return Err(Invalid::new("players", "cannot change during a race"));
         }
         let is_unknown = |model: &u16| self.setup().is_some_and(|setup| !setup.may_pick(*model));
@@ -42,145 +43,122 @@ impl Session {
             return Err(Invalid::new("model", format!("is {model}, which is not a car that players may pick")));
         }
         self.local.settings.players = players;
-        self.is_profile_stale = true;
         Ok(())
     }
 
-    /// Says whether this peer's players are ready for the next race. The start of a race takes it back.
+    /// Says whether this peer's players are ready for the next round. The start of a round takes it back. If that
+    /// started without them, getting ready asks for a seat in it.
     pub fn set_ready(&mut self, is_ready: bool) {
-        self.is_profile_stale |= std::mem::replace(&mut self.is_ready, is_ready) != is_ready;
+        if is_ready && self.is_sitting_out() {
+            self.local.is_benched = false;
+        } else {
+            self.is_ready = is_ready;
+        }
     }
 
-    fn races_begun(&self) -> u32 {
-        self.race.as_ref().map_or(0, Race::number)
+    /// Whether this peer watches because the round started while its players were not ready.
+    pub fn is_sitting_out(&self) -> bool {
+        self.local.is_benched && self.is_in_a_round()
+    }
+
+    pub(super) fn rounds_begun(&self) -> u32 {
+        self.round.as_ref().map_or(0, Round::number)
     }
 
     pub(super) fn profile(&self) -> Profile {
-        let players = self.local.settings.players.clone();
-        let arrival = self.arrival.unwrap_or(u32::MAX);
-        let ready_after = self.is_ready.then(|| self.races_begun());
-        Profile { version: self.profile_version, players, arrival, ready_after }
+        Profile {
+            version: self.sent_profile.as_ref().map_or(0, |sent| sent.version),
+            players: self.local.settings.players.clone(),
+            arrival: self.arrival.unwrap_or(u32::MAX),
+            ready_after: self.is_ready.then(|| self.rounds_begun()),
+            host: self.hosting.host,
+            agenda: self.hosting.agenda.clone(),
+            loaded: self.loaded.as_ref().map(|loaded| loaded.manifest),
+            commitment: self.draws.commitment(&self.local),
+        }
     }
 
-    pub(super) fn receive_profile(&mut self, from: PeerKey, profile: Profile) {
+    /// Tells everybody if this peer's profile has changed.
+    pub(super) fn publish_profile(&mut self) {
+        let mut profile = self.profile();
+        if self.arrival.is_some() && self.sent_profile.as_ref() != Some(&profile) {
+            profile.version = profile.version.saturating_add(1);
+            let everybody: Vec<PeerKey> = self.peers.all.keys().copied().collect();
+            self.peers.send_to_all(everybody, &Message::Profile(Box::new(profile.clone())));
+            self.sent_profile = Some(profile);
+        }
+    }
+
+    pub(super) fn receive_profile(&mut self, from: PeerKey, profile: Profile) -> Result<(), Failure> {
+        let is_listed = profile.agenda.as_ref().is_some_and(|agenda| agenda.removed.contains(&self.local.key));
+        if is_listed && self.hosting.agenda.is_none() {
+            return Err(Failure::Removed);
+        }
         if let Some(remote) = self.peers.all.get_mut(&from)
             && remote.profile.as_ref().is_none_or(|known| known.version <= profile.version)
-            && validate_players(&profile.players).is_ok()
+            && profile.is_valid()
         {
             self.last_arrival_number = self.last_arrival_number.max(profile.arrival);
             remote.profile = Some(profile);
         }
+        Ok(())
     }
 
-    /// In the lobby, a hash of the set of players that this peer is in touch with. All players are connected to each
-    /// other when their hashes are equal.
+    fn others_in_touch(&self) -> impl Iterator<Item = (PeerKey, &RemotePeer)> {
+        self.peers.greeted().filter(|(_, it)| it.removed_at.is_none() && it.mutual_heartbeat(&self.local).is_some())
+    }
+
+    /// In the lobby, a hash of the host, the setup and the set of players that this peer is in touch with. All players
+    /// are connected to each other, and agree on the next round, when their hashes are equal.
     pub(super) fn lobby_hash(&self) -> Option<[u8; 4]> {
-        (self.phase() == Phase::Lobby).then(|| {
-            let others = self
-                .peers
-                .greeted()
-                .filter(|(_, it)| !it.players().is_empty() && it.mutual_heartbeat(&self.local).is_some());
-            let own = (!self.local.settings.players.is_empty()).then_some(self.local.key);
-            let mix = |sum: [u8; 4], key: PeerKey| std::array::from_fn(|index| sum[index] ^ key.0[index]);
-            others.map(|(key, _)| key).chain(own).fold([0; 4], mix)
-        })
+        let loaded = self.loaded.as_ref().filter(|_| self.phase() == Phase::Lobby)?;
+        let others = self.others_in_touch().filter(|(_, remote)| !remote.players().is_empty()).map(|(key, _)| key);
+        let own = (!self.local.settings.players.is_empty()).then_some(self.local.key);
+        let mut players: Vec<PeerKey> = others.chain(own).collect();
+        players.sort_unstable();
+        blake3::hash(&wire::encode(&(self.hosting.host, loaded.manifest, players))).as_bytes().first_chunk().copied()
     }
 
-    fn attendees(&self) -> Vec<Attendee> {
+    pub(super) fn attendees(&self) -> Vec<Attendee> {
         let lobby_hash = self.lobby_hash();
-        let Profile { players, arrival, .. } = self.profile();
-        let entry = LobbyEntry { peer: self.local.key, players, ready: self.is_ready, in_touch: lobby_hash.is_some() };
-        let others = self.peers.greeted().filter_map(|(peer, remote)| {
+        let own = self.profile();
+        let is_host = |peer: PeerKey| self.hosting.host == Some(peer);
+        let others = self.others_in_touch().filter_map(|(peer, remote)| {
             let heartbeat = remote.mutual_heartbeat(&self.local)?;
             let profile = remote.profile.as_ref()?;
-            let ready = profile.ready_after == Some(heartbeat.race.as_ref().map_or(0, |progress| progress.number));
-            let in_touch = lobby_hash.is_some() && heartbeat.lobby_hash == lobby_hash;
-            let entry = LobbyEntry { peer, players: profile.players.clone(), ready, in_touch };
-            Some(Attendee { arrival: profile.arrival, incarnation: remote.hello.as_ref()?.incarnation, entry })
+            let entry = LobbyEntry {
+                peer,
+                players: profile.players.clone(),
+                ready: profile.ready_after == Some(heartbeat.round.as_ref().map_or(0, |progress| progress.number)),
+                in_touch: lobby_hash.is_some() && heartbeat.lobby_hash == lobby_hash,
+                is_host: is_host(peer),
+                loading: heartbeat.loading.map(|percent| percent.min(100)),
+            };
+            let is_prepared = heartbeat.lobby_hash.is_some() && profile.loaded == own.loaded;
+            Some(Attendee {
+                arrival: profile.arrival,
+                incarnation: remote.hello.as_ref()?.incarnation,
+                is_prepared,
+                entry,
+            })
         });
-        let mut attendees: Vec<_> =
-            others.chain([Attendee { arrival, incarnation: self.local.incarnation, entry }]).collect();
-        attendees.sort_by_key(|attendee| (attendee.arrival, attendee.entry.peer));
+        let mut attendees: Vec<Attendee> = others.collect();
+        let is_prepared = lobby_hash.is_some();
+        let entry = LobbyEntry {
+            peer: self.local.key,
+            players: own.players,
+            ready: self.is_ready,
+            in_touch: is_prepared,
+            is_host: self.is_host(),
+            loading: self.percent_loaded(),
+        };
+        attendees.push(Attendee { arrival: own.arrival, incarnation: self.local.incarnation, is_prepared, entry });
+        attendees.sort_by_key(|attendee| (!attendee.entry.is_host, attendee.arrival, attendee.entry.peer));
         attendees
     }
 
-    /// The next race, if it is for this peer to start it now.
-    fn race_to_start(&self) -> Option<RaceStart> {
-        let setup = self.setup().filter(|_| self.is_ready && self.phase() == Phase::Lobby)?;
-        let mut attendees = self.attendees();
-        attendees.retain(|attendee| !attendee.entry.players.is_empty());
-        let heartbeats =
-            || self.peers.greeted().filter_map(|(_, remote)| remote.fresh_heartbeat(&self.local)?.race.as_ref());
-        let is_racing =
-            |progress: &&wire::Progress| progress.signed.is_none() && matches!(progress.role, wire::Role::Playing(_));
-        let last = heartbeats().map(|progress| progress.number).fold(self.races_begun(), u32::max);
-        let needed = if last == 0 { setup.players } else { 1 };
-        let can_start = attendees.first()?.entry.peer == self.local.key
-            && attendees.iter().all(|attendee| attendee.entry.ready && attendee.entry.in_touch)
-            && attendees.iter().map(|attendee| attendee.entry.players.len()).sum::<usize>() >= needed
-            && heartbeats().find(is_racing).is_none();
-        // A peer that has just joined and hears nobody yet must not start a race by itself.
-        let knows_everybody = self.arrival == Some(0) || self.race.is_some() || attendees.len() > 1;
-        if !can_start || !knows_everybody {
-            return None;
-        }
-
-        let mut free = setup.seats();
-        let mut members = Vec::new();
-        let mut picks = Vec::new();
-        for Attendee { incarnation, entry: LobbyEntry { peer, players, .. }, .. } in attendees {
-            let Some(cars) = assign_cars(&players, &free).filter(|_| members.len() < MAX_PEERS) else { continue };
-            free.retain(|car| !cars.contains(car));
-            picks.extend(picks_of(&players, &cars));
-            members.push(Member { key: peer, incarnation, name: joint_name(&players), cars });
-        }
-        let number = last.saturating_add(1);
-        let unique = wire::encode(&(number, &members));
-        let id = MatchId(bytemuck::pod_read_unaligned(&blake3::derive_key("rewheel-net match id", &unique)[..16]));
-        Some(RaceStart { number, id, members, picks })
-    }
-
-    /// Starts the next race if that is due, and tells the peers that have not heard of the present one.
-    pub(super) fn run_lobby(&mut self) -> Result<(), Failure> {
-        if let Some(race_start) = self.race_to_start() {
-            debug!("every player is ready and in touch, and this peer has been here longest, so it starts the race");
-            self.begin(race_start)?;
-        }
-        let Some(race) = self.race.as_ref().filter(|race| !race.ledger.runner.is_over()) else { return Ok(()) };
-        for key in self.peers.keys() {
-            let Some(remote) = self.peers.all.get_mut(&key) else { continue };
-            let heartbeat = remote.fresh_heartbeat(&self.local).filter(|heartbeat| heartbeat.has_setup);
-            let is_behind =
-                heartbeat.is_some_and(|heartbeat| heartbeat.race.as_ref().is_none_or(|it| it.number < race.number()));
-            if is_behind && self.local.is_due(&mut remote.next_resend, RESEND_INTERVAL) {
-                self.peers.send(key, &Message::Begin(race.ledger.race_start.clone()));
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn receive_race_start(&mut self, from: PeerKey, race_start: RaceStart) -> Result<(), Failure> {
-        let is_free = match (self.phase(), &self.race) {
-            (Phase::Lobby, _) => true,
-            // The members have moved on, and nobody holds the rest of this race any more.
-            (Phase::Watching, Some(race)) => race.ledger.epoch.index_of(from).is_some(),
-            _ => false,
-        };
-        if is_free && race_start.number > self.races_begun() { self.begin(race_start) } else { Ok(()) }
-    }
-
-    fn begin(&mut self, race_start: RaceStart) -> Result<(), Failure> {
-        let Some(SharedSetup { setup, .. }) = self.setup.as_ref().filter(|_| race_start.is_valid()) else {
-            return Ok(());
-        };
-        if let Some(race) = &mut self.race {
-            race.ledger.close_recording(&[], &mut self.local);
-        }
-        self.race = Some(Race::begin(Arc::clone(setup), race_start, &mut self.local).map_err(Failure::Refused)?);
-        self.set_ready(false);
-        for remote in self.peers.all.values_mut() {
-            remote.feed = None;
-        }
-        Ok(())
+    /// How far this peer is with the next setup, unless it has it.
+    pub(super) fn percent_loaded(&self) -> Option<u8> {
+        self.loading.as_ref().map(|loading| loading.percent()).or(self.loaded.is_none().then_some(0))
     }
 }

@@ -1,7 +1,12 @@
 //! One peer's part in a match, from connecting to leaving.
 
+mod chat;
+mod draw;
 mod greeting;
+mod hosting;
+mod loading;
 mod lobby;
+mod starting;
 mod traffic;
 
 use std::sync::Arc;
@@ -14,15 +19,23 @@ use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Command, World};
 use tracing::{warn, warn_span};
 
+pub(crate) use self::chat::Correspondence;
+pub use self::chat::MAX_MESSAGE_BYTES;
+use self::chat::Outbox;
+use self::draw::Draws;
+pub(crate) use self::draw::{Commitment, Secret, seed_of};
 use self::greeting::Joining;
+use self::hosting::Hosting;
+use self::loading::{AwaitedRound, Loading};
 use crate::identity::{ShortKey, random_bytes};
 use crate::local::Local;
 use crate::peers::PeerTable;
-use crate::race::{Controls, Race};
-use crate::roster::{MAX_COMMAND_BYTES, commands_fit};
+use crate::roster::{MAX_COMMAND_BYTES, RoundState, commands_fit};
+use crate::round::{Controls, Round};
 use crate::settings::within;
+use crate::setup::{Library, Manifest};
 use crate::transport::{Incoming, Transport};
-use crate::wire::Message;
+use crate::wire::{Agenda, Profile};
 use crate::{Failure, Frame, Identity, MAX_INPUT_DELAY, Phase, Seat, Settings, Setup, Stats};
 
 /// A longer gap between two frames means that this peer was frozen, and counts as only this much.
@@ -37,16 +50,24 @@ pub struct Session {
     local: Local,
     peers: PeerTable,
     joining: Option<Joining>,
-    setup: Option<SharedSetup>,
-    race: Option<Race>,
+    hosting: Hosting,
+    library: Library,
+    /// The setup of the next round, or of the present one.
+    loaded: Option<Loaded>,
+    loading: Option<Loading>,
+    awaited_round: Option<AwaitedRound>,
+    draws: Draws,
+    outbox: Outbox,
+    round: Option<Round>,
     /// This peer's place in the order of arrival, once the match has answered.
     arrival: Option<u32>,
     /// The last such place that was given out.
     last_arrival_number: u32,
     is_ready: bool,
-    /// Whether this peer's profile has changed since it was last sent.
-    is_profile_stale: bool,
-    profile_version: u32,
+    /// As the host, since when some player has been ready.
+    first_ready_at: Option<Duration>,
+    sent_profile: Option<Profile>,
+    is_removed: bool,
     /// When any peer was last heard.
     last_heard_at: Duration,
     leaving: Option<Leaving>,
@@ -58,10 +79,10 @@ pub struct Session {
     incoming: Vec<Incoming>,
 }
 
-/// The match's setup, with the bytes in which it is passed on to newcomers.
-struct SharedSetup {
+#[derive(Clone)]
+struct Loaded {
     setup: Arc<Setup>,
-    packed: Arc<[u8]>,
+    manifest: Manifest,
 }
 
 struct Leaving {
@@ -74,18 +95,22 @@ impl Session {
     /// Opens a match and waits in its lobby. `identity` must be the one that the transport proves.
     ///
     /// # Errors
-    /// A setting is out of range, or the setup cannot be raced.
+    /// A setting is out of range, or the setup cannot be played.
     pub fn host(
         transport: impl Transport + 'static,
         identity: &Identity,
-        settings: Settings,
+        mut settings: Settings,
         setup: Setup,
     ) -> Result<Self, Invalid> {
         let setup = Setup { limits: Limits::NONE, ..setup };
         setup.validate()?;
-        let packed = setup.pack()?;
+        let mut library = Library::default();
+        let manifest = setup.pack(&mut library)?;
+        settings.game = settings.game.with_those_of(&setup.definitions);
         Ok(Self {
-            setup: Some(SharedSetup { setup: Arc::new(setup), packed }),
+            hosting: Hosting::opening(identity.key(), Agenda::new(manifest)),
+            library,
+            loaded: Some(Loaded { setup: Arc::new(setup), manifest }),
             arrival: Some(0),
             ..Self::new(Box::new(transport), identity, settings)?
         })
@@ -117,6 +142,9 @@ impl Session {
             now: Duration::ZERO,
             elapsed: Duration::ZERO,
             is_leaving: false,
+            is_benched: false,
+            host: identity.key(),
+            ordered_state: RoundState::Running,
             too_costly: None,
             stats: Default::default(),
             output: Default::default(),
@@ -125,13 +153,20 @@ impl Session {
             local,
             peers: PeerTable::new(transport),
             joining: None,
-            setup: None,
-            race: None,
+            hosting: Hosting::default(),
+            library: Library::default(),
+            loaded: None,
+            loading: None,
+            awaited_round: None,
+            draws: Draws::default(),
+            outbox: Outbox::default(),
+            round: None,
             arrival: None,
             last_arrival_number: 0,
             is_ready: false,
-            is_profile_stale: false,
-            profile_version: 0,
+            first_ready_at: None,
+            sent_profile: None,
+            is_removed: false,
             last_heard_at: Duration::ZERO,
             leaving: None,
             end: None,
@@ -153,20 +188,25 @@ impl Session {
             if let Err(failure) = &outcome {
                 warn!(?failure, "the session ends");
             }
-            self.end = outcome.err().map(Phase::Failed).or_else(|| self.has_left().then_some(Phase::Left));
-            if let Some(race) = self.race.as_mut().filter(|_| self.end.is_some()) {
-                race.ledger.close_recording(&[], &mut self.local);
+            let after_leaving = if self.is_removed { Phase::Failed(Failure::Removed) } else { Phase::Left };
+            self.end = outcome.err().map(Phase::Failed).or_else(|| self.has_left().then_some(after_leaving));
+            if let Some(round) = self.round.as_mut().filter(|_| self.end.is_some()) {
+                round.ledger.close_recording(&[], &mut self.local);
             }
             self.peers.transport.flush();
+            // A peer that cannot simulate alike stays connected, so that its greeting gets through and says why.
+            if self.end.as_ref().is_some_and(|end| !matches!(end, Phase::Failed(Failure::Mismatch(_)))) {
+                self.peers.transport.close();
+            }
             self.peers.measure(&mut self.local);
         }
         let news = self.local.output.events.take();
         let notices = std::mem::take(&mut self.local.output.notices);
         Frame {
             phase: self.phase(),
-            world: self.race.as_ref().map(Race::shown_world),
-            tick_fraction: self.race.as_ref().map_or(0.0, Race::tick_fraction),
-            confirmed_tick: self.race.as_ref().map_or(0, |race| race.ledger.runner.world().tick()),
+            world: self.round.as_ref().map(Round::shown_world),
+            tick_fraction: self.round.as_ref().map_or(0.0, Round::tick_fraction),
+            confirmed_tick: self.round.as_ref().map_or(0, |round| round.ledger.runner.world().tick()),
             news,
             notices,
             stats: &self.local.stats,
@@ -185,30 +225,23 @@ impl Session {
         self.incoming = incoming;
 
         self.keep_joining()?;
-        let wait = self.local.settings.silence + self.local.settings.patience;
-        let is_guest = self.race.is_none() && self.arrival.is_some_and(|arrival| arrival > 0);
-        if is_guest && self.local.since(self.last_heard_at) > wait {
-            return Err(Failure::Abandoned);
-        }
+        self.check_company()?;
+        self.follow_host();
+        self.keep_loading()?;
         self.peers.redial(&self.local);
-        let is_racing = self.race.as_ref().is_some_and(|race| race.phase() != Phase::Lobby);
-        self.peers.send_transfers(is_racing, &self.local);
-        if let Some(race) = &mut self.race {
-            race.update(&mut self.peers, &mut self.local, controls)?;
+        self.peers.send_transfers(self.is_in_a_round(), &self.local);
+        if let Some(round) = &mut self.round {
+            round.update(&mut self.peers, &mut self.local, controls)?;
         }
         self.run_lobby()?;
-        if self.arrival.is_some() && std::mem::take(&mut self.is_profile_stale) {
-            self.profile_version = self.profile_version.saturating_add(1);
-            let everybody: Vec<PeerKey> = self.peers.all.keys().copied().collect();
-            self.peers.send_to_all(everybody, &Message::Profile(self.profile()));
-        }
+        self.publish_profile();
         self.send_heartbeats();
         Ok(())
     }
 
     fn has_left(&mut self) -> bool {
         let Some(Leaving { began_at, needed_at }) = &mut self.leaving else { return false };
-        if self.race.as_ref().is_some_and(|race| race.is_needed(&self.peers, &self.local)) {
+        if self.round.as_ref().is_some_and(|round| round.is_needed(&self.peers, &self.local)) {
             *needed_at = self.local.now;
         }
         self.local.since(*needed_at) > LINGER || self.local.since(*began_at) > LINGER + self.local.settings.patience
@@ -216,13 +249,19 @@ impl Session {
 
     /// What the session is doing.
     pub fn phase(&self) -> Phase {
-        match (&self.end, &self.joining, &self.race) {
+        match (&self.end, &self.round, &self.loading) {
             (Some(end), ..) => end.clone(),
             _ if self.leaving.is_some() => Phase::Leaving,
-            (_, Some(joining), _) => joining.phase(),
-            (_, _, Some(race)) => race.phase(),
+            (_, Some(round), _) if self.is_in_a_round() => round.phase(),
+            (_, _, Some(loading)) => loading.phase(),
+            _ if self.loaded.is_none() => Phase::Connecting,
             _ => Phase::Lobby,
         }
+    }
+
+    /// Whether this peer is playing, watching or signing a round.
+    fn is_in_a_round(&self) -> bool {
+        self.round.as_ref().is_some_and(|round| round.phase() != Phase::Lobby)
     }
 
     /// The key by which the other peers know this one.
@@ -230,14 +269,15 @@ impl Session {
         self.local.key
     }
 
-    /// The match's content and start, once they have arrived.
+    /// The setup of the round under way, or else of the next one, once it has arrived.
     pub fn setup(&self) -> Option<&Setup> {
-        self.setup.as_ref().map(|shared| &*shared.setup)
+        let of_the_round = self.round.as_ref().filter(|_| self.is_in_a_round()).map(|round| &*round.ledger.setup);
+        of_the_round.or(self.loaded.as_ref().map(|loaded| &*loaded.setup))
     }
 
     /// The world at the last confirmed tick.
     pub fn confirmed_world(&self) -> Option<&World> {
-        self.race.as_ref().map(|race| race.ledger.runner.world())
+        self.round.as_ref().map(|round| round.ledger.runner.world())
     }
 
     /// The statistics of the last frame.
@@ -246,26 +286,28 @@ impl Session {
     }
 
     /// Has every peer carry out a command at the same tick, about two round trips from now. This peer's commands keep
-    /// their order, and wait while it is out of the roster.
+    /// their order, and wait while it is out of the roster. Every peer judges each again at that tick, and leaves out one
+    /// that is no longer allowed.
     ///
     /// # Errors
-    /// This peer is not driving, the setup's [`Authority`](crate::Authority) does not allow the command, or too many
-    /// are waiting.
+    /// This peer is not driving, neither the game nor the setup's [`Authority`](crate::Authority) allows the command,
+    /// or too many are waiting.
     pub fn command(&mut self, command: Command) -> Result<(), Invalid> {
         let refuse = |problem: &str| Err(Invalid::new("command", problem));
-        let Some(race) = self.race.as_mut().filter(|race| race.phase() == Phase::Playing) else {
-            return refuse("needs a car in a race that is under way");
+        let Some(round) = self.round.as_mut().filter(|round| round.phase() == Phase::Playing) else {
+            return refuse("needs a seat in a round that is under way");
         };
-        if !race.ledger.epoch.may_issue(self.local.key, &command, race.ledger.setup.authority) {
+        let asked = round.ledger.epoch.asked_by(self.local.key, &command);
+        if !asked.is_some_and(|asked| round.ledger.setup.authority.allows(&asked.request(), round.shown_world())) {
             return refuse("is not one that the match allows this peer");
         }
-        if !commands_fit(std::slice::from_ref(&command)) {
+        if !commands_fit([&command]) {
             return refuse(&format!("is longer than {MAX_COMMAND_BYTES} bytes"));
         }
-        if race.commands.len() >= MAX_WAITING_COMMANDS {
+        if round.commands.len() >= MAX_WAITING_COMMANDS {
             return refuse(&format!("must wait, as {MAX_WAITING_COMMANDS} others still do"));
         }
-        race.commands.push(command);
+        round.commands.push(command);
         Ok(())
     }
 
@@ -284,7 +326,7 @@ impl Session {
         Ok(())
     }
 
-    /// Begins to leave. Keep calling [`update`](Self::update) until [`Phase::Left`]: in a race the others then go on
+    /// Begins to leave. Keep calling [`update`](Self::update) until [`Phase::Left`]: in a round the others then go on
     /// without waiting for this peer's silence, and after one they get its last inputs and its signature.
     pub fn leave(&mut self) {
         self.local.is_leaving = true;
@@ -294,6 +336,6 @@ impl Session {
 
     /// The runner of the confirmed world.
     pub(crate) fn confirmed_runner(&mut self) -> Option<&mut Runner> {
-        self.race.as_mut().map(|race| &mut race.ledger.runner.inner)
+        self.round.as_mut().map(|round| &mut round.ledger.runner.inner)
     }
 }

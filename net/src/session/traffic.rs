@@ -10,8 +10,8 @@ use crate::Failure;
 use crate::identity::ShortKey;
 use crate::peers::ReceivedHeartbeat;
 use crate::transport::{Incoming, MAX_DATAGRAM};
-use crate::wire::bulk::Kind;
-use crate::wire::{self, Heartbeat, Message, Role};
+use crate::wire::bulk::{Kind, Piece};
+use crate::wire::{self, Heartbeat, Message, Role, tag_of};
 
 /// The interval of heartbeats between members, whatever the frame rate and the tick rate.
 const HEARTBEAT_PLAYING: Duration = Duration::from_micros(16_667);
@@ -27,17 +27,16 @@ const REORDER_TIME: Duration = Duration::from_millis(200);
 impl Session {
     pub(super) fn receive(&mut self, incoming: Incoming) -> Result<(), Failure> {
         match incoming {
-            Incoming::Connected { peer, address } => self.greet(peer, address),
+            Incoming::Connected { peer, address } => return self.greet(peer, address),
             Incoming::Disconnected(peer) => {
                 if let Some(remote) = self.peers.all.get_mut(&peer) {
                     debug!(from = %ShortKey(peer), "disconnected");
                     remote.is_connected = false;
                     remote.lost_at = self.local.now;
-                    remote.transfer = None;
+                    remote.transfers.clear();
                 }
             }
-            Incoming::WrongKey(address) if self.arrival.is_none() => return Err(Failure::WrongKey(address)),
-            Incoming::WrongKey(_) => {}
+            Incoming::WrongKey(address) => return self.receive_wrong_key(address),
             Incoming::Datagram(from, bytes) => self.receive_heartbeat(from, &bytes),
             Incoming::Message(from, bytes) => return self.receive_message(from, &bytes),
         }
@@ -46,22 +45,28 @@ impl Session {
 
     fn receive_message(&mut self, from: PeerKey, bytes: &[u8]) -> Result<(), Failure> {
         let Some(remote) = self.peers.all.get(&from).filter(|_| from != self.local.key) else { return Ok(()) };
-        let is_greeted = remote.hello.is_some();
+        let is_heard = remote.hello.is_some() && !remote.is_shut_out(&self.local);
         if let Some(Err(mismatch)) = wire::greeting_revision(bytes).map(greeting::check_protocol) {
             return self.turn_away(from, mismatch);
         }
         match wire::decode(bytes) {
             Some(Message::Hello(hello)) => return self.receive_hello(from, hello),
             None => debug!(from = %ShortKey(from), bytes = bytes.len(), "ignoring a message that cannot be decoded"),
-            Some(_) if !is_greeted => {}
-            Some(Message::Profile(profile)) => self.receive_profile(from, profile),
+            Some(Message::Refusal(refusal)) => return self.receive_refusal(refusal),
+            Some(_) if !is_heard => {}
+            Some(Message::Profile(profile)) => return self.receive_profile(from, *profile),
             Some(Message::Introduce(introductions)) => self.receive_introductions(introductions),
-            Some(Message::WantSetup) => self.send_setup(from),
-            Some(Message::Piece(piece)) if piece.kind == Kind::Setup => return self.receive_setup(from, &piece),
-            Some(Message::Begin(race_start)) => return self.receive_race_start(from, race_start),
+            Some(Message::WantParts(parts)) => self.send_parts(from, &parts),
+            Some(Message::Piece(ref piece @ Piece { kind: Kind::Part(id), .. })) => {
+                return self.receive_part(from, id, piece);
+            }
+            Some(Message::Said(said)) => self.receive_said(from, said),
+            Some(Message::Draw(commitments)) => self.receive_draw(from, &commitments),
+            Some(Message::Secret(secret)) => self.draws.receive_secret(secret),
+            Some(Message::Begin(round_start)) => return self.receive_round_start(from, *round_start),
             Some(message) => {
-                if let Some(race) = &mut self.race {
-                    return race.receive(from, message, &mut self.peers, &mut self.local);
+                if let Some(round) = &mut self.round {
+                    return round.receive(from, message, &mut self.peers, &mut self.local);
                 }
             }
         }
@@ -69,8 +74,11 @@ impl Session {
     }
 
     fn receive_heartbeat(&mut self, from: PeerKey, bytes: &[u8]) {
-        let remote = self.peers.all.get(&from).filter(|remote| remote.hello.is_some());
+        let remote = self.peers.all.get(&from).filter(|remote| !remote.is_shut_out(&self.local));
         let (Some(remote), Some(heartbeat)) = (remote, wire::decode::<Heartbeat>(bytes)) else { return };
+        if remote.hello.as_ref().is_none_or(|hello| tag_of(hello.incarnation) != heartbeat.tag) {
+            return self.receive_stray_heartbeat(from, heartbeat.tag);
+        }
         let is_newer = |latest: &ReceivedHeartbeat| {
             latest.heartbeat.serial.wrapping_sub(heartbeat.serial) >= REORDER_SERIALS
                 || self.local.since(latest.at) > REORDER_TIME
@@ -78,8 +86,8 @@ impl Session {
         if !remote.heartbeat.as_ref().is_none_or(is_newer) {
             return;
         }
-        if let (Some(race), Some(progress)) = (&mut self.race, &heartbeat.race) {
-            race.receive_progress(from, progress, &mut self.peers, &mut self.local);
+        if let (Some(round), Some(progress)) = (&mut self.round, &heartbeat.round) {
+            round.receive_progress(from, progress, &mut self.peers, &mut self.local);
         }
         self.last_heard_at = self.local.now;
         self.peers
@@ -90,19 +98,20 @@ impl Session {
 
     pub(super) fn send_heartbeats(&mut self) {
         let lobby_hash = self.lobby_hash();
-        let has_setup = self.setup.is_some();
+        let loading = self.percent_loaded();
+        let tag = tag_of(self.local.incarnation);
         let now = self.local.now;
         for key in self.peers.keys() {
             let remote = self.peers.all.get_mut(&key).filter(|remote| now + HEARTBEAT_SLACK >= remote.next_heartbeat);
             let Some(remote) = remote else { continue };
-            let race = self.race.as_ref().map(|race| race.progress_for(key, &self.local));
+            let round = self.round.as_ref().map(|round| round.progress_for(key, &self.local));
             let is_playing =
-                race.as_ref().is_some_and(|it| matches!(it.role, Role::Playing(Some(_))) && lobby_hash.is_none());
+                round.as_ref().is_some_and(|it| matches!(it.role, Role::Playing(Some(_))) && lobby_hash.is_none());
             let interval = if is_playing { HEARTBEAT_PLAYING } else { HEARTBEAT_IDLE };
             remote.next_heartbeat = remote.next_heartbeat.max(now.saturating_sub(interval / 2)) + interval;
             remote.serial = remote.serial.wrapping_add(1);
             let hears_you = remote.fresh_heartbeat(&self.local).is_some();
-            let heartbeat = Heartbeat { serial: remote.serial, hears_you, has_setup, lobby_hash, race };
+            let heartbeat = Heartbeat { serial: remote.serial, tag, hears_you, loading, lobby_hash, round };
             let bytes = wire::encode(&heartbeat);
             debug_assert!(bytes.len() <= MAX_DATAGRAM);
             self.peers.transport.send_datagram(key, &bytes);

@@ -16,7 +16,7 @@ type Controls = Box<dyn FnMut(&World, Seat) -> Input + Send>;
 pub struct Peer {
     /// Its session. The simulation calls `update`; the rest is for the caller.
     pub session: Session,
-    /// It gets ready for this many races and then leaves. Default 1. With `None` it does neither by itself.
+    /// It gets ready for this many rounds and then leaves. Default 1. With `None` it does neither by itself.
     pub races: Option<u32>,
     /// The time between its frames. Default 1/60 s.
     pub frame: Duration,
@@ -24,7 +24,7 @@ pub struct Peer {
     pub clock_rate: f64,
     /// Where its inputs come from. By default the setup's driver of each car plays the part of its player.
     pub controls: Option<Controls>,
-    /// A recording for each race that it entered, as far as it was written.
+    /// A recording for each round that it entered, as far as it was written.
     pub recordings: Vec<Vec<u8>>,
     /// Its notices with their times, apart from [`Notice::Recorded`].
     pub notices: Vec<(Duration, Notice)>,
@@ -73,7 +73,7 @@ impl Peer {
         !self.is_killed && !self.has_ended
     }
 
-    /// How each of the races that it finished ended.
+    /// How each of the rounds that it finished ended.
     pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
         self.notices
             .iter()
@@ -92,7 +92,7 @@ impl Peer {
         }
         let frame = self.session.update(now.mul_f64(self.clock_rate), |world, seat| match &mut self.controls {
             Some(controls) => controls(world, seat),
-            None => self.drivers.as_mut().and_then(|drivers| drivers.input(seat.car, world)).unwrap_or_default(),
+            None => self.drivers.as_mut().and_then(|drivers| drivers.input(seat.number, world)).unwrap_or_default(),
         });
         self.has_ended = matches!(frame.phase, Phase::Left | Phase::Failed(_));
         self.shown_tick = frame.world.map_or(0, World::tick);

@@ -1,8 +1,8 @@
 //! For fuzzers: all that one peer hears in a match, as bytes that can be mutated and played to it again.
 //!
 //! A tape is played past every check that a peer with the match key could pass, so that mutations reach the code behind
-//! them: its senders count as authenticated, its bulk transfers are stored whole and not deflated, and its changes of
-//! epoch are signed anew by their authors.
+//! them: its senders count as authenticated, its bulk transfers are stored whole and not deflated, the parts of
+//! its setups are named anew by their hashes, and its changes of epoch are signed anew by their authors.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -17,6 +17,7 @@ use rewheel_core::world::{CarSpawn, Command, Content, Definitions, Start};
 
 use super::{Conditions, Network, SimSocket, Simulation, network};
 use crate::agreement::{AcceptedValue, Vote};
+use crate::setup::{PartId, id_of};
 use crate::transport::{Incoming, LinkStats, MAX_MESSAGE, Quic, Transport};
 use crate::wire::bulk::{self, Kind, Outgoing, Reassembly};
 use crate::wire::{self, Message, Proposal};
@@ -30,7 +31,9 @@ const CONNECTED: u8 = 1;
 const DISCONNECTED: u8 = 2;
 const DATAGRAM: u8 = 3;
 const MESSAGE: u8 = 4;
-const TRANSFERS: [(u8, Kind); 3] = [(5, Kind::Setup), (6, Kind::Snapshot), (7, Kind::DesyncState)];
+/// A part of a setup, after the id that it had when it was recorded.
+const PART: u8 = 5;
+const TRANSFERS: [(u8, Kind); 2] = [(6, Kind::Snapshot), (7, Kind::DesyncState)];
 
 /// Few frames make short tapes.
 const FRAME: Duration = Duration::from_millis(90);
@@ -119,8 +122,9 @@ impl Script {
         let car = simulation.peers[1].session.confirmed_world().and_then(|world| Some(world.car(1)?.id()));
         match (self, car) {
             (Self::Guest, Some(car)) => simulation.desync(2, Command::DespawnCar(car)),
-            (_, car) => simulation.peer_mut(1).session.command(Command::Repair(car.expect("it races"))).unwrap_or(()),
+            (_, car) => simulation.peer_mut(1).session.command(Command::Repair(car.expect("it plays"))).unwrap_or(()),
         }
+        simulation.peer_mut(1).session.chat("hello").expect("it has said nothing yet");
         if self == Self::Host {
             simulation.run_for(FRAME * 6);
             simulation.kill(2);
@@ -135,20 +139,18 @@ pub fn seeds() -> Vec<Vec<u8>> {
     SCRIPTS.map(Script::record).into()
 }
 
-/// Plays a tape to its peer, then silence until that peer gives up. Says whether it finished the race.
+/// Plays a tape to its peer, then silence until that peer gives up. Says whether it finished the round.
 ///
 /// # Panics
 /// If the peer does, which it never should, or if it closes a recording that does not verify.
 pub fn play(tape: &[u8]) -> bool {
-    let Some((script, mut rest)) = tape.split_first() else { return false };
+    let Some((script, rest)) = tape.split_first() else { return false };
     let mut frames = VecDeque::from([Vec::new()]);
-    while let [kind, sender, bytes @ ..] = rest {
-        let end = bytes.windows(SEPARATOR.len()).position(|window| window == SEPARATOR).unwrap_or(bytes.len());
-        match (*kind, frames.back_mut()) {
-            (END_OF_FRAME, _) | (_, None) => frames.push_back(Vec::new()),
-            (kind, Some(frame)) => frame.extend(arrivals(kind, usize::from(*sender), &bytes[..end])),
+    for Entry { kind, sender, bytes } in named_anew(entries(rest)) {
+        match frames.back_mut().filter(|_| kind != END_OF_FRAME) {
+            Some(frame) => frame.extend(arrivals(kind, sender.into(), &bytes)),
+            None => frames.push_back(Vec::new()),
         }
-        rest = bytes.get(end + SEPARATOR.len()..).unwrap_or_default();
     }
     let length = FRAME * (frames.len() as u32 + 30);
     let mut simulation = SCRIPTS[usize::from(*script) % SCRIPTS.len()].open(|_| Player(frames));
@@ -162,10 +164,42 @@ pub fn play(tape: &[u8]) -> bool {
     listener.session.phase() == Phase::Left && listener.outcomes().any(|outcome| !outcome.roster.alone)
 }
 
+struct Entry {
+    kind: u8,
+    sender: u8,
+    bytes: Vec<u8>,
+}
+
+fn entries(mut rest: &[u8]) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    while let [kind, sender, bytes @ ..] = rest {
+        let end = bytes.windows(SEPARATOR.len()).position(|window| window == SEPARATOR).unwrap_or(bytes.len());
+        entries.push(Entry { kind: *kind, sender: *sender, bytes: bytes[..end].to_vec() });
+        rest = bytes.get(end + SEPARATOR.len()..).unwrap_or_default();
+    }
+    entries
+}
+
+/// Puts the hash of each mutated part wherever a message has its old one.
+fn named_anew(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let parts = entries.iter().filter(|entry| entry.kind == PART).filter_map(|entry| entry.bytes.split_first_chunk());
+    let ids: Vec<(PartId, PartId)> = parts.map(|(old, plain)| (*old, id_of(&bulk::compress(plain)))).take(8).collect();
+    for (old, new) in ids.into_iter().filter(|(old, new)| old != new) {
+        for Entry { bytes, .. } in &mut entries {
+            if let Some(at) = bytes.windows(old.len()).position(|window| window == old) {
+                bytes[at..][..new.len()].copy_from_slice(&new);
+            }
+        }
+    }
+    entries
+}
+
 fn arrivals(kind: u8, sender: usize, bytes: &[u8]) -> Vec<Incoming> {
     let sender = sender % identities().len();
     let peer = identities()[sender].key();
-    if let Some(&(_, kind)) = TRANSFERS.iter().find(|(tag, _)| *tag == kind) {
+    let part = bytes.split_first_chunk().filter(|_| kind == PART).map(|(id, plain)| (Kind::Part(*id), plain));
+    if let Some((kind, bytes)) = part.or(TRANSFERS.iter().find(|(tag, _)| *tag == kind).map(|&(_, kind)| (kind, bytes)))
+    {
         let mut transfer = Outgoing::new(kind, bulk::compress(bytes));
         let piece = || (!transfer.is_sent()).then(|| Message::Piece(transfer.next_piece(MAX_MESSAGE / 2)));
         return std::iter::from_fn(piece).map(|piece| Incoming::Message(peer, wire::encode(&piece))).collect();
@@ -210,7 +244,10 @@ impl Recorder {
                 let reassembly = self.transfers.entry(peer).or_default();
                 reassembly.add(&piece);
                 let plain = miniz_oxide::inflate::decompress_to_vec(&reassembly.take_whole()?).ok()?;
-                (TRANSFERS.iter().find_map(|&(tag, kind)| (kind == piece.kind).then_some(tag))?, peer, plain)
+                match piece.kind {
+                    Kind::Part(id) => (PART, peer, [&id[..], &plain].concat()),
+                    _ => (TRANSFERS.iter().find_map(|&(tag, kind)| (kind == piece.kind).then_some(tag))?, peer, plain),
+                }
             }
         })
     }

@@ -45,6 +45,9 @@ pub trait Transport: Send {
 
     /// The state of the connection to a peer.
     fn link(&self, to: PeerKey) -> LinkStats;
+
+    /// Tells every peer at once that this one is gone. Called last, when a session has ended.
+    fn close(&mut self) {}
 }
 
 /// What a transport hands to a session.

@@ -206,4 +206,8 @@ impl Transport for WebRtc {
     fn link(&self, to: PeerKey) -> LinkStats {
         self.quic.link(to)
     }
+
+    fn close(&mut self) {
+        self.quic.close();
+    }
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::setup::{MAX_SETUP_BYTES, PartId};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Kind {
-    /// The content and the start, for a newcomer.
-    Setup,
-    /// The state of a race under way, for a newcomer.
+    /// A part of a setup.
+    Part(PartId),
+    /// The state of a round under way, for a newcomer.
     Snapshot,
     /// The state at which a desync began.
     DesyncState,
@@ -19,7 +21,7 @@ impl Kind {
     /// The most bytes that such a transfer may have, packed or unpacked.
     pub(crate) const fn limit(self) -> usize {
         match self {
-            Self::Setup => 64 << 20,
+            Self::Part(_) => MAX_SETUP_BYTES,
             Self::Snapshot | Self::DesyncState => 8 << 20,
         }
     }
@@ -31,11 +33,19 @@ pub(crate) fn compress(bytes: &[u8]) -> Arc<[u8]> {
     miniz_oxide::deflate::compress_to_vec(bytes, LEVEL).into()
 }
 
-pub(crate) fn unpack<T: DeserializeOwned>(kind: Kind, packed: &[u8]) -> Option<T> {
+pub(crate) fn inflate(packed: &[u8], most_bytes: usize) -> Option<Vec<u8>> {
+    miniz_oxide::inflate::decompress_to_vec_with_limit(packed, most_bytes).ok()
+}
+
+/// Decodes a transfer of a kind that may have `most_bytes`.
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], most_bytes: usize) -> Option<T> {
     // How much more memory the decoded value may take than its bytes, since postcard shortens small numbers.
     const MOST_EXPANSION: usize = 4;
-    let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, kind.limit()).ok()?;
-    rewheel_core::replay::decode_bounded(&bytes, MOST_EXPANSION * kind.limit())
+    rewheel_core::replay::decode_bounded(bytes, MOST_EXPANSION * most_bytes)
+}
+
+pub(crate) fn unpack<T: DeserializeOwned>(kind: Kind, packed: &[u8]) -> Option<T> {
+    decode(&inflate(packed, kind.limit())?, kind.limit())
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

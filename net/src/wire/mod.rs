@@ -2,20 +2,24 @@
 
 pub(crate) mod bulk;
 mod inputs;
+mod profile;
 
 use rewheel_core::replay::{PeerKey, Signature};
+use rewheel_core::world::ContentHash;
 use rewheel_core::world::game::ComponentVersion;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::inputs::PackedInputs;
-use crate::Player;
+pub(crate) use self::profile::{Agenda, MAX_REMOVED, Profile};
 use crate::agreement::Vote;
 use crate::match_runner::StateHash;
-use crate::roster::{Change, EpochId, Incarnation, LogPosition, RaceStart};
+use crate::roster::{Change, EpochId, Incarnation, LogPosition, RoundStart};
+use crate::session::{Commitment, Secret};
+use crate::setup::PartId;
 
 /// The revision of everything in this module. Peers must have the same.
-pub const PROTOCOL_REVISION: u32 = 1;
+pub const PROTOCOL_REVISION: u32 = 2;
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("plain data can be encoded")
@@ -35,12 +39,19 @@ pub(crate) fn greeting_revision(message: &[u8]) -> Option<u32> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Message {
     Hello(Hello),
-    Profile(Profile),
+    /// The sender will not have the receiver in the match.
+    Refusal(Refusal),
+    Profile(Box<Profile>),
     /// Peers that the receiver should connect to.
     Introduce(Vec<Introduction>),
-    WantSetup,
+    /// Asks for these parts of a setup.
+    WantParts(Vec<PartId>),
     Piece(bulk::Piece),
-    Begin(RaceStart),
+    Said(Said),
+    /// From the host: the commitments of the players of the next round, who may now reveal their secrets.
+    Draw(Vec<Commitment>),
+    Secret(Secret),
+    Begin(Box<RoundStart>),
     Vote(EpochId, Vote<Proposal>),
     Decided(Proposal),
     /// Asks for the log from a position on, or for a snapshot and the log from there.
@@ -54,7 +65,7 @@ pub(crate) enum Message {
     Changed(Change),
     /// The sender has seen a desync; here are its state hashes of the latest ticks, from `first` on.
     Desynced {
-        race: u32,
+        round: u32,
         first: u32,
         state_hashes: Vec<StateHash>,
     },
@@ -70,8 +81,10 @@ pub(crate) struct Hello {
     /// Likewise for the drivers.
     pub(crate) drivers: u32,
     pub(crate) components: Vec<ComponentVersion>,
-    /// The hash of the content that the sender has, or insists on.
-    pub(crate) content: Option<[u8; 32]>,
+    /// The content that the sender has.
+    pub(crate) content: Option<ContentHash>,
+    /// The only content that it will play.
+    pub(crate) insists_on: Option<ContentHash>,
     pub(crate) incarnation: Incarnation,
     /// The receiver's place in the order of arrival, if it has none yet.
     pub(crate) arrival_number: u32,
@@ -83,16 +96,31 @@ pub(crate) struct Introduction {
     pub(crate) address: String,
 }
 
-/// What a peer shows in the lobby.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Profile {
-    /// Counts the changes. Two peers may have several connections, and a message on one can overtake that on another.
-    pub(crate) version: u32,
-    pub(crate) players: Vec<Player>,
-    /// Its place in the order of arrival; the host's is 0.
-    pub(crate) arrival: u32,
-    /// It is ready for the race after this one; 0 before its first.
-    pub(crate) ready_after: Option<u32>,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Refusal {
+    /// The sender keeps track of as many peers as it can.
+    Full,
+    /// The program with this incarnation uses the identity of another, which is still running.
+    IdentityInUse(Incarnation),
+}
+
+/// A peer's message to the others, with its number among those that the peer has sent.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Said {
+    pub(crate) number: u32,
+    pub(crate) words: Words,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Words {
+    Chat(String),
+    Bytes(Vec<u8>),
+}
+
+pub(crate) type IncarnationTag = [u8; 2];
+
+pub(crate) fn tag_of(incarnation: Incarnation) -> IncarnationTag {
+    [incarnation[0], incarnation[1]]
 }
 
 /// A change with the last inputs of the epoch that it ends, which some members may lack.
@@ -107,14 +135,17 @@ pub(crate) struct Proposal {
 pub(crate) struct Heartbeat {
     /// Counts up, so that an overtaken heartbeat can be dropped.
     pub(crate) serial: u8,
+    /// The start of the sender's incarnation, which tells apart two programs that use one identity.
+    pub(crate) tag: IncarnationTag,
     pub(crate) hears_you: bool,
-    pub(crate) has_setup: bool,
-    /// In the lobby, a hash of the set of players that the sender is in touch with.
+    /// How much it has of the next setup, in percent, unless it has it all.
+    pub(crate) loading: Option<u8>,
+    /// In the lobby, a hash of the sender's host, its setup and the set of players that it is in touch with.
     pub(crate) lobby_hash: Option<[u8; 4]>,
-    pub(crate) race: Option<Progress>,
+    pub(crate) round: Option<Progress>,
 }
 
-/// How far the sender is in a race.
+/// How far the sender is in a round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Progress {
     pub(crate) number: u32,
@@ -122,7 +153,7 @@ pub(crate) struct Progress {
     /// The last tick that the sender has recorded, and its state hash there.
     pub(crate) confirmed: u32,
     pub(crate) state_hash: StateHash,
-    /// Once the race is over, a bit for each member of the last roster whose signature the sender has.
+    /// Once the round is over, a bit for each member of the last roster whose signature the sender has.
     pub(crate) signed: Option<u8>,
     pub(crate) role: Role,
 }

@@ -1,9 +1,11 @@
 //! `rewheel drive`.
 
+use super::view::{check_level, load_playback};
 use crate::Status;
 use crate::console::Console;
-use crate::files::{Output, check_outputs, load_scenario};
+use crate::files::{ContentFlag, Output, Recordings, check_outputs, load_scenario};
 use crate::window::drive::Drive;
+use crate::window::ghost::{Alignment, Ghost, players_slot};
 use crate::window::{self, ScreenshotFlag, WindowFlags};
 use anyhow::{Context, Result};
 use rewheel_core::drivers::Driver;
@@ -16,9 +18,10 @@ use std::path::PathBuf;
 #[command(after_help = "\
 Examples:
   rewheel drive                               race the AI on the built-in circuit; H lists the keys
-  rewheel drive race.toml --record lap.rwr    record from the start, as a leaderboard needs")]
+  rewheel drive race.toml --record lap.rwr    record from the start, as a leaderboard needs
+  rewheel drive race.toml --ghost lap.rwr     race against that lap")]
 pub(crate) struct Args {
-    /// The scenario, a .toml file [default: the built-in circuit]
+    /// The scenario, a .toml file or a built-in name [default: the built-in circuit, or a game's first]
     scenario: Option<PathBuf>,
     /// The car to drive [default: the first whose driver is "player", or else the last that has an engine]
     #[arg(long, value_name = "N")]
@@ -26,6 +29,11 @@ pub(crate) struct Args {
     /// Record from the start until the race ends, or until R, P, Enter or Esc
     #[arg(long, value_name = "F.rwr", conflicts_with = "screenshot")]
     record: Option<PathBuf>,
+    /// Race against the player's car of this recording; can be repeated
+    #[arg(long, value_name = "F.rwr")]
+    ghost: Vec<PathBuf>,
+    #[command(flatten)]
+    content: ContentFlag,
     /// Where the clips that R records are saved
     #[arg(long, value_name = "DIR", default_value = "clips")]
     clips: PathBuf,
@@ -36,8 +44,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
-    let scenario =
-        args.scenario.map_or_else(|| Ok(Scenario::demo_in(Edition::NEWEST)), |path| load_scenario(&path, console))?;
+    let own = console.program.has_own_scenarios().then(|| console.program.scenario_names().remove(0).into());
+    let path = args.scenario.or(own);
+    let scenario = path.map_or_else(|| Ok(Scenario::demo_in(Edition::NEWEST)), |path| load_scenario(&path, console))?;
     let world = scenario.world()?;
     let drivable: Vec<usize> =
         world.cars().filter(|car| car.def().is_powered()).map(|car| car.id().slot.into()).collect();
@@ -49,9 +58,19 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     };
     let player =
         *player.with_context(|| format!("there is no such car to drive; those with an engine are {drivable:?}"))?;
+    let mut recordings = Recordings::new(&args.content, console)?;
+    let mut ghosts = Vec::new();
+    for path in &args.ghost {
+        let clip = recordings.clip(path, console)?;
+        check_level(&clip, path, &scenario.definitions, "the scenario", console);
+        let alignment = Alignment { own_tick: clip.summary().first_tick, main_tick: 0 };
+        ghosts.push(Ghost::new(load_playback(&clip, path, console)?, players_slot(clip.summary()), alignment));
+    }
     window::check_display()?;
-    check_outputs(args.record.as_slice(), &scenario.sources)?;
+    let inputs = [&scenario.sources[..], &recordings.inputs].concat();
+    check_outputs(args.record.as_slice(), &inputs)?;
     let record = args.record.map(|path| Output::create(&path, console)).transpose()?;
-    let screenshot = args.screenshot.open(&scenario.sources, console)?;
-    window::open(&args.window, screenshot, Drive::new(scenario, player, args.clips, record)?, console)
+    let screenshot = args.screenshot.open(&inputs, console)?;
+    let drive = Drive::new(scenario, player, args.clips, record, ghosts, console)?;
+    window::open(&args.window, screenshot, drive, console)
 }

@@ -65,5 +65,6 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let session = Session::join(transport, &identity, settings, &target.to_string())?;
     args.peer.check_display()?;
     console.note(format_args!("Joining {target}"));
-    args.peer.play(session, console)
+    let invitation = format!("{} join {} --key {}", console.program_name, args.address, args.key);
+    args.peer.play(session, None, invitation, console)
 }

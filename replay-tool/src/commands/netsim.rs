@@ -87,6 +87,11 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     check_outputs(&outputs, &scenario.sources)?;
     let tick_rate = f64::from(scenario.definitions.content().tick_rate);
     let at_tick = |&(peer, second): &(usize, f64)| (peer, (second * tick_rate).round() as u32);
+    let length = f64::from(scenario.ticks) / tick_rate;
+    let is_too_late = |fault: &&(usize, f64)| at_tick(fault).1 >= scenario.ticks;
+    if let Some((peer, second)) = args.drop.iter().chain(&args.desync).find(is_too_late) {
+        bail!("{peer}@{second} would never happen, since the scenario ends at {length} s; give an earlier time");
+    }
     let plan = Plan {
         peers,
         conditions: Conditions::new(args.latency_ms, args.jitter_ms, args.loss),

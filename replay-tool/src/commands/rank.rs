@@ -28,9 +28,9 @@ pub(crate) struct Args {
     /// The event: a scenario or baked content that decides the content, the start and the rules
     #[arg(long, value_name = "EVENT")]
     against: PathBuf,
-    /// The time that decides
-    #[arg(long, value_enum, default_value_t = By::Time)]
-    by: By,
+    /// What decides [default: time in a race, and otherwise score]
+    #[arg(long, value_enum)]
+    by: Option<By>,
     /// Rank only the car in this slot [default: every car that a player drives]
     #[arg(long, value_name = "N")]
     car: Option<u16>,
@@ -51,6 +51,8 @@ enum By {
     /// The fastest lap of each run
     #[value(alias = "lap")]
     BestLap,
+    /// The score in the result that the game's components give
+    Score,
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
@@ -59,9 +61,19 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     }
     let trusted = args.signers.keys()?;
     let (rulebook, _) = load_rulebook(&args.against, console)?;
-    if rulebook.definitions().content().course.is_none() {
-        bail!("{} has no race, so there is nothing to rank; give it a [track] or a [course]", FileName(&args.against));
-    }
+    let content = rulebook.definitions().content();
+    let by = match args.by {
+        None if content.course.is_none() && !content.components.is_empty() => RankBy::Score,
+        Some(By::Score) => RankBy::Score,
+        _ if content.course.is_none() => {
+            bail!(
+                "{} has no race, so there is nothing to rank; give it a [track] or a [course]",
+                FileName(&args.against)
+            )
+        }
+        Some(By::BestLap) => RankBy::BestLap,
+        Some(By::Time) | None => RankBy::TotalTime,
+    };
     let mut board = Leaderboard::new(args.batch.verifier(console), rulebook).trusting(trusted);
     if let Some(slot) = args.car {
         board = board.only_car(slot);
@@ -75,10 +87,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     board.add_files(&paths, args.batch.jobs(Some(paths.len())), |steps| bar.inc(steps));
     drop(bar);
 
-    let ranking = board.ranking(match args.by {
-        By::Time => RankBy::TotalTime,
-        By::BestLap => RankBy::BestLap,
-    });
+    let ranking = board.ranking(by);
     if args.csv {
         console.print(ranking.to_csv().trim_end_matches('\n'))?;
     } else {
@@ -91,6 +100,13 @@ fn table(ranking: &Ranking) -> String {
     let mut lines = Vec::new();
     if ranking.ranked.is_empty() {
         lines.push("No run is ranked.".to_owned());
+    } else if ranking.by == RankBy::Score {
+        lines.push(format!("place      score  {:12}  file", "side"));
+        lines.extend(ranking.ranked.iter().map(|run| {
+            let score = run.score.unwrap_or_default().to_string();
+            let side = one_line(run.side.as_deref().unwrap_or_default());
+            format!("{:>5} {score:>10}  {side:12}  {}{}", run.place, FileName(&run.file), signed(run))
+        }));
     } else {
         let models = ranking.ranked.iter().map(|run| one_line(&run.model).chars().count());
         let width = models.fold("model".len(), usize::max).min(WIDEST_COLUMN);
@@ -106,7 +122,6 @@ fn table(ranking: &Ranking) -> String {
 
 fn row(run: &RankedRun, winner: &RankedRun, model_width: usize) -> String {
     let gap = if run.place == 1 { String::new() } else { format!("+{:.3}", (run.time - winner.time).to_f64()) };
-    let signer = run.signer.as_ref().map(|it| format!("  signed {:?} ({:.8})", it.name, it.key.to_string()));
     format!(
         "{:>5} {:>10.3} {:>10.3} {gap:>9} {:>4}  {:model_width$}  {}{}",
         run.place,
@@ -115,8 +130,12 @@ fn row(run: &RankedRun, winner: &RankedRun, model_width: usize) -> String {
         run.car,
         one_line(&run.model),
         FileName(&run.file),
-        signer.unwrap_or_default(),
+        signed(run),
     )
+}
+
+fn signed(run: &RankedRun) -> String {
+    run.signer.as_ref().map(|it| format!("  signed {:?} ({:.8})", it.name, it.key.to_string())).unwrap_or_default()
 }
 
 /// Says on stderr what was done and which flags would let more in, and gives the exit status.
@@ -133,7 +152,7 @@ fn summarise(ranking: &Ranking, files: usize, console: &Console) -> Status {
     }
     if ranking.left_out.iter().any(|it| it.why == Exclusion::UntrustedRoster) {
         console
-            .note("A match with cars that were taken over or picked needs its signers' keys: --signer or --signers.");
+            .note("A match with cars that were taken over or picked, or a drawn seed, needs its signers' keys: --signer or --signers.");
     }
     let ranked = counted(ranking.ranked.len(), "run");
     console.note(format_args!("{}: {ranked} ranked, {} left out", counted(files, "file"), ranking.left_out.len()));

@@ -6,7 +6,7 @@ use crate::Status;
 use crate::console::{Console, counted, one_line};
 use crate::files::load_rulebook;
 use crate::limits::flag_of;
-use crate::outcome::standings;
+use crate::outcome::{scores, standings};
 use anyhow::Result;
 use indicatif::ProgressStyle;
 use rewheel_core::replay::{FileName, InputStatistics, MatchReport, Member, Report, Verdict, verify_files};
@@ -111,6 +111,7 @@ fn show(path: &Path, report: &Report, args: &Args, console: &Console) -> Result<
             text += &format!("\n  it begins with a saved state at tick {tick}, which is taken on trust");
         }
         text += &standings(&report.cars);
+        text += &scores(report.result.as_ref());
         text.extend(report.peers.iter().map(peers));
         text.extend(report.inputs.iter().filter(|_| args.inputs).map(driving));
         text
@@ -135,7 +136,7 @@ fn peers(report: &MatchReport) -> String {
             text += &format!("\n    {what}: {}", cars.join(", "));
         }
     }
-    text
+    text + if report.drawn_seed { "\n    the peers drew the seed" } else { "" }
 }
 
 pub(super) fn describe_member(Member { key, name, cars }: &Member) -> String {

@@ -4,11 +4,13 @@ use crate::Status;
 use crate::console::Console;
 use crate::files::{ContentFlag, Recordings, in_file};
 use crate::logs::{Window, seconds};
-use crate::window::replay::{Alignment, Opening, Replay, shown_slot};
+use crate::window::ghost::{Alignment, Ghost, players_slot};
+use crate::window::replay::{Opening, Replay};
 use crate::window::{self, ScreenshotFlag, WindowFlags};
 use anyhow::Result;
-use rewheel_core::replay::{FileName, Playback};
+use rewheel_core::replay::{Clip, FileName, Playback};
 use rewheel_core::view::CameraMode;
+use rewheel_core::world::Definitions;
 use std::path::{Path, PathBuf};
 
 /// Watch recordings in a window
@@ -25,9 +27,9 @@ pub(crate) struct Args {
     /// Begin at this time, in seconds
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     from: Option<f64>,
-    /// The car to follow
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    car: usize,
+    /// The car to follow, and to show of each ghost [default: the player's]
+    #[arg(long, value_name = "N")]
+    car: Option<usize>,
     /// Where to follow it from
     #[arg(long, value_enum, default_value_t = Camera::Chase)]
     camera: Camera,
@@ -64,23 +66,12 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let clips: Vec<_> = args.recordings.iter().map(|path| recordings.clip(path, console)).collect::<Result<_>>()?;
     let first = *Window::starting_at(args.from).ticks(clips[0].summary())?.start();
     for (ghost, path) in clips.iter().zip(&args.recordings).skip(1) {
-        if !ghost.is_on_level_of(clips[0].definitions()) {
-            console.warn(format_args!(
-                "{} was recorded on another level than {}, so its ghost may drive through walls and air",
-                FileName(path),
-                FileName(&args.recordings[0])
-            ));
-        }
+        check_level(ghost, path, clips[0].definitions(), FileName(&args.recordings[0]), console);
     }
     window::check_display()?;
     let screenshot = args.screenshot.open(&recordings.inputs, console)?;
-    let mut playbacks = Vec::new();
-    for (clip, path) in clips.iter().zip(&args.recordings) {
-        let bar = console.progress("loading", (clip.summary().last_tick - clip.summary().first_tick).into());
-        playbacks.push(
-            Playback::load_with_progress(clip, &mut |done, _| bar.set_position(done.into())).map_err(in_file(path))?,
-        );
-    }
+    let playbacks = clips.iter().zip(&args.recordings).map(|(clip, path)| load_playback(clip, path, console));
+    let mut playbacks = playbacks.collect::<Result<Vec<_>>>()?;
     let camera = (0..args.camera as u8).fold(CameraMode::Chase, |mode, _| mode.next());
     let mut playback = playbacks.remove(0);
     let start_line = match args.align {
@@ -95,15 +86,43 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         let at_start_line = start_line.and_then(|main_tick| {
             Some(Alignment { own_tick: start_line_tick(&mut ghost, args.car, path, console)?, main_tick })
         });
-        ghosts.push((ghost, at_start_line.unwrap_or(first_ticks)));
+        let slot = shown_slot(&ghost, args.car);
+        ghosts.push(Ghost::new(ghost, slot, at_start_line.unwrap_or(first_ticks)));
     }
-    let replay = Replay::new(playback, ghosts, Opening { tick: first, car: args.car, camera });
+    let car = args.car.unwrap_or(players_slot(playback.summary()));
+    let replay = Replay::new(playback, ghosts, Opening { tick: first, car, camera });
     window::open(&args.window, screenshot, replay, console)
 }
 
+pub(super) fn load_playback(clip: &Clip, path: &Path, console: &Console) -> Result<Playback> {
+    let bar = console.progress("loading", (clip.summary().last_tick - clip.summary().first_tick).into());
+    Playback::load_with_progress(clip, &mut |done, _| bar.set_position(done.into())).map_err(in_file(path))
+}
+
+/// Warns if a ghost was recorded on another level than that of `main`, which has these definitions.
+pub(super) fn check_level(
+    ghost: &Clip,
+    path: &Path,
+    definitions: &Definitions,
+    main: impl std::fmt::Display,
+    console: &Console,
+) {
+    if !ghost.is_on_level_of(definitions) {
+        let path = FileName(path);
+        console.warn(format_args!(
+            "{path} was recorded on another level than {main}, so its ghost may drive through walls and air"
+        ));
+    }
+}
+
+/// The car to show of a recording: the one that was asked for if it has that, or else the player's.
+fn shown_slot(playback: &Playback, asked_for: Option<usize>) -> usize {
+    asked_for.filter(|&slot| playback.world().car(slot).is_some()).unwrap_or(players_slot(playback.summary()))
+}
+
 /// When the car that is shown of a recording crosses the start line. It warns if that is never.
-fn start_line_tick(playback: &mut Playback, watched: usize, path: &Path, console: &Console) -> Option<u32> {
-    let slot = shown_slot(playback.world(), watched);
+fn start_line_tick(playback: &mut Playback, watched: Option<usize>, path: &Path, console: &Console) -> Option<u32> {
+    let slot = shown_slot(playback, watched);
     let tick = playback.start_line_tick(slot);
     if tick.is_none() {
         console.warn(format_args!(

@@ -1,15 +1,13 @@
 //! A lobby in the terminal: lines typed on stdin, and the list of peers on stderr whenever it changes.
 
+use super::LivePeer;
+use super::orders::{HELP, catalogue, catalogue_line, own_entry};
 use super::terminal::{Autopilot, Cockpit};
 use crate::console::{Console, one_line};
-use anyhow::{Context, Result, bail};
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::World;
-use rewheel_net::{LobbyEntry, Phase, Player, Seat, Session, Setup};
+use rewheel_net::{LobbyEntry, Phase, Player, Seat, Setup};
 use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
-
-const HELP: &str =
-    "Type `name NAME`, `car CAR`, `ready`, `wait` or `quit`. In the race, the scenario's driver steers for you.";
 
 pub(super) struct TextLobby {
     lines: Receiver<String>,
@@ -28,81 +26,50 @@ impl TextLobby {
     }
 }
 
-pub(crate) fn own_entry(session: &Session) -> Option<LobbyEntry> {
-    session.lobby().into_iter().find(|entry| entry.peer == session.key())
-}
-
-/// The cars that can be picked, by model.
-fn catalogue(setup: &Setup) -> impl Iterator<Item = (u16, &str)> {
-    let cars = (0..).zip(&setup.definitions.content().cars);
-    cars.filter(|&(model, _)| setup.may_pick(model)).map(|(model, car)| (model, car.name.as_str()))
-}
-
-fn catalogue_line(setup: &Setup) -> String {
-    catalogue(setup).map(|(model, name)| format!("{model} {}", one_line(name))).collect::<Vec<_>>().join(", ")
-}
-
-fn own_player(session: &Session) -> Result<Player> {
-    own_entry(session).and_then(|entry| entry.players.into_iter().next()).context("a spectator has no name or car")
-}
-
-/// Picks a car by its name or number.
-pub(crate) fn pick_car(car: &str, session: &mut Session) -> Result<()> {
-    let mut player = own_player(session)?;
-    let setup = session.setup().context("the cars have not arrived yet")?;
-    let picked = catalogue(setup).find(|&(model, name)| name.eq_ignore_ascii_case(car) || car.parse() == Ok(model));
-    player.model =
-        Some(picked.with_context(|| format!("there is no such car; pick from {}", catalogue_line(setup)))?.0);
-    Ok(session.set_players(vec![player])?)
-}
-
-fn run_typed_line(line: &str, session: &mut Session) -> Result<()> {
-    let (verb, rest) = line.split_once(' ').map_or((line, ""), |(verb, rest)| (verb, rest.trim()));
-    match verb {
-        "" => {}
-        "ready" | "wait" => session.set_ready(verb == "ready"),
-        "quit" => session.leave(),
-        "name" => {
-            let mut player = own_player(session)?;
-            player.name = rest.to_owned();
-            session.set_players(vec![player])?;
-        }
-        "car" => pick_car(rest, session)?,
-        _ => bail!("{HELP}"),
+/// Who plays on a peer, with their cars and their picks of the game's `choices`.
+pub(crate) fn players_of(entry: &LobbyEntry, setup: &Setup, choices: &[String]) -> String {
+    let describe = |player: &Player| {
+        let car = catalogue(setup).find(|&(model, _)| Some(model) == player.model);
+        let car = car.map(|(_, car)| format!(" in the {}", one_line(car))).unwrap_or_default();
+        let choice = player.data.first().and_then(|&index| choices.get(usize::from(index)));
+        format!("{}{car}{}", player.name, choice.map(|choice| format!(", {choice}")).unwrap_or_default())
+    };
+    match &entry.players[..] {
+        [] => format!("a spectator, {:.8}", entry.peer.to_string()),
+        players => players.iter().map(describe).collect::<Vec<_>>().join(" & "),
     }
-    Ok(())
 }
 
-pub(crate) fn listing(session: &Session, setup: &Setup) -> String {
-    let with_car = |player: &Player| match catalogue(setup).find(|&(model, _)| Some(model) == player.model) {
-        Some((_, car)) => format!("{} in the {}", player.name, one_line(car)),
-        None => player.name.clone(),
-    };
+/// How far a peer is from the next round.
+pub(crate) fn state_of(entry: &LobbyEntry) -> String {
+    let readiness = if entry.ready { "ready" } else { "not ready" };
+    match entry.loading {
+        Some(percent) => format!("loading {}%", percent / 10 * 10),
+        None if entry.players.is_empty() => "watching".into(),
+        None if entry.in_touch => readiness.into(),
+        None => format!("{readiness}, connecting"),
+    }
+}
+
+fn listing(peer: &LivePeer, setup: &Setup) -> String {
     let line = |entry: &LobbyEntry| {
-        let you = if entry.peer == session.key() { " (you)" } else { "" };
-        if entry.players.is_empty() {
-            return format!("\n  a spectator{you}");
-        }
-        let names: Vec<_> = entry.players.iter().map(with_car).collect();
-        let state = if entry.ready { "ready" } else { "not ready" };
-        format!("\n  {}{you}: {state}{}", names.join(" & "), if entry.in_touch { "" } else { ", connecting" })
+        let you = if entry.peer == peer.session.key() { " (you)" } else { "" };
+        let host = if entry.is_host { ", the host" } else { "" };
+        format!("\n  {}{you}: {}{host}", players_of(entry, setup, &peer.choices), state_of(entry))
     };
-    format!("lobby:{}", session.lobby().iter().map(line).collect::<String>())
+    format!("lobby: {}{}", setup.description, peer.session.lobby().iter().map(line).collect::<String>())
 }
 
 impl Cockpit for TextLobby {
-    fn attend(&mut self, session: &mut Session, console: &Console) {
-        self.autopilot.prepare(session);
-        let (Some(setup), is_in_lobby) = (session.setup(), session.phase() == Phase::Lobby) else { return };
+    fn attend(&mut self, peer: &mut LivePeer, console: &Console) {
+        self.autopilot.prepare(&peer.session);
+        let (Some(setup), is_in_lobby) = (peer.session.setup(), peer.session.phase() == Phase::Lobby) else { return };
         if !std::mem::replace(&mut self.has_greeted, true) {
-            console.note(format_args!(
-                "{HELP}\nCars: {}. The first race starts when {} are there and all are ready.",
-                catalogue_line(setup),
-                crate::console::counted(setup.players, "player")
-            ));
+            console.note(format_args!("{HELP}\nIn a round, the scenario's driver steers for you."));
+            console.note(format_args!("Cars: {}.", catalogue_line(setup)));
         }
         if is_in_lobby {
-            let listing = listing(session, setup);
+            let listing = listing(peer, setup);
             if listing != self.shown {
                 console.note(&listing);
             }
@@ -111,11 +78,13 @@ impl Cockpit for TextLobby {
             self.shown.clear();
         }
         match self.lines.try_recv() {
-            Ok(line) => run_typed_line(line.trim(), session).unwrap_or_else(|error| console.note(error)),
+            Ok(line) => peer.run_order(line.trim()).unwrap_or_else(|error| console.note(format_args!("{error:#}"))),
             // With nobody at the keyboard, a player who is not ready never will be.
-            Err(TryRecvError::Disconnected) if is_in_lobby && own_entry(session).is_some_and(|own| !own.ready) => {
+            Err(TryRecvError::Disconnected)
+                if is_in_lobby && own_entry(&peer.session).is_some_and(|own| !own.ready) =>
+            {
                 console.note("stdin has ended, so this peer leaves; --headless plays without a lobby");
-                session.leave();
+                peer.session.leave();
             }
             Err(_) => {}
         }

@@ -9,7 +9,7 @@ use rewheel_core::math::Vec3;
 use rewheel_core::replay::Limits;
 use rewheel_core::world::Command;
 use rewheel_net::sim::{Conditions, Peer, Simulation};
-use rewheel_net::{Notice, Phase, Settings};
+use rewheel_net::{Notice, Phase, Settings, Setup};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
@@ -34,7 +34,7 @@ pub(crate) struct Plan {
 #[derive(Serialize)]
 pub(crate) struct Summary {
     pub desyncs: usize,
-    /// Whether all peers that were not dropped finished, on the same tick and checksum.
+    /// Whether any peer stayed, and all that did finished on the same tick and checksum.
     pub agreed: bool,
     pub peers: Vec<PeerSummary>,
 }
@@ -111,11 +111,13 @@ impl Plan {
             simulation.peers().iter().zip(meters).map(|(peer, meter)| PeerSummary::of(peer, meter)).collect();
         let ends: Vec<_> =
             peers.iter().filter(|peer| !peer.dropped).map(|peer| (peer.ticks, &peer.checksum, &peer.failure)).collect();
-        Ok(Summary { desyncs, agreed: ends.iter().all(|end| *end == ends[0] && end.2.is_none()), peers })
+        let agreed = !ends.is_empty() && ends.iter().all(|end| *end == ends[0] && end.2.is_none());
+        Ok(Summary { desyncs, agreed, peers })
     }
 
     fn open(&self, scenario: &Scenario) -> Result<Simulation> {
-        let setup = super::setup_of(scenario, self.peers);
+        let mut setup = Setup::from(scenario);
+        setup.players = self.peers;
         let seats = setup.seats();
         if seats.len() < self.peers {
             bail!("{} peers need as many cars with an engine, and the scenario has {}", self.peers, seats.len());
@@ -167,6 +169,11 @@ impl Plan {
                 );
             }
         }
+        let undropped = self.drops.iter().filter(|(peer, _)| !simulation.peers()[*peer].is_killed);
+        if let Some((peer, tick)) = undropped.chain(&desync).next() {
+            let last = simulation.peers()[*peer].confirmed_tick;
+            bail!("peer {peer} ended at tick {last}, before its fault at tick {tick}; give an earlier time");
+        }
         Ok(meters)
     }
 }
@@ -214,7 +221,11 @@ impl Display for Summary {
                 None => writeln!(f)?,
             }
         }
-        let verdict = if self.agreed { "the peers that stayed agree" } else { "the peers ended differently" };
+        let verdict = match self.agreed {
+            true => "the peers that stayed agree",
+            false if self.peers.iter().all(|peer| peer.dropped) => "no peer stayed to the end",
+            false => "the peers ended differently",
+        };
         write!(f, "{}; {verdict}", crate::console::counted(self.desyncs, "desync"))
     }
 }

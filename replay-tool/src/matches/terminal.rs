@@ -2,6 +2,8 @@
 
 use super::live::LivePeer;
 use super::lobby::TextLobby;
+use super::orders::data_of_choice;
+use super::playlist::Playlist;
 use crate::Status;
 use crate::console::Console;
 use anyhow::{Context, Result, anyhow, bail};
@@ -27,13 +29,16 @@ pub(crate) struct PeerFlags {
     /// The car to race, by its name in the lobby; also when joining a race under way
     #[arg(long)]
     pub car: Option<String>,
+    /// One of the game's choices in the lobby, such as a team
+    #[arg(long, value_name = "CHOICE")]
+    pick: Option<String>,
     /// Ticks between reading an input and applying it; each is a tick less to roll back
     #[arg(long, value_name = "TICKS", default_value_t = 2, value_parser = super::input_delay_parser())]
     input_delay: u32,
     /// Seconds after which a silent peer is declared gone
     #[arg(long, value_name = "S", default_value_t = 2.0)]
     silence: f64,
-    /// Skip the lobby, let the scenario's driver play one race, and exit
+    /// Skip the lobby, let the scenario's driver play one round or the host's cup, and exit
     #[arg(long)]
     pub headless: bool,
     /// Use a lobby in the terminal instead of a window; the scenario's driver plays
@@ -42,7 +47,7 @@ pub(crate) struct PeerFlags {
     #[cfg(feature = "window")]
     #[command(flatten)]
     window: crate::window::WindowFlags,
-    /// Write a recording; later races go to F-2.rwr and so on
+    /// Write a recording; later rounds go to F-2.rwr and so on
     #[arg(long, value_name = "F.rwr")]
     pub record: Option<PathBuf>,
     /// Keep this peer's key pair in a file, made if it is missing, to sign as the same player and get the same car back
@@ -53,7 +58,7 @@ pub(crate) struct PeerFlags {
 /// The local player's end of a session.
 pub(super) trait Cockpit {
     /// Called before each frame, to get ready, pick cars or leave.
-    fn attend(&mut self, session: &mut Session, console: &Console);
+    fn attend(&mut self, peer: &mut LivePeer, console: &Console);
 
     /// A local player's input for the next tick.
     fn input(&mut self, world: &World, seat: Seat) -> Input;
@@ -64,7 +69,7 @@ pub(super) trait Cockpit {
 pub(super) struct Autopilot(Option<Drivers>);
 
 impl Autopilot {
-    /// Starts the drivers afresh between races.
+    /// Starts the drivers afresh between rounds.
     pub fn prepare(&mut self, session: &Session) {
         if self.0.is_none() || session.phase() == Phase::Lobby {
             self.0 = session.setup().map(|setup| setup.drivers.clone());
@@ -72,15 +77,15 @@ impl Autopilot {
     }
 }
 
-/// By itself it is `--headless`: one race, with no questions.
+/// By itself it is `--headless`: it plays, with no questions.
 impl Cockpit for Autopilot {
-    fn attend(&mut self, session: &mut Session, _: &Console) {
+    fn attend(&mut self, LivePeer { session, .. }: &mut LivePeer, _: &Console) {
         self.prepare(session);
-        session.set_ready(session.phase() == Phase::Lobby);
+        session.set_ready(session.phase() == Phase::Lobby || session.is_sitting_out());
     }
 
     fn input(&mut self, world: &World, seat: Seat) -> Input {
-        self.0.as_mut().and_then(|drivers| drivers.input(seat.car, world)).unwrap_or_default()
+        self.0.as_mut().and_then(|drivers| drivers.input(seat.number, world)).unwrap_or_default()
     }
 }
 
@@ -92,6 +97,9 @@ impl PeerFlags {
         (settings.input_delay, settings.game) = (self.input_delay, console.game.clone());
         settings.silence =
             Duration::try_from_secs_f64(self.silence).map_err(|_| anyhow!("--silence must be a number of seconds"))?;
+        if let (Some(choice), Some(player)) = (&self.pick, settings.players.first_mut()) {
+            player.data = data_of_choice(choice, &console.program.presentation.choices()).context("--pick")?;
+        }
         Ok(settings)
     }
 
@@ -120,18 +128,26 @@ impl PeerFlags {
         Ok(())
     }
 
-    /// Runs a session until it ends.
-    pub fn play(&self, session: Session, console: &Console) -> Result<Status> {
-        let mut peer = LivePeer::new(session, self, console)?;
+    /// Runs a session until it ends. `invitation` is what a friend types to join it.
+    #[cfg_attr(not(feature = "window"), expect(unused_variables, reason = "only the window shows the invitation"))]
+    pub fn play(
+        &self,
+        session: Session,
+        playlist: Option<Playlist>,
+        invitation: String,
+        console: &Console,
+    ) -> Result<Status> {
+        let mut peer = LivePeer::new(session, playlist, self, console)?;
         #[cfg(feature = "window")]
         if self.wants_a_window() {
-            return crate::window::open(&self.window, None, crate::window::race::Race::new(peer), console);
+            let online = crate::window::online::Online::new(peer, invitation, console);
+            return crate::window::open(&self.window, None, online, console);
         }
         let mut cockpit: Box<dyn Cockpit> =
             if self.headless { Box::new(Autopilot::default()) } else { Box::new(TextLobby::open()) };
         let mut next_frame = Instant::now();
         loop {
-            cockpit.attend(&mut peer.session, console);
+            cockpit.attend(&mut peer, console);
             if let Some(status) = peer.run_frame(console, |world, seat| cockpit.input(world, seat), |_| {})? {
                 return Ok(status);
             }

@@ -1,10 +1,12 @@
 //! The keyboard as a car's controls. The car's preset smooths its steps, inside the simulation.
 
+use super::keyboard::Keyboard;
+use crate::presentation::{GameKey, Key};
 use macroquad::prelude::*;
 use rewheel_core::vehicle::{Buttons, Input};
 use rewheel_core::world::{Behavior, Car, Command, World};
 
-pub(super) const KEYS: &[[&str; 2]] = &[
+const KEYS: &[[&str; 2]] = &[
     ["Arrows, WASD", "drive; brake again to reverse"],
     ["Space", "handbrake"],
     ["Shift", "nitrous"],
@@ -28,20 +30,52 @@ const BUTTONS: [(KeyCode, Buttons); 9] = [
     (KeyCode::T, Buttons::HITCH),
 ];
 
+/// A game's key as it is listed, and its places.
+fn spelt_out(key: Key) -> (&'static str, &'static [KeyCode]) {
+    match key {
+        Key::Space => ("Space", &[KeyCode::Space]),
+        Key::Shift => ("Shift", &[KeyCode::LeftShift, KeyCode::RightShift]),
+        Key::Control => ("Ctrl", &[KeyCode::LeftControl, KeyCode::RightControl]),
+        Key::Q => ("Q", &[KeyCode::Q]),
+        Key::E => ("E", &[KeyCode::E]),
+        Key::F => ("F", &[KeyCode::F]),
+        Key::X => ("X", &[KeyCode::X]),
+        Key::Z => ("Z", &[KeyCode::Z]),
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Controls {
+    game_keys: Vec<GameKey>,
     held: Input,
     /// A frame may have no tick, so a tap waits here for the next.
-    tapped: Buttons,
+    tapped: Input,
     reversing: super::reversing::Reversing,
     #[cfg(feature = "gamepad")]
     gamepads: super::gamepad::Gamepads,
 }
 
 impl Controls {
+    pub fn new(game_keys: Vec<GameKey>) -> Self {
+        Self { game_keys, ..Self::default() }
+    }
+
+    /// The keys with what they do: the game's, and those of the car's that it leaves.
+    pub fn keys(&self) -> Vec<[&str; 2]> {
+        let games: Vec<[&str; 2]> = self.game_keys.iter().map(|it| [spelt_out(it.key).0, &it.does]).collect();
+        let is_left = |[keys, _]: &[&str; 2]| keys.split(", ").any(|key| games.iter().all(|[taken, _]| *taken != key));
+        KEYS[..1]
+            .iter()
+            .copied()
+            .chain(games.iter().copied())
+            .chain(KEYS[1..].iter().copied().filter(is_left))
+            .collect()
+    }
+
     /// Reads the devices, once a frame.
-    pub fn read(&mut self) {
-        let is_held = |keys: &[KeyCode]| keys.iter().any(|&key| is_key_down(key) || is_key_pressed(key));
+    pub fn read(&mut self, keyboard: &Keyboard) {
+        let is_the_cars = |key: &KeyCode| self.game_keys.iter().all(|game| !spelt_out(game.key).1.contains(key));
+        let is_held = |keys: &[KeyCode]| keys.iter().filter(|key| is_the_cars(key)).any(|&key| keyboard.is_held(key));
         let pedal = |keys| u8::MAX * u8::from(is_held(keys));
         let [left, right] = [[KeyCode::Left, KeyCode::A], [KeyCode::Right, KeyCode::D]].map(|keys| is_held(&keys));
         self.held = Input {
@@ -52,31 +86,50 @@ impl Controls {
             nitrous: pedal(&[KeyCode::LeftShift, KeyCode::RightShift]),
             ..Input::default()
         };
-        BUTTONS.iter().filter(|(key, _)| is_key_pressed(*key)).for_each(|&(_, button)| self.tapped |= button);
+        for &(_, button) in BUTTONS.iter().filter(|(key, _)| is_the_cars(key) && keyboard.is_pressed(*key)) {
+            self.tapped.buttons |= button;
+        }
+        let bytes = self.held.custom.len();
+        for game in self.game_keys.iter().filter(|game| game.byte < bytes) {
+            let (_, places) = spelt_out(game.key);
+            self.held.custom[game.byte] |= u8::from(places.iter().any(|&key| keyboard.is_held(key)));
+            self.tapped.custom[game.byte] |= u8::from(places.iter().any(|&key| keyboard.is_pressed(key)));
+        }
         #[cfg(feature = "gamepad")]
         self.gamepads.add_to(&mut self.held);
     }
 
     /// The input for the next tick.
     pub fn take(&mut self, car: Option<Car<'_>>) -> Input {
-        let input = Input { buttons: self.held.buttons | std::mem::take(&mut self.tapped), ..self.held };
+        let tapped = std::mem::take(&mut self.tapped);
+        let custom = std::array::from_fn(|byte| self.held.custom[byte] | tapped.custom[byte]);
+        let input = Input { buttons: self.held.buttons | tapped.buttons, custom, ..self.held };
         car.map_or(input, |car| self.reversing.apply(input, car))
     }
 }
 
-/// The model after `model` that `may_pick` accepts.
-pub(super) fn next_model(models: usize, model: u16, may_pick: impl Fn(u16) -> bool) -> Option<u16> {
-    (1..=models).map(|step| ((usize::from(model) + step) % models) as u16).find(|&model| may_pick(model))
+/// The other indices below `count`, beginning after `present`.
+pub(super) fn others(count: usize, present: usize) -> impl Iterator<Item = usize> {
+    (1..count).map(move |step| (present + step) % count)
 }
 
-/// The command that this frame's keys give for the player's car.
-pub(super) fn command(world: &World, car: Car<'_>, may_pick: impl Fn(u16) -> bool) -> Option<Command> {
+/// The command that this frame's keys give for the player's car: the next model or preset that `allows` accepts. If it
+/// accepts none, this is what to tell the player.
+pub(super) fn command(
+    keyboard: &Keyboard,
+    world: &World,
+    car: Car<'_>,
+    allows: impl Fn(&Command) -> bool,
+) -> Option<Result<Command, &'static str>> {
     let content = world.definitions().content();
-    if is_key_pressed(KeyCode::V) {
-        let model = next_model(content.cars.len(), car.model(), may_pick)?;
-        return (model != car.model()).then(|| Command::ChangeCar { car: car.id(), model });
+    if keyboard.is_pressed(KeyCode::V) {
+        let models = others(content.cars.len(), car.model().into()).filter(|&model| content.cars[model].is_powered());
+        let mut commands = models.map(|model| Command::ChangeCar { car: car.id(), model: model as u16 });
+        return Some(commands.find(allows).ok_or("The rules offer no other car now"));
     }
-    let preset = if let Behavior::Own(preset) = car.behavior() { preset } else { world.preset() };
-    let behavior = Behavior::Own(((usize::from(preset) + 1) % content.presets.len()) as u8);
-    is_key_pressed(KeyCode::B).then(|| Command::SetBehavior { car: car.id(), behavior })
+    let present = if let Behavior::Own(preset) = car.behavior() { preset } else { world.preset() };
+    let presets = others(content.presets.len(), present.into());
+    let mut commands =
+        presets.map(|preset| Command::SetBehavior { car: car.id(), behavior: Behavior::Own(preset as u8) });
+    keyboard.is_pressed(KeyCode::B).then(|| commands.find(allows).ok_or("The rules offer no other preset"))
 }

@@ -1,7 +1,8 @@
 //! `rewheel drive`: one player against the scenario's drivers.
 
 use super::controls::{self, Controls};
-use super::{Mode, Screen, screen};
+use super::ghost::{Ghost, PLAYER_KEY};
+use super::{Mode, Screen, hud, screen};
 use crate::Status;
 use crate::console::Console;
 use crate::files::Output;
@@ -12,13 +13,15 @@ use rewheel_core::import::Scenario;
 use rewheel_core::replay::{self, ClipLibrary, Header, Opponents, Recorder};
 use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
+use rewheel_core::world::{Command, Holder, Request};
 use std::path::PathBuf;
 
 const KEYS: &[[&str; 2]] =
-    &[["R", "record, or stop and save"], ["P", "replay the last clip"], ["Enter", "start again"]];
+    &[["O", "pause"], ["R", "record, or stop and save"], ["P", "replay the last clip"], ["Enter", "start again"]];
 
 pub(crate) struct Drive {
     scenario: Scenario,
+    /// The player's seat; in a world without seats, the slot of their car.
     player: usize,
     runner: Runner,
     recorder: Recorder,
@@ -28,21 +31,44 @@ pub(crate) struct Drive {
     clips: PathBuf,
     /// Where the recording that began with the start goes.
     record: Option<Output>,
+    ghosts: Vec<Ghost>,
+    is_paused: bool,
     has_begun: bool,
 }
 
 impl Drive {
-    pub fn new(mut scenario: Scenario, player: usize, clips: PathBuf, record: Option<Output>) -> Result<Self> {
+    pub fn new(
+        mut scenario: Scenario,
+        player: usize,
+        clips: PathBuf,
+        record: Option<Output>,
+        ghosts: Vec<Ghost>,
+        console: &Console,
+    ) -> Result<Self> {
         scenario.drivers.assign(player, Driver::Player);
+        if scenario.world()?.seat(player).is_some_and(|seat| seat.holder() != Holder::Person) {
+            scenario.start.commands.push(Command::SetHolder { seat: player as u16, holder: Holder::Person });
+        }
         let runner = Runner::new(&scenario)?;
         let mut header = Header::default();
         header.drivers = Drivers::revision_in(scenario.definitions.edition());
-        let mut recorder = Recorder::new(header);
-        if record.is_some() {
-            recorder.record_from_start(runner.world(), &scenario.start);
+        let mut drive = Self {
+            scenario,
+            player,
+            runner,
+            recorder: Recorder::new(header),
+            controls: Controls::new(console.program.presentation.keys()),
+            fraction: 0.0,
+            clips,
+            record,
+            ghosts,
+            is_paused: false,
+            has_begun: false,
+        };
+        if drive.record.is_some() {
+            drive.record();
         }
-        let controls = Controls::default();
-        Ok(Self { scenario, player, runner, recorder, controls, fraction: 0.0, clips, record, has_begun: false })
+        Ok(drive)
     }
 
     /// Stops the recorder, and saves what it has recorded. A clip that cannot be saved can still be replayed.
@@ -61,7 +87,9 @@ impl Drive {
     }
 
     fn handle_input(&mut self, screen: &mut Screen, console: &Console) -> Result<()> {
-        let [record, play, restart] = [KeyCode::R, KeyCode::P, KeyCode::Enter].map(is_key_pressed);
+        let [record, play, restart] =
+            [KeyCode::R, KeyCode::P, KeyCode::Enter].map(|key| screen.keyboard.is_pressed(key));
+        self.is_paused = (self.is_paused ^ screen.keyboard.is_pressed(KeyCode::O)) && !restart && !play;
         let was = self.recorder.mode();
         if (record || play || restart)
             && let Err(error) = self.stop(console)
@@ -72,7 +100,7 @@ impl Drive {
         if restart {
             // What was said about the saved clip is still to be shown.
             let news = self.runner.take_news();
-            screen.hud.take_in(self.runner.world(), &news, screen.watched);
+            screen.take_in(self.runner.world(), &news);
             self.runner = Runner::new(&self.scenario)?;
             self.reset_screen(screen);
         } else if record && was != replay::Mode::Recording {
@@ -83,12 +111,26 @@ impl Drive {
                 false => self.runner.say("Nothing is recorded yet; R records"),
             }
         }
-        let world = self.runner.world();
-        let may_pick = |model: u16| world.definitions().content().cars[usize::from(model)].is_powered();
-        if let Some(command) = world.car(self.player).and_then(|car| controls::command(world, car, may_pick)) {
-            self.runner.command(command);
+        let car = self.runner.world().car_of_input(self.player);
+        match car.and_then(|car| controls::command(&screen.keyboard, self.runner.world(), car, |it| self.allows(it))) {
+            Some(Ok(command)) => self.runner.command(command),
+            Some(Err(refusal)) => self.runner.say(refusal),
+            None => {}
         }
         Ok(())
+    }
+
+    /// A run for a leaderboard keeps to the rules. Practice does too, where they list any cars or presets.
+    fn allows(&self, command: &Command) -> bool {
+        let world = self.runner.world();
+        let rules = &world.definitions().content().rules;
+        let is_unlisted =
+            if let Command::ChangeCar { .. } = command { rules.cars.is_empty() } else { rules.presets.is_empty() };
+        let seats = [self.player as u16];
+        let request = Request::new(command, &seats);
+        world
+            .game_allows(&request)
+            .unwrap_or_else(|| world.rules_allow(&request) || is_unlisted && self.record.is_none())
     }
 
     fn record(&mut self) {
@@ -96,6 +138,7 @@ impl Drive {
             0 => self.recorder.record_from_start(self.runner.world(), &self.scenario.start),
             _ => self.recorder.record(self.runner.world()),
         }
+        self.recorder.metadata(PLAYER_KEY, &[self.player as u8]);
     }
 
     fn reset_screen(&self, screen: &mut Screen) {
@@ -105,7 +148,7 @@ impl Drive {
 
     fn step(&mut self) {
         let mut inputs = vec![Input::default(); self.player + 1];
-        inputs[self.player] = self.controls.take(self.runner.world().car(self.player));
+        inputs[self.player] = self.controls.take(self.runner.world().car_of_input(self.player));
         self.runner.step_with(&inputs, |world, inputs, commands| self.recorder.step(world, inputs, commands));
     }
 }
@@ -124,10 +167,13 @@ impl Mode for Drive {
         if !std::mem::replace(&mut self.has_begun, true) {
             screen.scene(self.runner.world()).use_bodies(self.runner.world(), &self.scenario.bodies);
             screen.watched = self.player;
+            screen.names = [(self.player, "you".into())].into();
+            self.ghosts.iter_mut().for_each(|ghost| ghost.draw_around(screen.origin()));
         }
-        self.controls.read();
+        self.controls.read(&screen.keyboard);
         self.handle_input(screen, console)?;
         screen.handle_input(self.runner.world());
+        let seconds = if self.is_paused { 0.0 } else { seconds };
         self.fraction += seconds * f32::from(self.runner.world().definitions().content().tick_rate);
         while self.fraction >= 1.0 {
             self.fraction -= 1.0;
@@ -135,18 +181,27 @@ impl Mode for Drive {
             self.step();
             if self.runner.world().is_over() && !was_over {
                 self.stop(console)?;
-                self.runner.say("The race is over. Enter starts again");
+                self.runner.say("That is the end. Enter starts again");
             }
         }
         let news = self.runner.take_news();
         screen.present(self.runner.world(), &news, self.fraction, seconds);
-        screen.draw(self.runner.world(), &[], &[(self.player, "you".into())].into());
+        let world = self.runner.world();
+        for ghost in &mut self.ghosts {
+            ghost.follow(world, self.fraction, seconds);
+        }
+        screen.draw(world, &self.ghosts.iter().map(Ghost::shown).collect::<Vec<_>>());
+        if let Some(results) = world.is_over().then(|| hud::results(world, &screen.names)).flatten() {
+            screen.hud.draw_panels(&[&results]);
+        } else if self.is_paused {
+            screen.hud.draw_status("Paused");
+        }
         match self.recorder.mode() {
             replay::Mode::Recording => screen.hud.draw_badge("recording", RED),
             replay::Mode::Playing => screen.hud.draw_badge("replay", SKYBLUE),
             _ => {}
         }
-        screen.hud.draw_keys(&[controls::KEYS, KEYS, screen::KEYS]);
+        screen.draw_keys(&[&self.controls.keys(), KEYS, screen::KEYS]);
         Ok(None)
     }
 }

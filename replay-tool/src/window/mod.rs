@@ -4,8 +4,11 @@ mod controls;
 pub(crate) mod drive;
 #[cfg(feature = "gamepad")]
 mod gamepad;
+pub(crate) mod ghost;
 mod hud;
-pub(crate) mod race;
+mod keyboard;
+mod lobby;
+pub(crate) mod online;
 pub(crate) mod replay;
 mod reversing;
 mod scene;
@@ -102,7 +105,7 @@ pub(crate) fn open(
         ..miniquad_conf.into()
     };
     let outcome = Rc::new(Cell::new(None));
-    let console = Console::new(console.json, console.game.clone());
+    let console = Console::new(console.json, console.program.clone(), console.program_name.clone());
     let slot = Rc::clone(&outcome);
 
     // miniquad panics where it cannot open a window. Only those panics are kept quiet.
@@ -129,7 +132,8 @@ async fn run(mut mode: impl Mode, mut screenshot: Option<Output>, console: &Cons
     loop {
         // Loading may have made the first frames long.
         let seconds = if screenshot.is_some() || frames < 2 { 0.0 } else { get_frame_time().min(LONGEST_FRAME) };
-        is_closing |= is_quit_requested() || is_key_pressed(KeyCode::Escape);
+        screen.typed = screen.keyboard.read();
+        is_closing |= is_quit_requested() || screen.keyboard.is_pressed(KeyCode::Escape);
         if let Some(status) = mode.frame(&mut screen, seconds, is_closing, console)? {
             return Ok(status);
         }

@@ -1,16 +1,15 @@
 //! `rewheel view`: a recording on a time line, with others beside it as ghosts.
 
-use super::scene::ShownGhost;
+use super::ghost::Ghost;
 use super::{Mode, Screen, screen};
 use crate::Status;
 use crate::console::Console;
 use anyhow::Result;
 use macroquad::prelude::*;
-use rewheel_core::events::{EventFeed, News};
+use rewheel_core::events::EventFeed;
 use rewheel_core::math::Fx;
 use rewheel_core::replay::Playback;
-use rewheel_core::view::{CameraMode, Presenter};
-use rewheel_core::world::World;
+use rewheel_core::view::CameraMode;
 
 const KEYS: &[[&str; 2]] = &[
     ["Space", "pause"],
@@ -41,37 +40,15 @@ pub(crate) struct Opening {
     pub camera: CameraMode,
 }
 
-/// A ghost is at its `own_tick` when the main recording is at `main_tick`.
-#[derive(Clone, Copy)]
-pub(crate) struct Alignment {
-    pub own_tick: u32,
-    pub main_tick: u32,
-}
-
-struct Ghost {
-    playback: Playback,
-    presenter: Presenter,
-    alignment: Alignment,
-}
-
-/// The car to show of a ghost's world: the one in the watched slot, or else its first.
-pub(crate) fn shown_slot(world: &World, watched: usize) -> usize {
-    if world.car(watched).is_some() { watched } else { 0 }
-}
-
 impl Replay {
-    pub fn new(playback: Playback, ghosts: Vec<(Playback, Alignment)>, opening: Opening) -> Self {
-        let ghosts = ghosts
-            .into_iter()
-            .map(|(playback, alignment)| Ghost { playback, presenter: Presenter::default(), alignment })
-            .collect();
+    pub fn new(playback: Playback, ghosts: Vec<Ghost>, opening: Opening) -> Self {
         Self { playback, ghosts, feed: EventFeed::default(), opening: Some(opening), is_dragging: false }
     }
 
     fn begin(&mut self, screen: &mut Screen, Opening { tick, car, camera }: Opening) {
         (screen.watched, screen.camera.mode) = (car, camera);
         screen.scene(self.playback.world());
-        self.ghosts.iter_mut().for_each(|ghost| ghost.presenter = Presenter::around(screen.origin()));
+        self.ghosts.iter_mut().for_each(|ghost| ghost.draw_around(screen.origin()));
         let rate = self.playback.summary().tick_rate;
         for tick in tick.saturating_sub(RUN_UP * u32::from(rate))..=tick {
             self.playback.seek(tick);
@@ -119,18 +96,10 @@ impl Replay {
 
     fn present(&mut self, screen: &mut Screen, seconds: f32) {
         let world = self.playback.world();
-        let summary = self.playback.summary();
         let fraction = self.playback.fraction().to_f32();
         screen.present(world, &self.feed.take(), fraction, seconds);
-        // A frame is one tick behind its world.
-        let shown_tick = f64::from(world.tick()) - 1.0 + f64::from(fraction);
-        for Ghost { playback, presenter, alignment } in &mut self.ghosts {
-            let time = (shown_tick - f64::from(alignment.main_tick)) / f64::from(summary.tick_rate);
-            let tick = f64::from(alignment.own_tick) + time * f64::from(playback.summary().tick_rate) + 1.0;
-            playback.seek(tick as u32);
-            let is_waiting = playback.is_at_end() || tick < f64::from(playback.summary().first_tick);
-            let fraction = if is_waiting { 1.0 } else { tick.fract() as f32 };
-            presenter.update(playback.world(), &News::default(), fraction, seconds);
+        for ghost in &mut self.ghosts {
+            ghost.follow(world, fraction, seconds);
         }
     }
 }
@@ -155,21 +124,13 @@ impl Mode for Replay {
 
         let world = self.playback.world();
         let summary = self.playback.summary();
-        let ghosts = self.ghosts.iter().map(|Ghost { playback, presenter, .. }| ShownGhost {
-            world: playback.world(),
-            presenter,
-            slot: shown_slot(playback.world(), screen.watched),
-        });
         let roster = summary.rosters.iter().rfind(|(from, _)| *from <= world.tick());
-        screen.draw(
-            world,
-            &ghosts.collect::<Vec<_>>(),
-            &roster.map(|(_, roster)| super::hud::names_in(roster)).unwrap_or_default(),
-        );
+        screen.names = roster.map(|(_, roster)| super::hud::names_in(roster)).unwrap_or_default();
+        screen.draw(world, &self.ghosts.iter().map(Ghost::shown).collect::<Vec<_>>());
         let times = [summary.first_tick, world.tick(), summary.last_tick]
             .map(|tick| tick as f32 / f32::from(summary.tick_rate));
         screen.hud.draw_time_line(times, (!self.playback.is_paused()).then_some(speed));
-        screen.hud.draw_keys(&[KEYS, screen::KEYS]);
+        screen.draw_keys(&[KEYS, screen::KEYS]);
         Ok(is_closing.then_some(Status::Done))
     }
 }

@@ -1,14 +1,17 @@
 //! What every mode shows: one world from a camera, under its instruments.
 
-use super::hud::{Hud, Names};
-use super::scene::{Scene, Shading, ShownGhost};
+use super::hud::{Hud, Names, name_of};
+use super::keyboard::Keyboard;
+use super::scene::{Extras, Scene, Shading, ShownGhost};
 use crate::console::Console;
+use crate::{Canvas, Presentation};
 use anyhow::Result;
 use macroquad::prelude::*;
 use rewheel_core::events::News;
 use rewheel_core::math;
-use rewheel_core::view::{Camera, CameraMode, Presenter, Viewpoint};
-use rewheel_core::world::World;
+use rewheel_core::view::{Camera, CameraMode, Look, Presenter, Viewpoint};
+use rewheel_core::world::{Event, World};
+use std::sync::Arc;
 
 pub(super) const KEYS: &[[&str; 2]] = &[
     ["C", "camera; drag to orbit"],
@@ -20,6 +23,11 @@ pub(super) const KEYS: &[[&str; 2]] = &[
 
 pub(crate) struct Screen {
     pub(super) hud: Hud,
+    pub(super) keyboard: Keyboard,
+    /// A line that was typed and ended in this frame.
+    pub(super) typed: Option<String>,
+    pub(super) names: Names,
+    game: Arc<dyn Presentation>,
     /// The slot of the car that the camera follows.
     pub(super) watched: usize,
     pub(super) camera: Camera,
@@ -33,13 +41,16 @@ pub(crate) struct Screen {
 }
 
 impl Screen {
-    #[cfg_attr(not(feature = "sound"), expect(unused_variables, reason = "only sound can warn"))]
     pub(super) fn new(is_live: bool, console: &Console) -> Result<Self> {
         let position = vec3(0.0, 12.0, -25.0).into();
         let target = Vec3::ZERO.into();
         let up = Vec3::Y.into();
         Ok(Self {
             hud: Hud::new(is_live)?,
+            keyboard: Keyboard::new(),
+            typed: None,
+            names: Names::new(),
+            game: Arc::clone(&console.program.presentation),
             watched: 0,
             camera: Camera::default(),
             presenter: Presenter::default(),
@@ -76,11 +87,11 @@ impl Screen {
 
     /// Acts on the [`KEYS`] and the mouse.
     pub(super) fn handle_input(&mut self, world: &World) {
-        self.shows_lines ^= is_key_pressed(KeyCode::G);
-        if is_key_pressed(KeyCode::C) {
+        self.shows_lines ^= self.keyboard.is_pressed(KeyCode::G);
+        if self.keyboard.is_pressed(KeyCode::C) {
             self.camera.mode = self.camera.mode.next();
         }
-        if is_key_pressed(KeyCode::Tab) || world.car(self.watched).is_none() {
+        if self.keyboard.is_pressed(KeyCode::Tab) || world.car(self.watched).is_none() {
             let slots = world.car_slots();
             let mut later = (1..=slots).map(|step| (self.watched + step) % slots);
             self.watched = later.find(|&slot| world.car(slot).is_some()).unwrap_or(0);
@@ -94,11 +105,25 @@ impl Screen {
         }
     }
 
+    /// Shows the messages among the news, and the events that the game or the window has words for.
+    pub(super) fn take_in(&mut self, world: &World, news: &News) {
+        let in_the_games_words =
+            |event: &Event| self.game.describe(world, event, &|seat| name_of(seat, world, &self.names));
+        self.hud.take_in(world, news, self.watched, &in_the_games_words);
+    }
+
     /// Takes in a frame of the world. `seconds` is the world's time since the last one.
     pub(super) fn present(&mut self, world: &World, news: &News, fraction: f32, seconds: f32) {
         self.scene(world);
+        for car in world.cars() {
+            if let Some(paint) = world.body(car.body()).and_then(|chassis| self.game.paint(world, chassis)) {
+                let mut look = Look::for_slot(car.id().slot);
+                look.paint = paint;
+                self.presenter.set_look(car.id().slot, look);
+            }
+        }
         self.presenter.update(world, news, fraction, seconds);
-        self.hud.take_in(world, news, self.watched);
+        self.take_in(world, news);
         self.viewpoint = self.camera.follow(&self.presenter, world, self.watched, seconds).unwrap_or(self.viewpoint);
         self.presenter.eye = Some(self.viewpoint.position);
         #[cfg(feature = "sound")]
@@ -109,14 +134,33 @@ impl Screen {
     }
 
     /// Draws what was last presented.
-    pub(super) fn draw(&mut self, world: &World, ghosts: &[ShownGhost<'_>], names: &Names) {
-        let Some(scene) = &mut self.scene else { return };
-        let is_inside = matches!(self.camera.mode, CameraMode::Bumper).then_some(self.watched);
-        scene.draw(&self.shading, &self.viewpoint, world, &self.presenter, ghosts, is_inside);
+    pub(super) fn draw(&mut self, world: &World, ghosts: &[ShownGhost<'_>]) {
+        let canvas = self.draw_scene(world, ghosts);
+        self.hud.draw_race(world, &self.presenter, self.watched, &self.names, self.origin());
+        self.hud.draw_game(&canvas);
+    }
+
+    /// The same without the instruments, to go behind a lobby or a table.
+    pub(super) fn draw_backdrop(&mut self, world: &World) {
+        self.draw_scene(world, &[]);
+    }
+
+    fn draw_scene(&mut self, world: &World, ghosts: &[ShownGhost<'_>]) -> Canvas {
+        let mut canvas = Canvas::default();
+        let Some(scene) = &mut self.scene else { return canvas };
+        self.game.draw(world, self.watched, &mut canvas);
+        let hidden = matches!(self.camera.mode, CameraMode::Bumper).then_some(self.watched);
+        let extras = Extras { ghosts, game: &*self.game, canvas: &canvas, hidden };
+        scene.draw(&self.shading, &self.viewpoint, world, &self.presenter, &extras);
         if self.shows_lines {
             scene.draw_lines(&self.viewpoint, &self.presenter.debug_lines(world));
         }
         set_default_camera();
-        self.hud.draw_race(world, &self.presenter, self.watched, names, scene.origin());
+        canvas
+    }
+
+    /// Lists keys with what they do, for a while and whenever H asks for it.
+    pub(super) fn draw_keys(&mut self, groups: &[&[[&str; 2]]]) {
+        self.hud.draw_keys(groups, &self.keyboard);
     }
 }

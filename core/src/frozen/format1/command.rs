@@ -8,8 +8,9 @@ use crate::format::Embedded;
 use crate::math::{Fx, Pose, Vec3};
 use crate::solver::{JointMotor, JointSpawn};
 use crate::vehicle::{Behavior, CarId, Components, Switch, Upgrades};
-use crate::world::{self, CarSpawn, Edition, PropSpawn};
+use crate::world::{self, CarSpawn, Edition, Holder, PropSpawn, RoundResult};
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -100,6 +101,11 @@ commands! {
         MoveTrigger { trigger: u16, pose: Pose, body: Option<BodyId> },
         RemoveTrigger(trigger: u16),
         SetMotor { body: BodyId, other: Option<BodyId>, motor: Option<JointMotor> },
+        SetHolder { seat: u16, holder: Holder },
+        SetSeatCar { seat: u16, car: Option<CarId> },
+        SetSeatData { seat: u16, data: Vec<u8> },
+        SetMatchData(data: Vec<u8>),
+        EndRound(result: RoundResult),
     }
 }
 

@@ -10,7 +10,7 @@ use crate::replay::{CarResult, Ending};
 use crate::solver::{JointKind, JointMotor, JointSpawn};
 use crate::vehicle::*;
 use crate::world::race::{Checkpoint, Course, Rules};
-use crate::world::{CarSpawn, Content, PropSpawn, Start};
+use crate::world::{CarSpawn, Content, Holder, PropSpawn, RoundResult, Side, Start};
 use crate::{Invalid, fx};
 use alloc::format;
 
@@ -46,7 +46,8 @@ records! {
             self.physics > 1
         }
     };
-    Rules { countdown, finish_timeout, contact, respawn, repair, track_limits, cars, upgrades, presets };
+    Rules { countdown, finish_timeout, contact, respawn, repair, track_limits, cars, upgrades, presets }
+    later { seats, drawn_seed };
     Level { planes, solids, meshes, terrains };
     Plane { point, normal, surface };
     Solid { part, surface };
@@ -70,6 +71,8 @@ records! {
     WheelDamage { push, flat, detached };
     CarResult { car, model, laps, invalid_laps, finished, time, place };
     Ending { tick, checksum, trail, cars };
+    RoundResult;
+    Side;
 
     AbsDef { slip [0.01, 0.9], rear_share [0.1, 1.5], least_speed [0.5, 30] } later { split_allowance };
     AeroDef { drag_area [0, 50], downforce_area [-20, 50], balance [0, 1] };
@@ -196,6 +199,7 @@ enums! {
     DifferentialKind { Open, Limited, Locked, Direct };
     Fixing { Locked, Loose, Detached };
     GearboxMode { Manual, Automatic, Dnrp };
+    Holder {} later { Nobody, Bot, Person };
     JointKind { Ball, Hinge } later { Fixed };
     LightKind { LowBeam, HighBeam, Brake, Reverse, Left, Right };
     PanelKind { Bumper, Boot, Bonnet, Door, Other };

@@ -23,6 +23,7 @@ pub(super) fn describe(scenario: Scenario) -> Inspection {
         Driver::Ai(_) => "ai",
         Driver::Script(_) => "script",
         Driver::Player => "player",
+        Driver::Game => "game",
     };
     let cars: Vec<_> = models.enumerate().map(|(slot, model)| (model, driver(slot))).collect();
     let spawns = |wanted: fn(&Command) -> bool| start.commands.iter().filter(|command| wanted(command)).count();

@@ -11,7 +11,7 @@ use crate::import::{CarFile, ImportError, Model};
 use crate::math::{Fx, Pose};
 use crate::vehicle::{Behavior, CarDef, CarId, Components, Switch};
 use crate::world::race::Rules;
-use crate::world::{BodyId, CarSpawn, Command};
+use crate::world::{BodyId, CarSpawn, Command, Holder};
 use std::collections::{BTreeMap, BTreeSet};
 use std::format;
 use std::path::PathBuf;
@@ -125,11 +125,19 @@ impl<'a> Reader<'a> {
             drivers.push(self.driver(&table, powered, slot, entries.len())?);
         }
         switches.into_iter().for_each(|(entry, command)| self.at_start(entry, command));
+        for ((seat, driver), entry) in (0..self.content.rules.seats).zip(&drivers).zip(entries) {
+            let holder = match driver {
+                Driver::Player => Holder::Person,
+                Driver::Script(script) if script.entries().is_empty() => continue,
+                _ => Holder::Bot,
+            };
+            self.at_start(entry, Command::SetHolder { seat, holder });
+        }
         Ok(drivers)
     }
 
     fn driver(&mut self, table: &Table<'_>, powered: bool, slot: usize, cars: usize) -> Result<Driver, ImportError> {
-        const KINDS: [&str; 3] = ["ai", "script", "player"];
+        const KINDS: [&str; 4] = ["ai", "script", "player", "game"];
         let (script, ai_key) = (table.key("script"), AI_KEYS.iter().find_map(|key| table.key(key)));
         let kind = match table.key("driver") {
             Some(driver) => KINDS[driver.choice("driver", &KINDS)?],
@@ -150,6 +158,10 @@ impl<'a> Reader<'a> {
         match kind {
             "script" => Ok(Driver::Script(entries)),
             "player" => Ok(Driver::Player),
+            "game" if self.content.components.is_empty() => {
+                Err(table.error("has the driver `game`, which is a component's bot, but there is no [component.NAME]"))
+            }
+            "game" => Ok(Driver::Game),
             _ if self.route.is_some() || ai.route.is_some() || ai.chase.is_some() => Ok(Driver::Ai(ai)),
             _ => Err(table
                 .error("has nowhere to drive: the AI needs a [track], a [course], `waypoints` or a car to `chase`")),

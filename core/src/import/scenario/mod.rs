@@ -62,8 +62,10 @@ pub(super) const KEYS: &[&str] = &[
     "component",
 ];
 const DEFAULT_BEHAVIOR: &str = "sport";
-/// How long a scenario runs if it does not say, in s: without a race, and with one, which ends by itself.
-const DEFAULT_SECONDS: (i32, i32) = (60, 3600);
+/// How long a scenario runs if it does not say, in s.
+const DEFAULT_SECONDS: u32 = 60;
+/// The same for a race or a game with seats, which ends by itself.
+const DEFAULT_SECONDS_OF_A_ROUND: u32 = 3600;
 
 /// All that a run needs.
 ///
@@ -246,8 +248,9 @@ impl<'a> Reader<'a> {
         self.terrains()?;
         self.meshes()?;
 
-        let seconds = if self.content.course.is_some() { DEFAULT_SECONDS.1 } else { DEFAULT_SECONDS.0 };
-        let ticks = ticks.unwrap_or(seconds as u32 * u32::from(self.content.tick_rate));
+        let ends_by_itself = self.content.course.is_some() || self.content.rules.seats > 0;
+        let seconds = if ends_by_itself { DEFAULT_SECONDS_OF_A_ROUND } else { DEFAULT_SECONDS };
+        let ticks = ticks.unwrap_or(seconds * u32::from(self.content.tick_rate));
         let Self { root, mut sources, blame, content, start, timed, .. } = self;
         let definitions = Definitions::new(content).map_err(|invalid| blame.place(&invalid, &root))?;
         let world = World::new(definitions.clone(), &start).map_err(|invalid| blame.place(&invalid, &root))?;

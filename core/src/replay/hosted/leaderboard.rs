@@ -1,8 +1,9 @@
 //! Verifies the uploads for one event, and decides which of their runs are fair.
 
 use super::ranking::{Exclusion, LeftOut, RankBy, RankedRun, Ranking};
+use super::runs::{Judge, Refusal, Runs};
 use super::{FileName, verify_files};
-use crate::replay::{CarResult, MatchReport, PeerKey, Report, Rulebook, Source, Verdict, Verifier};
+use crate::replay::{MatchReport, PeerKey, Report, Rulebook, Source, Verdict, Verifier};
 use core::convert::Infallible;
 use core::num::NonZeroUsize;
 use core::ops::ControlFlow;
@@ -16,7 +17,8 @@ use std::vec::Vec;
 /// Ranks the recordings of one event.
 ///
 /// A *run* is one player's car in one recording. It is fair if the recording verifies against the event, the car
-/// finished, and none of its laps is invalid. Of recordings that end in the same state, the one added first counts.
+/// finished, and none of its laps is invalid. By [`RankBy::Score`] it is a player's side in the result that the game
+/// gave. Of recordings that end in the same state, the one added first counts.
 ///
 /// ```
 /// use rewheel_core::import::Scenario;
@@ -31,11 +33,17 @@ use std::vec::Vec;
 #[derive(Clone)]
 pub struct Leaderboard {
     verifier: Verifier,
-    computer_cars: Vec<u16>,
-    /// How many laps finish the event.
-    laps: usize,
+    judge: Judge,
     trusted: BTreeSet<PeerKey>,
-    only_car: Option<u16>,
+    by_time: Table,
+    by_score: Table,
+    /// Which way round the game's results go.
+    lowest_wins: bool,
+}
+
+/// The entries for one way of ranking.
+#[derive(Clone, Default)]
+struct Table {
     /// In the order in which they were added, and not yet placed.
     runs: Vec<RankedRun>,
     /// The index in `runs` of each run, to recognise its copies.
@@ -50,37 +58,24 @@ struct RunId {
     car: u16,
 }
 
-/// Why a file or one of its cars does not count.
-struct Refusal {
-    why: Exclusion,
-    reason: String,
-}
-
-impl Refusal {
-    fn new(why: Exclusion, reason: impl Into<String>) -> Self {
-        Self { why, reason: reason.into() }
-    }
-}
-
 impl Leaderboard {
     /// An empty board for the event that `rulebook` describes. `verifier` brings the limits and the game's components.
     pub fn new(verifier: Verifier, rulebook: Rulebook) -> Self {
+        let laps = rulebook.definitions().content().course.as_ref().map_or(0, |course| course.laps.into());
         Self {
-            computer_cars: rulebook.computer_cars().to_vec(),
-            laps: rulebook.definitions().content().course.as_ref().map_or(0, |course| course.laps.into()),
+            judge: Judge { computer_cars: rulebook.computer_cars().to_vec(), laps, only_car: None },
             verifier: verifier.against(rulebook),
             trusted: BTreeSet::new(),
-            only_car: None,
-            runs: Vec::new(),
-            originals: BTreeMap::new(),
-            left_out: Vec::new(),
+            by_time: Table::default(),
+            by_score: Table::default(),
+            lowest_wins: false,
         }
     }
 
     /// Believes the rosters that these peers sign, in the recordings that are added from now on.
     ///
-    /// In a match, players may drive cars that the event gives to the computer, and pick models as they join. Anyone
-    /// can make up such a match to get an easier race, so it counts only if it is signed, and by trusted keys alone.
+    /// In a match, players may drive cars that the event gives to the computer, pick models as they join, and draw a
+    /// seed. Anyone can make up such a match to get an easier race, so it counts only if it is signed, and by trusted keys alone.
     #[must_use]
     pub fn trusting(mut self, signers: impl IntoIterator<Item = PeerKey>) -> Self {
         self.trusted.extend(signers);
@@ -89,8 +84,9 @@ impl Leaderboard {
 
     /// Ranks only the car in this slot, in the recordings that are added from now on.
     #[must_use]
-    pub fn only_car(self, slot: u16) -> Self {
-        Self { only_car: Some(slot), ..self }
+    pub fn only_car(mut self, slot: u16) -> Self {
+        self.judge.only_car = Some(slot);
+        self
     }
 
     /// Verifies one recording and enters it under a name, which need not be that of a file.
@@ -117,128 +113,92 @@ impl Leaderboard {
 
     /// The fair runs so far in order, and the files that had none.
     pub fn ranking(&self, by: RankBy) -> Ranking {
-        Ranking::new(by, self.runs.clone(), self.left_out.clone())
+        let table = if by == RankBy::Score { &self.by_score } else { &self.by_time };
+        Ranking::new(by, self.lowest_wins, table.runs.clone(), table.left_out.clone())
     }
 
     fn enter(&mut self, file: PathBuf, report: &Report) {
-        if let Err(Refusal { why, reason }) = self.enter_runs(&file, report) {
-            self.left_out.push(LeftOut { file, why, reason, verdict: report.verdict, limit: report.limit });
+        let admitted = self.admit(report);
+        if let (Ok(()), Some(result)) = (&admitted, &report.result) {
+            self.lowest_wins = result.lowest_wins;
         }
+        self.by_time.enter(&file, report, admitted.clone().and_then(|()| self.judge.timed_runs(&file, report)));
+        self.by_score.enter(&file, report, admitted.and_then(|()| self.judge.scored_runs(&file, report)));
     }
 
-    /// Enters each fair run of a recording. It fails if there is none.
-    fn enter_runs(&mut self, file: &Path, report: &Report) -> Result<(), Refusal> {
-        let (Verdict::Verified, Some(checksum)) = (report.verdict, report.checksum) else {
+    /// Fails unless a recording can be believed from its start to its end.
+    fn admit(&self, report: &Report) -> Result<(), Refusal> {
+        if report.verdict != Verdict::Verified {
             let at = report.tick.map(|tick| format!(" at tick {tick}")).unwrap_or_default();
             let reason = format!("{}{at}: {}", report.verdict, report.reason.as_deref().unwrap_or_default());
             return Err(Refusal::new(Exclusion::NotVerified, reason));
-        };
+        }
         if let Some(tick) = report.from_state {
             let reason =
                 format!("it lacks the race before tick {tick}; rank the recording of a peer that has the start");
             return Err(Refusal::new(Exclusion::NotVerified, reason));
         }
-        if let Some(peers) = &report.peers {
-            self.check_roster(peers)?;
-        }
-        let runs_before = self.runs.len();
-        let mut refusals = Vec::new();
-        for car in &report.cars {
-            if !self.is_entrant(car, report.peers.as_ref()) {
-                continue;
-            }
-            let id = RunId { checksum: checksum.0, car: car.car };
-            match self.fair_run(file, id, car, report.peers.as_ref()) {
-                Ok(run) => {
-                    self.originals.insert(id, self.runs.len());
-                    self.runs.push(run);
-                }
-                Err(refusal) => refusals.push(refusal),
-            }
-        }
-        if self.runs.len() > runs_before {
-            return Ok(());
-        }
-        // Every car of a copy is refused for that, or as it was in the original.
-        if let Some(copy) = refusals.iter().position(|refusal| refusal.why == Exclusion::Copy) {
-            return Err(refusals.swap_remove(copy));
-        }
-        let Some(first) = refusals.first() else { return Err(self.no_entrant()) };
-        let reasons: Vec<&str> = refusals.iter().map(|refusal| refusal.reason.as_str()).collect();
-        Err(Refusal::new(first.why, reasons.join("; ")))
-    }
-
-    fn no_entrant(&self) -> Refusal {
-        let reason = match self.only_car {
-            Some(slot) => format!("car {slot} is not a player's car in the race"),
-            None => "no player has a car in the race; the event may give all of them to the computer".into(),
-        };
-        Refusal::new(Exclusion::NoPlayer, reason)
+        report.peers.as_ref().map_or(Ok(()), |peers| self.check_roster(peers))
     }
 
     fn check_roster(&self, peers: &MatchReport) -> Result<(), Refusal> {
-        let (what, slots) = match (&peers.taken_over[..], &peers.picked[..]) {
+        let cars = |slots: &[u16]| {
+            let numbers: Vec<String> = slots.iter().map(u16::to_string).collect();
+            format!("{} {}", if slots.len() == 1 { "car" } else { "cars" }, numbers.join(", "))
+        };
+        let liberty = match (&peers.taken_over[..], &peers.picked[..]) {
+            ([], []) if peers.drawn_seed => "drew a seed".into(),
             ([], []) => return Ok(()),
-            ([], picked) => ("picked the model of", picked),
-            (taken_over, _) => ("took over the computer's", taken_over),
+            ([], picked) => format!("picked the model of {}", cars(picked)),
+            (taken_over, _) => format!("took over the computer's {}", cars(taken_over)),
         };
         let problem = match peers.signed.iter().find(|signer| !self.trusted.contains(&signer.key)) {
             Some(signer) => format!("the key of its signer {} is not trusted", signer.key),
             None if peers.signed.is_empty() => "nobody signed it".into(),
             None => return Ok(()),
         };
-        let cars: Vec<String> = slots.iter().map(u16::to_string).collect();
-        let noun = if cars.len() == 1 { "car" } else { "cars" };
-        let reason = format!("its roster {what} {noun} {}, and {problem}", cars.join(", "));
-        Err(Refusal::new(Exclusion::UntrustedRoster, reason))
-    }
-
-    /// Whether a car takes part in the race, and a player drove it.
-    fn is_entrant(&self, car: &CarResult, peers: Option<&MatchReport>) -> bool {
-        let is_players = match peers {
-            Some(peers) => cars_of_members(peers).any(|slot| slot == car.car),
-            None => !self.computer_cars.contains(&car.car),
-        };
-        is_players && car.place.is_some() && self.only_car.is_none_or(|slot| slot == car.car)
-    }
-
-    fn fair_run(
-        &self,
-        file: &Path,
-        id: RunId,
-        car: &CarResult,
-        peers: Option<&MatchReport>,
-    ) -> Result<RankedRun, Refusal> {
-        let slot = car.car;
-        let (Some(total_time), Some(&best_lap)) = (car.time, car.laps.iter().min()) else {
-            return Err(Refusal::new(Exclusion::NotFinished, format!("car {slot} did not finish")));
-        };
-        if let Some(index) = car.invalid_laps.first() {
-            let reason = format!("car {slot}'s lap {} is invalid: it left the road or was teleported", index + 1);
-            return Err(Refusal::new(Exclusion::InvalidLap, reason));
-        }
-        if car.laps.len() < self.laps {
-            let reason = format!("car {slot}'s last laps may be invalid, since a world cannot keep so many");
-            return Err(Refusal::new(Exclusion::InvalidLap, reason));
-        }
-        if let Some(&original) = self.originals.get(&id) {
-            let reason = format!("it is a copy of {}", FileName(&self.runs[original].file));
-            return Err(Refusal::new(Exclusion::Copy, reason));
-        }
-        let signer = peers.and_then(|peers| peers.signed.iter().find(|signer| signer.cars.contains(&slot)));
-        Ok(RankedRun {
-            place: 0,
-            file: file.into(),
-            time: total_time,
-            total_time,
-            best_lap,
-            car: slot,
-            model: car.model.clone(),
-            signer: signer.cloned(),
-        })
+        Err(Refusal::new(Exclusion::UntrustedRoster, format!("its roster {liberty}, and {problem}")))
     }
 }
 
-fn cars_of_members(peers: &MatchReport) -> impl Iterator<Item = u16> {
-    peers.signed.iter().chain(&peers.unsigned).chain(&peers.left).flat_map(|member| member.cars.iter().copied())
+impl Table {
+    fn enter(&mut self, file: &Path, report: &Report, runs: Runs) {
+        let checksum = report.checksum.map_or(0, |checksum| checksum.0);
+        if let Err(Refusal { why, reason }) = runs.and_then(|runs| self.enter_fair(checksum, runs)) {
+            self.left_out.push(LeftOut {
+                file: file.into(),
+                why,
+                reason,
+                verdict: report.verdict,
+                limit: report.limit,
+            });
+        }
+    }
+
+    /// Enters each run that is fair and no copy. It fails if there is none. `runs` must not be empty.
+    fn enter_fair(&mut self, checksum: u64, runs: Vec<Result<RankedRun, Refusal>>) -> Result<(), Refusal> {
+        let count = runs.len();
+        let mut refusals: Vec<Refusal> = runs
+            .into_iter()
+            .filter_map(|run| run.and_then(|run| self.enter_unless_copy(checksum, run)).err())
+            .collect();
+        if refusals.len() < count {
+            return Ok(());
+        }
+        // Every car of a copy is refused for that, or as it was in the original.
+        if let Some(copy) = refusals.iter().position(|refusal| refusal.why == Exclusion::Copy) {
+            return Err(refusals.swap_remove(copy));
+        }
+        let reasons: Vec<&str> = refusals.iter().map(|refusal| refusal.reason.as_str()).collect();
+        Err(Refusal::new(refusals[0].why, reasons.join("; ")))
+    }
+
+    fn enter_unless_copy(&mut self, checksum: u64, run: RankedRun) -> Result<(), Refusal> {
+        let index = *self.originals.entry(RunId { checksum, car: run.car }).or_insert(self.runs.len());
+        if let Some(original) = self.runs.get(index) {
+            return Err(Refusal::new(Exclusion::Copy, format!("it is a copy of {}", FileName(&original.file))));
+        }
+        self.runs.push(run);
+        Ok(())
+    }
 }

@@ -9,6 +9,7 @@ mod leaderboard;
 mod library;
 mod output;
 mod ranking;
+mod runs;
 mod telemetry;
 
 pub use batch::{find_recordings, verify_files};

@@ -2,7 +2,7 @@
 
 use super::editor::{Editor, slot_of};
 use super::placing::Stance;
-use super::{bodies, joints, motion, moving, repair, settings, spawn, towing, triggers, wheels};
+use super::{bodies, joints, motion, moving, repair, round, settings, spawn, towing, triggers, wheels};
 use crate::Invalid;
 use crate::body::{BodyKind, Ghost};
 use crate::damage::DamageState;
@@ -110,6 +110,11 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
             editor.work.charge(state.joints.len(), price::RAY_NODE);
             joints::set_motor(state, body, other, motor)?;
         }
+        Command::SetHolder { seat, holder } => round::set_holder(editor, seat, holder)?,
+        Command::SetSeatCar { seat, car } => round::set_car(state, seat, car)?,
+        Command::SetSeatData { seat, ref data } => round::set_data(editor, Some(seat), data)?,
+        Command::SetMatchData(ref data) => round::set_data(editor, None, data)?,
+        Command::EndRound(ref result) => round::end_round(editor, result)?,
     }
     Ok(())
 }

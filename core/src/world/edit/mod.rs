@@ -5,6 +5,7 @@
 mod editor;
 
 mod motion;
+mod round;
 mod waking;
 mod wheels;
 
@@ -35,6 +36,7 @@ pub(crate) use editor::Editor;
 pub(crate) use joints::remove_joints;
 pub(crate) use motion::checked_spin;
 pub(crate) use placing::Stance;
+pub(crate) use round::seat_the_start;
 pub(crate) use slots::{claim_slot, free_slot, next_generation};
 pub(crate) use spawn::{change_car, replace_car};
 pub(crate) use waking::wake_around;

@@ -1,10 +1,11 @@
 //! The trait that a game implements, and its adapter to the untyped code that a world runs.
 
 use super::code::{Code, Recipe};
-use super::{Bytes, ComponentVersion, Stage, Turn};
+use super::{BotMemory, Bytes, ComponentVersion, SeatType, Stage, Turn};
 use crate::Invalid;
 use crate::math::Vec3;
-use crate::world::{BodyId, Car, Content, World};
+use crate::vehicle::Input;
+use crate::world::{BodyId, Car, Content, Request, Seat, World};
 use alloc::boxed::Box;
 use bytemuck::Pod;
 use core::marker::PhantomData;
@@ -28,6 +29,11 @@ pub trait Component: Default + Serialize + DeserializeOwned + Send + Sync + 'sta
     type World: Pod + Serialize;
     /// Its state for each car, zero when the car spawns; `()` for none.
     type Car: Pod + Serialize;
+    /// The type of its state for each [`Seat`], such as `SeatType::of::<Stats>()`. That state is zero at first, and
+    /// outlasts the seat's cars and holders. Nothing checks it in a snapshot, so any bytes must be safe.
+    const SEAT: SeatType = SeatType::NONE;
+    /// The names of the events that it [announces](Turn::announce), by their codes. The test kit counts them by name.
+    const EVENTS: &[&str] = &[];
 
     /// Checks its settings, which may come from a stranger's file, when content is baked.
     fn validate(&self, content: &Content) -> Result<(), Invalid> {
@@ -63,6 +69,26 @@ pub trait Component: Default + Serialize + DeserializeOwned + Send + Sync + 'sta
     /// Tells it the body of each car or prop that its own [`Turn::command`] has spawned.
     fn spawned(&self, turn: &mut Turn<'_>, state: &mut State<'_, Self>, body: BodyId) {}
 
+    /// Judges a command that a player asks for, given the world before the step. Every peer of a match asks this, and
+    /// so does a verifier that holds a recording to its event.
+    ///
+    /// One `Some(false)` refuses it, even to the host; otherwise one `Some(true)` allows it. With `None` from every
+    /// component, the match's authority or the event's rules decide.
+    #[doc(alias = "filter")]
+    fn allows(&self, world: &World, request: &Request<'_>) -> Option<bool> {
+        None
+    }
+
+    /// The game's own bot as a driver: the next input of a seat, or of a car slot, whose driver is
+    /// [`Driver::Game`](crate::drivers::Driver::Game). The first component that gives one drives.
+    ///
+    /// It runs outside the tick and its inputs are recorded. Every peer of a match runs it, so it too must be
+    /// deterministic.
+    #[doc(alias = "bot")]
+    fn drive(&self, world: &World, seat: usize, memory: &mut BotMemory) -> Option<Input> {
+        None
+    }
+
     /// Gives the ends of lines that show what it is doing, for a debug view. It changes nothing.
     fn debug_lines(&self, world: &World, line: &mut dyn FnMut(Vec3, Vec3)) {}
 }
@@ -86,6 +112,15 @@ impl<C: Component> State<'_, C> {
     pub fn car(&mut self, car: Car<'_>) -> &mut C::Car {
         typed_mut(self.bytes.car(car.id().slot.into()).expect("the car is of the world that is being stepped"))
     }
+
+    /// That of a seat. `T` is the type that [`Component::SEAT`] names.
+    ///
+    /// # Panics
+    /// If the seat is of another world, and this one has no such seat.
+    pub fn seat<T: Pod>(&mut self, seat: Seat<'_>) -> &mut T {
+        const { assert!(size_of::<T>() == C::SEAT.bytes, "this is not the type that the component's `SEAT` names") };
+        typed_mut(self.bytes.seat(seat.index).expect("the seat is of the world that is being stepped"))
+    }
 }
 
 /// The bytes are as many as the type has, and begin at a word.
@@ -99,6 +134,22 @@ struct Typed<C>(C);
 impl<C: Component> Code for Typed<C> {
     fn sizes(&self) -> [usize; 2] {
         [size_of::<C::World>(), size_of::<C::Car>()]
+    }
+
+    fn seat_type(&self) -> SeatType {
+        C::SEAT
+    }
+
+    fn event_names(&self) -> &'static [&'static str] {
+        C::EVENTS
+    }
+
+    fn allows(&self, world: &World, request: &Request<'_>) -> Option<bool> {
+        self.0.allows(world, request)
+    }
+
+    fn drive(&self, world: &World, seat: usize, memory: &mut BotMemory) -> Option<Input> {
+        self.0.drive(world, seat, memory)
     }
 
     fn validate(&self, content: &Content) -> Result<(), Invalid> {

@@ -14,7 +14,8 @@ use alloc::vec::Vec;
 use bytemuck::cast_slice;
 
 const MAX_COMPONENTS: usize = 32;
-/// The most bytes of all components together: for the world, and for each car.
+/// The most bytes of all components together: for the world, and for each car. Each may have as many for a seat as all
+/// have for a car.
 const MAX_BYTES: [usize; 2] = [1 << 20, 4096];
 
 pub(super) struct Fitted {
@@ -47,12 +48,16 @@ impl Installed {
             let within = |invalid: Invalid| invalid.within(format_args!("component.{name}"));
             let code = def.make().map_err(within)?;
             code.validate(content).map_err(within)?;
-            let place = Place { first: rows, stride: 0, bytes: code.sizes() };
+            let seats = content.rules.seats.into();
+            let place =
+                Place { first: rows, stride: 0, bytes: code.sizes(), seat_bytes: code.seat_type().bytes, seats };
+            Invalid::range("seat_state", place.seat_bytes, 0, MAX_BYTES[1], "bytes").map_err(within)?;
             for (part, path) in ["state", "car_state"].into_iter().enumerate() {
                 let room = MAX_BYTES[part].saturating_sub(8 * (rows[part] - index));
                 Invalid::range(path, place.bytes[part], 0, room, "bytes").map_err(within)?;
                 rows[part] += 1 + place.bytes[part].div_ceil(8);
             }
+            rows[0] += place.seat_words();
             fitted.push(Fitted { name: name.clone(), code, place });
         }
         for Fitted { place, .. } in &mut fitted {
@@ -128,12 +133,18 @@ impl Installed {
         use serde_json::{Map, Value};
         let mut components = Map::new();
         let mut switches = Map::new();
+        let mut of_seats = Map::new();
         for Fitted { name, code, place } in self.list() {
             components.insert(name.clone(), code.fields(place.state(table, car), car.is_some()));
             let words = ["on, not started", "off, not started", "on", "off"];
             switches.insert(name.clone(), words[place.flags(table, car).bits() as usize % 4].into());
+            if car.is_none() && place.seat_words() > 0 {
+                let states = (0..).map_while(|seat| place.seat_state(table, seat));
+                of_seats.insert(name.clone(), states.map(code.seat_type().fields).collect());
+            }
         }
-        let parts = [("components", components), ("components_on", switches)].into_iter();
+        let parts =
+            [("components", components), ("components_on", switches), ("seat_components", of_seats)].into_iter();
         Map::from_iter(parts.filter(|part| !part.1.is_empty()).map(|(key, map)| (key.into(), Value::Object(map))))
     }
 

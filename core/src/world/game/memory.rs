@@ -1,7 +1,7 @@
 //! Where components keep their state: one table of words.
 //!
 //! The table is a row for the world and then one for each car slot. In a row, each component has a word of flags and
-//! then its state, filled up with zeros to a whole word.
+//! then its state, filled up with zeros to a whole word. In the world's row its state for each seat follows, likewise.
 
 use crate::vehicle::{CarState, Switch};
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -22,6 +22,9 @@ pub(super) struct Place {
     pub(super) first: [usize; 2],
     pub(super) stride: usize,
     pub(super) bytes: [usize; 2],
+    /// Of its state for one seat.
+    pub(super) seat_bytes: usize,
+    pub(super) seats: usize,
 }
 
 /// `car` is a slot, or `None` for the world, throughout.
@@ -53,6 +56,20 @@ impl Place {
         first..first + self.bytes[usize::from(car.is_some())]
     }
 
+    /// The words of its state for all seats together.
+    pub(super) fn seat_words(&self) -> usize {
+        self.seats * self.seat_bytes.div_ceil(8)
+    }
+
+    pub(super) fn seat_range(&self, seat: usize) -> Option<core::ops::Range<usize>> {
+        let first = self.range(None).end.next_multiple_of(8) + seat * self.seat_bytes.next_multiple_of(8);
+        (seat < self.seats).then(|| first..first + self.seat_bytes)
+    }
+
+    pub(super) fn seat_state<'a>(&self, table: &'a [u64], seat: usize) -> Option<&'a [u8]> {
+        Some(&cast_slice(table)[self.seat_range(seat)?])
+    }
+
     pub(super) fn state<'a>(&self, table: &'a [u64], car: Option<usize>) -> &'a [u8] {
         &cast_slice(table)[self.range(car)]
     }
@@ -79,6 +96,11 @@ impl Bytes<'_> {
     /// That of the whole world.
     pub fn world(&mut self) -> &mut [u8] {
         &mut cast_slice_mut(self.table)[self.place.range(None)]
+    }
+
+    /// That of the seat with a number, if there is one.
+    pub fn seat(&mut self, number: usize) -> Option<&mut [u8]> {
+        Some(&mut cast_slice_mut(self.table)[self.place.seat_range(number)?])
     }
 
     /// That of the car in a slot, if there is one.

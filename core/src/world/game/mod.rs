@@ -60,7 +60,7 @@ mod installed;
 mod queries;
 mod run;
 
-pub use code::ComponentVersion;
+pub use code::{BotMemory, ComponentVersion, SeatType};
 pub use component::{Component, State};
 pub use memory::Bytes;
 pub use raw::RawComponent;

@@ -1,10 +1,11 @@
 //! Reading components' state between ticks.
 
-use super::Component;
+use super::installed::Fitted;
 use super::memory::{Flags, Place};
+use super::{BotMemory, Component};
 use crate::math::Vec3;
-use crate::world::car::Car;
-use crate::world::instance::World;
+use crate::vehicle::Input;
+use crate::world::{Car, Request, Seat, World};
 
 impl World {
     /// The place of a component, if it and the car exist.
@@ -25,8 +26,30 @@ impl World {
     }
 
     fn typed_state<C: Component, T: bytemuck::Pod>(&self, car: Option<usize>) -> Option<&T> {
-        let index = self.definitions.content().components.iter().position(|def| def.is::<C>())?;
-        bytemuck::try_from_bytes(self.component_bytes(index as u8, car)?).ok()
+        bytemuck::try_from_bytes(self.component_bytes(self.index_of::<C>()?, car)?).ok()
+    }
+
+    fn index_of<C: Component>(&self) -> Option<u8> {
+        self.definitions.content().components.iter().position(|def| def.is::<C>()).map(|index| index as u8)
+    }
+
+    fn running_components(&self) -> impl Iterator<Item = &Fitted> {
+        self.definitions.components.list().iter().filter(|fitted| fitted.place.is_running(&self.state.game, None))
+    }
+
+    /// What the [`Component::allows`] of the components that are on say together; `None` if none has a view.
+    pub fn game_allows(&self, request: &Request<'_>) -> Option<bool> {
+        self.running_components().filter_map(|fitted| fitted.code.allows(self, request)).reduce(|a, b| a && b)
+    }
+
+    /// The input that the first [`Component::drive`] gives.
+    pub(crate) fn game_input(&self, seat: usize, memory: &mut BotMemory) -> Option<Input> {
+        self.running_components().find_map(|fitted| fitted.code.drive(self, seat, memory))
+    }
+
+    /// The [`Component::EVENTS`] of the component with an index.
+    pub fn event_names(&self, component: u8) -> &'static [&'static str] {
+        self.definitions.components.list().get(usize::from(component)).map_or(&[], |fitted| fitted.code.event_names())
     }
 
     /// A component's state for the whole world, if the content has that component.
@@ -36,9 +59,9 @@ impl World {
 
     /// Gives the ends of the [`Component::debug_lines`] of each component that is on.
     pub fn component_lines(&self, line: &mut dyn FnMut(Vec3, Vec3)) {
-        let on =
-            self.definitions.components.list().iter().filter(|fitted| fitted.place.is_running(&self.state.game, None));
-        on.for_each(|fitted| fitted.code.debug_lines(self, line));
+        for fitted in self.running_components() {
+            fitted.code.debug_lines(self, line);
+        }
     }
 }
 
@@ -46,5 +69,14 @@ impl<'a> Car<'a> {
     /// A component's state for this car, if the content has that component.
     pub fn state_of<C: Component>(&self) -> Option<&'a C::Car> {
         self.world.typed_state::<C, _>(Some(self.slot))
+    }
+}
+
+impl<'a> Seat<'a> {
+    /// A component's state for this seat, if the content has that component. `T` is the type that
+    /// [`Component::SEAT`] names.
+    pub fn state_of<C: Component, T: bytemuck::Pod>(&self) -> Option<&'a T> {
+        let place = self.world.place_for(self.world.index_of::<C>()?, None)?;
+        bytemuck::try_from_bytes(place.seat_state(&self.world.state.game, self.index)?).ok()
     }
 }

@@ -13,25 +13,45 @@ use crate::world::command::Command;
 use crate::world::definitions::Definitions;
 use crate::world::event::EventKind;
 use crate::world::instance::World;
-use crate::world::scratch::AppliedForce;
+use crate::world::scratch::{AppliedForce, Requests};
 use crate::world::state::State;
 use crate::world::{capacity, edit};
 use alloc::vec::Vec;
 use core::mem::take;
 
-/// Gives a game's components their first turn of a tick, if it has any, and returns the inputs as they leave them.
+/// Hands the seats' inputs to their cars, and gives a game's components their first turn of a tick. It returns the
+/// cars' inputs as these leave them, unless the world has neither seats nor components.
 #[inline]
 pub(crate) fn run_before_cars(world: &mut World, inputs: &[Input]) -> Option<Vec<Input>> {
-    if world.definitions.components.is_empty() {
+    if world.definitions.components.is_empty() && world.state.seats.is_empty() {
         return None;
     }
-    let offered = &mut world.scratch.requests.inputs;
-    offered.clear();
-    offered.extend(inputs.iter().take(capacity::CARS));
+    route_inputs(&world.state, inputs, &mut world.scratch.requests);
     run_stage(world, Stage::Before);
+    for (seat, &input) in world.state.seats.iter_mut().zip(&world.scratch.requests.seat_inputs) {
+        seat.input = input;
+    }
     let mut buffer = take(&mut world.scratch.inputs);
     buffer.clone_from(&world.scratch.requests.inputs);
     Some(buffer)
+}
+
+/// The first inputs are the seats'. Each further one is for the car in its slot, unless a seat has that car.
+fn route_inputs(state: &State, inputs: &[Input], requests: &mut Requests) {
+    let Requests { inputs: by_car, seat_inputs: by_seat, .. } = requests;
+    by_car.clear();
+    by_car.extend(inputs.iter().take(capacity::CARS));
+    by_seat.clear();
+    if state.seats.is_empty() {
+        return;
+    }
+    by_car.resize(by_car.len().max(state.seats.len()).max(state.cars.len()), Input::default());
+    by_seat.extend(by_car[..state.seats.len()].iter_mut().map(take));
+    for (seat, &input) in state.seats.iter().zip(&*by_seat) {
+        if let Some(slot) = seat.car(&state.cars) {
+            by_car[slot] = input;
+        }
+    }
 }
 
 /// Gives the components their last turn of a tick, and takes back the buffer that [`run_before_cars`] gave out.

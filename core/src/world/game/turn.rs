@@ -6,7 +6,7 @@ use crate::fx;
 use crate::math::{Fx, Random, Vec3};
 use crate::vehicle::{Demand, Heading, Input};
 use crate::world::scratch::{AppliedForce, Requests};
-use crate::world::{BodyId, Car, Command, EventKind, World};
+use crate::world::{BodyId, Car, Command, EventKind, RoundResult, Seat, World};
 
 /// The most that components accelerate a body along or about each axis, in m/s² and rad/s².
 pub(super) const MOST_ACCELERATION: Fx = fx!(10000);
@@ -77,6 +77,22 @@ impl<'a> Turn<'a> {
         let inputs = &mut self.requests.inputs;
         inputs.resize(inputs.len().max(car.slot + 1), Input::default());
         inputs[car.slot] = input;
+    }
+
+    /// A seat's input for this tick, whether or not it has a car. [`Seat::input`] is to it as [`Car::input`] is to
+    /// [`input`](Self::input).
+    pub fn seat_input(&self, seat: Seat<'_>) -> Input {
+        self.requests.seat_inputs.get(seat.index).copied().unwrap_or_default()
+    }
+
+    /// Overrides a seat's input and that of its car, in [`Stage::Before`]. This is how a bot inside the tick plays.
+    pub fn set_seat_input(&mut self, seat: Seat<'_>, input: Input) {
+        if let Some(own) = self.requests.seat_inputs.get_mut(seat.index) {
+            *own = input;
+        }
+        if let Some(car) = seat.car() {
+            self.set_input(car, input);
+        }
     }
 
     /// Applies a force, in N along the world's axes, at a body's centre of mass for the length of one tick.
@@ -155,6 +171,12 @@ impl<'a> Turn<'a> {
     /// [`EventKind::GameCommandRefused`].
     pub fn command(&mut self, command: impl Into<Command>) {
         self.requests.commands.push((self.index, command.into()));
+    }
+
+    /// Ends the round with a result, as [`Command::EndRound`] does. A match ends with this tick, and its peers sign.
+    #[doc(alias = "game_over")]
+    pub fn end_round(&mut self, result: RoundResult) {
+        self.command(result);
     }
 
     /// Reports an [`EventKind::Game`], whose `code` and `value` mean what the game says.

@@ -30,6 +30,11 @@ pub struct Rules {
     pub upgrades: Vec<Upgrades>,
     /// The presets that a player may choose instead of the start's, as indices into the content's presets.
     pub presets: Vec<u8>,
+    /// How many [`Seat`](crate::world::Seat)s the world has, up to 64. With none, each player simply drives a car, and
+    /// the simulation never knows who that is. It needs physics 2.
+    pub seats: u16,
+    /// Whether the peers of a match may draw a seed together, in place of the start's. It needs physics 2.
+    pub drawn_seed: bool,
 }
 
 impl Default for Rules {
@@ -44,6 +49,8 @@ impl Default for Rules {
             cars: Vec::new(),
             upgrades: Vec::new(),
             presets: Vec::new(),
+            seats: 0,
+            drawn_seed: false,
         }
     }
 }
@@ -55,6 +62,7 @@ impl Rules {
         let listed = |index: usize, count: usize| {
             if index < count { Ok(()) } else { Err(Invalid::new("", format!("is {index}, but there are {count}"))) }
         };
+        Invalid::range("seats", self.seats.into(), 0, crate::world::MAX_SEATS, "")?;
         Invalid::count("cars", self.cars.len(), 4096)?;
         Invalid::count("upgrades", self.upgrades.len(), 256)?;
         Invalid::count("presets", self.presets.len(), 256)?;

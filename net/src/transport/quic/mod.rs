@@ -251,4 +251,11 @@ impl<S: Socket> Transport for Quic<S> {
         });
         stats.unwrap_or_default()
     }
+
+    fn close(&mut self) {
+        for link in self.links.values_mut() {
+            link.close(self.now, CloseCode::Done);
+        }
+        self.flush();
+    }
 }

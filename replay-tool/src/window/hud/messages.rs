@@ -4,7 +4,7 @@ use super::pen::{Pen, clock, page};
 use macroquad::prelude::*;
 use rewheel_core::events::{Happening, News, Stage};
 use rewheel_core::world::race::RaceEvent;
-use rewheel_core::world::{EventKind, World};
+use rewheel_core::world::{Event, EventKind, World};
 use std::collections::VecDeque;
 
 /// In s.
@@ -17,11 +17,18 @@ pub(super) struct Messages(VecDeque<(f64, String)>);
 
 impl Messages {
     /// Only what is confirmed is announced, so no lap is ever taken back.
-    pub fn take_in(&mut self, world: &World, news: &News, watched: usize) {
+    pub fn take_in(
+        &mut self,
+        world: &World,
+        news: &News,
+        watched: usize,
+        in_the_games_words: &dyn Fn(&Event) -> Option<String>,
+    ) {
         for announcement in news.announcements.iter().filter(|it| it.stage == Stage::Confirmed) {
             let text = match &announcement.happening {
                 Happening::Message(text) => Some(text.clone()),
-                Happening::World(event) if event.kind.car() == Some(watched as u16) => describe(event.kind, world),
+                Happening::World(event) => in_the_games_words(event)
+                    .or_else(|| describe(event.kind, world).filter(|_| event.kind.car() == Some(watched as u16))),
                 _ => None,
             };
             self.0.extend(text.map(|text| (get_time(), super::short(&text, 80))));

@@ -1,11 +1,17 @@
 //! All that is drawn flat, over the scene.
 
 mod dashboard;
+mod game;
 mod map;
 mod messages;
+mod panel;
 mod pen;
 mod standings;
 
+pub(super) use panel::{Panel, Tone, results};
+
+use super::keyboard::Keyboard;
+use crate::Canvas;
 use crate::console::one_line;
 use anyhow::Result;
 use macroquad::prelude::*;
@@ -15,8 +21,8 @@ use rewheel_core::events::News;
 use rewheel_core::math;
 use rewheel_core::replay::Roster;
 use rewheel_core::view::{CarView, Presenter};
-use rewheel_core::world::World;
-use rewheel_net::Stats;
+use rewheel_core::world::{Event, Holder, World};
+use rewheel_net::{RoundStats, Stats};
 use std::collections::BTreeMap;
 
 pub(super) const BACKGROUND: Color = Color::new(0.12, 0.16, 0.22, 1.0);
@@ -24,11 +30,21 @@ const MARGIN: f32 = 16.0;
 /// The keys are shown for this long at first, in s.
 const KEYS_SHOWN: f64 = 10.0;
 
-/// Who drives the cars in some slots.
+/// Who holds some seats; in a world without seats, who drives the cars in some slots.
 pub(super) type Names = BTreeMap<usize, String>;
 
 pub(super) fn names_in(roster: &Roster) -> Names {
     roster.members.iter().flat_map(|member| member.cars.iter().map(|&car| (car.into(), member.name.clone()))).collect()
+}
+
+/// A seat's player, or else what drives there.
+pub(super) fn name_of(seat: u16, world: &World, names: &Names) -> String {
+    match (names.get(&seat.into()), world.seat(seat.into()).map(|seat| seat.holder())) {
+        (Some(name), _) => name.clone(),
+        (None, Some(Holder::Bot)) => format!("bot {seat}"),
+        (None, Some(_)) => format!("seat {seat}"),
+        (None, None) => world.car(seat.into()).map_or_else(|| format!("car {seat}"), |car| car.def().name.clone()),
+    }
 }
 
 /// Text from a file or a peer, on one line of at most so many letters.
@@ -55,8 +71,14 @@ impl Hud {
         Ok(Self { pen: Pen::new()?, messages: Messages::default(), keys_until: (!is_live).then_some(0.0) })
     }
 
-    pub fn take_in(&mut self, world: &World, news: &News, watched: usize) {
-        self.messages.take_in(world, news, watched);
+    pub fn take_in(
+        &mut self,
+        world: &World,
+        news: &News,
+        watched: usize,
+        in_the_games_words: &dyn Fn(&Event) -> Option<String>,
+    ) {
+        self.messages.take_in(world, news, watched, in_the_games_words);
     }
 
     pub fn draw_race(&self, world: &World, presenter: &Presenter, watched: usize, names: &Names, origin: math::Vec3) {
@@ -71,13 +93,13 @@ impl Hud {
 
     /// What the recorder is doing.
     pub fn draw_badge(&self, text: &str, colour: Color) {
-        self.pen.banner(&format!("● {text}"), vec2(page().x / 2.0 + 170.0, MARGIN + 18.0), 16.0, colour);
+        self.pen.banner(&format!("● {text}"), vec2(page().x / 2.0 - 190.0, MARGIN + 18.0), 16.0, colour);
     }
 
     pub fn draw_network(&self, stats: &Stats) {
         let ping = stats.links.iter().map(|link| link.ping.as_millis()).max().unwrap_or(0);
         let sent = stats.links.iter().map(|link| link.sent_bytes_per_second).sum::<u64>() as f32 / 1000.0;
-        let Stats { rollback_depth, deepest_rollback, stalled_ticks, .. } = stats;
+        let Stats { rollback_depth, round: RoundStats { deepest_rollback, stalled_ticks, .. }, .. } = stats;
         let lines = [
             format!("ping {ping} ms, sending {sent:.1} kB/s"),
             format!("rollback {rollback_depth} ticks, at most {deepest_rollback}"),
@@ -90,27 +112,43 @@ impl Hud {
         }
     }
 
-    /// Some lines in the middle of the window.
-    pub fn draw_notice(&self, text: &str) {
-        let lines: Vec<_> = text.lines().map(|line| short(line, 80)).collect();
-        let widest = lines.iter().map(|line| self.pen.width(line, 18.0)).fold(0.0, f32::max);
-        let size = vec2(widest, 28.0 * lines.len() as f32) + 48.0;
-        let corner = (page() - size) / 2.0;
-        fill(corner, size, PANEL.with_alpha(0.9));
-        for (row, line) in lines.iter().enumerate() {
-            let colour = if row == 0 { ACCENT } else { WHITE };
-            self.pen.write(line, corner + vec2(24.0, 44.0 + 28.0 * row as f32), 18.0, LEFT, colour);
+    pub fn draw_game(&self, canvas: &Canvas) {
+        game::draw(&self.pen, canvas);
+    }
+
+    /// One line in the middle of the window.
+    pub fn draw_status(&self, text: &str) {
+        self.pen.banner(text, page() * vec2(0.5, 0.48), 24.0, WHITE);
+    }
+
+    pub fn draw_panels(&self, panels: &[&Panel]) {
+        panel::draw_side_by_side(&self.pen, panels);
+    }
+
+    /// Lines of chat and news at the left, and under them the one that is being typed.
+    pub fn draw_chat(&self, lines: &[&str], typed: Option<&str>, is_above_the_map: bool) {
+        const SIZE: f32 = 14.0;
+        const LETTERS: usize = 60;
+        let end_of =
+            |typed: &str| typed.chars().skip(typed.chars().count().saturating_sub(LETTERS)).collect::<String>();
+        let typed = typed.map(|typed| (format!("> {}_", end_of(typed)), ACCENT));
+        let rows = lines.iter().map(|line| (short(line, 2 * LETTERS), WHITE)).chain(typed);
+        let bottom = page().y - 2.0 * MARGIN - if is_above_the_map { map::SIDE } else { 0.0 };
+        for (row, (text, colour)) in rows.rev().enumerate() {
+            let place = vec2(MARGIN + 8.0, bottom - 21.0 * row as f32);
+            fill(place - vec2(8.0, 15.0), vec2(self.pen.width(&text, SIZE) + 16.0, 21.0), PANEL);
+            self.pen.write(&text, place, SIZE, LEFT, colour);
         }
     }
 
-    /// Lists keys with what they do, for a while and whenever H asks for it.
-    pub fn draw_keys(&mut self, groups: &[&[[&str; 2]]]) {
+    pub fn draw_keys(&mut self, groups: &[&[[&str; 2]]], keyboard: &Keyboard) {
         let until = self.keys_until.get_or_insert(get_time() + KEYS_SHOWN);
-        if is_key_pressed(KeyCode::H) {
+        if keyboard.is_pressed(KeyCode::H) {
             *until = if get_time() < *until { 0.0 } else { f64::MAX };
         }
         let rows = if get_time() < *until { groups.concat() } else { vec![["H", "keys"]] };
-        let [keys, words] = [0, 1].map(|it| rows.iter().map(|row| self.pen.width(row[it], 12.0)).fold(0.0, f32::max));
+        let rows: Vec<_> = rows.into_iter().map(|[keys, does]| [keyboard.label(keys), short(does, 40)]).collect();
+        let [keys, words] = [0, 1].map(|it| rows.iter().map(|row| self.pen.width(&row[it], 12.0)).fold(0.0, f32::max));
         let size = vec2(keys + words + 32.0, 18.0 * rows.len() as f32 + 10.0);
         let corner = vec2(page().x - MARGIN - size.x, MARGIN);
         fill(corner, size, PANEL);

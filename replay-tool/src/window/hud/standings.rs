@@ -27,14 +27,14 @@ pub(super) fn draw(pen: &Pen, corner: Vec2, world: &World, presenter: &Presenter
             fill(at, vec2(WIDTH, ROW - 1.0), FAINT);
         }
         fill(at + vec2(32.0, 4.0), vec2(5.0, ROW - 9.0), presenter.car(slot(&car)).map_or(GRAY, super::paint));
-        let name = names.get(&slot(&car)).unwrap_or(&car.def().name);
+        let name = super::name_of(car.seat().map_or(car.id().slot, |seat| seat.number()), world, names);
         let state = match (racer.finish_time(), racer.status()) {
             (Some(time), _) => clock(time.to_f32()),
             (_, Status::Retired) => "out".into(),
             _ => format!("lap {}/{}", racer.laps() + 1, course.laps),
         };
         pen.write(&(place + 1).to_string(), at + vec2(25.0, 17.0), 14.0, RIGHT, ACCENT);
-        pen.write(&super::short(name, 13), at + vec2(45.0, 17.0), 14.0, LEFT, WHITE);
+        pen.write(&super::short(&name, 13), at + vec2(45.0, 17.0), 14.0, LEFT, WHITE);
         pen.write(&state, at + vec2(WIDTH - 8.0, 17.0), 13.0, RIGHT, DIM);
     }
 

@@ -12,6 +12,7 @@ mod shading;
 pub(super) use batch::MOST_VERTICES;
 pub(super) use shading::Shading;
 
+use crate::presentation::{Canvas, Drawn, Presentation};
 use batch::{Batch, Finish, Style};
 use bodywork::Bodywork;
 use level::Level;
@@ -44,6 +45,15 @@ pub(super) struct ShownGhost<'a> {
     pub world: &'a World,
     pub presenter: &'a Presenter,
     pub slot: usize,
+}
+
+/// What one frame has besides its world, or lacks of it.
+pub(super) struct Extras<'a> {
+    pub ghosts: &'a [ShownGhost<'a>],
+    pub game: &'a dyn Presentation,
+    pub canvas: &'a Canvas,
+    /// The slot of a car that the camera is inside.
+    pub hidden: Option<usize>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -93,20 +103,18 @@ impl Scene {
         self.meshes = world.cars().zip(meshes).filter_map(|(car, mesh)| Some((car.model(), mesh.clone()?))).collect();
     }
 
-    /// `hidden` is the slot of a car that the camera is inside.
     pub fn draw(
         &mut self,
         shading: &Shading,
         viewpoint: &Viewpoint,
         world: &World,
         presenter: &Presenter,
-        ghosts: &[ShownGhost<'_>],
-        hidden: Option<usize>,
+        &Extras { ghosts, game, canvas, hidden }: &Extras<'_>,
     ) {
         let eye = Vec3::from(viewpoint.position);
         let mut solid = Batch::default();
         let mut translucent = Batch::default();
-        for car in world.cars().filter(|car| Some(car.id().slot.into()) != hidden) {
+        for car in world.cars().filter(|car| Some(car.id().slot.into()) != hidden && !car.is_taken_out()) {
             self.add_car(if car.is_ghost() { &mut translucent } else { &mut solid }, 0, car, presenter);
         }
         for (index, &ShownGhost { world, presenter, slot }) in ghosts.iter().enumerate() {
@@ -114,8 +122,16 @@ impl Scene {
                 self.add_car(&mut translucent, index + 1, car, presenter);
             }
         }
-        presenter.bodies().iter().for_each(|body| self.add_body(&mut solid, body, world));
+        presenter.bodies().iter().for_each(|body| self.add_body(&mut solid, body, world, game));
         translucent.vertices().for_each(|vertex| vertex.color = GHOST);
+        for drawn in &canvas.shapes {
+            self.add_shape(
+                if drawn.colour[3] == u8::MAX { &mut solid } else { &mut translucent },
+                drawn,
+                world,
+                presenter,
+            );
+        }
 
         shading.begin(viewpoint, &solid);
         solid.draw();
@@ -142,7 +158,27 @@ impl Scene {
         car::add(batch, &mut entry.bodywork, car, view);
     }
 
-    fn add_body(&mut self, batch: &mut Batch, view: &BodyView, world: &World) {
+    fn add_shape(&self, batch: &mut Batch, Drawn { part, on, colour }: &Drawn, world: &World, presenter: &Presenter) {
+        let mut part = part.clone();
+        let frame = match *on {
+            None => {
+                part.pose.position -= self.origin;
+                Some(Mat4::IDENTITY)
+            }
+            Some(id) => match world.cars().find(|car| car.body() == id) {
+                Some(car) => presenter.car(car.id().slot.into()).map(|view| matrix(&view.chassis)),
+                None => presenter.bodies().iter().find(|view| view.id == id).map(|view| matrix(&view.transform)),
+            },
+        };
+        let Some(frame) = frame else { return };
+        let style = if colour[3] == u8::MAX { Style::Lit } else { Style::Glowing };
+        for face in view::faces(&part) {
+            let corners: Vec<_> = face.into_iter().map(|corner| frame.transform_point3(corner.into())).collect();
+            batch.polygon(&corners, Finish { colour: *colour, ..Finish::styled([0; 3], style) });
+        }
+    }
+
+    fn add_body(&mut self, batch: &mut Batch, view: &BodyView, world: &World, game: &dyn Presentation) {
         let (Some(body), frame) = (world.body(view.id), matrix(&view.transform)) else { return };
         let size = vector(body.size());
         let look = Look::for_slot(body.car().map_or(0, |car| car.slot));
@@ -151,7 +187,8 @@ impl Scene {
             (_, None) => batch.cuboid(frame, size, Finish::glossy(look.paint)),
             (_, Some(model)) => {
                 let parts = &world.definitions().content().props[usize::from(model)].parts;
-                let finish = Finish::matt(PROP_PAINTS[usize::from(model) % PROP_PAINTS.len()]);
+                let usual = PROP_PAINTS[usize::from(model) % PROP_PAINTS.len()];
+                let finish = Finish::matt(game.paint(world, body).unwrap_or(usual));
                 for face in self.props.entry(model).or_insert_with(|| parts.iter().flat_map(view::faces).collect()) {
                     let corners: Vec<_> = face.iter().map(|&corner| frame.transform_point3(corner.into())).collect();
                     batch.polygon(&corners, finish);

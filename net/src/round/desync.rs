@@ -79,11 +79,11 @@ impl Desyncs {
             tick,
             "desync: the state hashes differ, so that peer counts as silent from now on"
         );
-        let race = ledger.race_start.number;
+        let round = ledger.round_start.number;
         let first = states[0].snapshot().tick();
         peers.send(
             peer,
-            &Message::Desynced { race, first, state_hashes: states.iter().map(|it| hash_of(it)).collect() },
+            &Message::Desynced { round, first, state_hashes: states.iter().map(|it| hash_of(it)).collect() },
         );
         self.open.insert(
             peer,
@@ -120,7 +120,8 @@ impl Desyncs {
         investigation.has_compared = true;
         debug!(to = %ShortKey(peer), tick = investigation.tick, "sending the first state that differs");
         if let (Some(state), Some(remote)) = (investigation.state(), peers.all.get_mut(&peer)) {
-            remote.transfer = Some(Outgoing::new(Kind::DesyncState, bulk::compress(&wire::encode(&state.to_bytes()))));
+            remote.transfers =
+                [Outgoing::new(Kind::DesyncState, bulk::compress(&wire::encode(&state.to_bytes())))].into();
         }
     }
 

@@ -1,4 +1,4 @@
-//! The confirmed part of a race: the log of inputs and changes, the world at its end, and the recording.
+//! The confirmed part of a round: the log of inputs and changes, the world at its end, and the recording.
 //!
 //! A tick is confirmed once every member is known to have all inputs for it. Whoever ends the epoch will then end it at
 //! that tick or later, so nothing here is ever undone. The ledger steps a world of its own and never sees a prediction.
@@ -12,27 +12,28 @@ use rewheel_core::drivers::Drivers;
 use rewheel_core::replay::{Header, Opponents, Origin, Roster, Signature, Writer};
 use rewheel_core::runner::Saved;
 use rewheel_core::vehicle::Input;
+use rewheel_core::world::Holder;
 use serde::{Deserialize, Serialize};
 use tracing::{debug, info};
 
 use crate::identity::ShortKey;
 use crate::local::Local;
-use crate::match_runner::{MatchRunner, StateHash};
-use crate::roster::{Change, Epoch, EpochId, LogPosition, RaceStart};
+use crate::match_runner::{MatchRunner, StateHash, car_slot_of};
+use crate::roster::{Change, Epoch, EpochId, LogPosition, RoundStart, RoundState};
 use crate::wire::{self, PackedInputs, bulk};
 use crate::{Notice, Setup};
 
-/// Changes in one race. Each is kept for peers that catch up, so their number is bounded.
+/// Changes in one round. Each is kept for peers that catch up, so their number is bounded.
 const MAX_CHANGES: usize = 1 << 14;
 /// Seconds of states that are kept, to show where a desync began.
 const KEPT_SECONDS: usize = 2;
 
 pub(crate) struct Ledger {
     pub(crate) setup: Arc<Setup>,
-    pub(crate) race_start: RaceStart,
+    pub(crate) round_start: RoundStart,
     pub(crate) runner: MatchRunner,
     pub(crate) epoch: Epoch,
-    /// The roster in the recording. It is the epoch's, unless that began after the race was over.
+    /// The roster in the recording. It is the epoch's, unless that began after the round was over.
     pub(crate) roster: Roster,
     /// Where this peer's log starts: 0, or the tick of a snapshot.
     first: u32,
@@ -57,7 +58,7 @@ enum Recording {
     Closed,
 }
 
-/// A race under way, as a newcomer receives it.
+/// A round under way, as a newcomer receives it.
 #[derive(Serialize, Deserialize)]
 struct JoinSnapshot {
     epoch: Epoch,
@@ -66,13 +67,13 @@ struct JoinSnapshot {
 }
 
 impl Ledger {
-    pub(crate) fn new(setup: Arc<Setup>, race_start: RaceStart) -> Result<Self, Invalid> {
-        let (runner, origin) = MatchRunner::at_start(&setup, &race_start.picks)?;
-        let epoch = Epoch::first(&race_start);
-        Ok(Self::starting(setup, race_start, runner, origin, epoch))
+    pub(crate) fn new(setup: Arc<Setup>, round_start: RoundStart) -> Result<Self, Invalid> {
+        let (runner, origin) = MatchRunner::at_start(&setup, &round_start)?;
+        let epoch = Epoch::first(&round_start);
+        Ok(Self::starting(setup, round_start, runner, origin, epoch))
     }
 
-    fn starting(setup: Arc<Setup>, race_start: RaceStart, runner: MatchRunner, origin: Origin, epoch: Epoch) -> Self {
+    fn starting(setup: Arc<Setup>, round_start: RoundStart, runner: MatchRunner, origin: Origin, epoch: Epoch) -> Self {
         Self {
             roster: epoch.roster(),
             first: runner.world().tick(),
@@ -82,7 +83,7 @@ impl Ledger {
             recent: [Arc::new(runner.save())].into(),
             recording: Recording::NotStarted { origin: Box::new(origin), rosters: vec![epoch.roster()] },
             setup,
-            race_start,
+            round_start,
             runner,
             epoch,
         }
@@ -100,30 +101,42 @@ impl Ledger {
         let JoinSnapshot { epoch, state, driver_memory } =
             bulk::unpack(bulk::Kind::Snapshot, packed).ok_or_else(broken)?;
         let (runner, origin) = MatchRunner::at_state(&self.setup, &state, &driver_memory)?;
-        if !epoch.is_valid() || !(epoch.start..=self.setup.ticks).contains(&runner.world().tick()) {
+        if !epoch.is_valid()
+            || epoch.state == RoundState::Stopped
+            || !(epoch.start..=self.setup.ticks).contains(&runner.world().tick())
+        {
             return Err(broken());
         }
-        *self = Self::starting(Arc::clone(&self.setup), self.race_start.clone(), runner, origin, epoch);
-        info!(tick = self.tick(), epoch = self.epoch.id.number, "joining the race from a snapshot");
+        *self = Self::starting(Arc::clone(&self.setup), self.round_start.clone(), runner, origin, epoch);
+        info!(tick = self.tick(), epoch = self.epoch.id.number, "joining the round from a snapshot");
         local.notify(Notice::Roster(self.tick(), self.roster.clone()));
+        if self.epoch.state == RoundState::Paused {
+            local.notify(Notice::Paused(true));
+        }
         self.announce_drivers(local);
         Ok(())
     }
 
-    /// This peer's index among the epoch's members. A former incarnation of the same identity does not count.
+    /// This peer's index among the epoch's members.
     pub(crate) fn seat_of(&self, local: &Local) -> Option<usize> {
-        self.epoch.index_of(local.key).filter(|&index| self.epoch.members[index].incarnation == local.incarnation)
+        self.epoch.members.iter().position(|member| member.is(local))
     }
 
     /// Tells the event feed who drives in the present epoch.
     pub(crate) fn announce_drivers(&self, local: &mut Local) {
+        let world = self.runner.world();
+        let is_a_players = |seat: usize| match world.seat(seat) {
+            Some(seat) => seat.holder() != Holder::Bot,
+            None => {
+                self.epoch.cars().chain(self.epoch.vacant.iter().map(|it| it.car)).any(|car| usize::from(car) == seat)
+            }
+        };
+        local.output.events.set_ai(|slot| {
+            let seat = world.car(slot).and_then(|car| car.seat()).map_or(slot, |seat| seat.number().into());
+            self.setup.drivers.is_ai(seat) && !is_a_players(seat)
+        });
         let own = self.seat_of(local).map_or(&[][..], |me| &self.epoch.members[me].cars);
-        let taken = || self.epoch.cars().chain(self.epoch.vacant.iter().map(|vacancy| vacancy.car));
-        local
-            .output
-            .events
-            .set_ai(|slot| self.setup.drivers.is_ai(slot) && taken().all(|car| slot != usize::from(car)));
-        local.output.events.set_players(own.iter().copied().map(Some));
+        local.output.events.set_players(own.iter().map(|&seat| car_slot_of(seat, world)));
     }
 
     /// Whether no tick has been run, so that a snapshot can still take the place of the start.
@@ -131,7 +144,7 @@ impl Ledger {
         self.tick() == 0 && matches!(self.recording, Recording::NotStarted { .. })
     }
 
-    /// The end of the log. An epoch may end a little after the race does, and then this is past the world's tick.
+    /// The end of the log. An epoch may end a little after the round does, and then this is past the world's tick.
     pub(crate) fn tick(&self) -> u32 {
         self.first + self.rows.len() as u32
     }
@@ -187,6 +200,9 @@ impl Ledger {
 
     fn publish_last_step(&mut self, local: &mut Local) {
         local.output.events.settle(self.runner.world());
+        if self.setup.has_seats() {
+            self.announce_drivers(local);
+        }
         if let Recording::Open(writer) = &mut self.recording {
             self.runner.write_last_step(writer);
             let bytes = writer.take_bytes();
@@ -216,7 +232,12 @@ impl Ledger {
     /// Begins the next epoch. The change must be admitted, and the log must have reached its tick.
     pub(crate) fn begin_epoch(&mut self, change: Change, local: &mut Local) {
         debug_assert_eq!(LogPosition { epoch: change.terms.parent, tick: change.terms.tick }, self.end());
+        let was_paused = self.epoch.state == RoundState::Paused;
         self.epoch = self.epoch.after(&change, self.setup.authority);
+        self.runner.is_stopped = self.epoch.state == RoundState::Stopped && !self.runner.is_over();
+        if was_paused != (self.epoch.state == RoundState::Paused) {
+            local.notify(Notice::Paused(!was_paused));
+        }
         debug!(
             epoch = self.epoch.id.number,
             tick = self.tick(),
@@ -248,7 +269,7 @@ impl Ledger {
         let Recording::NotStarted { origin, rosters } = &self.recording else { return };
         let mut header = Header::default();
         header.drivers = Drivers::revision_in(self.setup.definitions.edition());
-        header.match_id = Some(self.race_start.id);
+        header.match_id = Some(self.round_start.id);
         let mut writer = Writer::new(&header, &self.setup.definitions, origin);
         for roster in rosters {
             writer.roster(roster);

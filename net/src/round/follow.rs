@@ -1,4 +1,4 @@
-//! Following a race from another peer's log, and sending one's own log to followers.
+//! Following a round from another peer's log, and sending one's own log to followers.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -109,7 +109,9 @@ impl Follower {
         }
         let mut candidates: Vec<(PeerKey, &Progress)> = peers
             .greeted()
-            .filter_map(|(key, remote)| Some((key, remote.progress(ledger.race_start.number, local).filter(is_ahead)?)))
+            .filter_map(|(key, remote)| {
+                Some((key, remote.progress(ledger.round_start.number, local).filter(is_ahead)?))
+            })
             .collect();
         // Members are preferred. Another follower may hold ticks that no remaining member does, so it is tried after a
         // stall.
@@ -182,7 +184,7 @@ pub(crate) fn begin_feed(
         remote.feed = Some(position);
     } else if !ledger.runner.is_over() && local.is_due(&mut remote.next_snapshot, SNAPSHOT_INTERVAL) {
         debug!(to = %ShortKey(to), tick = ledger.tick(), "sending a snapshot");
-        remote.transfer = Some(Outgoing::new(Kind::Snapshot, ledger.pack_snapshot()));
+        remote.transfers = [Outgoing::new(Kind::Snapshot, ledger.pack_snapshot())].into();
         remote.feed = Some(ledger.end());
     }
 }
@@ -197,10 +199,10 @@ pub(crate) fn feed(ledger: &Ledger, peers: &mut PeerTable, local: &Local) {
 }
 
 fn next_for(key: PeerKey, ledger: &Ledger, peers: &mut PeerTable, local: &Local) -> Option<Message> {
-    let remote = peers.all.get_mut(&key).filter(|remote| remote.transfer.is_none())?;
+    let remote = peers.all.get_mut(&key).filter(|remote| remote.transfers.is_empty())?;
     let LogPosition { epoch, tick } = remote.feed?;
     let allowance = remote.allowance()?;
-    let progress = remote.progress(ledger.race_start.number, local)?;
+    let progress = remote.progress(ledger.round_start.number, local)?;
     if !matches!(progress.role, Role::Following { you: true, .. })
         || tick.saturating_sub(progress.confirmed) > TICKS_IN_FLIGHT
     {

@@ -1,4 +1,4 @@
-//! The end of a race: the members of the last roster sign its result, and everybody collects the signatures.
+//! The end of a round: the members of the last roster sign its result, and everybody collects the signatures.
 
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ struct Signer {
 
 impl Signing {
     pub(crate) fn new(ledger: &Ledger, local: &Local) -> Self {
-        let digest = result_digest(&ledger.race_start.id, &ledger.roster, ledger.runner.world());
+        let digest = result_digest(&ledger.round_start.id, &ledger.roster, ledger.runner.world());
         let signer = |key| Signer { key, signature: (key == local.key).then(|| local.identity.sign(&digest)) };
         let signers = ledger.roster.members.iter().map(|member| signer(member.key)).collect();
         Self { digest, signers, began_at: local.now, is_concluded: false }
@@ -59,7 +59,7 @@ impl Signing {
     ) {
         let signed = self.signed();
         let may_bring_one = |(key, remote): (PeerKey, &RemotePeer)| {
-            remote.progress(ledger.race_start.number, local).filter(|_| is_in_sync(key)).is_some_and(|progress| {
+            remote.progress(ledger.round_start.number, local).filter(|_| is_in_sync(key)).is_some_and(|progress| {
                 let owes_its_own = self.signers.iter().any(|signer| signer.key == key && signer.signature.is_none());
                 let is_member = self.signers.iter().any(|signer| signer.key == key);
                 owes_its_own || is_member && progress.signed.is_some_and(|theirs| theirs & !signed != 0)
@@ -75,7 +75,7 @@ impl Signing {
         info!(
             signatures = signatures.len(),
             members = self.signers.len(),
-            "the race is over, and the recording is closed"
+            "the round is over, and the recording is closed"
         );
         ledger.close_recording(&signatures, local);
         local.notify(Notice::Finished(Outcome {
@@ -83,6 +83,8 @@ impl Signing {
             checksum: ledger.runner.world().checksum(),
             roster: ledger.roster.clone(),
             signers: signatures.iter().map(|signature| signature.key).collect(),
+            result: ledger.runner.world().result(),
+            was_stopped: ledger.runner.is_stopped,
         }));
     }
 }

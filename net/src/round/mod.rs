@@ -1,4 +1,4 @@
-//! One race, as one peer takes part in it: at any time either a member that plays, or a follower of the log.
+//! One round, as one peer takes part in it: at any time either a member that plays, or a follower of the log.
 
 mod desync;
 mod follow;
@@ -7,6 +7,7 @@ mod pacing;
 mod play;
 mod rejoin;
 mod signing;
+mod silence;
 
 use crate::setup::over_limit;
 use std::sync::Arc;
@@ -24,9 +25,10 @@ pub(crate) use self::play::Controls;
 use self::play::{ChangeRequests, Play};
 use self::rejoin::SeatRequest;
 use self::signing::Signing;
+use self::silence::SilentMembers;
 use crate::local::Local;
 use crate::peers::{PeerTable, RemotePeer};
-use crate::roster::RaceStart;
+use crate::roster::{RoundStart, RoundState};
 use crate::wire::bulk::Kind;
 use crate::wire::{Message, Progress, Proposal, Role};
 use crate::{Failure, Notice, Phase, Setup};
@@ -36,11 +38,12 @@ pub(crate) const RESEND_INTERVAL: Duration = Duration::from_millis(300);
 /// A peer that must give up after a desync stays this long, so that its state reaches the others for their reports.
 const DESYNC_LINGER: Duration = Duration::from_millis(1500);
 
-pub(crate) struct Race {
+pub(crate) struct Round {
     pub(crate) ledger: Ledger,
     participation: Participation,
     seat_request: SeatRequest,
     desyncs: Desyncs,
+    silent: SilentMembers,
     signing: Option<Signing>,
     /// This peer's commands that no epoch has taken yet.
     pub(crate) commands: Vec<Command>,
@@ -53,35 +56,37 @@ enum Participation {
     Follower(Follower),
 }
 
-impl Race {
-    pub(crate) fn begin(setup: Arc<Setup>, race_start: RaceStart, local: &mut Local) -> Result<Self, Invalid> {
-        let ledger = Ledger::new(setup, race_start)?;
-        local.notify(Notice::Started(ledger.race_start.id));
+impl Round {
+    pub(crate) fn begin(setup: Arc<Setup>, round_start: RoundStart, local: &mut Local) -> Result<Self, Invalid> {
+        let ledger = Ledger::new(setup, round_start)?;
+        local.stats.round = Default::default();
+        local.notify(Notice::Started(ledger.round_start.id));
         local.notify(Notice::Roster(0, ledger.roster.clone()));
         local.output.events.close();
         ledger.announce_drivers(local);
         info!(
-            race = ledger.race_start.number,
-            id = %ledger.race_start.id,
+            round = ledger.round_start.number,
+            id = %ledger.round_start.id,
             members = ledger.epoch.members.len(),
-            "a race begins"
+            "a round begins"
         );
         let participation = Participation::Follower(Follower::new(local));
-        let mut race = Self {
+        let mut round = Self {
             ledger,
             participation,
             seat_request: SeatRequest::default(),
             desyncs: Desyncs::default(),
+            silent: SilentMembers::default(),
             signing: None,
             commands: Vec::new(),
             outvoted_at: None,
         };
-        race.update_participation(local);
-        Ok(race)
+        round.update_participation(local);
+        Ok(round)
     }
 
     pub(crate) fn number(&self) -> u32 {
-        self.ledger.race_start.number
+        self.ledger.round_start.number
     }
 
     pub(crate) fn phase(&self) -> Phase {
@@ -186,7 +191,7 @@ impl Race {
             (Message::Follow { from: position, snapshot }, ..) => {
                 follow::begin_feed(from, position, snapshot, ledger, peers, local);
             }
-            (Message::Desynced { race, first, state_hashes }, ..) if race == ledger.race_start.number => {
+            (Message::Desynced { round, first, state_hashes }, ..) if round == ledger.round_start.number => {
                 self.desyncs.compare(from, first, &state_hashes, ledger, peers, local);
             }
             (Message::Signed(signatures), ..) => {
@@ -219,6 +224,7 @@ impl Race {
             let has_lingered = self.outvoted_at.is_some_and(|at| local.since(at) > DESYNC_LINGER);
             return if has_lingered { Err(Failure::Desynced) } else { Ok(()) };
         }
+        self.silent.update(&self.ledger, peers, local);
         self.follow(peers, local)?;
         self.play(peers, local, controls);
         if let Some(tick) = local.too_costly {
@@ -245,6 +251,9 @@ impl Race {
         if self.ledger.runner.is_over() || local.is_leaving {
             self.seat_request.is_seeking = false;
             return Ok(());
+        }
+        if self.ledger.epoch.state == RoundState::Paused && rejoin::hears_members(&self.ledger, peers, local) {
+            follower.advanced_at = local.now;
         }
         follower.choose_source(&self.ledger, peers, local);
         follower.advance(&mut self.ledger, local);
@@ -295,7 +304,7 @@ impl Race {
         for key in peers.keys() {
             let remote = peers.all.get_mut(&key).filter(|remote| local.now >= remote.next_resend);
             let Some(remote) = remote else { continue };
-            let progress = remote.fresh_heartbeat(local).and_then(|heartbeat| heartbeat.race.as_ref());
+            let progress = remote.fresh_heartbeat(local).and_then(|heartbeat| heartbeat.round.as_ref());
             let missed = progress.filter(|it| it.number == self.number()).and_then(|it| self.missed_by(it));
             if let (Some(message), Some(_)) = (missed, remote.allowance()) {
                 remote.next_resend = local.now + RESEND_INTERVAL;

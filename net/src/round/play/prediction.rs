@@ -8,8 +8,8 @@ use super::scheduler::{InputFrame, Request, Scheduler};
 use super::streams::Streams;
 use crate::local::Local;
 use crate::match_runner::MatchRunner;
-use crate::race::Ledger;
 use crate::roster::Epoch;
+use crate::round::Ledger;
 
 pub(crate) struct Prediction {
     pub(crate) runner: MatchRunner,
@@ -28,7 +28,7 @@ impl Prediction {
         Self { runner, scheduler, start: ledger.tick(), saved: Vec::new(), ring_length: 2 * (window as usize + 2) }
     }
 
-    /// The tick that the prediction has reached. Past the end of the race it counts on while the world stands still.
+    /// The tick that the prediction has reached. Past the end of the round it counts on while the world stands still.
     pub(crate) fn tick(&self) -> u32 {
         self.start + self.scheduler.frame()
     }
@@ -62,11 +62,7 @@ impl Prediction {
                     );
                     let depth = before - frame;
                     trace!(to_tick = self.start + frame, depth, "rolling back");
-                    let stats = &mut local.stats;
-                    stats.rollbacks += 1;
-                    stats.resimulated_ticks += u64::from(depth);
-                    stats.rollback_depth = depth;
-                    stats.deepest_rollback = stats.deepest_rollback.max(depth);
+                    local.stats.note_rollback(depth);
                 }
                 Request::Step(_) if self.runner.is_over() => {}
                 Request::Step(input_frames) => {

@@ -13,9 +13,9 @@ use crate::agreement::{
 use crate::identity::ShortKey;
 use crate::local::Local;
 use crate::peers::PeerTable;
-use crate::race::Ledger;
-use crate::race::rejoin::Newcomer;
-use crate::roster::{Change, Member, Terms, commands_fit};
+use crate::roster::{Change, Member, RoundState, Terms};
+use crate::round::Ledger;
+use crate::round::rejoin::Newcomer;
 use crate::settings::{MAX_PEERS, Settings};
 use crate::wire::{Message, PackedInputs, Proposal};
 
@@ -207,8 +207,10 @@ impl Play {
         let rank =
             (0..count).filter(|&index| contains(in_touch, index) && precedence(index) < precedence(self.me)).count();
         let stagger = STAGGER * rank as u32;
-        let has_own_reason =
-            local.is_leaving || self.sealed_at.is_some() || !self.commands_that_fit(ledger, requests).is_empty();
+        let has_own_reason = local.is_leaving
+            || self.sealed_at.is_some()
+            || !self.commands_that_fit(ledger, requests).is_empty()
+            || self.wanted_state(ledger, local) != ledger.epoch.state;
         let quiet_until = self.election.quiet_until + if self.election.ballots > 0 { stagger } else { Duration::ZERO };
         let is_due = has_own_reason || disturbed_for.is_some_and(|time| time >= stagger);
         if !is_due || local.now < quiet_until || ledger.runner.is_over() {
@@ -223,10 +225,15 @@ impl Play {
         (in_minority >= wait + stagger && !local.is_leaving).then_some(Quorum::All(in_touch))
     }
 
+    /// Whether the next epoch should run. Only the first member carries out the host's orders, so that two members who
+    /// take different peers for the host do not undo each other's changes for ever.
+    fn wanted_state(&self, ledger: &Ledger, local: &Local) -> RoundState {
+        if self.me == 0 { local.ordered_state } else { ledger.epoch.state }
+    }
+
     /// As many of the requested commands as the next epoch has room for.
     fn commands_that_fit<'a>(&self, ledger: &Ledger, requests: &ChangeRequests<'a>) -> &'a [Command] {
-        let left = ledger.epoch.commands_left_at(self.complete());
-        let fits = |&count: &usize| commands_fit(&[left, &requests.commands[..count]].concat());
+        let fits = |&count: &usize| ledger.epoch.has_room_for(&requests.commands[..count], self.complete());
         &requests.commands[..(1..=requests.commands.len()).take_while(fits).count()]
     }
 
@@ -290,17 +297,22 @@ impl Play {
         let mut members: Vec<Member> =
             ledger.epoch.members.iter().enumerate().filter(stays).map(|(_, member)| member.clone()).collect();
         let newcomer = requests.newcomer.as_ref().filter(|_| members.len() < MAX_PEERS);
-        members.extend(newcomer.map(|newcomer| newcomer.member.clone()));
-        let picks = newcomer.map(|newcomer| newcomer.picks.clone()).unwrap_or_default();
+        if let Some(Newcomer { member, .. }) = newcomer {
+            // A host that returns gets the first place back, and with it the authority.
+            members.insert(if member.key == local.host { 0 } else { members.len() }, member.clone());
+        }
+        let choices = newcomer.map(|newcomer| newcomer.choices.clone()).unwrap_or_default();
+        let state = self.wanted_state(ledger, local);
         let commands = self.commands_that_fit(ledger, requests).to_vec();
-        let changes_nothing = members == ledger.epoch.members && commands.is_empty();
+        let changes_nothing = members == ledger.epoch.members && commands.is_empty() && state == ledger.epoch.state;
         if members.is_empty() || changes_nothing && self.sealed_at.is_none() {
             return None;
         }
         let tick = self.complete();
         self.sealed_at = Some(tick);
         let rows = (ledger.tick()..tick).map_while(|tick| self.streams.row(tick));
-        let change = Terms { parent: ledger.epoch.id, tick, members, commands, picks }.sign(&local.identity, false);
+        let change =
+            Terms { parent: ledger.epoch.id, tick, members, commands, choices, state }.sign(&local.identity, false);
         Some(Proposal { change, tail: PackedInputs::pack_all(ledger.tick(), rows) })
     }
 }

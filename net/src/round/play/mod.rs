@@ -22,7 +22,8 @@ use super::pacing::Pacer;
 use crate::agreement::{MemberSet, contains, set_of};
 use crate::identity::ShortKey;
 use crate::local::Local;
-use crate::roster::Member;
+use crate::match_runner::car_slot_of;
+use crate::roster::{Member, RoundState};
 use crate::wire::InputReport;
 use crate::{Notice, Seat};
 
@@ -79,7 +80,7 @@ impl Play {
         let epoch = &ledger.epoch;
         let tick = ledger.tick();
         let mut streams = Streams::new(epoch, tick);
-        // The start of a race reaches the members at different times, so at first each may be silent for twice as long.
+        // The start of a round reaches the members at different times, so at first each may be silent for twice as long.
         let heard_at = if epoch.id.number == 0 { local.now + local.settings.silence } else { local.now };
         let mut members = Vec::new();
         let mut last_frames = Vec::new();
@@ -188,9 +189,15 @@ impl Play {
 
     /// Runs the ticks that are due.
     pub(crate) fn advance(&mut self, ledger: &Ledger, local: &mut Local, controls: &mut Controls<'_>) {
-        while self.prediction.tick() < self.resume_at && self.step(ledger, local, controls) {}
-        self.resume_at = 0;
+        let resume_at = std::mem::take(&mut self.resume_at);
+        if ledger.epoch.state == RoundState::Running {
+            while self.prediction.tick() < resume_at && self.step(ledger, local, controls) {}
+            self.run_due_ticks(ledger, local, controls);
+        }
+        self.declare_silent_members_gone(local);
+    }
 
+    fn run_due_ticks(&mut self, ledger: &Ledger, local: &mut Local, controls: &mut Controls<'_>) {
         let others = self.members.iter().enumerate().filter(|&(index, _)| index != self.me);
         let ahead = others.map(|(_, state)| state.skew).reduce(f64::max).unwrap_or(0.0);
         let due = self.pacer.due(local.elapsed, ledger.setup.tick_rate(), ahead);
@@ -199,8 +206,10 @@ impl Play {
         if stalled > 0 {
             trace!(tick = self.prediction.tick(), stalled, "waiting, since the prediction window is used up");
         }
-        local.stats.stalled_ticks += stalled;
+        local.stats.note_stall(stalled);
+    }
 
+    fn declare_silent_members_gone(&mut self, local: &mut Local) {
         let heard = self.heard(local);
         for (_, state) in self.members.iter_mut().enumerate().filter(|&(index, _)| !contains(heard, index)) {
             if !std::mem::replace(&mut state.is_declared_gone, true) {
@@ -226,9 +235,10 @@ impl Play {
         while self.streams.end(self.me) <= delayed {
             if self.streams.end(self.me) == delayed {
                 let cars = self.members[self.me].member.cars.iter().take(local.settings.players.len());
-                for (player, &car) in cars.enumerate() {
-                    self.last_entered[player] =
-                        controls(self.prediction.runner.world(), Seat { player, car: car.into() });
+                let world = self.prediction.runner.world();
+                for (player, &seat) in cars.enumerate() {
+                    let car = car_slot_of(seat, world).map_or(usize::MAX, usize::from);
+                    self.last_entered[player] = controls(world, Seat { player, car, number: seat.into() });
                 }
             }
             self.streams.push(self.me, &self.last_entered);

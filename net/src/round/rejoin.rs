@@ -1,4 +1,4 @@
-//! Getting a car in a race that is under way: for the first time, or after being dropped.
+//! Getting a car in a round that is under way: for the first time, or after being dropped.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use tracing::{debug, info};
 use super::Ledger;
 use crate::local::Local;
 use crate::peers::PeerTable;
-use crate::roster::{CarPick, Member, Terms, picks_of};
+use crate::roster::{Choice, Member, RoundState, Terms, choices_of};
 use crate::settings::{MAX_PEERS, joint_name};
 use crate::wire::{Progress, Role};
 use crate::{Failure, Notice};
@@ -54,14 +54,15 @@ impl SeatRequest {
         local: &mut Local,
     ) -> Result<(), Failure> {
         let epoch = &ledger.epoch;
-        let race = ledger.race_start.number;
-        let progress_of = |member: &Member| peers.all.get(&member.key)?.progress(race, local);
+        let round = ledger.round_start.number;
+        let progress_of = |member: &Member| peers.all.get(&member.key)?.progress(round, local);
         let near = ledger.tick() + ledger.setup.ticks_in(CAUGHT_UP);
         let is_caught_up_with =
             |member| progress_of(member).is_some_and(|it| it.epoch == epoch.id && it.confirmed <= near);
-        let wants_car = !local.settings.players.is_empty() && epoch.members.iter().all(is_caught_up_with);
+        let wants_car =
+            !local.settings.players.is_empty() && !local.is_benched && epoch.members.iter().all(is_caught_up_with);
         let has_car = epoch.members.len() < MAX_PEERS
-            && epoch.cars_for(local.key, &local.settings.players, &ledger.setup, ledger.tick()).is_some();
+            && epoch.cars_for(local.key, &local.settings.players, &ledger.setup, ledger.runner.world()).is_some();
         let is_seeking = wants_car && has_car && local.now >= self.next_try;
         if is_seeking && !self.is_seeking {
             debug!(tick = ledger.tick(), "caught up with the members, and asking for a car");
@@ -75,9 +76,8 @@ impl SeatRequest {
         }
 
         // Members that are there but make no progress may be waiting out their own patience.
-        let is_playing = |progress: &Progress| matches!(progress.role, Role::Playing(_));
-        let hears_members = peers.greeted().any(|(_, remote)| remote.progress(race, local).is_some_and(is_playing));
-        let wait = (local.settings.silence + local.settings.patience) * (1 + u32::from(hears_members));
+        let wait =
+            (local.settings.silence + local.settings.patience) * (1 + u32::from(hears_members(ledger, peers, local)));
         if local.since(advanced_at) > wait {
             let members = vec![self.former_seat.clone().ok_or(Failure::Abandoned)?];
             info!(tick = ledger.tick(), waited = ?wait, "the log has stopped, so this peer goes on alone");
@@ -86,7 +86,8 @@ impl SeatRequest {
                 tick: ledger.tick(),
                 members,
                 commands: Vec::new(),
-                picks: Vec::new(),
+                choices: Vec::new(),
+                state: RoundState::Running,
             };
             let change = terms.sign(&local.identity, true);
             if !ledger.admits(&change) {
@@ -98,9 +99,14 @@ impl SeatRequest {
     }
 }
 
+pub(super) fn hears_members(ledger: &Ledger, peers: &PeerTable, local: &Local) -> bool {
+    let is_playing = |progress: &Progress| matches!(progress.role, Role::Playing(_));
+    peers.greeted().any(|(_, remote)| remote.progress(ledger.round_start.number, local).is_some_and(is_playing))
+}
+
 pub(crate) struct Newcomer {
     pub(crate) member: Member,
-    pub(crate) picks: Vec<CarPick>,
+    pub(crate) choices: Vec<Choice>,
 }
 
 /// The first peer that asks for a car and can have one. They enter one at a time, as two may not hear each other.
@@ -112,15 +118,20 @@ pub(super) fn newcomer(
 ) -> Option<Newcomer> {
     let epoch = Some(&ledger.epoch).filter(|epoch| epoch.members.len() < MAX_PEERS)?;
     peers.greeted().find_map(|(key, remote)| {
-        let progress = remote.progress(ledger.race_start.number, local)?;
+        let progress = remote.progress(ledger.round_start.number, local)?;
         let players = remote.players();
         let is_seeking = progress.epoch == epoch.id && matches!(progress.role, Role::Following { seeking: true, .. });
-        if !is_seeking || !is_in_sync(key) || players.is_empty() || epoch.index_of(key).is_some() {
+        if !is_seeking
+            || !is_in_sync(key)
+            || remote.removed_at.is_some()
+            || players.is_empty()
+            || epoch.index_of(key).is_some()
+        {
             return None;
         }
-        let cars = epoch.cars_for(key, players, &ledger.setup, ledger.tick())?;
-        let picks = picks_of(players, &cars);
+        let cars = epoch.cars_for(key, players, &ledger.setup, ledger.runner.world())?;
+        let choices = choices_of(players, &cars);
         let incarnation = remote.hello.as_ref()?.incarnation;
-        Some(Newcomer { member: Member { key, incarnation, name: joint_name(players), cars }, picks })
+        Some(Newcomer { member: Member { key, incarnation, name: joint_name(players), cars }, choices })
     })
 }

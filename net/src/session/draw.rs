@@ -1,0 +1,148 @@
+//! Drawing a seed that no peer can choose, by commit and reveal.
+//!
+//! Each player's profile has the hash of a secret. The host lists the hashes of the players who will start, and only then
+//! does each reveal its secret. The seed is the hash of all the secrets, so one honest player makes it random. A peer that
+//! dislikes the seed can still hold the round back, but the others then see [`Notice::DrawRepeated`].
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use rewheel_core::replay::PeerKey;
+use tracing::debug;
+
+use super::Session;
+use crate::local::Local;
+use crate::round::RESEND_INTERVAL;
+use crate::wire::{self, Message};
+use crate::{MAX_PEERS, Notice};
+
+pub(crate) type Secret = [u8; 32];
+pub(crate) type Commitment = [u8; 32];
+
+/// A draw that is not done in this time is begun again, since a commitment in it may have been out of date.
+const DRAW_TIMEOUT: Duration = Duration::from_secs(5);
+/// A round may start from any of the last so many draws, since its start can be slow to arrive.
+const REMEMBERED_DRAWS: usize = 4;
+
+fn commitment_to(secret: &Secret) -> Commitment {
+    blake3::derive_key("rewheel-net commitment", secret)
+}
+
+pub(crate) fn seed_of(secrets: &[Secret]) -> u64 {
+    bytemuck::pod_read_unaligned(&blake3::derive_key("rewheel-net seed", secrets.as_flattened())[..8])
+}
+
+#[derive(Default)]
+pub(super) struct Draws {
+    /// How many secrets this peer has used up.
+    used: u32,
+    /// The draws to which it has revealed one since the last round began, the latest last.
+    answered: VecDeque<Answer>,
+    /// The draw that it runs as the host.
+    open: Option<OpenDraw>,
+}
+
+struct Answer {
+    commitments: Vec<Commitment>,
+    secret: Secret,
+}
+
+struct OpenDraw {
+    players: Vec<PeerKey>,
+    commitments: Vec<Commitment>,
+    secrets: Vec<Option<Secret>>,
+    opened_at: Duration,
+    next_request: Duration,
+}
+
+impl Draws {
+    /// Nobody can foresee it without this peer's private key.
+    fn secret(&self, local: &Local) -> Secret {
+        let material = wire::encode(&(local.identity.secret(), local.incarnation, self.used));
+        blake3::derive_key("rewheel-net secret of a draw", &material)
+    }
+
+    pub(super) fn commitment(&self, local: &Local) -> Commitment {
+        commitment_to(&self.secret(local))
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// This peer's secret for a draw, unless the draw lacks its commitment. Each secret serves one draw.
+    fn reveal(&mut self, commitments: &[Commitment], local: &mut Local) -> Option<Secret> {
+        if let Some(answer) = self.answered.iter().find(|answer| answer.commitments == commitments) {
+            return Some(answer.secret);
+        }
+        let secret = Some(self.secret(local)).filter(|secret| commitments.contains(&commitment_to(secret)))?;
+        if !self.answered.is_empty() {
+            local.notify(Notice::DrawRepeated);
+        }
+        self.used = self.used.wrapping_add(1);
+        self.answered.push_back(Answer { commitments: commitments.to_vec(), secret });
+        self.answered.drain(..self.answered.len().saturating_sub(REMEMBERED_DRAWS));
+        Some(secret)
+    }
+
+    /// Whether these are the secrets of a draw in which this peer took part.
+    pub(super) fn took_part_in(&self, secrets: &[Secret]) -> bool {
+        self.answered.iter().any(|answer| secrets.iter().map(commitment_to).eq(answer.commitments.iter().copied()))
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.answered.clear();
+        self.open = None;
+    }
+
+    pub(super) fn abandon(&mut self) {
+        self.open = None;
+    }
+
+    pub(super) fn receive_secret(&mut self, secret: Secret) {
+        let commitment = commitment_to(&secret);
+        let Some(open) = &mut self.open else { return };
+        for (_, revealed) in open.commitments.iter().zip(&mut open.secrets).filter(|(known, _)| **known == commitment) {
+            *revealed = Some(secret);
+        }
+    }
+}
+
+impl Session {
+    /// As the host, runs a draw among these players. It gives their secrets once all have come.
+    pub(super) fn draw_among(&mut self, players: Vec<PeerKey>) -> Option<Vec<Secret>> {
+        self.draws.open.take_if(|open| open.players != players || self.local.since(open.opened_at) > DRAW_TIMEOUT);
+        if self.draws.open.is_none() {
+            self.open_draw(players)?;
+        }
+        let open = self.draws.open.as_mut()?;
+        if self.local.is_due(&mut open.next_request, RESEND_INTERVAL) {
+            let owing = open.players.iter().zip(&open.secrets).filter(|(_, secret)| secret.is_none());
+            self.peers.send_to_all(owing.map(|(&key, _)| key), &Message::Draw(open.commitments.clone()));
+        }
+        open.secrets.iter().copied().collect()
+    }
+
+    fn open_draw(&mut self, players: Vec<PeerKey>) -> Option<()> {
+        let commitment_of = |key: &PeerKey| match self.peers.all.get(key) {
+            Some(remote) => Some(remote.profile.as_ref()?.commitment),
+            None => Some(self.draws.commitment(&self.local)),
+        };
+        let commitments: Vec<Commitment> = players.iter().map(commitment_of).collect::<Option<_>>()?;
+        debug!(players = players.len(), "drawing a seed");
+        let own = self.draws.reveal(&commitments, &mut self.local);
+        let secrets = players.iter().map(|&key| own.filter(|_| key == self.local.key)).collect();
+        let opened_at = self.local.now;
+        self.draws.open = Some(OpenDraw { players, commitments, secrets, opened_at, next_request: opened_at });
+        Some(())
+    }
+
+    pub(super) fn receive_draw(&mut self, from: PeerKey, commitments: &[Commitment]) {
+        if self.hosting.host == Some(from)
+            && commitments.len() <= MAX_PEERS
+            && let Some(secret) = self.draws.reveal(commitments, &mut self.local)
+        {
+            self.peers.send(from, &Message::Secret(secret));
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Starting a round: the host does, once the players are ready and reach each other.
+
+use std::sync::Arc;
+
+use rewheel_core::Invalid;
+use rewheel_core::replay::{MatchId, PeerKey};
+use rewheel_core::world::Edition;
+use tracing::debug;
+
+use super::loading::AwaitedRound;
+use super::lobby::Attendee;
+use super::{Loaded, Session};
+use crate::roster::{Member, RoundStart, assign_cars, choices_of};
+use crate::round::{RESEND_INTERVAL, Round};
+use crate::settings::{MAX_PEERS, joint_name};
+use crate::wire::{self, Message, Progress, Role};
+use crate::{Failure, LobbyEntry, Phase, Wait};
+
+impl Session {
+    /// In the lobby, what the next round is waiting for.
+    pub fn waiting_for(&self) -> Option<Wait> {
+        let players = self.players_in_the_lobby();
+        let names = |holds_up: fn(&LobbyEntry) -> bool| {
+            let entries = players.iter().map(|attendee| &attendee.entry).filter(|entry| holds_up(entry));
+            Some(entries.map(|entry| joint_name(&entry.players)).collect::<Vec<_>>()).filter(|names| !names.is_empty())
+        };
+        let present = players.iter().map(|attendee| attendee.entry.players.len()).sum();
+        let needed = self.players_needed().filter(|_| self.phase() == Phase::Lobby)?;
+        (self.others_are_playing().then_some(Wait::Round))
+            .or((present < needed).then_some(Wait::Players { present, needed }))
+            .or_else(|| names(|entry| entry.loading.is_some()).map(Wait::Loading))
+            .or_else(|| names(|entry| !entry.ready).map(Wait::Ready))
+            .or_else(|| names(|entry| !entry.in_touch).map(Wait::Links))
+            .or(self.draws.is_open().then_some(Wait::Seed))
+    }
+
+    fn players_in_the_lobby(&self) -> Vec<Attendee> {
+        let mut attendees = self.attendees();
+        attendees.retain(|attendee| !attendee.entry.players.is_empty());
+        attendees
+    }
+
+    fn others_progress(&self) -> impl Iterator<Item = &Progress> {
+        self.peers.greeted().filter_map(|(_, remote)| remote.fresh_heartbeat(&self.local)?.round.as_ref())
+    }
+
+    fn others_are_playing(&self) -> bool {
+        self.others_progress().any(|progress| progress.signed.is_none() && matches!(progress.role, Role::Playing(_)))
+    }
+
+    /// The number of the last round that anybody is known to have begun.
+    fn last_round(&self) -> u32 {
+        let in_the_agenda = self.hosting.agenda.as_ref().map_or(0, |agenda| agenda.rounds);
+        self.others_progress().map(|progress| progress.number).fold(self.rounds_begun().max(in_the_agenda), u32::max)
+    }
+
+    /// Only the first round waits for a number of players, and not for long once the peer that asked for them is gone.
+    fn players_needed(&self) -> Option<usize> {
+        let is_orphaned = self.is_host()
+            && self.arrival != Some(0)
+            && self.local.since(self.hosting.since) > self.local.settings.patience;
+        Some(if self.last_round() == 0 && !is_orphaned { self.loaded.as_ref()?.setup.players } else { 1 })
+    }
+
+    /// The players of the next round and those who sit it out, if it is for this peer to start it now.
+    fn line_up(&mut self) -> Option<(Vec<Attendee>, Vec<Attendee>)> {
+        let may_start = self.is_host() && self.phase() == Phase::Lobby && !self.others_are_playing();
+        let attendees = if may_start { self.attendees() } else { Vec::new() };
+        // A peer that has just joined and hears nobody must not start a round by itself.
+        let knows_everybody = self.arrival == Some(0) || self.round.is_some() || attendees.len() > 1;
+        let players = attendees.into_iter().filter(|attendee| !attendee.entry.players.is_empty());
+        let (ready, idle): (Vec<_>, Vec<_>) =
+            players.partition(|attendee| attendee.entry.ready && attendee.is_prepared);
+
+        self.first_ready_at = (!ready.is_empty()).then(|| self.first_ready_at.unwrap_or(self.local.now));
+        let waited = self.local.since(self.first_ready_at?);
+        let is_out_of_patience = self.loaded.as_ref()?.setup.idle_limit.is_some_and(|limit| waited >= limit);
+        let are_all_here = idle.is_empty()
+            && ready.iter().all(|attendee| attendee.entry.in_touch)
+            && ready.iter().map(|attendee| attendee.entry.players.len()).sum::<usize>() >= self.players_needed()?;
+        (self.hosting.is_hurried || knows_everybody && (are_all_here || is_out_of_patience)).then_some((ready, idle))
+    }
+
+    fn round_to_start(&mut self) -> Option<RoundStart> {
+        let Some((ready, idle)) = self.line_up() else {
+            self.draws.abandon();
+            return None;
+        };
+        let Loaded { setup, manifest } = self.loaded.clone()?;
+        let mut free = setup.seats();
+        let mut members = Vec::new();
+        let mut choices = Vec::new();
+        for Attendee { incarnation, entry: LobbyEntry { peer, players, .. }, .. } in ready {
+            let Some(cars) = assign_cars(&players, &free).filter(|_| members.len() < MAX_PEERS) else { continue };
+            free.retain(|car| !cars.contains(car));
+            choices.extend(choices_of(&players, &cars));
+            members.push(Member { key: peer, incarnation, name: joint_name(&players), cars });
+        }
+        let keys = members.iter().map(|member| member.key).collect();
+        let secrets = if setup.draws_seed { self.draw_among(keys)? } else { Vec::new() };
+        let number = self.last_round().saturating_add(1);
+        let unique = wire::encode(&(number, &members));
+        let has_room_for_data = setup.definitions.edition() >= Edition::Physics2;
+        Some(RoundStart {
+            number,
+            id: MatchId(bytemuck::pod_read_unaligned(&blake3::derive_key("rewheel-net match id", &unique)[..16])),
+            setup: manifest,
+            members,
+            choices,
+            match_data: if has_room_for_data { self.match_data().to_vec() } else { Vec::new() },
+            secrets,
+            benched: idle.iter().filter(|it| !it.entry.ready).map(|attendee| attendee.entry.peer).collect(),
+        })
+    }
+
+    /// Starts the next round if that is due, and tells the peers that have not heard of the present one.
+    pub(super) fn run_lobby(&mut self) -> Result<(), Failure> {
+        if let Some(round_start) = self.round_to_start() {
+            debug!("the players are ready, and this peer is the host, so it starts the round");
+            self.begin(round_start)?;
+        }
+        let Some(round) = self.round.as_ref().filter(|round| !round.ledger.runner.is_over()) else { return Ok(()) };
+        for key in self.peers.keys() {
+            let Some(remote) = self.peers.all.get_mut(&key).filter(|it| it.removed_at.is_none()) else { continue };
+            let heartbeat = remote.fresh_heartbeat(&self.local).filter(|heartbeat| heartbeat.loading.is_none());
+            let is_behind =
+                heartbeat.is_some_and(|heartbeat| heartbeat.round.as_ref().is_none_or(|it| it.number < round.number()));
+            if is_behind && self.local.is_due(&mut remote.next_resend, RESEND_INTERVAL) {
+                self.peers.send(key, &Message::Begin(Box::new(round.ledger.round_start.clone())));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn receive_round_start(&mut self, from: PeerKey, round_start: RoundStart) -> Result<(), Failure> {
+        let is_free = match (self.phase(), &self.round) {
+            (Phase::Lobby, _) => true,
+            // The members have moved on, and nobody holds the rest of this round any more.
+            (Phase::Watching, Some(round)) => round.ledger.epoch.index_of(from).is_some(),
+            _ => false,
+        };
+        if !is_free || round_start.number <= self.rounds_begun() {
+            return Ok(());
+        }
+        if self.loaded.as_ref().is_none_or(|loaded| loaded.manifest != round_start.setup) {
+            // The start is sent again once this peer has that setup.
+            self.awaited_round = Some(AwaitedRound { number: round_start.number, setup: round_start.setup });
+            return Ok(());
+        }
+        self.begin(round_start)
+    }
+
+    fn begin(&mut self, round_start: RoundStart) -> Result<(), Failure> {
+        let Some(Loaded { setup, .. }) = self.loaded.as_ref().filter(|it| round_start.is_valid(&it.setup)) else {
+            return Ok(());
+        };
+        let is_member = round_start.members.iter().any(|member| member.is(&self.local));
+        if is_member && setup.draws_seed && !self.draws.took_part_in(&round_start.secrets) {
+            return Err(Failure::Refused(Invalid::new("seed", "was not drawn with this peer's secret")));
+        }
+        if let Some(round) = &mut self.round {
+            round.ledger.close_recording(&[], &mut self.local);
+        }
+        // A player who has got ready since the host looked need not sit out.
+        self.local.is_benched = round_start.benched.contains(&self.local.key) && !self.is_ready;
+        self.round = Some(Round::begin(Arc::clone(setup), round_start, &mut self.local).map_err(Failure::Refused)?);
+        self.is_ready = false;
+        self.hosting.is_hurried = false;
+        self.draws.finish();
+        for remote in self.peers.all.values_mut() {
+            remote.feed = None;
+        }
+        Ok(())
+    }
+}
