@@ -235,7 +235,7 @@ impl Ledger {
         let was_paused = self.epoch.state == RoundState::Paused;
         self.epoch = self.epoch.after(&change, self.setup.authority);
         self.runner.is_stopped = self.epoch.state == RoundState::Stopped && !self.runner.is_over();
-        if was_paused != (self.epoch.state == RoundState::Paused) {
+        if was_paused != (self.epoch.state == RoundState::Paused) && !self.runner.is_over() {
             local.notify(Notice::Paused(!was_paused));
         }
         debug!(

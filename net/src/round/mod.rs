@@ -49,6 +49,8 @@ pub(crate) struct Round {
     pub(crate) commands: Vec<Command>,
     /// Since when this peer has been outvoted by desynced members and has had no desync left to report.
     outvoted_at: Option<Duration>,
+    /// Whether this peer was only watching, and has given the round up since nobody plays it any more.
+    is_abandoned: bool,
 }
 
 enum Participation {
@@ -80,6 +82,7 @@ impl Round {
             signing: None,
             commands: Vec::new(),
             outvoted_at: None,
+            is_abandoned: false,
         };
         round.update_participation(local);
         Ok(round)
@@ -91,11 +94,17 @@ impl Round {
 
     pub(crate) fn phase(&self) -> Phase {
         match (&self.signing, &self.participation) {
+            _ if self.is_abandoned => Phase::Lobby,
             (Some(signing), _) if signing.is_concluded => Phase::Lobby,
             (Some(_), _) => Phase::Signing,
             (None, Participation::Member(_)) => Phase::Playing,
             (None, Participation::Follower(_)) => Phase::Watching,
         }
+    }
+
+    /// Whether there is still something to join.
+    pub(crate) fn is_under_way(&self) -> bool {
+        !self.is_abandoned && !self.ledger.runner.is_over()
     }
 
     /// The world to draw.
@@ -219,6 +228,9 @@ impl Round {
         controls: &mut Controls<'_>,
     ) -> Result<(), Failure> {
         self.desyncs.report_finished(&self.ledger, local);
+        if self.is_abandoned {
+            return Ok(());
+        }
         if self.is_outvoted() {
             self.outvoted_at = self.desyncs.are_all_reported().then(|| self.outvoted_at.unwrap_or(local.now));
             let has_lingered = self.outvoted_at.is_some_and(|at| local.since(at) > DESYNC_LINGER);
@@ -257,7 +269,15 @@ impl Round {
         }
         follower.choose_source(&self.ledger, peers, local);
         follower.advance(&mut self.ledger, local);
-        self.seat_request.update(follower.advanced_at, &mut self.ledger, peers, local)?;
+        if let Err(failure) = self.seat_request.update(follower.advanced_at, &mut self.ledger, peers, local) {
+            if peers.greeted().all(|(_, remote)| remote.mutual_heartbeat(local).is_none()) {
+                return Err(failure);
+            }
+            info!("nobody plays the round any more, so this peer goes back to the lobby");
+            self.ledger.close_recording(&[], local);
+            self.seat_request.is_seeking = false;
+            self.is_abandoned = true;
+        }
         self.update_participation(local);
         Ok(())
     }

@@ -11,8 +11,8 @@ use super::{Loaded, Session, greeting};
 use crate::identity::ShortKey;
 use crate::peers::RemotePeer;
 use crate::setup::{Manifest, PartId, id_of};
-use crate::wire::Message;
 use crate::wire::bulk::{Kind, Outgoing, Piece, Reassembly};
+use crate::wire::{Message, Progress};
 use crate::{Failure, Notice, Phase, Setup};
 
 /// A peer that sends no piece of the setup for this long is asked again, or another is.
@@ -69,8 +69,7 @@ impl Session {
     /// The setup that this peer should have: that of a round which it is to join, or between rounds the host's.
     fn wanted_setup(&mut self) -> Option<Manifest> {
         let is_under_way = |number: u32| {
-            let plays_it =
-                |remote: &RemotePeer| remote.progress(number, &self.local).is_some_and(|it| it.signed.is_none());
+            let plays_it = |remote: &RemotePeer| remote.progress(number, &self.local).is_some_and(Progress::is_playing);
             self.peers.greeted().any(|(_, remote)| plays_it(remote))
         };
         let rounds_begun = self.rounds_begun();

@@ -13,7 +13,7 @@ use super::{Loaded, Session};
 use crate::roster::{Member, RoundStart, assign_cars, choices_of};
 use crate::round::{RESEND_INTERVAL, Round};
 use crate::settings::{MAX_PEERS, joint_name};
-use crate::wire::{self, Message, Progress, Role};
+use crate::wire::{self, Message, Progress};
 use crate::{Failure, LobbyEntry, Phase, Wait};
 
 impl Session {
@@ -45,7 +45,7 @@ impl Session {
     }
 
     fn others_are_playing(&self) -> bool {
-        self.others_progress().any(|progress| progress.signed.is_none() && matches!(progress.role, Role::Playing(_)))
+        self.others_progress().any(Progress::is_playing)
     }
 
     /// The number of the last round that anybody is known to have begun.
@@ -119,7 +119,7 @@ impl Session {
             debug!("the players are ready, and this peer is the host, so it starts the round");
             self.begin(round_start)?;
         }
-        let Some(round) = self.round.as_ref().filter(|round| !round.ledger.runner.is_over()) else { return Ok(()) };
+        let Some(round) = self.round.as_ref().filter(|round| round.is_under_way()) else { return Ok(()) };
         for key in self.peers.keys() {
             let Some(remote) = self.peers.all.get_mut(&key).filter(|it| it.removed_at.is_none()) else { continue };
             let heartbeat = remote.fresh_heartbeat(&self.local).filter(|heartbeat| heartbeat.loading.is_none());

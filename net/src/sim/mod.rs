@@ -74,6 +74,20 @@ impl Simulation {
         self.join_as(self.peers[peer].identity.clone(), settings, via)
     }
 
+    /// Kills a peer, and adds one with its identity that opens a match at its address, as when a host is started again.
+    /// It gives the new peer's index.
+    ///
+    /// # Errors
+    /// As [`Session::host`].
+    pub fn restart_host(&mut self, peer: usize, settings: Settings, setup: Setup) -> Result<usize, Invalid> {
+        let again = self.add(self.peers[peer].identity.clone(), settings, |transport, identity, settings| {
+            Session::host(transport, identity, settings, setup)
+        })?;
+        self.kill(peer);
+        self.network.take_address(again, peer);
+        Ok(again)
+    }
+
     fn identity(&self) -> Identity {
         Identity::from_secret(network::derive(self.seed, "identity", self.peers.len()))
     }

@@ -58,6 +58,8 @@ struct NetworkState {
     cuts: BTreeSet<Direction>,
     /// For each node, the packets on their way to it.
     arriving: Vec<BTreeMap<Arrival, Packet>>,
+    /// The nodes that have taken over another's address, each with that other.
+    heirs: BTreeMap<usize, usize>,
     sent: u64,
 }
 
@@ -111,6 +113,7 @@ impl Network {
             links: BTreeMap::new(),
             cuts: BTreeSet::new(),
             arriving: Vec::new(),
+            heirs: BTreeMap::new(),
             sent: 0,
         })))
     }
@@ -136,6 +139,11 @@ impl Network {
 
     pub(super) fn remove_last_node(&self) {
         self.state().arriving.pop();
+    }
+
+    /// Lets a node send and receive at the address of an earlier one.
+    pub(super) fn take_address(&self, node: usize, of: usize) {
+        self.state().heirs.insert(node, of);
     }
 
     /// The virtual time.
@@ -180,6 +188,7 @@ impl NetworkState {
 
     fn send(&mut self, from: usize, to: usize, packet: &[u8]) {
         const MOST_REORDERING: Duration = Duration::from_millis(50);
+        let to = self.heirs.iter().find(|(_, of)| **of == to).map_or(to, |(&heir, _)| heir);
         if to >= self.arriving.len() || self.cuts.contains(&Direction { from, to }) {
             return;
         }
@@ -236,6 +245,6 @@ impl Socket for SimSocket {
         let packet = state.arriving[self.node].first_entry().filter(|entry| entry.key().time <= now)?.remove();
         let length = packet.bytes.len().min(buffer.len());
         buffer[..length].copy_from_slice(&packet.bytes[..length]);
-        Some((Network::address(packet.from), length))
+        Some((Network::address(state.heirs.get(&packet.from).copied().unwrap_or(packet.from)), length))
     }
 }

@@ -158,6 +158,13 @@ pub(crate) struct Progress {
     pub(crate) role: Role,
 }
 
+impl Progress {
+    /// Whether the sender is a member, and the round is not over for it.
+    pub(crate) fn is_playing(&self) -> bool {
+        self.signed.is_none() && matches!(self.role, Role::Playing(_))
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Role {
     /// Not a member of the epoch.

@@ -77,6 +77,29 @@ pub fn racing(conditions: Conditions, setup: Setup, peers: usize) -> Simulation 
     simulation
 }
 
+/// A match in which peer `i` would drive car `i`. All have met in the lobby, and none gets ready by itself.
+pub fn in_the_lobby(conditions: Conditions, setup: Setup, peers: usize) -> Simulation {
+    let mut simulation = gather(conditions, setup, &(0..peers).map(player).collect::<Vec<_>>());
+    (0..peers).for_each(|peer| simulation.peer_mut(peer).races = None);
+    let has_met_all = |peer: &Peer| peer.session.lobby().iter().filter(|entry| entry.in_touch).count() == peers;
+    assert!(simulation.run_until(seconds(30.0), |it| it.peers().iter().all(has_met_all)), "{}", status(&simulation));
+    simulation
+}
+
+/// Gets these peers ready, and checks that they finish the next round alike.
+#[track_caller]
+pub fn play_a_round(simulation: &mut Simulation, peers: std::ops::Range<usize>) -> Outcome {
+    let counts = |it: &Simulation| Vec::from_iter(it.peers()[peers.clone()].iter().map(|peer| peer.outcomes().count()));
+    let expected: Vec<usize> = counts(simulation).into_iter().map(|count| count + 1).collect();
+    peers.clone().for_each(|peer| simulation.peer_mut(peer).session.set_ready(true));
+    assert!(simulation.run_until(seconds(60.0), |it| counts(it) == expected), "{}", status(simulation));
+    let outcome = simulation.peers()[peers.start].outcomes().last().unwrap().clone();
+    for peer in &simulation.peers()[peers] {
+        check_recording(peer.recordings.last().unwrap(), &outcome).unwrap();
+    }
+    outcome
+}
+
 #[track_caller]
 pub fn run_to_tick(simulation: &mut Simulation, peer: usize, tick: u32) {
     assert!(simulation.run_until(seconds(60.0), |it| it.peers()[peer].shown_tick >= tick), "{}", status(simulation));

@@ -136,9 +136,16 @@ impl Arena {
     }
 }
 
-/// A coupe with its weight low down, so that it corners hard without rolling over. The game drives its wheels itself.
+/// A coupe that is short enough to take the ramps, with its weight so low that it corners hard without rolling over. The
+/// game drives its wheels itself.
 const CAR: &str = "
-    model = { base = 'coupe', name = 'striker', chassis.mass_height = 0.3, gearbox.mode = 'manual' }
     disable = ['powertrain', 'damage']
     driver = 'game'
+
+    [car.model]
+    base = 'coupe'
+    name = 'striker'
+    chassis = { size = [1.86, 1.05, 3.6], clearance = 0.26, mass_height = 0.34 }
+    gearbox.mode = 'manual'
+    nitrous = false
 ";

@@ -7,14 +7,19 @@ use rewheel_core::math::Fx;
 use rewheel_core::replay::{Leaderboard, RankBy, Verdict, Verifier};
 use rewheel_core::runner::Runner;
 use rewheel_core::testing::Kit;
-use rewheel_core::world::{Definitions, EventKind, Holder};
+use rewheel_core::vehicle::Input;
+use rewheel_core::world::{Definitions, EventKind, Holder, World};
 
 /// An arena with a shorter clock.
 fn arena(index: usize, seconds: i32) -> Scenario {
+    changed(index, |rules| Football { seconds: seconds.into(), ..rules })
+}
+
+fn changed(index: usize, change: impl FnOnce(Football) -> Football) -> Scenario {
     let mut scenario = arenas::ALL[index].load().unwrap();
     let mut content = scenario.definitions.content().clone();
     let rules = content.components.remove(0).settings::<Football>().unwrap();
-    content.add_component(&Football { seconds: seconds.into(), ..rules });
+    content.add_component(&change(rules));
     scenario.definitions = Definitions::new(content).unwrap();
     scenario
 }
@@ -55,7 +60,15 @@ fn four_peers_on_a_bad_network_sign_a_score_that_the_verifier_reports_though_one
 
 #[test]
 fn it_is_deterministic_in_trials_that_reach_every_rule() {
-    let kit = Kit::for_scenario(&arena(0, 8)).cases(8).ticks(2400).commands(0);
+    // A short clock brings overtime, and goals as wide as the pitch soon end it.
+    let arena = changed(1, |rules| Football { seconds: 2.into(), goal_line: 32.into(), ..rules });
+    // The game's bots go for the ball, so one seat gets another that goes for an opponent.
+    let rammer = |world: &World, seat: usize| {
+        let prey = world.car(seat).filter(|_| seat == 1)?.pose().to_local(world.car(3)?.pose().position);
+        let steer = (-prey.x.to_f32().atan2(prey.z.to_f32()) * 1e5) as i16;
+        Some(Input { steer, throttle: u8::MAX, custom: [0, 1, 0, 0], ..Input::default() })
+    };
+    let kit = Kit::for_scenario(&arena).bots(rammer).cases(4).ticks(1300).commands(0);
     kit.must_fire(["kick_off", "goal", "overtime", "demolition", "pad", "jump", "wall_ride", "round_ended"])
         .assert_all();
 }

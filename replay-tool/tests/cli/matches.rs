@@ -126,6 +126,10 @@ fn what_cannot_become_a_match_is_refused_with_its_cause() {
         ("netsim race.toml --peers 2 --loss 5", "from 0 to 1"),
         ("netsim race.toml --peers 2 --loss 1", "lower the loss"),
         ("netsim race.toml --peers 2 --drop 2@1", "0 to 1"),
+        ("netsim race.toml --peers 2 --drop 1@1", "would never happen, since the scenario ends at 1 s"),
+        ("netsim race.toml --peers 2 --desync 0@7", "would never happen"),
+        ("host race.toml --draw-seed --bind 127.0.0.1:0", "`drawn_seed = true`"),
+        ("host race.toml --pick blue --bind 127.0.0.1:0", "nothing to pick"),
         ("host race.toml --players 4 --bind 127.0.0.1:0", "only 3 of the cars"),
         ("host race.toml --players 2 --bind 127.0.0.1:0 --key=", "empty"),
         ("host race.toml --players 2 --bind 127.0.0.1:0 --record race.toml", "is an input"),
@@ -219,4 +223,60 @@ fn players_pick_only_the_cars_that_the_rules_list() {
     let recording = Playback::load(&Clip::from_bytes(folder.read("race.rwr"), None).unwrap()).unwrap();
     let names: Vec<_> = recording.world().cars().map(|car| car.def().name.clone()).collect();
     assert_eq!(names, ["sedan", "truck", "coupe"]);
+}
+
+#[test]
+fn netsim_claims_no_agreement_when_no_peer_stayed() {
+    let printed = with_a_race(2).run("netsim race.toml --peers 2 --drop 0@1 --drop 1@1", 1);
+    assert!(printed.stdout.ends_with("no peer stayed to the end\n"), "{}", printed.stdout);
+}
+
+#[test]
+fn a_cup_plays_its_levels_in_turn_and_adds_up_the_points() {
+    let folder = Folder::new();
+    // In a sprint of 10 m the car that starts in front wins.
+    for (name, starts) in [("race", [2, 0]), ("second", [0, 2]), ("third", [0, 2])] {
+        let car =
+            |(x, z): (i32, i32)| format!("{{ model = 'coupe', position = [{x}, 0, {z}], speed = 20, script = [] }}");
+        let cars = [(-2, starts[0]), (2, starts[1])].map(car).join(", ");
+        let course = "closed = false, checkpoint = [{ position = [0, 0, 4] }, { position = [0, 0, 14] }]";
+        folder.write(&format!("{name}.toml"), format!("plane = [{{}}]\ncar = [{cars}]\ncourse = {{ {course} }}"));
+    }
+    let (host, line) = host(&folder, "second.toml third.toml --cup --headless --silence 30 --json");
+    let guest =
+        Running::start(folder.command(&format!("{line} --name guest --headless --silence 30 --json --record g.rwr")));
+    assert_eq!(guest.end(0).json_lines().len(), 3);
+    let standings = serde_json::json!([{ "name": "guest", "points": 28 }, { "name": "host", "points": 26 }]);
+    assert_eq!(host.end(0).json_lines().last().unwrap()["cup"], standings);
+    folder.run("verify g-3.rwr --against third.toml", 0);
+}
+
+#[test]
+fn a_host_in_the_terminal_chats_changes_to_a_built_in_level_pauses_ends_a_round_and_kicks() {
+    let folder = with_a_race(60);
+    let (mut host, line) = host(&folder, "speedway --text --silence 30");
+    let mut guest = Running::start(folder.command(&format!("{line} --name idler --text --silence 30")));
+    host.wait_for("waiting for host, idler to get ready");
+    guest.type_in("end\nsay good evening");
+    guest.wait_for("is for the host to decide");
+    host.wait_for("idler: good evening");
+    host.type_in("level speedway");
+    guest.wait_for("lobby: speedway");
+    for (order, answer) in
+        [("start", "from tick 0: host (car 0)"), ("pause", "has paused"), ("end", "has ended the round")]
+    {
+        host.type_in(order);
+        guest.wait_for(answer);
+    }
+    host.type_in("kick idler");
+    assert!(guest.end(2).stderr.contains("the host has removed this player"));
+}
+
+#[test]
+fn the_ai_finishes_each_built_in_track() {
+    for track in ["circuit", "speedway", "hills"] {
+        let printed = Folder::new().run(&format!("run {track} --json"), 0);
+        assert!(printed.json()["cars"].as_array().unwrap().iter().all(|car| car["finished"] == true), "{track}");
+        assert_eq!(printed.stderr, "", "{track}");
+    }
 }

@@ -41,6 +41,7 @@ mod recordings;
 mod runner;
 mod scenarios;
 mod scripts;
+mod seats;
 mod snapshots;
 mod soak;
 mod solver;

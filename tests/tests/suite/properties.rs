@@ -68,7 +68,7 @@ fn the_overflow_trap_is_set() {
 #[test]
 fn every_kind_of_command_is_both_obeyed_and_refused_and_a_refusal_changes_nothing() {
     obey_and_refuse_commands(Edition::Physics1, 19);
-    obey_and_refuse_commands(Edition::Physics2, 31);
+    obey_and_refuse_commands(Edition::Physics2, 36);
 }
 
 fn obey_and_refuse_commands(edition: Edition, kinds: usize) {
@@ -81,6 +81,7 @@ fn obey_and_refuse_commands(edition: Edition, kinds: usize) {
     let scene = scene.command(door).prop(PropDef::new(Part::default(), None), at([-20.0; 3]), [0.0; 3]).with(|scene| {
         scene.content.add_component(&Gadgets::default());
         scene.content.triggers.push(Trigger::default());
+        scene.content.rules.seats = if edition == Edition::Physics1 { 0 } else { 2 };
     });
     let start = scene.world();
     let (orders, mut runner, mut seen) = (commands(), TestRunner::deterministic(), HashMap::new());

@@ -7,6 +7,8 @@ use macroquad::prelude::*;
 
 const SCORE_SIZE: f32 = 26.0;
 const CELL_HEIGHT: f32 = 44.0;
+/// The time line of a replay fits under the meters.
+const ROOM_BELOW: f32 = MARGIN + 54.0;
 const METER: Vec2 = vec2(220.0, 22.0);
 
 fn opaque([red, green, blue]: [u8; 3]) -> Color {
@@ -27,7 +29,7 @@ pub(super) fn draw(pen: &Pen, canvas: &Canvas) {
         pen.banner(&short(signal, 24), vec2(middle, page().y * 0.36), 56.0, ACCENT);
     }
     for (row, Meter { label, share, colour }) in canvas.meters.iter().enumerate() {
-        let corner = vec2(middle - METER.x / 2.0, page().y - MARGIN - (METER.y + 4.0) * (row + 1) as f32);
+        let corner = vec2(middle - METER.x / 2.0, page().y - ROOM_BELOW - (METER.y + 4.0) * (row + 1) as f32);
         fill(corner, METER, PANEL);
         fill(corner, METER, FAINT);
         fill(corner, METER * vec2(share.clamp(0.0, 1.0), 1.0), opaque(*colour));
