@@ -10,6 +10,13 @@ use std::time::{Duration, Instant};
 /// All that a peer hears from others who have the key.
 pub const NETWORK: Target = Target { name: "network", seeds: tape::seeds, run: tape::play };
 
+/// All that a relay hears from the open internet, and a peer from its relay. The seed has two peers join and talk.
+pub const RELAY: Target = Target {
+    name: "relay",
+    seeds: || vec![[[0, 0, 0, 0], [0, 0, 0, 0], [3, 0, 0, 1], [3, 0, 0, 1], [0, 3, 9, 1], [3, 6, 0, 1]].concat()],
+    run: |input| rewheel_net::relay::fuzz::run(input) > 0,
+};
+
 /// Recordings that are dear to run. It fails when one takes more memory or time than its budget stands for.
 pub const WORK: Target =
     Target { name: "work", seeds: || (0..16).map(|at| [vec![0; at], vec![240; 2]].concat()).collect(), run: spend };

@@ -7,6 +7,8 @@ use rewheel_core::replay::{PeerKey, Signature};
 use ring::rand::{SecureRandom, SystemRandom};
 use ring::signature::{Ed25519KeyPair, KeyPair};
 
+use crate::relay::packet::{RoomId, start_of};
+
 /// Bytes from the operating system's generator.
 pub(crate) fn random_bytes<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
@@ -68,14 +70,19 @@ impl fmt::Display for ShortKey {
 }
 
 /// Crockford's base 32, which leaves out the letters that look like digits.
-const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+pub(crate) const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 /// A generated key has so many groups of so many letters.
-const GROUPS: usize = 4;
-const GROUP_LETTERS: usize = 5;
+pub(crate) const GROUPS: usize = 4;
+pub(crate) const GROUP_LETTERS: usize = 5;
+
+/// Letters of that alphabet, as they were meant by somebody who mixed up cases and look-alikes.
+pub(crate) fn respell(text: &str) -> String {
+    text.trim().to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1")
+}
 
 /// The generated key that a person meant by `text`, if it has the form of one.
 fn as_generated(text: &str) -> Option<String> {
-    let spelling = text.trim().to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1");
+    let spelling = respell(text);
     let is_group = |group: &str| group.len() == GROUP_LETTERS && group.bytes().all(|letter| ALPHABET.contains(&letter));
     (spelling.split('-').count() == GROUPS && spelling.split('-').all(is_group)).then_some(spelling)
 }
@@ -121,6 +128,16 @@ impl MatchKey {
     #[cfg(feature = "webrtc")]
     pub(crate) fn room(&self) -> String {
         format!("rewheel-{:.32}", blake3::Hash::from(blake3::derive_key("rewheel-net room", &self.derived)).to_hex())
+    }
+
+    /// The same at a relay.
+    pub(crate) fn relay_room(&self) -> RoomId {
+        start_of(&blake3::derive_key("rewheel-net relay room", &self.derived))
+    }
+
+    /// The letters of a generated key, without its dashes.
+    pub(crate) fn generated_letters(&self) -> Option<String> {
+        as_generated(&self.text).map(|spelling| spelling.replace('-', ""))
     }
 
     /// Shows knowledge of the key to the other end of the one connection that `binding` names. The two ends give

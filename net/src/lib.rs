@@ -30,7 +30,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`sim`] runs whole matches over a simulated network. A game that owns its ggrs session needs only [`GgrsConfig`] and
+//! Players at home meet at a [`relay`], by one [`Invitation`]. [`sim`] runs whole matches over a simulated network. A game that owns its ggrs session needs only [`GgrsConfig`] and
 //! [`advance`].
 //!
 //! A session logs its decisions with [`tracing`], each within a span that names the peer and its clock: desyncs and
@@ -39,6 +39,7 @@
 
 mod agreement;
 mod identity;
+mod invitation;
 mod local;
 mod match_runner;
 mod peers;
@@ -54,6 +55,7 @@ mod wire;
 #[cfg(test)]
 mod dishonest;
 
+pub mod relay;
 pub mod sim;
 #[cfg(feature = "testing")]
 pub mod testing;
@@ -61,6 +63,7 @@ pub mod transport;
 
 pub use ggrs;
 pub use identity::{Identity, MatchKey};
+pub use invitation::Invitation;
 pub use report::{
     Desync, Failure, Frame, LobbyEntry, Mismatch, Notice, Outcome, PeerStats, Phase, RoundStats, Seat, Stats, Wait,
 };
@@ -69,3 +72,6 @@ pub use session::{MAX_MESSAGE_BYTES, Session};
 pub use settings::{MAX_INPUT_DELAY, MAX_LOCAL_PLAYERS, MAX_PEERS, MAX_WINDOW, Player, Settings};
 pub use setup::{Authority, Setup};
 pub use wire::PROTOCOL_REVISION;
+
+/// The UDP port of a match whose address names none.
+pub const DEFAULT_PORT: u16 = 4747;

@@ -21,6 +21,11 @@ pub(crate) struct Local {
     pub(crate) is_leaving: bool,
     /// Whether the round began while its players were not ready, and they have not asked for a seat since.
     pub(crate) is_benched: bool,
+    /// Whether its frames are too far apart for it to play.
+    pub(crate) is_slow: bool,
+    /// What the transport has to complain of, and when it last had anything.
+    pub(crate) problem: Option<String>,
+    pub(crate) troubled_at: Option<Duration>,
     /// Whom it takes for the host, and what that peer wants the round to be doing.
     pub(crate) host: PeerKey,
     pub(crate) ordered_state: RoundState,

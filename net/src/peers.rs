@@ -45,6 +45,8 @@ pub(crate) struct PeerTable {
 pub(crate) struct RemotePeer {
     pub(crate) address: String,
     pub(crate) is_connected: bool,
+    /// Whether to dial it when it is lost. Not if it was turned away.
+    pub(crate) is_wanted: bool,
     /// When it was introduced or its connection ended.
     pub(crate) lost_at: Duration,
     pub(crate) next_dial: Duration,
@@ -189,14 +191,16 @@ impl PeerTable {
     /// restarted or has moved leaves a connection that only seems to stand.
     pub(crate) fn redial(&mut self, local: &Local) {
         self.all.retain(|_, remote| remote.is_connected || local.since(remote.lost_at) < DIAL_TIME);
-        for remote in self.all.values_mut().filter(|remote| !remote.address.is_empty() && remote.removed_at.is_none()) {
+        for (&key, remote) in self.all.iter_mut().filter(|(_, remote)| remote.is_wanted && remote.removed_at.is_none())
+        {
             let lost_for = match &remote.heartbeat {
                 _ if !remote.is_connected => local.since(remote.lost_at),
                 Some(latest) if !local.is_recent(latest.at) => local.since(latest.at),
                 _ => continue,
             };
             let interval = DIAL_INTERVAL + lost_for / DIAL_BACKOFF_DIVISOR;
-            if local.is_due(&mut remote.next_dial, interval) && self.transport.connect(&remote.address).is_err() {
+            if local.is_due(&mut remote.next_dial, interval) && self.transport.connect_to(key, &remote.address).is_err()
+            {
                 debug!(address = ?remote.address, "forgetting an address that cannot be dialled");
                 remote.address.clear();
             }
@@ -217,6 +221,7 @@ impl PeerTable {
             local.stats.links.push(PeerStats {
                 peer,
                 ping: link.ping,
+                path: link.path,
                 sent_bytes: link.sent_bytes,
                 sent_bytes_per_second: remote.bytes_per_second,
             });

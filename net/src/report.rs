@@ -10,6 +10,7 @@ use rewheel_core::world::{Checksum, RoundResult, Snapshot, World};
 
 use crate::Player;
 use crate::peers::MAX_KNOWN_PEERS;
+use crate::transport::PathKind;
 
 /// The outcome of one call of [`Session::update`](crate::Session::update).
 #[non_exhaustive]
@@ -108,6 +109,9 @@ pub enum Failure {
     /// The peer at this address was in the match, and now has another key.
     #[error("the host at {0} has started again with another key; ask for the new one, and join again")]
     HostRestarted(String),
+    /// The match could not be reached, and the transport knows why: its relay is down, say.
+    #[error("{0}")]
+    Network(String),
 }
 
 /// What differs between two peers.
@@ -172,6 +176,11 @@ pub enum Notice {
     /// A seed is drawn anew, although this peer had revealed its part of the last. Somebody left during that draw, or
     /// did not like the seed.
     DrawRepeated,
+    /// What now keeps the transport from finding or reaching peers, such as a relay that is down; `None` once it is over.
+    NetworkProblem(Option<String>),
+    /// This peer's frames are more than 200 ms apart, as in a hidden window, or no longer are. While they are, it only
+    /// watches, so that it holds nobody up.
+    Slow(bool),
     /// A line of [chat](crate::Session::chat), without control characters.
     Chat {
         /// Who wrote it.
@@ -244,6 +253,8 @@ pub struct Stats {
     pub links: Vec<PeerStats>,
     /// Counts since the present round began.
     pub round: RoundStats,
+    /// The input delay in use, in ticks.
+    pub input_delay: u32,
 }
 
 /// How well one round runs on this peer. The fields are as in [`Stats`].
@@ -286,6 +297,8 @@ pub struct PeerStats {
     pub sent_bytes: u64,
     /// The same over the last second.
     pub sent_bytes_per_second: u64,
+    /// How its packets go.
+    pub path: PathKind,
 }
 
 /// A peer as the lobby shows it.
@@ -323,8 +336,8 @@ pub enum Wait {
     Loading(Vec<String>),
     /// These to get ready.
     Ready(Vec<String>),
-    /// These to reach the same players as this peer.
-    Links(Vec<String>),
+    /// A path between the two players of each pair.
+    Links(Vec<(String, String)>),
     /// The draw of the seed.
     Seed,
 }
@@ -336,7 +349,10 @@ impl fmt::Display for Wait {
             Self::Players { present, needed } => write!(f, "waiting for players: {present} of {needed} are here"),
             Self::Loading(names) => write!(f, "waiting for {} to load", names.join(", ")),
             Self::Ready(names) => write!(f, "waiting for {} to get ready", names.join(", ")),
-            Self::Links(names) => write!(f, "waiting for {} to reach every other player", names.join(", ")),
+            Self::Links(pairs) => {
+                let pairs: Vec<_> = pairs.iter().map(|(one, other)| format!("{one} cannot reach {other}")).collect();
+                write!(f, "{}; if that lasts, all need a relay, or one needs an open UDP port", pairs.join(", "))
+            }
             Self::Seed => write!(f, "drawing the seed"),
         }
     }

@@ -28,9 +28,12 @@ const NAME_SEPARATOR: &str = " & ";
 pub struct Settings {
     /// Who plays on this peer, at most [`MAX_LOCAL_PLAYERS`]. With nobody, it is a spectator.
     pub players: Vec<Player>,
-    /// Ticks between reading a local input and applying it, at most [`MAX_INPUT_DELAY`]. Each is a tick less to roll
-    /// back for the other peers. Default 2.
+    /// Ticks between reading a local input and applying it, at most [`MAX_INPUT_DELAY`]. Each is half a tick less
+    /// to roll back, for this peer and for each other alike. Default 2.
     pub input_delay: u32,
+    /// Whether the delay follows the round trip to the farthest player: one tick on a fast link, and then the way
+    /// there less 50 ms, up to 100 ms. Default `false`.
+    pub automatic_delay: bool,
     /// How many ticks to predict before waiting, from 1 to [`MAX_WINDOW`]. By default, a third of a second.
     #[doc(alias = "max_prediction")]
     pub window: Option<u32>,
@@ -70,6 +73,7 @@ impl Settings {
         Self {
             players: Vec::new(),
             input_delay: 2,
+            automatic_delay: false,
             window: None,
             silence: Duration::from_secs(2),
             patience: Duration::from_secs(10),

@@ -17,6 +17,7 @@
 mod commands;
 mod console;
 mod files;
+mod interrupt;
 mod limits;
 mod logs;
 mod matches;

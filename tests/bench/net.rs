@@ -7,10 +7,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use rewheel_core::import::Scenario;
-use rewheel_net::sim::{Conditions, Peer, Simulation};
+use rewheel_net::relay::{RelayAccess, RelaySettings};
+use rewheel_net::sim::{Conditions, Network, Peer, Router, Simulation};
+use rewheel_net::transport::PathKind;
 use rewheel_net::{Notice, Settings, Setup};
 
 const PEERS: usize = 4;
+const LIMIT: Duration = Duration::from_secs(120);
 const SEEDS: u64 = 4;
 const MEASURED: Duration = Duration::from_secs(10);
 
@@ -33,20 +36,43 @@ impl Figures {
     }
 }
 
-fn measure(scenario: &Scenario, conditions: Conditions, seed: u64) -> Figures {
-    const LIMIT: Duration = Duration::from_secs(120);
+/// A race that is four seconds old. Peers that have a router meet at a relay.
+fn racing(scenario: &Scenario, conditions: Conditions, router: Router, seed: u64) -> Simulation {
     let mut setup =
         Setup::new(scenario.definitions.clone(), scenario.start.clone(), scenario.ticks, scenario.drivers.clone());
     setup.players = PEERS;
     let mut settings = Settings::player("racer");
     settings.connect_timeout = LIMIT;
     let mut simulation = Simulation::new(seed, conditions);
+    if router != Router::None {
+        simulation.network().start_relay(RelaySettings::default());
+        simulation.set_relay(Some(RelayAccess::new(Network::address(Network::RELAY))));
+    }
     simulation.host(settings.clone(), setup).expect("the demo has four cars");
     for _ in 1..PEERS {
         simulation.join(settings.clone(), 0).expect("the settings are the defaults");
     }
+    (0..PEERS).for_each(|peer| simulation.network().set_router(peer, router));
     assert!(simulation.run_until(LIMIT, |it| it.peers().iter().all(|peer| peer.shown_tick > 240)));
+    simulation
+}
 
+/// The ticks that stall on all peers together while every direct path fails at once, and later returns.
+fn stalls_when_paths_change(mut simulation: Simulation) -> u64 {
+    let stalls = |it: &Simulation| it.peers().iter().map(|peer| peer.session.stats().stalled_ticks).sum::<u64>();
+    let before = stalls(&simulation);
+    for (change, path) in
+        [(Network::cut as fn(&Network, usize, usize), PathKind::Relayed), (Network::mend, PathKind::Direct)]
+    {
+        (0..PEERS * PEERS).for_each(|link| change(simulation.network(), link / PEERS, link % PEERS));
+        let has_changed = |peer: &Peer| peer.session.stats().links.iter().all(|link| link.path == path);
+        assert!(simulation.run_until(LIMIT, |it| it.peers().iter().all(has_changed)));
+        simulation.run_for(Duration::from_secs(2));
+    }
+    stalls(&simulation) - before
+}
+
+fn measure(mut simulation: Simulation, seed: u64) -> Figures {
     let ticks = |it: &Simulation| it.peers().iter().map(|peer| f64::from(peer.shown_tick)).collect::<Vec<_>>();
     let bytes = |it: &Simulation| {
         it.peers()
@@ -79,27 +105,32 @@ fn measure(scenario: &Scenario, conditions: Conditions, seed: u64) -> Figures {
 fn main() -> ExitCode {
     let scenario = Scenario::demo_in(rewheel_core::world::Edition::NEWEST);
     println!("{PEERS} peers; the worst peer of {SEEDS} seeds, {MEASURED:?} each");
-    println!("round trip  loss  ticks/s  kB/s to one peer  s to resume");
-    let [target, _] = [(150, 0.05), (250, 0.3)].map(|(round_trip, loss)| {
-        let conditions = Conditions::new(Duration::from_millis(round_trip / 2), Duration::from_millis(10), loss);
+    println!("path     round trip  loss  ticks/s  kB/s to one peer  s to resume");
+    let link =
+        |round_trip: u64, loss| Conditions::new(Duration::from_millis(round_trip / 2), Duration::from_millis(10), loss);
+    let cases = [(Router::None, 150, 0.05), (Router::Symmetric, 150, 0.05), (Router::None, 250, 0.3)];
+    let [direct, relayed, _] = cases.map(|(router, round_trip, loss)| {
         let worst = (0..SEEDS)
-            .map(|seed| measure(&scenario, conditions, seed))
+            .map(|seed| measure(racing(&scenario, link(round_trip, loss), router, seed), seed))
             .reduce(Figures::worse)
             .expect("there are seeds");
         let Figures { ticks_per_second, bytes_per_second_to_one_peer: bytes, seconds_to_resume } = worst;
         println!(
-            "{round_trip:>7} ms {:>4}% {ticks_per_second:>8.2} {:>17.2} {seconds_to_resume:>12.2}",
+            "{:<8} {round_trip:>7} ms {:>4}% {ticks_per_second:>8.2} {:>17.2} {seconds_to_resume:>12.2}",
+            if router == Router::None { "direct" } else { "relayed" },
             loss * 100.0,
             bytes / 1000.0
         );
         worst
     });
-    let is_met = target.ticks_per_second >= 59.0
-        && target.bytes_per_second_to_one_peer <= 12e3
-        && target.seconds_to_resume <= 1.0;
-    println!(
-        "at 150 ms and 5%, the target of 59 ticks/s, 12 kB/s and 1 s is {}",
-        if is_met { "met" } else { "missed" }
-    );
+    let change = |seed| stalls_when_paths_change(racing(&scenario, link(150, 0.05), Router::Cone, seed));
+    let stalls: u64 = (0..SEEDS).map(change).sum();
+    println!("from direct to relayed and back, at 150 ms and 5%: {stalls} stalled ticks in all");
+    let worst = direct.worse(relayed);
+    let is_met = worst.ticks_per_second >= 59.0
+        && worst.bytes_per_second_to_one_peer <= 10e3
+        && direct.seconds_to_resume <= 1.0
+        && stalls == 0;
+    println!("the target of 59 ticks/s, 10 kB/s, 1 s and no stall is {}", if is_met { "met" } else { "missed" });
     if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

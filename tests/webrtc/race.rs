@@ -46,6 +46,7 @@ fn setup() -> Setup {
 struct Peer {
     session: Session,
     recording: Vec<u8>,
+    problems: Vec<String>,
 }
 
 impl Peer {
@@ -59,7 +60,7 @@ impl Peer {
             None => Session::join(transport, &identity, settings, &servers.signalling).unwrap(),
         };
         session.set_ready(true);
-        Self { session, recording: Vec::new() }
+        Self { session, recording: Vec::new(), problems: Vec::new() }
     }
 
     fn run_frame(&mut self, now: Duration) {
@@ -71,6 +72,7 @@ impl Peer {
             match notice {
                 Notice::Recorded(bytes) => self.recording.extend(bytes),
                 Notice::Finished(_) => self.session.leave(),
+                Notice::NetworkProblem(problem) => self.problems.extend(problem),
                 _ => {}
             }
         }
@@ -95,6 +97,7 @@ fn three_peers_finish_alike_beside_a_stranger_though_the_signalling_server_stops
 
     assert!(server.is_none());
     assert_eq!(stranger.session.phase(), Phase::Connecting);
+    assert!(peers.iter().all(|peer| matches!(&peer.problems[..], [problem] if problem.contains("is gone"))));
     let reports = peers.map(|peer| verify(&peer.recording));
     for report in &reports {
         assert_eq!((report.verdict, report.ticks, report.checksum), (Verdict::Verified, TICKS, reports[0].checksum));
@@ -103,20 +106,31 @@ fn three_peers_finish_alike_beside_a_stranger_though_the_signalling_server_stops
 }
 
 #[test]
+#[ignore = "needs a machine with no network; .ci/webrtc runs it in a namespace"]
+fn offline_the_lack_of_a_multicast_route_is_named() {
+    let (_server, servers) = signalling_server();
+    let error = WebRtc::open(&servers, &Identity::generate(), &MatchKey::generate()).err().unwrap();
+    assert!(error.to_string().contains("route for multicast"), "{error}");
+}
+
+#[test]
+#[ignore = "needs a route for multicast; .ci/webrtc runs it in a namespace"]
 fn servers_that_cannot_work_are_refused_with_the_cause() {
     // It hangs up on whoever calls.
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let address = listener.local_addr().unwrap();
-    std::thread::spawn(move || drop(listener.accept()));
+    std::thread::spawn(move || listener.incoming().take(2).for_each(drop));
     for (scheme, ice, cause) in [
         ("http", None, "must start with wss://"),
         ("ws", Some(format!("{address}")), "must be written stun:"),
         ("ws", Some(format!("turn:{address}")), "needs a user name"),
         ("ws", None, "cannot reach ws://127.0.0.1"),
+        ("wss", None, "cannot reach wss://127.0.0.1"),
     ] {
         let mut servers = WebRtcServers::new(format!("{scheme}://{address}"));
         servers.ice.extend(ice);
         let error = WebRtc::open(&servers, &Identity::generate(), &MatchKey::generate()).err().unwrap();
-        assert!(error.to_string().contains(cause), "{error}");
+        // It would not answer if its thread had panicked.
+        assert!(error.to_string().contains(cause) && !error.to_string().contains("not answer"), "{error}");
     }
 }

@@ -1,7 +1,9 @@
 //! Rewheel for JavaScript. Values cross as JSON, in the shapes that `types.d.ts` declares.
 
+mod session;
+
 use rewheel_core::drivers::Drivers;
-use rewheel_core::events::Happening;
+use rewheel_core::events::{Happening, News};
 use rewheel_core::import::{MemoryFiles, Scenario};
 use rewheel_core::math::Fx;
 use rewheel_core::replay::{self, Clip, Limits, Rulebook, Verifier};
@@ -46,6 +48,14 @@ fn cars_of(world: &World) -> Outcome<JsValue> {
         })
     });
     to_js(&Vec::from_iter(cars))
+}
+
+fn announcements_of(news: News) -> Vec<serde_json::Value> {
+    let announcements = news.announcements.into_iter().filter_map(|it| {
+        let Happening::World(event) = it.happening else { return None };
+        Some(json!({ "id": it.id.0, "stage": format!("{:?}", it.stage).to_lowercase(), "event": event }))
+    });
+    announcements.collect()
 }
 
 fn rulebook(baked: Option<Vec<u8>>) -> Outcome<Option<Rulebook>> {
@@ -179,11 +189,7 @@ impl Simulation {
     /// Takes what has been announced since the last call.
     #[wasm_bindgen(js_name = takeNews, unchecked_return_type = "Announcement[]")]
     pub fn take_news(&mut self) -> Outcome<JsValue> {
-        let news = self.0.take_news().announcements.into_iter().filter_map(|it| {
-            let Happening::World(event) = it.happening else { return None };
-            Some(json!({ "id": it.id.0, "stage": format!("{:?}", it.stage).to_lowercase(), "event": event }))
-        });
-        to_js(&Vec::from_iter(news))
+        to_js(&announcements_of(self.0.take_news()))
     }
 
     /// A copy of the whole state.

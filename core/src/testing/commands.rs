@@ -146,7 +146,7 @@ impl Maker<'_> {
 
     /// A few bytes, or when it strays about as many as the `most` that are allowed.
     fn data(&mut self, most: usize) -> Vec<u8> {
-        let length = self.dice.below(4) as usize + if self.strays() { most - 1 } else { 0 };
+        let length = self.dice.below(4) + if self.strays() { most - 1 } else { 0 };
         (0..length).map(|_| self.dice.bits() as u8).collect()
     }
 

@@ -28,6 +28,8 @@ const SOURCE_TIMEOUT: Duration = Duration::from_millis(1500);
 const JITTER_BUFFER: Duration = Duration::from_millis(250);
 /// The most ticks that catching up runs in one frame.
 const TICKS_PER_FRAME: u32 = 64;
+/// The same for a peer whose frames are far apart anyway.
+const TICKS_PER_SLOW_FRAME: u32 = TICKS_IN_FLIGHT;
 /// A spectator with this many jitter buffers of ticks waiting stops pacing itself, and catches up at once.
 const BUFFERS_BEFORE_HURRYING: u32 = 4;
 /// When the log has not grown for this long, a follower tries other followers as its source, and asks for a snapshot.
@@ -148,7 +150,8 @@ impl Follower {
         let short_by = f64::from(jitter_buffer) - f64::from(waiting);
         let paced = self.pacer.due(local.elapsed, ledger.setup.tick_rate(), short_by / 2.0);
         let is_hurried = !local.settings.players.is_empty() || waiting > BUFFERS_BEFORE_HURRYING * jitter_buffer;
-        let mut due = if is_hurried { TICKS_PER_FRAME } else { paced };
+        let most = if local.is_slow { TICKS_PER_SLOW_FRAME } else { TICKS_PER_FRAME };
+        let mut due = if is_hurried { most } else { paced };
 
         while due > 0 && !ledger.runner.is_over() && ledger.seat_of(local).is_none() && local.too_costly.is_none() {
             match self.waiting.pop_front() {

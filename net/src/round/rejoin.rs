@@ -63,7 +63,7 @@ impl SeatRequest {
             !local.settings.players.is_empty() && !local.is_benched && epoch.members.iter().all(is_caught_up_with);
         let has_car = epoch.members.len() < MAX_PEERS
             && epoch.cars_for(local.key, &local.settings.players, &ledger.setup, ledger.runner.world()).is_some();
-        let is_seeking = wants_car && has_car && local.now >= self.next_try;
+        let is_seeking = wants_car && has_car && !local.is_slow && local.now >= self.next_try;
         if is_seeking && !self.is_seeking {
             debug!(tick = ledger.tick(), "caught up with the members, and asking for a car");
         }

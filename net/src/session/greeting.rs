@@ -71,7 +71,7 @@ impl Session {
             content: self.setup().map(|setup| setup.definitions.hash()),
             insists_on: self.local.settings.content,
             incarnation: self.local.incarnation,
-            arrival_number: self.last_arrival_number,
+            arrival_number: self.arrival.map(|_| self.last_arrival_number),
         }
     }
 
@@ -84,7 +84,10 @@ impl Session {
             return Ok(());
         };
         debug!(to = %ShortKey(peer), ?address, "connected");
-        remote.address = address;
+        if !address.is_empty() {
+            remote.address = address;
+        }
+        remote.is_wanted = true;
         remote.is_connected = true;
         remote.has_changed_key = false;
         self.last_arrival_number = self.last_arrival_number.saturating_add(1);
@@ -145,6 +148,7 @@ impl Session {
             remote.hello = None;
             remote.heartbeat = None;
             remote.address.clear();
+            remote.is_wanted = false;
         }
         if self.arrival.is_none() {
             return Err(Failure::Mismatch(mismatch));
@@ -160,7 +164,7 @@ impl Session {
         let Some(remote) = self.peers.all.get_mut(&from) else { return Ok(()) };
         let is_new = remote.hello.as_ref().is_none_or(|old| old.incarnation != hello.incarnation);
         // Only the host has place 0.
-        let arrival_number = hello.arrival_number.max(1);
+        let arrival_number = hello.arrival_number.map(|number| number.max(1));
         let newcomer = Introduction { key: from, address: remote.address.clone() };
         let before = remote.hello.replace(hello);
         if is_new {
@@ -184,11 +188,14 @@ impl Session {
             self.peers.send_to_all(others.iter().map(|other| other.key), &Message::Introduce(vec![newcomer]));
             self.peers.send(from, &Message::Introduce(others));
         }
-        if self.arrival.is_none() {
+        if let Some(arrival_number) = arrival_number.filter(|_| self.arrival.is_none()) {
             self.last_heard_at = self.local.now;
             self.arrival = Some(arrival_number);
             self.last_arrival_number = self.last_arrival_number.max(arrival_number);
             self.joining = None;
+            // At a relay this peer may have met other newcomers first, who have yet to be given a place.
+            let hello = Message::Hello(self.hello());
+            self.peers.send_to_all(self.peers.keys().into_iter().filter(|&key| key != from), &hello);
         }
         Ok(())
     }
@@ -199,12 +206,13 @@ impl Session {
                 && address.len() <= MAX_ADDRESS_BYTES
                 && let Some(remote) = self.peers.admit(key, false)
                 && !remote.is_connected
-                && remote.address != address
+                && (!remote.is_wanted || !address.is_empty() && remote.address != address)
             {
                 // Usually the first to dial gets through, and the pair is spared a second connection.
                 let wait = if self.local.key < key { Duration::ZERO } else { DIAL_INTERVAL };
                 debug!(other = %ShortKey(key), ?address, ?wait, "introduced to a peer, which will be dialled");
                 remote.address = address;
+                remote.is_wanted = true;
                 remote.lost_at = self.local.now;
                 remote.next_dial = self.local.now + wait;
             }
@@ -215,7 +223,11 @@ impl Session {
     pub(super) fn keep_joining(&mut self) -> Result<(), Failure> {
         let Some(Joining { address, next_dial }) = &mut self.joining else { return Ok(()) };
         if self.local.now >= self.local.settings.connect_timeout {
-            return Err(Failure::Unreachable(address.clone()));
+            return Err(self
+                .local
+                .problem
+                .clone()
+                .map_or_else(|| Failure::Unreachable(address.clone()), Failure::Network));
         }
         let is_connected = self.peers.all.values().any(|remote| remote.is_connected);
         if !is_connected && self.local.is_due(next_dial, DIAL_INTERVAL) {

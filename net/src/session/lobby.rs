@@ -1,14 +1,17 @@
 //! Before and between rounds. There is no server: every peer tells every other what it picked, in its profile.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rewheel_core::Invalid;
 use rewheel_core::replay::PeerKey;
 
 use super::Session;
 use crate::peers::RemotePeer;
+use crate::relay::packet::start_of;
 use crate::roster::Incarnation;
 use crate::round::Round;
-use crate::settings::validate_players;
-use crate::wire::{self, Message, Profile};
+use crate::settings::{joint_name, validate_players};
+use crate::wire::{self, KeyStart, Message, Profile};
 use crate::{Failure, LobbyEntry, Phase, Player};
 
 /// A peer in the lobby.
@@ -74,6 +77,7 @@ impl Session {
             host: self.hosting.host,
             agenda: self.hosting.agenda.clone(),
             loaded: self.loaded.as_ref().map(|loaded| loaded.manifest),
+            reaches: self.other_players_in_touch().map(|key| start_of(&key.0)).collect(),
             commitment: self.draws.commitment(&self.local),
         }
     }
@@ -108,13 +112,43 @@ impl Session {
         self.peers.greeted().filter(|(_, it)| it.removed_at.is_none() && it.mutual_heartbeat(&self.local).is_some())
     }
 
+    fn other_players_in_touch(&self) -> impl Iterator<Item = PeerKey> {
+        self.others_in_touch().filter(|(_, remote)| !remote.players().is_empty()).map(|(key, _)| key)
+    }
+
+    /// The pairs of players who are not in touch, by name, as far as this peer and those that it hears can tell.
+    pub(super) fn broken_links(&self) -> Vec<(String, String)> {
+        let own = self.profile();
+        let others = self.others_in_touch().filter_map(|(key, remote)| Some((key, remote.profile.as_ref()?)));
+        let witnesses: BTreeMap<KeyStart, &Profile> =
+            others.chain([(self.local.key, &own)]).map(|(key, profile)| (start_of(&key.0), profile)).collect();
+        let players = witnesses.iter().filter(|(_, profile)| !profile.players.is_empty());
+        let witnesses = &witnesses;
+        let everybody: BTreeSet<&KeyStart> =
+            players.clone().map(|(key, _)| key).chain(witnesses.values().flat_map(|it| &it.reaches)).collect();
+        let name_of = |key: &KeyStart| {
+            let known = self.peers.all.iter().find(|(peer, it)| peer.0.starts_with(key) && !it.players().is_empty());
+            let players = witnesses.get(key).map(|it| &it.players[..]).or(known.map(|(_, remote)| remote.players()));
+            players.map_or_else(|| "another player".to_owned(), joint_name)
+        };
+        let pairs = players.flat_map(|(one, profile)| {
+            let lacking = everybody.iter().filter(move |&&other| other != one && !profile.reaches.contains(other));
+            // Both ends may report a pair, which is to be named once, and by an end whose name is known.
+            lacking.map(
+                move |&other| {
+                    if witnesses.contains_key(other) { (one.min(other), one.max(other)) } else { (one, other) }
+                },
+            )
+        });
+        pairs.collect::<BTreeSet<_>>().into_iter().map(|(one, other)| (name_of(one), name_of(other))).collect()
+    }
+
     /// In the lobby, a hash of the host, the setup and the set of players that this peer is in touch with. All players
     /// are connected to each other, and agree on the next round, when their hashes are equal.
     pub(super) fn lobby_hash(&self) -> Option<[u8; 4]> {
         let loaded = self.loaded.as_ref().filter(|_| self.phase() == Phase::Lobby)?;
-        let others = self.others_in_touch().filter(|(_, remote)| !remote.players().is_empty()).map(|(key, _)| key);
         let own = (!self.local.settings.players.is_empty()).then_some(self.local.key);
-        let mut players: Vec<PeerKey> = others.chain(own).collect();
+        let mut players: Vec<PeerKey> = self.other_players_in_touch().chain(own).collect();
         players.sort_unstable();
         blake3::hash(&wire::encode(&(self.hosting.host, loaded.manifest, players))).as_bytes().first_chunk().copied()
     }

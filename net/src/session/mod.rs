@@ -8,6 +8,7 @@ mod loading;
 mod lobby;
 mod starting;
 mod traffic;
+mod tuning;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,6 +28,7 @@ pub(crate) use self::draw::{Commitment, Secret, seed_of};
 use self::greeting::Joining;
 use self::hosting::Hosting;
 use self::loading::{AwaitedRound, Loading};
+use self::tuning::Tuning;
 use crate::identity::{ShortKey, random_bytes};
 use crate::local::Local;
 use crate::peers::PeerTable;
@@ -58,6 +60,7 @@ pub struct Session {
     awaited_round: Option<AwaitedRound>,
     draws: Draws,
     outbox: Outbox,
+    tuning: Tuning,
     round: Option<Round>,
     /// This peer's place in the order of arrival, once the match has answered.
     arrival: Option<u32>,
@@ -116,7 +119,8 @@ impl Session {
         })
     }
 
-    /// Joins the match of the peer at `address`, which need not be its host. Everything else comes from the match.
+    /// Joins the match of the peer at `address`, which need not be its host, or the one at the transport's relay, if that
+    /// is at `address`. Everything else comes from the match.
     ///
     /// # Errors
     /// A setting is out of range, or the transport cannot dial such an address.
@@ -143,6 +147,9 @@ impl Session {
             elapsed: Duration::ZERO,
             is_leaving: false,
             is_benched: false,
+            is_slow: false,
+            problem: None,
+            troubled_at: None,
             host: identity.key(),
             ordered_state: RoundState::Running,
             too_costly: None,
@@ -160,6 +167,7 @@ impl Session {
             awaited_round: None,
             draws: Draws::default(),
             outbox: Outbox::default(),
+            tuning: Tuning::default(),
             round: None,
             arrival: None,
             last_arrival_number: 0,
@@ -218,11 +226,15 @@ impl Session {
         self.local.elapsed = gap.min(LONGEST_FRAME);
         self.local.now += self.local.elapsed;
         self.clock += gap;
+        self.judge_pace(gap);
 
         let mut incoming = std::mem::take(&mut self.incoming);
         self.peers.transport.receive(self.clock, &mut incoming);
         incoming.drain(..).try_for_each(|incoming| self.receive(incoming))?;
         self.incoming = incoming;
+        if self.local.problem.is_some() {
+            self.local.troubled_at = Some(self.local.now);
+        }
 
         self.keep_joining()?;
         self.check_company()?;
@@ -230,6 +242,7 @@ impl Session {
         self.keep_loading()?;
         self.peers.redial(&self.local);
         self.peers.send_transfers(self.is_in_a_round(), &self.local);
+        self.choose_input_delay();
         if let Some(round) = &mut self.round {
             round.update(&mut self.peers, &mut self.local, controls)?;
         }
@@ -316,14 +329,20 @@ impl Session {
         self.local.output.events.say(text);
     }
 
-    /// Changes [`Settings::input_delay`], at any time.
+    /// Changes [`Settings::input_delay`], at any time, and turns [`Settings::automatic_delay`] off.
     ///
     /// # Errors
     /// It is above [`MAX_INPUT_DELAY`].
     pub fn set_input_delay(&mut self, ticks: u32) -> Result<(), Invalid> {
         within("input_delay", ticks, 0, MAX_INPUT_DELAY, "ticks")?;
         self.local.settings.input_delay = ticks;
+        self.local.settings.automatic_delay = false;
         Ok(())
+    }
+
+    /// Changes [`Settings::automatic_delay`], at any time.
+    pub fn set_automatic_delay(&mut self, is_automatic: bool) {
+        self.local.settings.automatic_delay = is_automatic;
     }
 
     /// Begins to leave. Keep calling [`update`](Self::update) until [`Phase::Left`]: in a round the others then go on

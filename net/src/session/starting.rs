@@ -17,8 +17,12 @@ use crate::wire::{self, Message, Progress};
 use crate::{Failure, LobbyEntry, Phase, Wait};
 
 impl Session {
-    /// In the lobby, what the next round is waiting for.
+    /// In the lobby, what the next round is waiting for. For a player who only watches, the links that keep it out.
     pub fn waiting_for(&self) -> Option<Wait> {
+        let broken_links = || Some(self.broken_links()).filter(|pairs| !pairs.is_empty()).map(Wait::Links);
+        if self.phase() == Phase::Watching && !self.local.settings.players.is_empty() {
+            return broken_links();
+        }
         let players = self.players_in_the_lobby();
         let names = |holds_up: fn(&LobbyEntry) -> bool| {
             let entries = players.iter().map(|attendee| &attendee.entry).filter(|entry| holds_up(entry));
@@ -27,10 +31,10 @@ impl Session {
         let present = players.iter().map(|attendee| attendee.entry.players.len()).sum();
         let needed = self.players_needed().filter(|_| self.phase() == Phase::Lobby)?;
         (self.others_are_playing().then_some(Wait::Round))
+            .or_else(broken_links)
             .or((present < needed).then_some(Wait::Players { present, needed }))
             .or_else(|| names(|entry| entry.loading.is_some()).map(Wait::Loading))
             .or_else(|| names(|entry| !entry.ready).map(Wait::Ready))
-            .or_else(|| names(|entry| !entry.in_touch).map(Wait::Links))
             .or(self.draws.is_open().then_some(Wait::Seed))
     }
 

@@ -6,12 +6,12 @@ use rewheel_core::replay::PeerKey;
 use tracing::debug;
 
 use super::{Session, greeting};
-use crate::Failure;
 use crate::identity::ShortKey;
 use crate::peers::ReceivedHeartbeat;
 use crate::transport::{Incoming, MAX_DATAGRAM};
 use crate::wire::bulk::{Kind, Piece};
 use crate::wire::{self, Heartbeat, Message, Role, tag_of};
+use crate::{Failure, Notice};
 
 /// The interval of heartbeats between members, whatever the frame rate and the tick rate.
 const HEARTBEAT_PLAYING: Duration = Duration::from_micros(16_667);
@@ -37,6 +37,10 @@ impl Session {
                 }
             }
             Incoming::WrongKey(address) => return self.receive_wrong_key(address),
+            Incoming::Problem(problem) => {
+                self.local.notify(Notice::NetworkProblem(problem.clone()));
+                self.local.problem = problem;
+            }
             Incoming::Datagram(from, bytes) => self.receive_heartbeat(from, &bytes),
             Incoming::Message(from, bytes) => return self.receive_message(from, &bytes),
         }

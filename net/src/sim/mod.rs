@@ -1,6 +1,7 @@
 //! Whole matches in one process, on a simulated network and a virtual clock. The peers are real [`Session`]s and speak
 //! real QUIC. The same seed and the same calls give the same match, to the byte.
 
+mod homes;
 mod network;
 mod peer;
 #[cfg(any(test, feature = "fuzzing"))]
@@ -12,8 +13,10 @@ use std::time::Duration;
 use rewheel_core::Invalid;
 use rewheel_core::world::Command;
 
+pub use self::homes::Router;
 pub use self::network::{Conditions, Network, SimSocket};
 pub use self::peer::Peer;
+use crate::relay::RelayAccess;
 use crate::transport::{Quic, Transport};
 use crate::{Identity, MatchKey, Session, Settings, Setup};
 
@@ -22,6 +25,7 @@ use crate::{Identity, MatchKey, Session, Settings, Setup};
 pub struct Simulation {
     seed: u64,
     key: MatchKey,
+    relay: Option<RelayAccess>,
     network: Network,
     peers: Vec<Peer>,
 }
@@ -29,7 +33,13 @@ pub struct Simulation {
 impl Simulation {
     /// A network with no peers yet.
     pub fn new(seed: u64, conditions: Conditions) -> Self {
-        Self { seed, key: MatchKey::new("simulation"), network: Network::new(seed, conditions), peers: Vec::new() }
+        Self {
+            seed,
+            key: MatchKey::new("simulation"),
+            relay: None,
+            network: Network::new(seed, conditions),
+            peers: Vec::new(),
+        }
     }
 
     /// Adds a peer that opens a match, and gives its index.
@@ -60,7 +70,7 @@ impl Simulation {
         via: usize,
         wrap: impl FnOnce(Quic<SimSocket>, &Identity) -> T,
     ) -> Result<usize, Invalid> {
-        let address = Network::address(via).to_string();
+        let address = self.address_to_join(via);
         self.add(self.identity(), settings, |quic, identity, settings| {
             Session::join(wrap(quic, identity), identity, settings, &address)
         })
@@ -92,8 +102,12 @@ impl Simulation {
         Identity::from_secret(network::derive(self.seed, "identity", self.peers.len()))
     }
 
+    fn address_to_join(&self, via: usize) -> String {
+        self.relay.as_ref().map_or_else(|| self.network.address_of(via), |relay| relay.address).to_string()
+    }
+
     fn join_as(&mut self, identity: Identity, settings: Settings, via: usize) -> Result<usize, Invalid> {
-        let address = Network::address(via).to_string();
+        let address = self.address_to_join(via);
         self.add(identity, settings, |transport, identity, settings| {
             Session::join(transport, identity, settings, &address)
         })
@@ -108,7 +122,11 @@ impl Simulation {
         let index = self.peers.len();
         let noise = network::derive(self.seed, "visit", index);
         settings.nonce = noise.first_chunk().copied();
-        let opened = open(self.network.transport(&identity, &self.key), &identity, settings);
+        let mut transport = self.network.transport(&identity, &self.key);
+        if let Some(relay) = &self.relay {
+            transport = transport.with_relay(relay.clone());
+        }
+        let opened = open(transport, &identity, settings);
         let session = opened.inspect_err(|_| self.network.remove_last_node())?;
         // No two screens refresh at the same instant.
         let first_frame = self.now() + Peer::FRAME * u32::from(noise[8]) / 256;
@@ -119,6 +137,12 @@ impl Simulation {
     /// The match key of the peers that are added from now on.
     pub fn set_key(&mut self, key: MatchKey) {
         self.key = key;
+    }
+
+    /// The relay of the peers that are added from now on. They join there, whatever their `via`. The address of the one
+    /// that [`Network::start_relay`] starts is that of node [`Network::RELAY`].
+    pub fn set_relay(&mut self, relay: Option<RelayAccess>) {
+        self.relay = relay;
     }
 
     /// The network, for cutting links and changing their conditions.

@@ -1,21 +1,19 @@
 //! A network of packets on a virtual clock.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use rewheel_core::math::Random;
 
+use super::homes::{Homes, Router, first_address};
+use crate::relay::{Relay, RelayCounts, RelaySettings};
 use crate::transport::{Quic, Socket};
 use crate::{Identity, MatchKey};
 
 /// Packets that wait for one node, as in a socket's buffer. More are lost.
 const BUFFERED_PACKETS: usize = 1024;
-/// Node 0's address, in the block reserved for benchmarks. No real packet is ever sent to it.
-const FIRST_ADDRESS: u32 = Ipv4Addr::new(198, 18, 0, 1).to_bits();
-/// The port of every node.
-const PORT: u16 = 4000;
 
 /// What happens to packets in one direction of a link. The default is a perfect link; chances are from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,6 +42,20 @@ impl Conditions {
     pub fn new(latency: Duration, jitter: Duration, loss: f64) -> Self {
         Self { latency, jitter, loss, ..Self::default() }
     }
+
+    /// Those of each of two links that together are about as bad as this one.
+    fn halved(self) -> Self {
+        Self {
+            latency: self.latency / 2,
+            jitter: self.jitter / 2,
+            loss: 1.0 - (1.0 - self.loss).sqrt(),
+            bursts: self.bursts / 2.0,
+            burst_length: self.burst_length,
+            duplication: self.duplication / 2.0,
+            reordering: self.reordering / 2.0,
+            corruption: self.corruption / 2.0,
+        }
+    }
 }
 
 /// A simulated network. The same seed and the same calls give the same deliveries. Clones share one network.
@@ -58,8 +70,9 @@ struct NetworkState {
     cuts: BTreeSet<Direction>,
     /// For each node, the packets on their way to it.
     arriving: Vec<BTreeMap<Arrival, Packet>>,
-    /// The nodes that have taken over another's address, each with that other.
-    heirs: BTreeMap<usize, usize>,
+    homes: Homes,
+    relay: Option<Relay>,
+    arriving_at_the_relay: BTreeMap<Arrival, Packet>,
     sent: u64,
 }
 
@@ -77,7 +90,8 @@ struct Arrival {
 }
 
 struct Packet {
-    from: usize,
+    from: SocketAddr,
+    to: SocketAddr,
     bytes: Vec<u8>,
 }
 
@@ -104,6 +118,10 @@ pub(super) fn derive(seed: u64, purpose: &str, index: usize) -> [u8; 32] {
 }
 
 impl Network {
+    /// The node at which a [relay](Self::start_relay) runs. Its links have half of the network's delay and loss, so
+    /// that a relayed path is as good as a direct one.
+    pub const RELAY: usize = 0xfff0;
+
     /// A network with no nodes yet, at time zero.
     pub fn new(seed: u64, conditions: Conditions) -> Self {
         Self(Arc::new(Mutex::new(NetworkState {
@@ -113,21 +131,63 @@ impl Network {
             links: BTreeMap::new(),
             cuts: BTreeSet::new(),
             arriving: Vec::new(),
-            heirs: BTreeMap::new(),
+            homes: Homes::default(),
+            relay: None,
+            arriving_at_the_relay: BTreeMap::new(),
             sent: 0,
         })))
     }
 
-    /// The address of a node. Nodes count from 0, in the order in which they were added.
+    /// The first address of a node. Nodes count from 0, in the order in which they were added.
     pub fn address(node: usize) -> SocketAddr {
-        (Ipv4Addr::from_bits(FIRST_ADDRESS + node as u32), PORT).into()
+        first_address(node)
+    }
+
+    /// The address that a node has now.
+    pub fn address_of(&self, node: usize) -> SocketAddr {
+        self.state().homes.address_of(node)
+    }
+
+    /// Puts a node behind a router.
+    pub fn set_router(&self, node: usize, router: Router) {
+        self.state().homes.set_router(node, router);
+    }
+
+    /// What a node is behind.
+    pub fn router_of(&self, node: usize) -> Router {
+        self.state().homes.router_of(node)
+    }
+
+    /// Gives a node another address without telling it, as when a router dials in again.
+    pub fn change_address(&self, node: usize) {
+        self.state().homes.move_house(node);
+    }
+
+    /// Starts a relay at the address of node [`RELAY`](Self::RELAY), in place of any that runs.
+    pub fn start_relay(&self, settings: RelaySettings) {
+        let mut state = self.state();
+        let cookie_key = derive(state.seed, "relay", state.sent as usize);
+        state.relay = Some(Relay::with_cookie_key(settings, cookie_key));
+        state.homes.settle(Self::RELAY, first_address(Self::RELAY).ip());
+    }
+
+    /// Ends the relay, which forgets everything.
+    pub fn stop_relay(&self) {
+        self.state().relay = None;
+    }
+
+    /// What the relay has done, while it runs.
+    pub fn relay_counts(&self) -> Option<RelayCounts> {
+        self.state().relay.as_ref().map(Relay::counts)
     }
 
     /// Adds a node that sends raw packets.
     pub fn socket(&self) -> SimSocket {
         let mut state = self.state();
+        let node = state.arriving.len();
         state.arriving.push(BTreeMap::new());
-        SimSocket { network: self.clone(), node: state.arriving.len() - 1 }
+        state.homes.settle(node, first_address(node).ip());
+        SimSocket { network: self.clone(), node }
     }
 
     /// Adds a node that speaks the same QUIC as over UDP.
@@ -143,7 +203,9 @@ impl Network {
 
     /// Lets a node send and receive at the address of an earlier one.
     pub(super) fn take_address(&self, node: usize, of: usize) {
-        self.state().heirs.insert(node, of);
+        let homes = &mut self.state().homes;
+        homes.settle(node, homes.address_of(of).ip());
+        homes.set_router(node, homes.router_of(of));
     }
 
     /// The virtual time.
@@ -153,7 +215,16 @@ impl Network {
 
     /// Lets time pass.
     pub fn advance(&self, by: Duration) {
-        self.state().now += by;
+        let mut state = self.state();
+        let end = state.now + by;
+        while let Some(entry) = state.arriving_at_the_relay.first_entry().filter(|entry| entry.key().time <= end) {
+            let (Arrival { time, .. }, Packet { from, mut bytes, .. }) = entry.remove_entry();
+            state.now = time;
+            if let Some((to, packet)) = state.relay.as_mut().and_then(|relay| relay.handle(time, from, &mut bytes)) {
+                state.send(Self::RELAY, to, packet);
+            }
+        }
+        state.now = end;
     }
 
     /// Gives one direction of one link conditions of its own.
@@ -186,14 +257,16 @@ impl NetworkState {
         })
     }
 
-    fn send(&mut self, from: usize, to: usize, packet: &[u8]) {
+    fn send(&mut self, from: usize, destination: SocketAddr, packet: &[u8]) {
         const MOST_REORDERING: Duration = Duration::from_millis(50);
-        let to = self.heirs.iter().find(|(_, of)| **of == to).map_or(to, |(&heir, _)| heir);
-        if to >= self.arriving.len() || self.cuts.contains(&Direction { from, to }) {
+        let Some((source, to)) = self.homes.let_out(from, destination).zip(self.homes.node_at(destination)) else {
+            return;
+        };
+        if self.cuts.contains(&Direction { from, to }) {
             return;
         }
         let now = self.now;
-        let shared = self.conditions;
+        let shared = if [from, to].contains(&Network::RELAY) { self.conditions.halved() } else { self.conditions };
         let link_state = self.link_state(from, to);
         let link = link_state.conditions.unwrap_or(shared);
         let random = &mut link_state.random;
@@ -216,11 +289,16 @@ impl NetworkState {
                 bytes[1 + random.below(packet.len() as u32 - 1) as usize] ^= 1 << random.below(8);
             }
             self.sent += 1;
-            let queue = &mut self.arriving[to];
+            let queue =
+                if to == Network::RELAY { Some(&mut self.arriving_at_the_relay) } else { self.arriving.get_mut(to) };
+            let Some(queue) = queue else { return };
             let buffer_is_full = queue.len() >= BUFFERED_PACKETS
                 && queue.keys().nth(BUFFERED_PACKETS - 1).is_some_and(|arrival| arrival.time <= now);
             if !buffer_is_full {
-                queue.insert(Arrival { time: now + delay, serial: self.sent }, Packet { from, bytes });
+                queue.insert(
+                    Arrival { time: now + delay, serial: self.sent },
+                    Packet { from: source, to: destination, bytes },
+                );
             }
         }
     }
@@ -234,17 +312,15 @@ pub struct SimSocket {
 
 impl Socket for SimSocket {
     fn send(&mut self, to: SocketAddr, packet: &[u8]) {
-        if let SocketAddr::V4(to) = to {
-            self.network.state().send(self.node, to.ip().to_bits().wrapping_sub(FIRST_ADDRESS) as usize, packet);
-        }
+        self.network.state().send(self.node, to, packet);
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(SocketAddr, usize)> {
-        let mut state = self.network.state();
-        let now = state.now;
-        let packet = state.arriving[self.node].first_entry().filter(|entry| entry.key().time <= now)?.remove();
+        let NetworkState { arriving, homes, now, .. } = &mut *self.network.state();
+        let due = || Some(arriving[self.node].first_entry().filter(|entry| entry.key().time <= *now)?.remove());
+        let packet = std::iter::from_fn(due).find(|packet| homes.lets_in(self.node, packet.from, packet.to))?;
         let length = packet.bytes.len().min(buffer.len());
         buffer[..length].copy_from_slice(&packet.bytes[..length]);
-        Some((Network::address(state.heirs.get(&packet.from).copied().unwrap_or(packet.from)), length))
+        Some((packet.from, length))
     }
 }

@@ -2,6 +2,8 @@
 
 mod quic;
 mod socket;
+#[cfg_attr(target_family = "wasm", path = "no_udp.rs")]
+pub(crate) mod udp;
 #[cfg(feature = "webrtc")]
 mod webrtc;
 
@@ -10,7 +12,8 @@ use std::time::Duration;
 use rewheel_core::replay::PeerKey;
 
 pub use quic::Quic;
-pub use socket::{Socket, Udp};
+pub use socket::Socket;
+pub use udp::Udp;
 #[cfg(feature = "webrtc")]
 pub use webrtc::{WebRtc, WebRtcServers};
 
@@ -30,6 +33,16 @@ pub trait Transport: Send {
     /// # Errors
     /// Says why this can never be an address to connect to.
     fn connect(&mut self, address: &str) -> Result<(), String>;
+
+    /// The same for a peer whose key is known, which a transport may reach in other ways too. The address is empty if
+    /// none is known.
+    ///
+    /// # Errors
+    /// As [`connect`](Self::connect).
+    fn connect_to(&mut self, peer: PeerKey, address: &str) -> Result<(), String> {
+        let _ = peer;
+        if address.is_empty() { Ok(()) } else { self.connect(address) }
+    }
 
     /// Appends what has arrived. Called at the start of each frame, with a time that never runs backwards.
     fn receive(&mut self, now: Duration, incoming: &mut Vec<Incoming>);
@@ -58,7 +71,7 @@ pub enum Incoming {
     Connected {
         /// Who it proved to be.
         peer: PeerKey,
-        /// Where other peers can reach it; empty if the transport finds peers by itself.
+        /// Where other peers can reach it; empty if that is not known, or the transport finds peers by itself.
         address: String,
     },
     /// The last connection to a peer has ended.
@@ -69,6 +82,21 @@ pub enum Incoming {
     Datagram(PeerKey, Vec<u8>),
     /// A reliable message.
     Message(PeerKey, Vec<u8>),
+    /// What now keeps the transport from finding or reaching peers, in words for the player; `None` once that is over.
+    Problem(Option<String>),
+}
+
+/// How packets reach a peer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PathKind {
+    /// Straight to its address.
+    #[default]
+    Direct,
+    /// Through a [relay](crate::relay).
+    Relayed,
+    /// Through a third peer.
+    Forwarded,
 }
 
 /// Measurements of one connection.
@@ -81,4 +109,6 @@ pub struct LinkStats {
     pub sent_bytes: u64,
     /// Bytes of reliable messages that wait to be sent. A session adds bulk data only while this is 0.
     pub backlog: usize,
+    /// How its packets go.
+    pub path: PathKind,
 }

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::inputs::PackedInputs;
-pub(crate) use self::profile::{Agenda, MAX_REMOVED, Profile};
+pub(crate) use self::profile::{Agenda, KeyStart, MAX_REMOVED, Profile};
 use crate::agreement::Vote;
 use crate::match_runner::StateHash;
 use crate::roster::{Change, EpochId, Incarnation, LogPosition, RoundStart};
@@ -86,8 +86,8 @@ pub(crate) struct Hello {
     /// The only content that it will play.
     pub(crate) insists_on: Option<ContentHash>,
     pub(crate) incarnation: Incarnation,
-    /// The receiver's place in the order of arrival, if it has none yet.
-    pub(crate) arrival_number: u32,
+    /// The receiver's place in the order of arrival, if it has none yet. A sender that has none itself gives none.
+    pub(crate) arrival_number: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -187,10 +187,12 @@ pub(crate) struct InputReport {
     pub(crate) complete: u32,
     /// The sender has the receiver's inputs up to this tick.
     pub(crate) ack: u32,
-    /// The tick that the sender shows.
-    pub(crate) shown: u32,
-    /// How far that is ahead of the last `shown` that it got from the receiver.
+    /// The tick for which the sender now reads its controls: the one that it shows, and its input delay.
+    pub(crate) entering: u32,
+    /// How far the tick that it shows is ahead of the last `entering` that it got from the receiver.
     pub(crate) lead: i8,
+    /// The sender cannot keep up, and asks to be left out of the next epoch.
+    pub(crate) is_slow: bool,
     /// The sender's own inputs that the receiver has not acknowledged.
     pub(crate) inputs: PackedInputs,
 }

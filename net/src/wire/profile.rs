@@ -5,6 +5,7 @@ use rewheel_core::world::MAX_MATCH_DATA;
 use serde::{Deserialize, Serialize};
 
 use crate::Player;
+use crate::peers::MAX_KNOWN_PEERS;
 use crate::roster::RoundState;
 use crate::session::Commitment;
 use crate::settings::validate_players;
@@ -12,6 +13,9 @@ use crate::setup::Manifest;
 
 /// The host remembers so many removed peers, and then forgets the earliest.
 pub(crate) const MAX_REMOVED: usize = 64;
+
+/// Enough of a peer's key to name it in a message for players.
+pub(crate) type KeyStart = [u8; 4];
 
 /// All that a peer says of itself. It sends it whole whenever any of it changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +33,8 @@ pub(crate) struct Profile {
     pub(crate) agenda: Option<Agenda>,
     /// The setup that it has, and can send.
     pub(crate) loaded: Option<Manifest>,
+    /// The other players that it is in touch with.
+    pub(crate) reaches: Vec<KeyStart>,
     /// For the next draw of a seed.
     pub(crate) commitment: Commitment,
 }
@@ -49,7 +55,9 @@ pub(crate) struct Agenda {
 impl Profile {
     pub(crate) fn is_valid(&self) -> bool {
         let fits = |agenda: &Agenda| agenda.match_data.len() <= MAX_MATCH_DATA && agenda.removed.len() <= MAX_REMOVED;
-        validate_players(&self.players).is_ok() && self.agenda.as_ref().is_none_or(fits)
+        validate_players(&self.players).is_ok()
+            && self.reaches.len() <= MAX_KNOWN_PEERS
+            && self.agenda.as_ref().is_none_or(fits)
     }
 }
 

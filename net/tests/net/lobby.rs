@@ -39,12 +39,20 @@ fn a_next_race_runs_on_the_same_connections_even_without_the_host() {
 
 #[test]
 fn players_who_cannot_reach_each_other_are_shown_so_and_no_race_starts() {
-    let mut simulation = gather(link(50, 0.0), setup(3, 1), &[player(0), player(1), player(2)]);
-    simulation.network().cut(1, 2);
+    let mut simulation = crate::scene::in_the_lobby(link(50, 0.0), setup(3, 1), 2);
+    let blinkers = crate::blinkers::join(&mut simulation, player(2), true);
+    blinkers.hide(Some(simulation.peers()[1].session.key()));
+    simulation.run_for(seconds(1.0));
+    (0..2).for_each(|peer| simulation.peer_mut(peer).races = Some(1));
     simulation.run_for(seconds(5.0));
     let in_touch: Vec<_> = simulation.peers()[0].session.lobby().iter().map(|entry| entry.in_touch).collect();
     assert_eq!(in_touch, [true, false, false]);
-    simulation.network().mend(1, 2);
+    for peer in simulation.peers() {
+        let Some(rewheel_net::Wait::Links(pairs)) = peer.session.waiting_for() else { panic!("no link is missed") };
+        let [(one, other)] = &pairs[..] else { panic!("{pairs:?}") };
+        assert_eq!([one.min(other), one.max(other)], ["player 1", "player 2"]);
+    }
+    blinkers.hide(None);
     finish(&mut simulation, 0..3);
 }
 

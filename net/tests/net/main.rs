@@ -1,16 +1,19 @@
 //! Matches on the simulated network, and the transport on loopback.
 
+mod blinkers;
 mod chaos;
 mod commands;
 mod desyncs;
 mod events;
 mod hosting;
+mod internet;
 mod joining;
 mod leaderboard;
 mod limits;
 mod lobby;
 mod messages;
 mod own_ggrs;
+mod pace;
 mod rosters;
 mod rounds;
 mod scene;

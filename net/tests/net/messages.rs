@@ -19,11 +19,11 @@ fn messages_arrive_once_and_in_order_across_an_outage_that_ends_the_connection()
     let mut simulation = in_the_lobby(link(80, 0.2), setup(3, 1), 3);
     simulation.peer_mut(1).session.chat("before").unwrap();
     simulation.run_for(seconds(2.0));
-    [(1, 2), (2, 1)].into_iter().for_each(|(from, to)| simulation.network().cut(from, to));
+    crate::scene::partition(&simulation, &[2], true);
     simulation.peer_mut(1).session.chat("during").unwrap();
     simulation.run_for(seconds(40.0));
     simulation.peer_mut(1).session.send_message(vec![0, 255]).unwrap();
-    [(1, 2), (2, 1)].into_iter().for_each(|(from, to)| simulation.network().mend(from, to));
+    crate::scene::partition(&simulation, &[2], false);
     let late = simulation.join(Settings::spectator(), 0).unwrap();
     simulation.run_for(seconds(15.0));
     for peer in 0..3 {
@@ -77,10 +77,8 @@ fn a_second_program_with_one_identity_is_told_so_and_the_first_plays_on() {
 fn a_peer_for_whom_a_match_has_no_room_is_told_that_it_is_full() {
     let mut simulation = in_the_lobby(link(20, 0.0), setup(2, 1), 1);
     for spectator in 1..=41 {
-        simulation.join(Settings::spectator(), 0).unwrap();
         // They reach only the host, which spares the test 800 connections.
-        (1..spectator).for_each(|other| simulation.network().cut(spectator, other));
-        (1..spectator).for_each(|other| simulation.network().cut(other, spectator));
+        crate::blinkers::join(&mut simulation, Settings::spectator(), false);
         simulation.peer_mut(spectator).frame = seconds(0.05);
     }
     simulation.run_until(seconds(9.0), |it| !it.peers().iter().all(Peer::is_running));

@@ -71,15 +71,19 @@ fn a_shorter_freeze_than_the_silence_only_pauses_the_race() {
 }
 
 #[test]
-fn when_one_link_is_cut_one_of_its_ends_watches_until_it_is_mended() {
-    let mut simulation = racing(link(80, 0.05), setup(4, 10), 4);
-    simulation.network().cut(1, 2);
+fn when_no_path_joins_two_players_one_watches_and_is_told_why_until_one_does() {
+    let mut simulation = racing(link(80, 0.05), setup(4, 16), 3);
+    let blinkers = crate::blinkers::join(&mut simulation, crate::scene::player(3), true);
+    assert!(simulation.run_until(seconds(5.0), |it| it.peers()[3].session.phase() == Phase::Playing));
+    blinkers.hide(Some(simulation.peers()[1].session.key()));
     simulation.run_for(seconds(6.0));
     let watching = simulation.peers().iter().filter(|peer| peer.session.phase() == Phase::Watching);
-    assert_eq!(watching.map(|peer| peer.confirmed_tick > 200).collect::<Vec<_>>(), [true]);
-    simulation.network().mend(1, 2);
+    let [watcher] = watching.collect::<Vec<_>>()[..] else { panic!("not just one peer watches") };
+    let wait = watcher.session.waiting_for().unwrap().to_string();
+    assert!(watcher.confirmed_tick > 200 && wait.contains("player 1") && wait.contains("player 3"), "{wait}");
+    blinkers.hide(None);
     assert_eq!(finish(&mut simulation, 0..4).signers.len(), 4);
-    assert_eq!(rosters(&simulation.peers()[0]).count(), 3);
+    assert_eq!(rosters(&simulation.peers()[0]).count(), 4);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use rewheel_core::import::Scenario;
 use rewheel_core::replay::{Limits, Origin, Reader, Roster, Rulebook, Tick, Verdict, Verifier, verify};
 use rewheel_core::runner::Runner;
 use rewheel_core::world::Checksum;
-use rewheel_net::sim::{Conditions, Peer, Simulation};
+use rewheel_net::sim::{Conditions, Network, Peer, Simulation};
 use rewheel_net::{Notice, Outcome, Phase, Settings, Setup};
 
 pub fn seconds(seconds: f64) -> Duration {
@@ -187,9 +187,9 @@ pub fn time_of(peer: &Peer, is_it: impl Fn(&Notice) -> bool) -> Option<Duration>
     peer.notices.iter().find(|(_, notice)| is_it(notice)).map(|(time, _)| *time)
 }
 
-/// Cuts or mends both directions of every link between `side` and the other peers.
+/// Cuts or mends both directions of every link between `side` and the other peers, and the relay.
 pub fn partition(simulation: &Simulation, side: &[usize], is_cut: bool) {
-    let others = (0..simulation.peers().len()).filter(|peer| !side.contains(peer));
+    let others = (0..simulation.peers().len()).chain([Network::RELAY]).filter(|peer| !side.contains(peer));
     for (from, to) in others.flat_map(|other| side.iter().flat_map(move |&own| [(own, other), (other, own)])) {
         if is_cut { simulation.network().cut(from, to) } else { simulation.network().mend(from, to) }
     }

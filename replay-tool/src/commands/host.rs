@@ -3,10 +3,11 @@
 use crate::Status;
 use crate::console::Console;
 use crate::files::{check_outputs, load_scenario};
-use crate::matches::{DEFAULT_PORT, PeerFlags, Playlist};
+use crate::matches::places::{Place, bind_to_reach, own_ip};
+use crate::matches::{PeerFlags, Playlist};
 use anyhow::{Context, Result};
 use rewheel_core::replay::FileName;
-use rewheel_net::{MAX_PEERS, MatchKey, Session, Setup};
+use rewheel_net::{DEFAULT_PORT, Invitation, MAX_PEERS, MatchKey, Session, Setup};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -19,6 +20,7 @@ const SHORTEST_SAFE_KEY: usize = 16;
 #[command(after_help = "\
 Examples:
   rewheel host                                              the built-in tracks, on this machine only
+  rewheel host --relay relay.example                        with friends anywhere, who type the code that it prints
   rewheel host --cup --players 4 --bind 0.0.0.0:4747        all three for points, with friends who can reach that port
   rewheel host monza.toml spa.toml --cup                    a cup of your own
   rewheel host race.toml --players 2 --headless --record match.rwr")]
@@ -39,9 +41,13 @@ pub(crate) struct Args {
     /// Have the players draw a new seed for each round; the scenario's [rules] must have `drawn_seed = true`
     #[arg(long)]
     draw_seed: bool,
-    /// The address and UDP port to listen on; [::]:PORT serves IPv4 and IPv6
-    #[arg(long, value_name = "ADDR", default_value_t = (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into())]
-    bind: SocketAddr,
+    /// The address and UDP port to listen on; [::]:PORT serves IPv4 and IPv6 [default: 127.0.0.1:4747; with --relay, any
+    /// address and a free port]
+    #[arg(long, value_name = "ADDR")]
+    bind: Option<SocketAddr>,
+    /// The address to put in the code, if friends reach this machine at another than its own, as through a forwarded port
+    #[arg(long, value_name = "ADDR", conflicts_with = "relay")]
+    public: Option<String>,
     /// The secret that lets others in; without it, a strong one is made and printed
     #[arg(long, value_name = "K", env = "REWHEEL_KEY", hide_env_values = true)]
     key: Option<String>,
@@ -62,6 +68,46 @@ impl Args {
         setup.validate().with_context(|| FileName(path).to_string())?;
         Ok(setup)
     }
+
+    /// Where friends reach a host that has no relay, as far as that can be told.
+    fn own_place(&self, bound: SocketAddr) -> Result<Option<Place>> {
+        if let Some(public) = &self.public {
+            return Place::parse(public, bound.port()).context("--public").map(Some);
+        }
+        let ip = if bound.ip().is_unspecified() { own_ip() } else { Some(bound.ip()) };
+        Ok(ip.map(|ip| Place { host: ip.to_string(), port: bound.port() }))
+    }
+
+    /// Tells the host what friends must type, and gives that for the window to show.
+    fn invite(&self, bound: SocketAddr, key: &MatchKey, console: &Console) -> Result<String> {
+        let command = |words: &dyn std::fmt::Display| format!("{} join {words}", console.program_name);
+        if let Some(Place { host, port }) = self.peer.relay.place()? {
+            let invitation = command(&Invitation::to_relay(&host, port, key.clone())?);
+            console.note(format_args!("Meeting at the relay {host}. A friend joins with:\n  {invitation}"));
+            return Ok(invitation);
+        }
+        let code = self.own_place(bound)?.map(|it| Invitation::to_peer(&it.host, it.port, key.clone())).transpose()?;
+        let target =
+            if bound.ip().is_unspecified() { format!("THIS-MACHINE:{}", bound.port()) } else { bound.to_string() };
+        let in_full = |key: &str| command(&format_args!("{target} --key {key}"));
+        // A key that was given is not repeated, since this may be a log.
+        let logged = match (&self.key, &code) {
+            (Some(_), _) => in_full("YOUR-KEY"),
+            (None, Some(code)) => format!("{}\nor with:\n  {}", command(code), in_full(key.text())),
+            (None, None) => in_full(key.text()),
+        };
+        console.note(format_args!("Listening on {bound}. A friend joins with:\n  {logged}"));
+        if bound.ip().is_loopback() {
+            let port = bound.port();
+            console
+                .note(format_args!("Only this machine can reach that address; --bind 0.0.0.0:{port} lets others in."));
+        } else if self.public.is_none() {
+            console.note(
+                "From behind a router, only your own network can; use --relay, or forward the port and use --public.",
+            );
+        }
+        Ok(code.map_or_else(|| in_full(key.text()), |code| command(&code)))
+    }
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
@@ -73,23 +119,15 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let playlist = Playlist::new(levels, args.cup);
 
     let key = args.key.clone().map_or_else(MatchKey::generate, MatchKey::new);
-    let (transport, identity, address) = args.peer.open(args.bind, &key)?;
+    let relay = args.peer.relay.place()?.map(|place| place.resolve(args.bind).context("--relay")).transpose()?;
+    let bind = args.bind.or(relay.map(bind_to_reach)).unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
+    let (transport, identity, address) = args.peer.open(bind, &key, args.peer.relay.access(relay)?)?;
     let session = Session::host(transport, &identity, args.peer.settings(Some("host"), console)?, playlist.setup())?;
     args.peer.check_display()?;
 
-    let target =
-        if address.ip().is_unspecified() { format!("THIS-MACHINE:{}", address.port()) } else { address.to_string() };
-    let invitation = |key: &str| format!("{} join {target} --key {key}", console.program_name);
-    // A key that was given is not repeated, since this may be a log.
-    let logged = invitation(if args.key.is_some() { "YOUR-KEY" } else { key.text() });
-    console.note(format_args!("Listening on {address}. A friend joins with:\n  {logged}"));
-    if address.ip().is_loopback() {
-        console.note(format_args!(
-            "Only this machine can reach that address; --bind 0.0.0.0:{} lets others in.",
-            address.port()
-        ));
-    } else if key.text().len() < SHORTEST_SAFE_KEY {
+    let invitation = args.invite(address, &key, console)?;
+    if !address.ip().is_loopback() && key.text().len() < SHORTEST_SAFE_KEY {
         console.warn("a short key can be guessed; leave out --key to get a strong one");
     }
-    args.peer.play(session, Some(playlist), invitation(key.text()), console)
+    args.peer.play(session, Some(playlist), invitation, console)
 }

@@ -37,6 +37,7 @@ mod netsim;
 mod new;
 mod plot;
 mod rank;
+mod relay;
 mod run;
 mod signers;
 mod verify;
@@ -63,5 +64,6 @@ commands! {
     Netsim netsim,
     Host host,
     Join join,
+    Relay relay,
     Completions completions,
 }

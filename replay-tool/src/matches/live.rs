@@ -4,15 +4,16 @@ use super::PeerFlags;
 use super::news::Narrator;
 use super::playlist::{Playlist, table};
 use super::recordings::{Recordings, describe_desync};
-use crate::Status;
 use crate::console::{Console, one_line};
 use crate::limits::flag_of;
 use crate::outcome::RunOutcome;
+use crate::{Status, interrupt};
 use anyhow::{Context, Result};
 use rewheel_core::replay::{Limit, Member, PeerKey, Roster};
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::World;
-use rewheel_net::{Failure, Frame, Notice, Outcome, Phase, Seat, Session};
+use rewheel_net::transport::PathKind;
+use rewheel_net::{Failure, Frame, Notice, Outcome, PeerStats, Phase, Seat, Session};
 use serde_json::json;
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -73,6 +74,9 @@ impl LivePeer {
     ) -> Result<Option<Status>> {
         if let Some(car) = self.car.take_if(|_| self.session.setup().is_some()) {
             super::orders::pick_car(&car, &mut self.session).with_context(|| format!("--car {}", one_line(&car)))?;
+        }
+        if interrupt::is_asked_to_end() {
+            self.session.leave();
         }
         let frame = self.session.update(self.clock.elapsed(), controls);
         show(&frame);
@@ -168,5 +172,10 @@ fn report(outcome: &Outcome, session: &Session, console: &Console) -> Result<()>
     value["stopped"] = json!(outcome.was_stopped);
     value["rollbacks"] = json!(stats.rollbacks);
     value["stalled_ticks"] = json!(stats.stalled_ticks);
+    let link = |link: &PeerStats| {
+        let path = if link.path == PathKind::Direct { "direct" } else { "relayed" };
+        json!({ "peer": link.peer.to_string(), "path": path, "ping_ms": link.ping.as_millis() as u64 })
+    };
+    value["links"] = session.stats().links.iter().map(link).collect();
     console.report(&value, || format!("{result}\nsigned by {}", signers.join(", ")))
 }

@@ -4,6 +4,7 @@ mod live;
 pub(crate) mod lobby;
 pub(crate) mod news;
 pub(crate) mod orders;
+pub(crate) mod places;
 mod playlist;
 mod recordings;
 pub(crate) mod simulated;
@@ -12,9 +13,6 @@ mod terminal;
 pub(crate) use live::LivePeer;
 pub(crate) use playlist::Playlist;
 pub(crate) use terminal::PeerFlags;
-
-/// The UDP port of a match whose address names none.
-pub(crate) const DEFAULT_PORT: u16 = 4747;
 
 pub(crate) fn input_delay_parser() -> impl clap::builder::TypedValueParser<Value = u32> {
     clap::value_parser!(u32).range(0..=i64::from(rewheel_net::MAX_INPUT_DELAY))

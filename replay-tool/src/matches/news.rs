@@ -63,6 +63,10 @@ impl Narrator {
                 format!("next: {}", description.lines().next().unwrap_or("another level"))
             }
             Notice::DrawRepeated => "the seed is drawn again, since the last draw was broken off".into(),
+            Notice::NetworkProblem(Some(problem)) => problem.clone(),
+            Notice::NetworkProblem(None) => "the network works again".into(),
+            Notice::Slow(true) => "this program cannot keep up, so it watches until it can".into(),
+            Notice::Slow(false) => "this program keeps up again".into(),
             Notice::Chat { from, text } => format!("{}: {text}", name(from)),
             Notice::Finished(outcome) if outcome.was_stopped => "the host has ended the round".into(),
             _ => return Vec::new(),

@@ -3,6 +3,7 @@
 use super::live::LivePeer;
 use super::lobby::TextLobby;
 use super::orders::data_of_choice;
+use super::places::RelayFlags;
 use super::playlist::Playlist;
 use crate::Status;
 use crate::console::Console;
@@ -10,8 +11,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use rewheel_core::drivers::Drivers;
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::World;
+use rewheel_net::relay::RelayAccess;
 use rewheel_net::transport::{Quic, Udp};
-use rewheel_net::{Identity, MatchKey, Phase, Seat, Session, Settings};
+use rewheel_net::{Identity, MAX_INPUT_DELAY, MatchKey, Phase, Seat, Session, Settings};
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::net::SocketAddr;
@@ -32,9 +34,11 @@ pub(crate) struct PeerFlags {
     /// One of the game's choices in the lobby, such as a team
     #[arg(long, value_name = "CHOICE")]
     pick: Option<String>,
-    /// Ticks between reading an input and applying it; each is a tick less to roll back
-    #[arg(long, value_name = "TICKS", default_value_t = 2, value_parser = super::input_delay_parser())]
-    input_delay: u32,
+    /// Ticks between reading an input and applying it, which leave less to roll back; `auto` follows the round trip
+    #[arg(long, value_name = "TICKS", default_value = "2", value_parser = input_delay)]
+    input_delay: InputDelay,
+    #[command(flatten)]
+    pub relay: RelayFlags,
     /// Seconds after which a silent peer is declared gone
     #[arg(long, value_name = "S", default_value_t = 2.0)]
     silence: f64,
@@ -53,6 +57,19 @@ pub(crate) struct PeerFlags {
     /// Keep this peer's key pair in a file, made if it is missing, to sign as the same player and get the same car back
     #[arg(long, value_name = "FILE")]
     pub identity: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+enum InputDelay {
+    Automatic,
+    Ticks(u32),
+}
+
+fn input_delay(text: &str) -> Result<InputDelay, String> {
+    let ticks = text.parse().ok().filter(|&ticks| ticks <= MAX_INPUT_DELAY).map(InputDelay::Ticks);
+    ticks
+        .or((text == "auto").then_some(InputDelay::Automatic))
+        .ok_or_else(|| format!("it must be from 0 to {MAX_INPUT_DELAY} ticks, or `auto`"))
 }
 
 /// The local player's end of a session.
@@ -94,7 +111,11 @@ impl PeerFlags {
     pub fn settings(&self, default_name: Option<&str>, console: &Console) -> Result<Settings> {
         let mut settings = default_name
             .map_or_else(Settings::spectator, |name| Settings::player(self.name.as_deref().unwrap_or(name)));
-        (settings.input_delay, settings.game) = (self.input_delay, console.game.clone());
+        settings.game = console.game.clone();
+        match self.input_delay {
+            InputDelay::Automatic => settings.automatic_delay = true,
+            InputDelay::Ticks(ticks) => settings.input_delay = ticks,
+        }
         settings.silence =
             Duration::try_from_secs_f64(self.silence).map_err(|_| anyhow!("--silence must be a number of seconds"))?;
         if let (Some(choice), Some(player)) = (&self.pick, settings.players.first_mut()) {
@@ -104,14 +125,19 @@ impl PeerFlags {
     }
 
     /// Binds the socket, and gives the transport on it with its identity and address.
-    pub fn open(&self, bind: SocketAddr, key: &MatchKey) -> Result<(Quic, Identity, SocketAddr)> {
+    pub fn open(
+        &self,
+        bind: SocketAddr,
+        key: &MatchKey,
+        relay: Option<RelayAccess>,
+    ) -> Result<(Quic, Identity, SocketAddr)> {
         if key.text().is_empty() {
             bail!("the key is empty, which would let anybody in");
         }
         let socket = Udp::bind(bind).with_context(|| format!("cannot listen on {bind}; choose another with --bind"))?;
         let identity = self.identity.as_deref().map_or_else(|| Ok(Identity::generate()), load_identity)?;
         let address = socket.address();
-        Ok((Quic::new(socket, &identity, key), identity, address))
+        Ok((relay.into_iter().fold(Quic::new(socket, &identity, key), Quic::with_relay), identity, address))
     }
 
     #[cfg(feature = "window")]
@@ -137,6 +163,7 @@ impl PeerFlags {
         invitation: String,
         console: &Console,
     ) -> Result<Status> {
+        crate::interrupt::catch();
         let mut peer = LivePeer::new(session, playlist, self, console)?;
         #[cfg(feature = "window")]
         if self.wants_a_window() {

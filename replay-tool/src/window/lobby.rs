@@ -9,6 +9,7 @@ use crate::matches::news::wait_of;
 use crate::matches::orders::{catalogue, change_player, own_entry};
 use anyhow::Result;
 use macroquad::prelude::*;
+use rewheel_net::transport::PathKind;
 
 pub(super) fn handle_input(peer: &mut LivePeer, keyboard: &Keyboard) -> Result<()> {
     let session = &mut peer.session;
@@ -47,7 +48,9 @@ pub(super) fn panel(peer: &LivePeer, invitation: &str, keyboard: &Keyboard) -> O
     panel.add_gap();
     for entry in session.lobby() {
         let link = session.stats().links.iter().find(|link| link.peer == entry.peer);
-        let ping = link.map_or("you".into(), |link| format!("{} ms", link.ping.as_millis()));
+        let ping = link.map_or("you".into(), |link| {
+            format!("{} ms{}", link.ping.as_millis(), if link.path == PathKind::Direct { "" } else { ", relayed" })
+        });
         let name = players_of(&entry, setup, &peer.choices) + if entry.is_host { " (host)" } else { "" };
         panel.add(if entry.ready { Tone::Good } else { Tone::Plain }, [name, state_of(&entry), ping]);
     }

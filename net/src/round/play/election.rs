@@ -192,18 +192,26 @@ impl Play {
         (0..self.members.len()).map(|index| if contains(heard, index) { of(index) } else { 0 }).collect()
     }
 
+    /// The members that should watch since they cannot keep up. None, if there is nobody who can.
+    fn too_slow(&self, local: &Local) -> MemberSet {
+        let is_slow = |&index: &usize| if index == self.me { local.is_slow } else { self.members[index].is_slow };
+        let slow = set_of((0..self.members.len()).filter(is_slow));
+        if self.in_touch(local) & !slow == 0 { 0 } else { slow }
+    }
+
     /// The quorum to ask, if this peer should open a ballot now.
     fn ballot_to_open(&mut self, ledger: &Ledger, requests: &ChangeRequests<'_>, local: &Local) -> Option<Quorum> {
         let count = self.members.len();
         let in_touch = self.in_touch(local);
         let hearing = self.hearing(local);
         let has_cut_link = hearing.iter().any(|&set| set != self.everybody());
-        let disturbed_for =
-            held_for(has_cut_link || requests.newcomer.is_some(), &mut self.election.disturbed_since, local);
+        let is_disturbed = has_cut_link || requests.newcomer.is_some() || self.too_slow(local) != 0;
+        let disturbed_for = held_for(is_disturbed, &mut self.election.disturbed_since, local);
         let in_minority = held_for(!is_majority(in_touch, count), &mut self.election.minority_since, local);
 
         // Whoever hears the most goes first, since it can keep the most members together.
-        let precedence = |index: usize| (std::cmp::Reverse(hearing[index].count_ones()), index);
+        let too_slow = self.too_slow(local);
+        let precedence = |index| (contains(too_slow, index), std::cmp::Reverse(hearing[index].count_ones()), index);
         let rank =
             (0..count).filter(|&index| contains(in_touch, index) && precedence(index) < precedence(self.me)).count();
         let stagger = STAGGER * rank as u32;
@@ -212,14 +220,18 @@ impl Play {
             || !self.commands_that_fit(ledger, requests).is_empty()
             || self.wanted_state(ledger, local) != ledger.epoch.state;
         let quiet_until = self.election.quiet_until + if self.election.ballots > 0 { stagger } else { Duration::ZERO };
-        let is_due = has_own_reason || disturbed_for.is_some_and(|time| time >= stagger);
+        // A slow member's ballots would only get in the way of the others'.
+        let is_due =
+            has_own_reason || !contains(too_slow, self.me) && disturbed_for.is_some_and(|time| time >= stagger);
         if !is_due || local.now < quiet_until || ledger.runner.is_over() {
             return None;
         }
         let Some(in_minority) = in_minority else { return Some(Quorum::Majority) };
         // In an even split neither half has a majority. The half with the first member goes on soon, and the other
-        // waits longer, so that it can rejoin the first if the links come back.
-        let leads_a_tie = in_touch.count_ones() as usize * 2 == count && contains(in_touch, 0);
+        // waits longer, so that it can rejoin the first if the links come back. If it is this peer's relay that is down, the
+        // other half is most likely still there.
+        let is_troubled = local.troubled_at.is_some_and(|at| local.is_recent(at));
+        let leads_a_tie = in_touch.count_ones() as usize * 2 == count && contains(in_touch, 0) && !is_troubled;
         let Settings { silence, patience, .. } = local.settings;
         let wait = if leads_a_tie { silence.min(patience) } else { patience };
         (in_minority >= wait + stagger && !local.is_leaving).then_some(Quorum::All(in_touch))
@@ -292,7 +304,8 @@ impl Play {
 
     /// This peer's own proposal, unless the reason for it has passed.
     fn own_proposal(&mut self, ledger: &Ledger, requests: &ChangeRequests<'_>, local: &Local) -> Option<Proposal> {
-        let staying = best_clique(self.me, &self.hearing(local)) & !(MemberSet::from(local.is_leaving) << self.me);
+        let going = self.too_slow(local) | MemberSet::from(local.is_leaving) << self.me;
+        let staying = best_clique(self.me, &self.hearing(local)) & !going;
         let stays = |&(index, _): &(usize, &Member)| contains(staying, index);
         let mut members: Vec<Member> =
             ledger.epoch.members.iter().enumerate().filter(stays).map(|(_, member)| member.clone()).collect();

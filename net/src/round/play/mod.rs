@@ -68,8 +68,9 @@ struct MemberState {
     confirmed: u32,
     /// It has this peer's inputs up to this tick.
     ack: u32,
-    /// The tick that it shows.
-    shown: u32,
+    /// The tick for which it reads its controls.
+    entering: u32,
+    is_slow: bool,
     /// How many ticks this peer is ahead of it.
     skew: f64,
 }
@@ -93,7 +94,8 @@ impl Play {
                 complete: tick,
                 confirmed: tick,
                 ack: tick,
-                shown: tick,
+                entering: tick,
+                is_slow: false,
                 skew: 0.0,
             };
             if let Some((old, was)) = before.and_then(|old| Some((old, old.index_of(member)?))) {
@@ -158,7 +160,7 @@ impl Play {
     }
 
     fn lead_over(&self, state: &MemberState) -> i8 {
-        (i64::from(self.prediction.tick()) - i64::from(state.shown)).clamp(i8::MIN.into(), i8::MAX.into()) as i8
+        (i64::from(self.prediction.tick()) - i64::from(state.entering)).clamp(i8::MIN.into(), i8::MAX.into()) as i8
     }
 
     pub(crate) fn report_for(&self, to: usize, local: &Local) -> InputReport {
@@ -166,7 +168,8 @@ impl Play {
             hears: self.heard(local),
             complete: self.complete(),
             ack: self.streams.end(to),
-            shown: self.prediction.tick(),
+            entering: self.prediction.tick() + local.settings.input_delay,
+            is_slow: local.is_slow,
             lead: self.lead_over(&self.members[to]),
             inputs: self.streams.pack(self.me, self.members[to].ack, INPUT_BUDGET),
         }
@@ -174,14 +177,15 @@ impl Play {
 
     pub(crate) fn receive_report(&mut self, from: usize, report: &InputReport, confirmed: u32, local: &Local) {
         self.streams.receive(from, &report.inputs);
-        self.members[from].shown = report.shown;
-        // Each side sees the other late by the same delay, which cancels in the difference of the two leads.
+        self.members[from].entering = report.entering;
+        // A lead is the depth to which a side must roll back. Peers are in step when those are equal.
         let skew = (f64::from(self.lead_over(&self.members[from])) - f64::from(report.lead)) / 2.0;
         let state = &mut self.members[from];
         state.skew += SMOOTHING * (skew - state.skew);
         state.heard_at = local.now;
         state.is_declared_gone = false;
         state.hears = report.hears;
+        state.is_slow = report.is_slow;
         state.complete = state.complete.max(report.complete);
         state.confirmed = state.confirmed.max(confirmed);
         state.ack = state.ack.max(report.ack.min(self.streams.end(self.me)));

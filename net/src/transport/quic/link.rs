@@ -4,16 +4,21 @@
 //! checked the client's. Messages follow, each after its length as four bytes, little-endian.
 
 use std::collections::VecDeque;
-use std::time::Instant;
+use std::net::SocketAddr;
+use std::time::Duration;
 
 use bytes::Bytes;
 use quinn_proto::{Connection, ConnectionError, Dir, Event, StreamId, VarInt};
 use rewheel_core::replay::PeerKey;
 use tracing::debug;
+use web_time::Instant;
 
+use super::carrier::{Carrier, Path};
+use super::paths::Paths;
+use super::probe::{Probe, ProbeKeys, Whereabouts};
 use super::tls;
 use crate::MatchKey;
-use crate::transport::{Incoming, MAX_MESSAGE};
+use crate::transport::{Incoming, MAX_MESSAGE, Socket};
 
 /// A peer that lets this many bytes pile up is not reading, and is dropped.
 const MAX_BACKLOG: usize = 1 << 20;
@@ -30,10 +35,16 @@ pub(super) enum CloseCode {
 pub(super) struct Link {
     pub(super) connection: Connection,
     pub(super) opened: Instant,
+    pub(super) paths: Paths,
+    /// This peer's address, as the other end last saw it.
+    pub(super) seen_at: Option<SocketAddr>,
     /// Set once the other end has proved the match key.
     pub(super) peer: Option<PeerKey>,
     /// Set once the TLS handshake is done.
     secured: Option<tls::Secured>,
+    probe_keys: Option<ProbeKeys>,
+    /// How many frames had arrived when that was last looked at.
+    frames_received: u64,
     sending: Option<StreamId>,
     receiving: Option<StreamId>,
     unsent: VecDeque<u8>,
@@ -41,12 +52,16 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub(super) fn new(connection: Connection, opened: Instant) -> Self {
+    pub(super) fn new(connection: Connection, opened: Instant, paths: Paths) -> Self {
         Self {
             connection,
             opened,
+            paths,
+            seen_at: None,
             peer: None,
             secured: None,
+            probe_keys: None,
+            frames_received: 0,
             sending: None,
             receiving: None,
             unsent: VecDeque::new(),
@@ -58,12 +73,27 @@ impl Link {
         self.peer.is_none() && !self.connection.is_closed()
     }
 
+    /// The peer at the other end, while the connection lasts.
+    pub(super) fn live_peer(&self) -> Option<PeerKey> {
+        self.peer.filter(|_| !self.connection.is_closed())
+    }
+
+    /// The address that QUIC has for the other end, whichever path is active.
+    pub(super) fn label(&self) -> SocketAddr {
+        self.connection.remote_address()
+    }
+
+    /// Where others might reach the other end; empty if this peer does not reach it directly.
+    pub(super) fn address(&self) -> String {
+        self.paths.active().and_then(Path::address).map(|address| address.to_string()).unwrap_or_default()
+    }
+
     pub(super) fn backlog(&self) -> usize {
         self.unsent.len()
     }
 
     pub(super) fn close(&mut self, now: Instant, why: CloseCode) {
-        debug!(address = %self.connection.remote_address(), ?why, "closing a connection");
+        debug!(address = %self.label(), ?why, "closing a connection");
         self.connection.close(now, VarInt::from_u32(why as u32), Bytes::new());
     }
 
@@ -75,8 +105,80 @@ impl Link {
         self.unsent.extend(bytes);
     }
 
+    /// Takes a probe if it belongs to this connection, and gives the bytes sent in answer.
+    pub(super) fn receive_probe(
+        &mut self,
+        clock: Duration,
+        path: Path,
+        packet: &[u8],
+        carrier: &mut Carrier<impl Socket>,
+    ) -> Option<u64> {
+        let keys = self.probe_keys.as_ref().filter(|_| !self.connection.is_closed())?;
+        let probe = keys.open(packet)?;
+        self.paths.note_heard(clock);
+        match probe {
+            Probe::Ping { trial, is_deaf, own } => {
+                let relayed = own.relay_id.filter(|_| carrier.relay.is_some()).map(Path::Relay);
+                let direct = own.addresses.into_iter().flatten().filter(|_| carrier.allows_direct_paths());
+                for path in direct.map(Path::Direct).chain(relayed).chain([path]) {
+                    self.paths.add(path, clock);
+                }
+                if is_deaf {
+                    self.paths.doubt(clock);
+                }
+                Some(carrier.send(path, &keys.seal(&Probe::Pong { trial, seen_at: path.address() })))
+            }
+            Probe::Pong { trial, seen_at } => {
+                self.paths.note_answer(trial, clock);
+                self.seen_at = seen_at.or(self.seen_at);
+                Some(0)
+            }
+        }
+    }
+
+    /// Sends the pings that are due, and gives their bytes.
+    pub(super) fn send_pings(&mut self, clock: Duration, own: &Whereabouts, carrier: &mut Carrier<impl Socket>) -> u64 {
+        let Some(keys) = self.probe_keys.as_ref().filter(|_| !self.connection.is_closed()) else { return 0 };
+        let frames = self.connection.stats().frame_rx;
+        let frames_received = frames.acks + frames.datagram + frames.stream;
+        if std::mem::replace(&mut self.frames_received, frames_received) != frames_received {
+            self.paths.note_heard(clock);
+        }
+        let is_deaf = self.paths.is_deaf(clock);
+        if is_deaf {
+            self.paths.doubt(clock);
+        }
+        let pings = std::iter::from_fn(|| self.paths.next_ping(clock));
+        pings
+            .map(|(path, trial)| carrier.send(path, &keys.seal(&Probe::Ping { trial, is_deaf, own: own.clone() })))
+            .sum()
+    }
+
+    /// Sends the packets that QUIC has ready, and gives their bytes. A handshake tries every path at once.
+    pub(super) fn send_packets(
+        &mut self,
+        now: Instant,
+        clock: Duration,
+        packet: &mut Vec<u8>,
+        carrier: &mut Carrier<impl Socket>,
+    ) -> u64 {
+        self.write();
+        let paths = match self.peer {
+            Some(_) => self.paths.in_use(clock),
+            None if self.connection.is_closed() && self.paths.active().is_none() => Vec::new(),
+            None => self.paths.all().collect(),
+        };
+        let mut bytes = 0;
+        packet.clear();
+        while let Some(transmit) = self.connection.poll_transmit(now, 1, packet) {
+            bytes += paths.iter().map(|&path| carrier.send(path, &packet[..transmit.size])).sum::<u64>();
+            packet.clear();
+        }
+        bytes
+    }
+
     /// Hands waiting bytes to QUIC, as far as its window allows.
-    pub(super) fn write(&mut self) {
+    fn write(&mut self) {
         if self.unsent.is_empty() || self.connection.is_closed() {
             return;
         }
@@ -100,7 +202,7 @@ impl Link {
                 Event::ConnectionLost { reason: ConnectionError::ApplicationClosed(close) }
                     if is_client && close.error_code == VarInt::from_u32(CloseCode::WrongKey as u32) =>
                 {
-                    incoming.push(Incoming::WrongKey(self.connection.remote_address().to_string()));
+                    incoming.push(Incoming::WrongKey(self.label().to_string()));
                 }
                 _ => {}
             }
@@ -144,7 +246,8 @@ impl Link {
         }
         self.unparsed.drain(..PROOF_BYTES);
         self.peer = Some(peer);
-        incoming.push(Incoming::Connected { peer, address: self.connection.remote_address().to_string() });
+        self.probe_keys = Some(ProbeKeys::new(&binding, is_client));
+        incoming.push(Incoming::Connected { peer, address: self.address() });
     }
 
     fn split_messages(&mut self, now: Instant, peer: PeerKey, incoming: &mut Vec<Incoming>) {

@@ -2,10 +2,11 @@
 
 use std::any::Any;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use quinn_proto::TransportConfig;
 use quinn_proto::congestion::{Controller, ControllerFactory};
+use web_time::Instant;
 
 /// Outages shorter than this need no new handshake.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);

@@ -59,6 +59,7 @@ impl<'a> Evening<'a> {
                 storm.simulation.join(settings, 0)
             };
             storm.simulation.peer_mut(added.unwrap()).races = None;
+            storm.house(peer);
         }
         let idler = (storm.below(3) == 0).then(|| storm.below(peers));
         Self { storm, levels, idler, losses: Vec::new(), said: vec![0; peers], removed: Vec::new() }

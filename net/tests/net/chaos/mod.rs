@@ -12,7 +12,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use rewheel_core::math::Random;
-use rewheel_net::sim::Simulation;
+use rewheel_net::relay::{RelayAccess, RelaySettings};
+use rewheel_net::sim::{Network, Router, Simulation};
 
 use crate::scene::{link, partition, seconds, status};
 
@@ -28,9 +29,21 @@ struct Storm {
     round_trip: Duration,
     /// Cuts that are yet to be mended, each with its time.
     cuts: Vec<(Duration, Cut)>,
+    internet: Internet,
+}
+
+/// How peers can reach each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Internet {
+    NoRouters,
+    /// The first two peers have no router, and forward for the rest.
+    ReachablePeers,
+    /// Anybody may have any router.
+    Relay,
 }
 
 enum Cut {
+    Relay,
     Link(usize, usize),
     Side(Vec<usize>),
 }
@@ -44,11 +57,19 @@ impl Storm {
             (conditions.duplication, conditions.reordering, conditions.corruption) = (0.02, 0.05, 0.01);
             (conditions.bursts, conditions.burst_length) = (0.001, seconds(0.3));
         }
+        let mut simulation = Simulation::new(seed, conditions);
+        let internet = [Internet::NoRouters, Internet::ReachablePeers, Internet::Relay, Internet::Relay];
+        let internet = internet[random.below(4) as usize];
+        if internet == Internet::Relay {
+            simulation.network().start_relay(RelaySettings::default());
+            simulation.set_relay(Some(RelayAccess::new(Network::address(Network::RELAY))));
+        }
         Self {
             random,
-            simulation: Simulation::new(seed, conditions),
+            simulation,
+            internet,
             tally: Tally::new(),
-            story: format!("{conditions:?}"),
+            story: format!("{conditions:?} {internet:?}"),
             round_trip: Duration::from_millis(round_trip),
             cuts: Vec::new(),
         }
@@ -69,6 +90,29 @@ impl Storm {
     fn note(&mut self, what: &'static str, detail: impl std::fmt::Debug) {
         self.count(what);
         self.story += &format!("\n{:.2?}: {what} {detail:?}", self.simulation.now());
+    }
+
+    /// Gives a peer that has just been added its router.
+    fn house(&mut self, peer: usize) {
+        if self.internet == Internet::NoRouters || self.internet == Internet::ReachablePeers && peer < 2 {
+            return;
+        }
+        let router = [Router::None, Router::Cone, Router::Cone, Router::Symmetric][self.below(4)];
+        self.note("homes", (peer, router));
+        self.simulation.network().set_router(peer, router);
+    }
+
+    /// Changes a peer's address, or restarts the relay.
+    fn upset_the_internet(&mut self, peer: usize) {
+        if self.internet == Internet::Relay && self.below(2) == 0 {
+            let length = self.up_to(seconds(5.0));
+            self.note("relay restarts", length);
+            self.simulation.network().stop_relay();
+            self.cuts.push((self.simulation.now() + length, Cut::Relay));
+        } else {
+            self.note("changes of address", peer);
+            self.simulation.network().change_address(peer);
+        }
     }
 
     fn freeze(&mut self, peer: usize) {
@@ -97,6 +141,7 @@ impl Storm {
         let now = self.simulation.now();
         for (_, cut) in self.cuts.extract_if(.., |(at, _)| *at <= now) {
             match cut {
+                Cut::Relay => self.simulation.network().start_relay(RelaySettings::default()),
                 Cut::Link(from, to) => self.simulation.network().mend(from, to),
                 Cut::Side(side) => partition(&self.simulation, &side, false),
             }

@@ -60,6 +60,7 @@ fn check_against_event(verifier: &Verifier, recording: &[u8], outcome: &Outcome)
 fn settings(storm: &mut Storm) -> Settings {
     let mut settings = Settings::player("racer");
     settings.input_delay = storm.below(4) as u32;
+    settings.automatic_delay = storm.below(4) == 0;
     settings.window = [None, None, Some(8), Some(40)][storm.below(4)];
     settings.replay_limit = [Duration::ZERO, settings.replay_limit][storm.below(2)];
     settings.connect_timeout = seconds(40.0);
@@ -85,6 +86,7 @@ impl<'a> Race<'a> {
             let guest = settings(storm);
             storm.simulation.join(guest, 0).unwrap();
         }
+        (0..peers).for_each(|peer| storm.house(peer));
         Self { storm, verifier, faults: Vec::new(), leavers: Vec::new(), dead: Vec::new() }
     }
 
@@ -98,7 +100,8 @@ impl<'a> Race<'a> {
         let (any, other) = (racing[storm.below(racing.len())], racing[storm.below(racing.len())]);
         let peer = target.filter(|target| racing.contains(target)).unwrap_or(any);
         let mut settings = settings(storm);
-        match storm.below(if target.is_some() { 5 } else { 11 }) {
+        let newcomer = storm.simulation.peers().len();
+        match storm.below(if target.is_some() { 5 } else { 14 }) {
             0 if racing.len() > 1 => {
                 storm.note("kills", peer);
                 storm.simulation.kill(peer);
@@ -123,6 +126,7 @@ impl<'a> Race<'a> {
                 settings.players.clear();
                 storm.simulation.join(settings, peer).unwrap();
             }
+            11.. => storm.upset_the_internet(peer),
             _ => match self.dead.pop() {
                 Some(dead) => {
                     storm.note("restarts", (dead, peer));
@@ -133,6 +137,9 @@ impl<'a> Race<'a> {
                     storm.simulation.join(settings, peer).unwrap();
                 }
             },
+        }
+        if storm.simulation.peers().len() > newcomer {
+            storm.house(newcomer);
         }
     }
 
@@ -220,7 +227,9 @@ impl<'a> Race<'a> {
                     count(if outcome.roster.alone { "finished alone" } else { "finished with the majority" });
                 }
                 _ if peer.is_killed || self.leavers.contains(&index) => {}
-                (_, Phase::Failed(Failure::Unreachable(_) | Failure::Abandoned)) if !has_driven(peer) => {
+                (_, Phase::Failed(Failure::Unreachable(_) | Failure::Network(_) | Failure::Abandoned))
+                    if !has_driven(peer) =>
+                {
                     count("newcomers that found nobody left")
                 }
                 _ => return fail("did not finish"),

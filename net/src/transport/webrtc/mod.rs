@@ -1,13 +1,17 @@
 //! WebRTC through matchbox, for players behind NAT.
 
+mod signalling;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use matchbox_socket::{Packet, PeerId, PeerState, RtcIceServerConfig, WebRtcSocket};
 use rewheel_core::replay::PeerKey;
 
+use self::signalling::Signalling;
 use super::{Incoming, LinkStats, Quic, Socket, Transport};
 use crate::{Identity, MatchKey};
 
@@ -17,6 +21,8 @@ const ENTRY_TIMEOUT: Duration = Duration::from_secs(10);
 const DIAL_INTERVAL: Duration = Duration::from_secs(2);
 /// Packets that are kept of what matchbox received since the last frame.
 const BUFFERED_PACKETS: usize = 2048;
+/// The group that WebRTC joins for each connection, to look up browsers' names.
+const MDNS_GROUP: Ipv4Addr = Ipv4Addr::new(224, 0, 0, 251);
 
 /// The servers through which peers find a way to each other.
 #[derive(Clone, Debug)]
@@ -60,6 +66,9 @@ pub struct WebRtc {
     quic: Quic<Room>,
     /// The peers that are in the room now.
     callees: BTreeMap<SocketAddr, Callee>,
+    signalling: Signalling,
+    /// The signalling server, until its end has been reported.
+    server: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -105,29 +114,43 @@ impl WebRtc {
     /// The room's name is a hash of the key, so that strangers cannot find it: one bad offer would stop matchbox.
     ///
     /// # Errors
-    /// A server's address is malformed, or the signalling server does not answer.
+    /// A server's address is malformed, the signalling server does not answer, or the machine has no route for multicast.
     pub fn open(servers: &WebRtcServers, identity: &Identity, key: &MatchKey) -> io::Result<Self> {
         servers.validate().map_err(|problem| io::Error::new(io::ErrorKind::InvalidInput, problem))?;
+        // matchbox would panic at the first peer.
+        UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?.join_multicast_v4(&MDNS_GROUP, &Ipv4Addr::UNSPECIFIED).map_err(
+            |error| {
+                io::Error::new(
+                    error.kind(),
+                    format!("WebRTC needs a route for multicast ({error}); connect to a network, or use a relay"),
+                )
+            },
+        )?;
+        let signalling = Signalling::default();
         let (username, credential) = servers.credentials.clone().unzip();
         let (mut socket, messages) =
             WebRtcSocket::builder(format!("{}/{}", servers.signalling.trim_end_matches('/'), key.room()))
                 .ice_server(RtcIceServerConfig { urls: servers.ice.clone(), username, credential })
-                .reconnect_attempts(Some(1))
+                .signaller_builder(Arc::new(signalling.clone()))
                 .add_unreliable_channel()
                 .build();
         let thread = std::thread::Builder::new().name("matchbox".into());
         let thread = thread.spawn(move || futures_executor::block_on(messages))?;
         let clock = Instant::now();
         while socket.id().is_none() {
-            if thread.is_finished() || clock.elapsed() > ENTRY_TIMEOUT {
-                let error = thread.is_finished().then(|| thread.join().ok()?.err()).flatten();
-                let cause = error.map_or("it does not answer".to_owned(), |error| error.to_string());
+            if signalling.failure().is_some() || thread.is_finished() || clock.elapsed() > ENTRY_TIMEOUT {
+                let cause = signalling.failure().unwrap_or("it does not answer");
                 return Err(io::Error::other(format!("cannot reach {}: {cause}", servers.signalling)));
             }
             std::thread::sleep(Duration::from_millis(5));
         }
         let room = Room { socket, arrived: VecDeque::new(), peers: BTreeMap::new() };
-        Ok(Self { quic: Quic::new(room, identity, key), callees: BTreeMap::new() })
+        Ok(Self {
+            quic: Quic::new(room, identity, key),
+            callees: BTreeMap::new(),
+            signalling,
+            server: Some(servers.signalling.clone()),
+        })
     }
 
     fn read_room(&mut self, now: Duration) {
@@ -179,6 +202,12 @@ impl Transport for WebRtc {
 
     fn receive(&mut self, now: Duration, incoming: &mut Vec<Incoming>) {
         self.read_room(now);
+        if let Some(cause) = self.signalling.failure()
+            && let Some(server) = self.server.take()
+        {
+            let problem = format!("the signalling server {server} is gone ({cause}), so no more peers can be met");
+            incoming.push(Incoming::Problem(Some(problem)));
+        }
         let mut arrived = Vec::new();
         self.quic.receive(now, &mut arrived);
         arrived.retain_mut(|incoming| self.note(incoming, now));
