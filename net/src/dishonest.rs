@@ -187,7 +187,7 @@ fn inputs_that_are_too_many_too_wide_or_too_far_ahead_are_ignored() {
             1 => report.inputs = pack(report.inputs.first, 4, 3),
             2 => report.inputs = pack(1 << 30, 4, 1),
             3 => report.inputs = pack(u32::MAX, 4, 1),
-            4 => (report.shown, report.lead) = (u32::MAX, i8::MAX),
+            4 => (report.entering, report.lead) = (u32::MAX, i8::MAX),
             _ => {}
         }
         vec![Sending { bytes: wire::encode(&heartbeat), is_datagram: true }]
@@ -307,4 +307,20 @@ fn a_profile_that_was_overtaken_does_not_take_back_a_players_readiness() {
         _ => vec![sending],
     });
     assert!(simulation.run_until(LIMIT, |it| it.peers()[0].session.phase() == Phase::Playing));
+}
+
+#[test]
+fn a_flood_of_chat_is_cut_to_the_rate() {
+    let mut simulation = with_a_cheat(0, |sending, _| match wire::decode(&sending.bytes) {
+        Some(Message::Said(said)) if !sending.is_datagram => {
+            (1..=1000).map(|number| message(&Message::Said(wire::Said { number, ..said.clone() }))).collect()
+        }
+        _ => vec![sending],
+    });
+    assert!(simulation.run_until(LIMIT, |it| it.peers()[2].confirmed_tick > 5));
+    simulation.peer_mut(2).session.chat("spam").unwrap();
+    simulation.run_for(Duration::from_secs(1));
+    let lines = simulation.peers()[0].notices.iter().filter(|(_, it)| matches!(it, Notice::Chat { .. })).count();
+    // As many as an outage can bunch up, and five a second.
+    assert!((64..=69).contains(&lines), "{lines}");
 }

@@ -237,7 +237,7 @@ impl Recorder {
         Some(match incoming.clone() {
             Incoming::Connected { peer, .. } => (CONNECTED, peer, Vec::new()),
             Incoming::Disconnected(peer) => (DISCONNECTED, peer, Vec::new()),
-            Incoming::WrongKey(_) => return None,
+            Incoming::WrongKey(_) | Incoming::Problem(_) => return None,
             Incoming::Datagram(peer, bytes) => (DATAGRAM, peer, bytes),
             Incoming::Message(peer, bytes) => {
                 let Some(Message::Piece(piece)) = wire::decode(&bytes) else { return Some((MESSAGE, peer, bytes)) };

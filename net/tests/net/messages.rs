@@ -16,17 +16,18 @@ fn messages(peer: &Peer) -> Vec<String> {
 
 #[test]
 fn messages_arrive_once_and_in_order_across_an_outage_that_ends_the_connection() {
-    let mut simulation = in_the_lobby(link(80, 0.2), setup(3, 1), 3);
+    let mut simulation = in_the_lobby(link(80, 0.2), setup(4, 1), 4);
     simulation.peer_mut(1).session.chat("before").unwrap();
     simulation.run_for(seconds(2.0));
-    crate::scene::partition(&simulation, &[2], true);
+    // Each side has two, since a guest that hears nobody gives up.
+    partition(&simulation, &[2, 3], true);
     simulation.peer_mut(1).session.chat("during").unwrap();
     simulation.run_for(seconds(40.0));
     simulation.peer_mut(1).session.send_message(vec![0, 255]).unwrap();
-    crate::scene::partition(&simulation, &[2], false);
+    partition(&simulation, &[2, 3], false);
     let late = simulation.join(Settings::spectator(), 0).unwrap();
     simulation.run_for(seconds(15.0));
-    for peer in 0..3 {
+    for peer in 0..4 {
         assert_eq!(messages(&simulation.peers()[peer]), ["before", "during", "[0, 255]"], "at peer {peer}");
     }
     assert!(messages(&simulation.peers()[late]).is_empty());

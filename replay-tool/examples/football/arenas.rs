@@ -148,4 +148,6 @@ const CAR: &str = "
     chassis = { size = [1.86, 1.05, 3.6], clearance = 0.26, mass_height = 0.34 }
     gearbox.mode = 'manual'
     nitrous = false
+    panel = []
+    light = []
 ";

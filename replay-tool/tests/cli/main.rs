@@ -1,6 +1,7 @@
 //! Tests of the `rewheel` program, from outside.
 
 mod content;
+mod internet;
 mod matches;
 mod namespaces;
 mod outputs;

@@ -54,6 +54,12 @@ impl Running {
         writeln!(self.child.as_mut().unwrap().stdin.as_mut().unwrap(), "{line}").unwrap();
     }
 
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        let id = self.child.as_ref().unwrap().id();
+        assert!(Command::new("sh").arg("-c").arg(format!("kill -{name} {id}")).status().unwrap().success());
+    }
+
     #[track_caller]
     pub fn end(mut self, status: i32) -> Printed {
         let clock = Instant::now();
@@ -83,8 +89,8 @@ pub fn end_of(result: &Value) -> (&Value, &Value) {
     (&result["ticks"], &result["checksum"])
 }
 
-/// Starts a host, and gives the words that it tells a friend to type.
-fn host(folder: &Folder, flags: &str) -> (Running, String) {
+/// Starts a host, and gives the words that it tells a friend to type first.
+pub fn host(folder: &Folder, flags: &str) -> (Running, String) {
     let mut command = folder.command(&format!("host race.toml --bind 127.0.0.1:0 {flags}"));
     command.env_remove("REWHEEL_KEY");
     let host = Running::start(command);
@@ -145,7 +151,8 @@ fn what_cannot_become_a_match_is_refused_with_its_cause() {
 fn a_friend_joins_with_the_line_that_host_prints_and_a_stranger_cannot() {
     let folder = with_a_race(2);
     let flags = "--headless --input-delay 0 --silence 30 --json";
-    let (host, invitation) = host(&folder, &format!("--players 2 --record host.rwr {flags}"));
+    let (host, _) = host(&folder, &format!("--players 2 --record host.rwr {flags}"));
+    let invitation = host.wait_for("--key").trim().replace("rewheel ", "");
     let (address, key) = invitation.split_once(" --key ").unwrap();
     assert!(folder.run(&format!("{address} --key guess --record no.rwr {flags}"), 2).stderr.contains("another key"));
     assert!(!folder.path("no.rwr").exists());

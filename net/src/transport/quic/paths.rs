@@ -14,11 +14,14 @@ use super::carrier::{Path, Tag};
 use super::probe::Trial;
 use crate::transport::PathKind;
 
-/// A silence of this many usual gaps between packets raises doubt, but it is never shorter or longer than these.
-const GAPS_BEFORE_DOUBT: u32 = 5;
-const SHORTEST_SILENCE: Duration = Duration::from_millis(80);
+/// A silence raises doubt when it is this many usual gaps between packets and this many of their mean deviations, as in
+/// TCP's retransmission timer, within the bounds below. The other end hears of it only half a round trip later, and
+/// prediction must cover both.
+const GAPS_BEFORE_DOUBT: u32 = 2;
+const DEVIATIONS_BEFORE_DOUBT: u32 = 6;
+const SHORTEST_SILENCE: Duration = Duration::from_millis(45);
 const LONGEST_SILENCE: Duration = Duration::from_millis(2500);
-/// The usual gap moves by this part of the way to each new one.
+/// The usual gap and its deviation move by this part of the way to each new one.
 const GAP_SMOOTHING: u32 = 8;
 /// The active path is given up for one that answers a ping sent this long after the doubt began.
 const GRACE: Duration = Duration::from_millis(300);
@@ -45,6 +48,7 @@ pub(super) struct Paths {
     doubted_since: Option<Duration>,
     heard_at: Duration,
     usual_gap: Duration,
+    gap_deviation: Duration,
     next_number: u32,
 }
 
@@ -84,6 +88,7 @@ impl Paths {
             doubted_since: None,
             heard_at: now,
             usual_gap: SHORTEST_SILENCE,
+            gap_deviation: SHORTEST_SILENCE,
             next_number: 0,
         };
         candidates.into_iter().for_each(|path| paths.add(path, now));
@@ -147,13 +152,16 @@ impl Paths {
     pub(super) fn note_heard(&mut self, now: Duration) {
         if now > self.heard_at {
             let gap = (now - self.heard_at).min(LONGEST_SILENCE);
-            self.usual_gap = (self.usual_gap * (GAP_SMOOTHING - 1) + gap) / GAP_SMOOTHING;
+            let smooth = |usual: Duration, latest: Duration| (usual * (GAP_SMOOTHING - 1) + latest) / GAP_SMOOTHING;
+            self.gap_deviation = smooth(self.gap_deviation, gap.abs_diff(self.usual_gap));
+            self.usual_gap = smooth(self.usual_gap, gap);
             self.heard_at = now;
         }
     }
 
     pub(super) fn is_deaf(&self, now: Duration) -> bool {
-        now - self.heard_at > (self.usual_gap * GAPS_BEFORE_DOUBT).clamp(SHORTEST_SILENCE, LONGEST_SILENCE)
+        let patience = self.usual_gap * GAPS_BEFORE_DOUBT + self.gap_deviation * DEVIATIONS_BEFORE_DOUBT;
+        now - self.heard_at > patience.clamp(SHORTEST_SILENCE, LONGEST_SILENCE)
     }
 
     pub(super) fn doubt(&mut self, now: Duration) {
