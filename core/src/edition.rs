@@ -145,6 +145,12 @@ impl Edition {
         }
     }
 
+    /// Whether files are read as the first release read them, slips included: see `docs/revisions.md`.
+    #[cfg(feature = "import")]
+    pub(crate) fn has_the_first_reading(self) -> bool {
+        self == Self::Physics1
+    }
+
     /// Whether each prop that a scenario names gets a definition of its own, under that name.
     #[cfg(feature = "import")]
     pub(crate) fn keeps_named_props_apart(self) -> bool {

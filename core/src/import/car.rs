@@ -95,10 +95,10 @@ impl CarFile {
         let mut tyres = TyreExpansion::new(target.edition);
         let mut file = family(target.edition).complete(top, sources, |layer, sources| tyres.expand(layer, sources))?;
         let body = file.take("body");
-        let body =
-            body.filter(|body| !body.is_absent()).map(|body| read_body(&body.entry("body"), sources)).transpose()?;
+        let body = body.filter(|body| !body.is_absent());
+        let body = body.map(|body| read_body(&body.entry("body").in_edition(target.edition), sources)).transpose()?;
         if let Some(hull) = file.get_mut("chassis").and_then(|chassis| chassis.get_mut("hull")) {
-            let entry = hull.entry("chassis.hull");
+            let entry = hull.entry("chassis.hull").in_edition(target.edition);
             if entry.is_table() {
                 let table = entry.table(&[MODEL_KEYS, POSE_KEYS])?;
                 let points = sources.points(&table, pose(&table)?)?;

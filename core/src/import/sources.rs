@@ -56,7 +56,7 @@ impl Sources {
         if let Some(model) = self.models.get(&key) {
             return Ok((model.clone(), placement));
         }
-        let model = Rc::new(self.read(&file, |path, _| Model::load(path, &key.1))?);
+        let model = Rc::new(self.read(&file, |path, _| Model::load_in(path, &key.1, table.edition()))?);
         self.warnings.extend_from_slice(model.warnings());
         self.files.extend_from_slice(model.buffer_files());
         self.models.insert(key, model.clone());

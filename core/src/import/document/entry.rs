@@ -49,6 +49,10 @@ impl<'a> Entry<'a> {
         Self { edition, ..self }
     }
 
+    pub(in crate::import) fn edition(&self) -> Edition {
+        self.edition
+    }
+
     fn child(&self, node: &'a Node, path: String) -> Self {
         Self { origin: node.origin.as_ref().or(self.origin), path, edition: self.edition, ..Self::new(node, "") }
     }

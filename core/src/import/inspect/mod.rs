@@ -7,7 +7,7 @@ mod tyre;
 use super::document::Node;
 use super::error::Printable;
 use super::sources::Sources;
-use super::track::{Survey, Track, TrackDef};
+use super::track::{self, Survey, SurveyOptions, Track, TrackDef};
 use super::{CarFile, ImportError, MeshBuilder, Model, Scenario, Selection, Up, file};
 use crate::math::{Pose, Vec3};
 use crate::world::Edition;
@@ -37,11 +37,11 @@ impl Inspection {
     /// Whether a file's name is that of something that [`Inspection::of`] reads.
     pub fn suits(path: &Path) -> bool {
         let extension = file::extension(path);
-        Model::EXTENSIONS.iter().chain(&["toml", "tir", "csv", "tsv", "txt"]).any(|known| *known == extension)
+        Model::EXTENSIONS.iter().chain(&["toml", "tir"]).chain(&track::EXTENSIONS).any(|known| *known == extension)
     }
 
     /// Reads a scenario or car (`.toml`), a tyre (`.tir`), a mesh (`.obj`, `.gltf`, `.glb`) or, with any other ending, a
-    /// track.
+    /// track. A bare mesh or track is read as the newest edition reads it, and an `.obj` file of lines is a track.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, ImportError> {
         Self::of_for(path, &Game::default())
     }
@@ -52,8 +52,11 @@ impl Inspection {
         let mut inspection = match &file::extension(path)[..] {
             "toml" => toml(path, game)?,
             "tir" => tyre::describe(path)?,
-            mesh if Model::EXTENSIONS.contains(&mesh) => self::mesh(&Model::load(path, &Selection::default())?),
-            _ => track(&Survey::load(path)?).map_err(|error| error.in_file(path))?,
+            "obj" if super::mesh::has_only_lines(path).map_err(|error| error.in_file(path))? => track(path)?,
+            mesh if Model::EXTENSIONS.contains(&mesh) => {
+                self::mesh(&Model::load_in(path, &Selection::default(), Edition::NEWEST)?)
+            }
+            _ => track(path)?,
         };
         inspection.warnings = inspection.warnings.into_iter().map(|warning| warning.in_file(path)).collect();
         inspection.facts["warnings"] = inspection.warnings.iter().map(ToString::to_string).collect();
@@ -118,9 +121,10 @@ fn mesh(model: &Model) -> Inspection {
     }
 }
 
-fn track(survey: &Survey) -> Result<Inspection, ImportError> {
-    let track = Track::build(survey, &TrackDef::default(), &Edition::NEWEST.surfaces());
-    let track = track.map_err(|invalid| ImportError::new(invalid.problem))?;
+fn track(path: &Path) -> Result<Inspection, ImportError> {
+    let survey = Survey::load_in(path, Edition::NEWEST, &SurveyOptions::default())?;
+    let track = Track::build(&survey, &TrackDef::default(), &Edition::NEWEST.surfaces());
+    let track = track.map_err(|invalid| ImportError::new(invalid.problem).in_file(path))?;
     let road = &track.course.road;
     let [min, max] = super::mesh::bounds(road.iter().flat_map(|section| [section.left, section.right]));
     let widths = || road.iter().map(|section| section.left.distance(section.right));

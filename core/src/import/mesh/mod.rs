@@ -14,6 +14,7 @@ mod weld;
 mod tests;
 
 pub use builder::{CleanUp, MeshBuilder};
+pub(super) use obj::lines::{has_only_lines, load_lines};
 pub(super) use outline::outermost;
 pub use selection::Selection;
 pub use transform::{Placement, Up};
@@ -21,6 +22,7 @@ pub use transform::{Placement, Up};
 use super::{ImportError, limits};
 use crate::fx;
 use crate::math::{Fx, Vec3};
+use crate::world::Edition;
 use std::format;
 use std::path::{Path, PathBuf};
 use std::string::String;
@@ -48,12 +50,18 @@ impl Model {
     /// The endings of the files that it reads.
     pub const EXTENSIONS: [&str; 3] = ["obj", "gltf", "glb"];
 
-    /// Reads the selected nodes of an `.obj`, `.gltf` or `.glb` file.
+    /// Reads the selected nodes of an `.obj`, `.gltf` or `.glb` file, for physics 1.
     pub fn load(path: &Path, selection: &Selection) -> Result<Self, ImportError> {
+        Self::load_in(path, selection, Edition::Physics1)
+    }
+
+    /// The same for any edition. From physics 2 on, a skinned mesh is placed by its skeleton, a node's transform keeps
+    /// all its digits, and a comment is no part of a name in an OBJ file.
+    pub fn load_in(path: &Path, selection: &Selection, edition: Edition) -> Result<Self, ImportError> {
         let read = || {
             let mut model = match &super::file::extension(path)[..] {
-                "obj" => obj::load(path, selection)?,
-                "gltf" | "glb" => gltf::load(path, selection)?,
+                "obj" => obj::load(path, selection, edition)?,
+                "gltf" | "glb" => gltf::load(path, selection, edition)?,
                 _ => return Err(ImportError::new("is no mesh that can be read; export it as .obj, .gltf or .glb")),
             };
             selection.check(&model.nodes)?;

@@ -4,8 +4,9 @@ use super::Reader;
 use crate::fx;
 use crate::import::ImportError;
 use crate::import::document::Entry;
-use crate::import::track::{CourseDef, Survey, Track, TrackDef};
+use crate::import::track::{CourseDef, Survey, SurveyOptions, Track, TrackDef};
 use crate::math::{Fx, Pose, Vec3};
+use crate::world::Edition;
 use crate::world::race::Checkpoint;
 use std::format;
 
@@ -30,7 +31,7 @@ impl Reader<'_> {
     }
 
     fn track(&mut self, entry: &Entry<'_>, cars: usize) -> Result<(), ImportError> {
-        let mut def: TrackDef = entry.get_but(&["file"])?;
+        let mut def: TrackDef = entry.get_but(&["file", "width", "scale", "up"])?;
         def.grid_slots = def.grid_slots.max(cars as u16);
         for (key, name) in [("surface", &mut def.surface), ("verge_surface", &mut def.verge_surface)] {
             if let Some(written) = entry.key(key) {
@@ -39,10 +40,12 @@ impl Reader<'_> {
         }
         let file = entry
             .key("file")
-            .ok_or_else(|| entry.error(format_args!("needs the key `file`: a CSV file, or \"{DEMO_CIRCUIT}\"")))?;
+            .ok_or_else(|| entry.error(format_args!("needs the key `file`: a CSV, GeoJSON, GPX or OBJ file, or \"{DEMO_CIRCUIT}\"")))?;
+        let options = survey_options(entry)?;
+        let edition = self.edition;
         let survey = match file.text()? {
             name if name.eq_ignore_ascii_case(DEMO_CIRCUIT) => Survey::demo(),
-            _ => self.sources.read(&file, |path, _| Survey::load(path))?,
+            _ => self.sources.read(&file, |path, _| Survey::load_in(path, edition, &options))?,
         };
         let track = Track::build(&survey, &def, &self.content.surfaces).map_err(|invalid| entry.invalid(&invalid))?;
         self.sources.warnings.extend(track.warnings.iter().map(|doubt| file.blame(format!("track.file: {doubt}"))));
@@ -50,6 +53,16 @@ impl Reader<'_> {
         (self.content.course, self.route, self.grid) = (Some(track.course), Some(track.route), Some(track.grid));
         Ok(())
     }
+}
+
+fn survey_options(track: &Entry<'_>) -> Result<SurveyOptions, ImportError> {
+    let mut options = SurveyOptions::default();
+    for (key, value) in [("width", &mut options.width), ("scale", &mut options.scale)] {
+        *value = track.key_since(Edition::Physics2, key)?.map_or(Ok(*value), |written| written.get())?;
+    }
+    options.up = track.key_since(Edition::Physics2, "up")?.map(|up| up.get()).transpose()?;
+    options.validate().map_err(|invalid| track.invalid(&invalid))?;
+    Ok(options)
 }
 
 /// A slot of a straight, staggered grid behind a gate.

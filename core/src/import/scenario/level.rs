@@ -4,6 +4,7 @@ use super::{Reader, slips};
 use crate::geometry::{Grid, Level, Plane, Terrain};
 use crate::import::document::{Entry, Node, Table};
 use crate::import::error::excerpt;
+use crate::import::image::doubt_about_byte_order;
 use crate::import::sources::{MODEL_KEYS, POSE_KEYS, pose};
 use crate::import::spelling::{self, same_word};
 use crate::import::{ImportError, MeshBuilder, Model, limits, load_heights, load_paint};
@@ -130,7 +131,9 @@ impl<'a> Reader<'a> {
                     .required("layers")?
                     .error("has more than four surfaces, one for each of R, G, B and A"));
             }
-            let heights = self.sources.read(&table.required("heights")?, |file, _| load_heights(file))?;
+            let file = table.required("heights")?;
+            let heights = self.sources.read(&file, |file, _| load_heights(file))?;
+            self.sources.warnings.extend(doubt_about_byte_order(&heights).map(|doubt| file.error(doubt)));
             let paint = match table.key("splat") {
                 Some(splat) => self.sources.read(&splat, |file, _| load_paint(file, &layers, surface))?,
                 None => Grid { columns: 1, rows: 1, cells: std::vec![layers.first().copied().unwrap_or(surface)] },

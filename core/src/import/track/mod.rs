@@ -12,17 +12,23 @@
 
 mod by_hand;
 mod centre_line;
+mod columns;
+mod formats;
+mod gps;
 mod grid;
 mod neighbours;
 mod number;
 mod paving;
 mod survey;
 mod table;
+mod trace;
 
 #[cfg(test)]
 mod tests;
 
 pub use by_hand::{CheckpointDef, CourseDef};
+pub(super) use formats::EXTENSIONS;
+pub use formats::SurveyOptions;
 pub use survey::Survey;
 
 use super::spelling::did_you_mean;

@@ -1,17 +1,18 @@
 //! A track as its file gives it.
 
-use super::table::{self, Row};
+use super::formats::{self, Line, SurveyOptions};
+use super::trace;
 use crate::drivers::ribbon::{self, Sample, around};
 use crate::drivers::{leftward, level};
-use crate::import::{ImportError, text};
-use crate::math::{Fx, Pose, Vec3};
-use crate::{Invalid, fx};
+use crate::fx;
+use crate::import::ImportError;
+use crate::math::{Fx, Vec3};
+use crate::world::Edition;
 use std::format;
 use std::path::Path;
-use std::string::{String, ToString};
+use std::string::String;
 use std::vec::Vec;
 
-const MAX_BYTES: u64 = 128 << 20;
 /// The shortest and the longest track, in m.
 const SHORTEST: Fx = fx!(20);
 pub(super) const LONGEST: Fx = fx!(350000);
@@ -20,7 +21,7 @@ const LEAST_STEP: Fx = fx!(0.9);
 /// Past a turn with this cosine (155°) at a single row, the rows are more likely out of order than a hairpin.
 const SHARPEST_TURN: Fx = fx!(-0.9);
 /// In radians: 69°.
-const STEEPEST_BANK: Fx = fx!(1.2);
+pub(super) const STEEPEST_BANK: Fx = fx!(1.2);
 
 /// A centre line with widths, banking and heights, in the world's axes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,16 +33,27 @@ pub struct Survey {
 }
 
 /// A row in the world's axes. One that gives both edges has `across`, from the right edge to the left.
-struct Mark {
-    line: usize,
-    sample: Sample,
-    across: Option<Vec3>,
+pub(super) struct Mark {
+    pub(super) line: Option<usize>,
+    pub(super) sample: Sample,
+    pub(super) across: Option<Vec3>,
 }
 
 impl Survey {
-    /// Reads a CSV file of at most 128 MiB, in any of the three layouts.
+    /// Reads a CSV file of at most 128 MiB, in any of the three layouts of physics 1.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ImportError> {
-        Self::from_csv(&text::read(path.as_ref(), MAX_BYTES)?).map_err(|error| error.in_file(path.as_ref()))
+        Self::load_in(path, Edition::Physics1, &SurveyOptions::default())
+    }
+
+    /// The same for any edition. From physics 2 on it also reads GeoJSON, GPX, a line in an OBJ file, and CSV with
+    /// other columns. Physics 1 has no use for the `options`.
+    pub fn load_in(path: impl AsRef<Path>, edition: Edition, options: &SurveyOptions) -> Result<Self, ImportError> {
+        let path = path.as_ref();
+        let read = |edition| formats::read(path, edition, options).and_then(Self::of).map_err(|it| it.in_file(path));
+        read(edition).map_err(|error| match edition != Edition::NEWEST && read(Edition::NEWEST).is_ok() {
+            true => ImportError { cause: error.cause + "; with `physics = 2` it can be read as it is", ..error },
+            false => error,
+        })
     }
 
     /// The built-in circuit: 1.8 km with a banked sweeper, a hill and a hairpin.
@@ -49,33 +61,33 @@ impl Survey {
         Self::from_csv(include_str!("demo.csv")).expect("a test builds the demo circuit")
     }
 
-    /// Reads the text of a CSV file. Its (x, y, z) becomes (x, z, −y), and its first row is the start line.
+    /// Reads the text of a CSV file, for physics 1. Its (x, y, z) becomes (x, z, −y), and its first row is the start line.
     pub fn from_csv(text: &str) -> Result<Self, ImportError> {
-        let mut table = table::read(text.trim_start_matches('\u{feff}'))?;
-        let (mut marks, mut length) = (Vec::<Mark>::new(), Fx::ZERO);
-        for row in &table.rows {
-            let mark = if table.has_bounds { Mark::between_edges(row) } else { Mark::on_centre_line(row) };
-            let mark = mark.map_err(|error| ImportError::new(error.to_string()).on_line(row.line))?;
-            let step = marks.last().map(|last| level(mark.sample.centre - last.sample.centre).length());
-            if step.is_none_or(|step| step >= LEAST_STEP) {
-                length += step.unwrap_or_default();
-                marks.push(mark);
-            }
-            if length > LONGEST {
-                let cause =
-                    format!("the track is longer than {LONGEST} m by here, which is the limit; is it in metres?");
-                return Err(ImportError::new(cause).on_line(row.line));
-            }
-        }
+        Self::of(formats::csv(text, Edition::Physics1, &SurveyOptions::default())?)
+    }
+
+    fn of(Line { marks, is_a_trace, mut warnings }: Line) -> Result<Self, ImportError> {
+        let rows = marks.len();
+        let (mut marks, mut length) = thinned(marks, is_a_trace)?;
         if length < SHORTEST {
-            let rows = table.rows.len();
             let cause = format!("its {rows} rows cover {length:.1} m; a track must be at least {SHORTEST} m long");
             return Err(ImportError::new(cause + ", with coordinates in metres"));
         }
+        let samples_of = |marks: &[Mark]| marks.iter().map(|mark| mark.sample).collect::<Vec<_>>();
+        if is_a_trace {
+            let lap = trace::first_lap(&samples_of(&marks), marks[0].sample.widths.into_iter().sum());
+            if let Some(lap) = lap {
+                marks.truncate(lap);
+                length = ribbon::length(&samples_of(&marks), false);
+                warnings.push("it goes round more than once; its first lap is used".into());
+            }
+            let closed = close(&mut marks, length) || lap.is_some();
+            (0..marks.len()).try_for_each(|index| check_turn(&marks, index, closed))?;
+            return Ok(Self { samples: trace::smoothed(&samples_of(&marks), closed), closed, rows, warnings });
+        }
         let closed = close(&mut marks, length);
-        table.warnings.extend(square_up(&mut marks, closed)?);
-        let samples = marks.iter().map(|mark| mark.sample).collect();
-        Ok(Self { samples, closed, rows: table.rows.len(), warnings: table.warnings })
+        warnings.extend(square_up(&mut marks, closed)?);
+        Ok(Self { samples: samples_of(&marks), closed, rows, warnings })
     }
 
     /// How many rows the file has.
@@ -108,37 +120,36 @@ impl Survey {
 }
 
 impl Mark {
-    fn on_centre_line(row: &Row) -> Result<Self, Invalid> {
-        let [x, y, right, left, z, radians, degrees] = row.values;
-        Invalid::range("w_tr_right_m", right, Fx::ZERO, fx!(100), "m")?;
-        Invalid::range("w_tr_left_m", left, Fx::ZERO, fx!(100), "m")?;
-        Invalid::range("the road's width", left + right, Fx::ONE, fx!(200), "m")?;
-        Invalid::range("banking_rad", radians, -STEEPEST_BANK, STEEPEST_BANK, "rad; for degrees, use banking_deg")?;
-        Invalid::range("banking_deg", degrees, fx!(-68), fx!(68), "")?;
-        // Widths are measured along the banked surface.
-        let (sine, cosine) = (radians + degrees.to_radians()).sin_cos();
-        let (centre, widths) = (in_world([x, y, z], ["x_m", "y_m", "z_m"])?, [left * cosine, right * cosine]);
-        let sample = Sample { centre, widths, bank: sine / cosine, ..Sample::default() };
-        Ok(Self { line: row.line, sample, across: None })
-    }
-
-    fn between_edges(row: &Row) -> Result<Self, Invalid> {
-        let [right_x, right_y, left_x, left_y, right_z, left_z, _] = row.values;
-        let right = in_world([right_x, right_y, right_z], ["right_bound_x", "right_bound_y", "right_bound_z"])?;
-        let left = in_world([left_x, left_y, left_z], ["left_bound_x", "left_bound_y", "left_bound_z"])?;
-        Invalid::range("the road's width", left.distance(right), Fx::ONE, fx!(200), "m")?;
-        let sample = Sample { centre: left.lerp(right, Fx::HALF), ..Sample::default() };
-        Ok(Self { line: row.line, sample, across: Some(left - right) })
+    fn fault(&self, cause: &str) -> ImportError {
+        let Vec3 { x, z, .. } = self.sample.centre;
+        match self.line {
+            Some(line) => ImportError::new(cause).on_line(line),
+            None => ImportError::new(format!("{x:.0} m east and {:.0} m north of its start, {cause}", -z)),
+        }
     }
 }
 
-fn in_world([x, y, z]: [Fx; 3], names: [&str; 3]) -> Result<Vec3, Invalid> {
-    // Room for the road's width, and for a stage's run-up and run-off.
-    let most = Pose::RANGE - fx!(20000);
-    for (value, name) in [x, y, z].into_iter().zip(names) {
-        Invalid::range(name, value, -most, most, "m; move the track nearer to the origin")?;
+/// Without the marks that add only noise, and their length as seen from above.
+fn thinned(all: Vec<Mark>, is_a_trace: bool) -> Result<(Vec<Mark>, Fx), ImportError> {
+    let least_step = if is_a_trace { trace::LEAST_STEP } else { LEAST_STEP };
+    let (mut marks, mut length) = (Vec::<Mark>::new(), Fx::ZERO);
+    for mark in all {
+        let step_from = |back: usize| marks.iter().nth_back(back).map(|it| level(mark.sample.centre - it.sample.centre));
+        let step = step_from(0).map(Vec3::length);
+        let turns_back = step_from(0).zip(step_from(1)).is_some_and(|(step, from_before)| {
+            step.shorter_than(trace::LONGEST_JITTER) && (from_before - step).wide_dot(step).round().is_negative()
+        });
+        if step.is_some_and(|step| step < least_step) || is_a_trace && turns_back {
+            continue;
+        }
+        length += step.unwrap_or_default();
+        if length > LONGEST {
+            let cause = format!("the track is longer than {LONGEST} m by here, which is the limit; is it in metres?");
+            return Err(mark.fault(&cause));
+        }
+        marks.push(mark);
     }
-    Ok(Vec3::new(x, z, -y))
+    Ok((marks, length))
 }
 
 /// Says whether the rows make a circuit. If they do, drops the last ones that repeat or run past the first.
@@ -174,17 +185,21 @@ fn close(marks: &mut Vec<Mark>, length: Fx) -> bool {
     closed
 }
 
+fn check_turn(marks: &[Mark], index: usize, closed: bool) -> Result<(), ImportError> {
+    let [before, here, after] = around(index, 1, marks.len(), closed).map(|index| marks[index].sample.centre);
+    let [back, on] = [here - before, after - here].map(|step| level(step).normalized().unwrap_or_default());
+    let cause = "the track doubles back at this row; put the rows in driving order, or add rows to the bend";
+    if back.dot(on) < SHARPEST_TURN { Err(marks[index].fault(cause)) } else { Ok(()) }
+}
+
 /// Refuses rows that double back, and turns pairs of edge points into widths and banking square to the line.
 fn square_up(marks: &mut [Mark], closed: bool) -> Result<Option<String>, ImportError> {
     let mut swapped = None;
     for index in 0..marks.len() {
         let [before, here, after] = around(index, 1, marks.len(), closed).map(|index| marks[index].sample.centre);
+        check_turn(marks, index, closed)?;
         let mark = &mut marks[index];
-        let fault = |cause: &str| Err(ImportError::new(cause).on_line(mark.line));
-        let [back, on] = [here - before, after - here].map(|step| level(step).normalized().unwrap_or_default());
-        if back.dot(on) < SHARPEST_TURN {
-            return fault("the track doubles back at this row; put the rows in driving order, or add rows to the bend");
-        }
+        let fault = |cause: &str| Err(mark.fault(cause));
         if (after - here).y.abs() > level(after - here).length() * 2 {
             return fault("the road rises or falls by more than 2 m a metre after this row; check its height");
         }
@@ -197,7 +212,7 @@ fn square_up(marks: &mut [Mark], closed: bool) -> Result<Option<String>, ImportE
             return fault("the two bounds do not lie on either side of the road; check this row's columns");
         }
         (mark.sample.widths, mark.sample.bank) = ([width.abs().half(); 2], rise / width);
-        swapped = swapped.or(width.is_negative().then_some(mark.line));
+        swapped = swapped.or(mark.line.filter(|_| width.is_negative()));
     }
     Ok(swapped
         .map(|line| format!("on line {line} the left bound lies on the right; the track runs in the rows' order")))

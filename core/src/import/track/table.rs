@@ -1,46 +1,34 @@
 //! Reads a track file's rows of numbers, however it was saved.
 
+use super::columns::{self, BANKINGS, HEIGHT, Kind, LEFT_WIDTH, Layout, MOST_COLUMNS, RIGHT_WIDTH};
 use super::number;
 use crate::import::ImportError;
 use crate::import::error::excerpt;
 use crate::math::Fx;
+use crate::world::Edition;
 use csv::{ReaderBuilder, StringRecord, Trim};
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
 /// The most rows in a file: 390 km at 0.2 m.
-const MAX_ROWS: usize = 2_000_000;
+pub(super) const MAX_ROWS: usize = 2_000_000;
 /// The header is looked for in so many lines, of at most so many bytes.
 const HEADER_LINES: usize = 200;
 const HEADER_BYTES: usize = 10_000;
 
-/// The columns of each layout, and how many of the first it must have.
-const CENTRE: Layout = Layout {
-    columns: &["x_m", "y_m", "w_tr_right_m", "w_tr_left_m", "z_m", "banking_rad", "banking_deg"],
-    required: 4,
-};
-const BOUNDS: Layout = Layout {
-    columns: &["right_bound_x", "right_bound_y", "left_bound_x", "left_bound_y", "right_bound_z", "left_bound_z"],
-    required: 6,
-};
-
-#[derive(PartialEq)]
-struct Layout {
-    columns: &'static [&'static str],
-    required: usize,
-}
-
 /// A row's numbers in the order of its layout's columns; 0 where the file has no such column.
 pub(super) struct Row {
     pub(super) line: usize,
-    pub(super) values: [Fx; 7],
+    pub(super) values: [Fx; MOST_COLUMNS],
 }
 
 pub(super) struct Table {
-    /// Whether it gives both edges, rather than a centre line and widths.
-    pub(super) has_bounds: bool,
+    pub(super) kind: Kind,
+    /// Which of its layout's columns it has.
+    pub(super) has: [bool; MOST_COLUMNS],
     pub(super) rows: Vec<Row>,
     pub(super) warnings: Vec<String>,
 }
@@ -55,8 +43,8 @@ struct Header {
     columns: Vec<Option<usize>>,
 }
 
-pub(super) fn read(text: &str) -> Result<Table, ImportError> {
-    let header = Header::find(text)?;
+pub(super) fn read(text: &str, edition: Edition) -> Result<Table, ImportError> {
+    let header = if edition.has_the_first_reading() { Header::find_first(text)? } else { Header::find(text)? };
     header.check().map_err(|cause| ImportError::new(cause).on_line(header.line))?;
     let body = text.splitn(header.line + 1, '\n').nth(header.line).unwrap_or_default();
     let body = spaced_once(body, header.separator);
@@ -73,33 +61,51 @@ pub(super) fn read(text: &str) -> Result<Table, ImportError> {
     let unknown =
         header.cells.iter().zip(&header.columns).filter(|(cell, column)| column.is_none() && !cell.is_empty());
     let warning = |(cell, _)| {
-        format!("the column `{}` is ignored; those read are {}", excerpt(cell), header.layout.columns.join(", "))
+        let known: Vec<_> = header.layout.names().collect();
+        format!("the column `{}` is ignored; those read are {}", excerpt(cell), known.join(", "))
     };
-    Ok(Table { has_bounds: *header.layout == BOUNDS, rows, warnings: unknown.map(warning).collect() })
+    let has = std::array::from_fn(|column| header.has(column));
+    Ok(Table { kind: header.layout.kind, has, rows, warnings: unknown.map(warning).collect() })
 }
 
 impl Header {
-    /// The first line that has all the columns of a layout, or else the one with the most.
-    fn find(text: &str) -> Result<Self, ImportError> {
-        let mut best: Option<Self> = None;
+    /// Each of the first lines, read with each separator in each layout.
+    fn candidates<'a>(text: &'a str, layouts: &'static [Layout]) -> impl Iterator<Item = Self> + 'a {
         let lines = (1..).zip(text.lines()).take(HEADER_LINES).filter(|(_, line)| line.len() <= HEADER_BYTES);
-        for (number, line) in lines {
-            for (separator, layout) in b",;\t| ".iter().flat_map(|&byte| [(byte, &CENTRE), (byte, &BOUNDS)]) {
+        let lines = lines.filter(|(_, line)| line.contains(char::is_alphabetic));
+        lines.flat_map(|(number, line)| b",;\t| ".map(|separator| (number, line, separator))).flat_map(
+            move |(number, line, separator)| {
                 let line = spaced_once(line.trim_start_matches(['#', ' ']), separator);
                 let cells = reader(&line, separator).into_records().next().and_then(Result::ok).unwrap_or_default();
-                let columns =
-                    cells.iter().map(|cell| layout.columns.iter().position(|name| names(cell, name))).collect();
-                let header = Self { line: number, separator, layout, cells, columns };
-                if header.missing().is_none() {
-                    return Ok(header);
-                }
-                if header.known() > best.as_ref().map_or(1, Self::known) {
-                    best = Some(header);
-                }
+                layouts.iter().map(move |layout| {
+                    let columns = layout.columns_of(cells.iter());
+                    Self { line: number, separator, layout, cells: cells.clone(), columns }
+                })
+            },
+        )
+    }
+
+    /// The line that names the most columns; of several, a complete one with the fewest other cells, since a title may
+    /// well speak of x and y.
+    fn find(text: &str) -> Result<Self, ImportError> {
+        let candidates = Self::candidates(text, &columns::NEWEST).filter(|header| header.known() > 1);
+        let best = candidates.min_by_key(|it| (Reverse(it.known()), it.missing().is_some(), it.cells.len()));
+        best.ok_or_else(|| ImportError::new("has no track header; put one such as `x_m,y_m` above the rows"))
+    }
+
+    /// Under physics 1: the first line that has all the columns of a layout, or else the one with the most.
+    fn find_first(text: &str) -> Result<Self, ImportError> {
+        let mut best: Option<Self> = None;
+        for header in Self::candidates(text, &columns::FIRST) {
+            if header.missing().is_none() {
+                return Ok(header);
+            }
+            if header.known() > best.as_ref().map_or(1, Self::known) {
+                best = Some(header);
             }
         }
         best.ok_or_else(|| {
-            let [centre, bounds] = [CENTRE, BOUNDS].map(|layout| layout.columns[..layout.required].join(","));
+            let [centre, bounds] = columns::FIRST.map(|it| it.names().take(it.required).collect::<Vec<_>>().join(","));
             ImportError::new(format!("has no track header; put `{centre}` or `{bounds}` above the rows"))
         })
     }
@@ -109,7 +115,14 @@ impl Header {
     }
 
     fn missing(&self) -> Option<&str> {
-        (0..self.layout.required).find(|&at| !self.columns.contains(&Some(at))).map(|at| self.layout.columns[at])
+        // The widths come as a pair, and so do the heights of two bounds.
+        let pair = if self.layout.kind == Kind::Bounds { [HEIGHT, HEIGHT + 1] } else { [RIGHT_WIDTH, LEFT_WIDTH] };
+        let needed = (0..self.layout.required).chain(pair.into_iter().filter(|_| pair.iter().any(|&at| self.has(at))));
+        needed.into_iter().find(|&at| !self.has(at)).map(|at| self.layout.name(at))
+    }
+
+    fn has(&self, column: usize) -> bool {
+        self.columns.contains(&Some(column))
     }
 
     fn check(&self) -> Result<(), String> {
@@ -118,9 +131,9 @@ impl Header {
         }
         let count = |column| self.columns.iter().filter(|&&named| named == Some(column)).count();
         if let Some(twice) = (0..self.layout.columns.len()).find(|&column| count(column) > 1) {
-            return Err(format!("the header has the column `{}` twice; remove one", self.layout.columns[twice]));
+            return Err(format!("the header has the column `{}` twice; remove one", self.layout.name(twice)));
         }
-        if count(5) + count(6) > 1 && *self.layout == CENTRE {
+        if self.layout.kind != Kind::Bounds && BANKINGS.iter().all(|&column| self.has(column)) {
             return Err("the header has both `banking_rad` and `banking_deg`; remove one".into());
         }
         Ok(())
@@ -158,8 +171,12 @@ impl Header {
         let (mut proven, mut doubtful) = (None, None);
         self.each_row(body, |line, record| {
             for (column, cell) in self.cells(record).take(if proven.is_none() { usize::MAX } else { 0 }) {
-                // No width or banking runs to thousands.
-                let small = *self.layout == CENTRE && !matches!(column, 0 | 1 | 4);
+                // No width or angle runs to thousands.
+                let small = match self.layout.kind {
+                    Kind::Centre => !matches!(column, 0 | 1 | HEIGHT),
+                    Kind::Degrees => column != HEIGHT,
+                    Kind::Bounds => false,
+                };
                 let any_mark = cell.chars().rfind(|c| small && matches!(c, '.' | ','));
                 proven = proven.or(any_mark).or(number::decimal_mark(cell));
                 if cell.contains(',') && doubtful.is_none() {
@@ -177,14 +194,14 @@ impl Header {
         }
     }
 
-    fn values(&self, record: &StringRecord, decimal: char) -> Result<[Fx; 7], String> {
+    fn values(&self, record: &StringRecord, decimal: char) -> Result<[Fx; MOST_COLUMNS], String> {
         if record.iter().skip(self.cells.len()).any(|cell| !cell.is_empty() && !cell.starts_with('#')) {
             let hint = if self.separator == b',' { "; with decimal commas, separate the cells with `;`" } else { "" };
             return Err(format!("the row has {} cells, but the header has {}{hint}", record.len(), self.cells.len()));
         }
-        let mut values = [Fx::ZERO; 7];
+        let mut values = [Fx::ZERO; MOST_COLUMNS];
         for (column, cell) in self.cells(record) {
-            let name = self.layout.columns[column];
+            let name = self.layout.name(column);
             values[column] = number::parse(cell, decimal).ok_or_else(|| match cell {
                 "" => format!("{name} is empty; give a number, or remove the row"),
                 _ => format!("{name} is `{}`; it must be a number such as 12{decimal}5, within ±2·10⁹", excerpt(cell)),
@@ -217,8 +234,3 @@ fn spaced_once(text: &str, separator: u8) -> Cow<'_, str> {
     words.collect::<String>().into()
 }
 
-/// Whether a header's cell names a column, in any case and with any punctuation: `X (m)` names `x_m`.
-fn names(cell: &str, column: &str) -> bool {
-    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    letters(cell).eq_ignore_ascii_case(&letters(column))
-}

@@ -26,6 +26,20 @@ pub(super) fn count(accessor: &json::Accessor) -> usize {
     size(accessor.count)
 }
 
+/// What an accessor's components are divided by.
+pub(super) fn full_scale(accessor: &json::Accessor) -> i64 {
+    match accessor.component_type {
+        Checked::Valid(kind) if accessor.normalized => match kind.0 {
+            ComponentType::I8 => i8::MAX.into(),
+            ComponentType::U8 => u8::MAX.into(),
+            ComponentType::I16 => i16::MAX.into(),
+            ComponentType::U16 => u16::MAX.into(),
+            ComponentType::U32 | ComponentType::F32 => 1,
+        },
+        _ => 1,
+    }
+}
+
 fn size(number: USize64) -> usize {
     number.0.try_into().unwrap_or(usize::MAX)
 }
@@ -68,19 +82,18 @@ impl<'a> Accessor<'a> {
                     column(values.buffer_view, values.byte_offset, kind, width, size(*count))?,
                 ])
             });
-        let full_scale = match kind {
-            _ if !accessor.normalized => 1,
-            ComponentType::I8 => i8::MAX.into(),
-            ComponentType::U8 => u8::MAX.into(),
-            ComponentType::I16 => i16::MAX.into(),
-            ComponentType::U16 => u16::MAX.into(),
-            ComponentType::U32 | ComponentType::F32 => 1,
-        };
-        Ok(Self { count: count(accessor), dense, sparse: sparse.transpose()?, full_scale })
+        Ok(Self { count: count(accessor), dense, sparse: sparse.transpose()?, full_scale: full_scale(accessor) })
+    }
+
+    /// Over elements of `width` components that lie side by side.
+    pub(super) fn packed(bytes: &'a [u8], kind: ComponentType, width: usize, full_scale: i64) -> Self {
+        let stride = kind.size() * width;
+        let count = bytes.len() / stride;
+        Self { count, dense: Some(Column { bytes, stride, kind, count }), sparse: None, full_scale }
     }
 
     /// The components of an element below `count`, as they are stored.
-    fn stored<const WIDTH: usize>(&self, element: usize) -> [f64; WIDTH] {
+    pub(super) fn stored<const WIDTH: usize>(&self, element: usize) -> [f64; WIDTH] {
         let replaced = self.sparse.as_ref().and_then(|[indices, values]| Some((values, indices.find(element)?)));
         let place = replaced.or(self.dense.as_ref().map(|dense| (dense, element)));
         std::array::from_fn(|part| place.map_or(0.0, |(column, row)| column.at(row, part)))
@@ -93,11 +106,6 @@ impl<'a> Accessor<'a> {
     pub(super) fn element(&self, element: usize) -> Result<Vec3, ImportError> {
         let stored = vertex(self.stored(element))?;
         Ok(if self.full_scale == 1 { stored } else { (stored / self.full_scale as i32).max(Vec3::splat(-Fx::ONE)) })
-    }
-
-    /// A quaternion, of whatever length it is stored with.
-    pub(super) fn rotation(&self, element: usize) -> [f64; 4] {
-        self.stored(element)
     }
 }
 

@@ -5,28 +5,35 @@
 
 mod accessor;
 mod buffers;
+mod container;
 mod document;
+mod draco;
+mod meshopt;
+mod node;
 mod scene;
 
 use super::{FILE_RANGE, Model, Selection, check_size, missing_vertex, transform};
 use crate::import::{ImportError, file, limits};
+use crate::world::Edition;
 use accessor::Accessor;
 use buffers::Buffers;
 use document::Document;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{Index, Root};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::format;
 use std::path::Path;
 use std::string::String;
 use std::vec::Vec;
 use transform::Transform;
 
-pub(super) fn load(path: &Path, selection: &Selection) -> Result<Model, ImportError> {
+pub(super) fn load(path: &Path, selection: &Selection, edition: Edition) -> Result<Model, ImportError> {
     let bytes = file::read(path, limits::MESH_BYTES)?;
-    let document = Document::parse(&bytes)?;
+    let document = Document::parse(&bytes, edition)?;
     let root = &document.root;
-    let buffers = Buffers::new(root, document.binary.as_deref(), path.parent().unwrap_or(path));
+    let buffers = Buffers::new(&document, path.parent().unwrap_or(path));
     let instances = scene::instances(&document, &buffers, selection)?;
 
     // Instances multiply, so the whole is counted before any of it is built.
@@ -48,11 +55,24 @@ pub(super) fn load(path: &Path, selection: &Selection) -> Result<Model, ImportEr
         warnings: document.warnings.clone(),
         ..Model::default()
     };
+    // Each compressed primitive is decoded once, however often it is placed.
+    let mut decoded = BTreeMap::new();
     for (mesh, transform) in &instances {
-        for primitive in &root.meshes[*mesh].primitives {
+        for (number, primitive) in root.meshes[*mesh].primitives.iter().enumerate() {
             let Some(patch) = Patch::of(root, primitive) else { continue };
             let material = primitive.material.map(|index| index.value()).filter(|&index| index < root.materials.len());
-            patch.append_to(&mut model, &buffers, transform, material).map_err(|error| match error.file {
+            let mut append = || {
+                let geometry = match document.draco.get(&[*mesh, number]) {
+                    None => patch.open(&buffers)?,
+                    Some(&source) => match decoded.entry(source) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => new.insert(draco::decode(&buffers, source)?),
+                    }
+                    .geometry(item(&root.accessors, patch.positions, "accessor")?),
+                };
+                geometry.append_to(&mut model, transform, material)
+            };
+            append().map_err(|error| match error.file {
                 Some(_) => error,
                 None => ImportError::new(format!("mesh {mesh}: {}", error.cause)),
             })?;
@@ -83,35 +103,52 @@ impl Patch {
     }
 
     fn triangles(&self) -> usize {
-        if self.mode == Mode::Triangles { self.corner_count / 3 } else { self.corner_count.saturating_sub(2) }
+        triangles_of(self.mode, self.corner_count)
     }
 
     fn vertices(&self) -> usize {
         self.position_count.min(self.corner_count)
     }
 
-    fn append_to(
-        &self,
-        model: &mut Model,
-        buffers: &Buffers<'_>,
-        transform: &Transform,
-        material: Option<usize>,
-    ) -> Result<(), ImportError> {
+    fn open<'a>(&self, buffers: &'a Buffers<'_>) -> Result<Geometry<'a>, ImportError> {
         let positions = Accessor::open(buffers, self.positions, 3)?;
         let indices = self.indices.map(|indices| Accessor::open(buffers, indices, 1)).transpose()?;
+        Ok(Geometry { mode: self.mode, positions, indices })
+    }
+}
+
+fn triangles_of(mode: Mode, corners: usize) -> usize {
+    if mode == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) }
+}
+
+/// The numbers of a [`Patch`].
+struct Geometry<'a> {
+    mode: Mode,
+    positions: Accessor<'a>,
+    indices: Option<Accessor<'a>>,
+}
+
+impl Geometry<'_> {
+    fn append_to(&self, model: &mut Model, transform: &Transform, material: Option<usize>) -> Result<(), ImportError> {
+        let Self { positions, indices, .. } = self;
+        let corner_count = indices.as_ref().unwrap_or(positions).count;
+        let triangle_count = triangles_of(self.mode, corner_count);
+        let vertex_count = positions.count.min(corner_count);
+        // Compressed data may hold more than its accessors say.
+        check_size(model.triangles.len() + triangle_count, model.vertices.len() + vertex_count)?;
         let index = |corner: usize| indices.as_ref().map_or(corner as u32, |indices| indices.index(corner));
         let place = |index: usize| {
-            if index >= self.position_count {
-                return Err(missing_vertex(index, self.position_count));
+            if index >= positions.count {
+                return Err(missing_vertex(index, positions.count));
             }
             let position = positions.element(index)?;
             let placed = transform.apply(position).filter(|placed| placed.largest() <= FILE_RANGE);
             placed.ok_or_else(|| transform::outside_the_world(index))
         };
         // Many primitives may share one large list of positions; each then takes only those that it uses.
-        let shared = self.position_count > self.corner_count;
-        let vertices = (0..self.vertices()).map(|at| place(if shared { index(at) as usize } else { at }));
-        let triangles = (0..self.triangles()).map(|at| {
+        let shared = positions.count > corner_count;
+        let vertices = (0..vertex_count).map(|at| place(if shared { index(at) as usize } else { at }));
+        let triangles = (0..triangle_count).map(|at| {
             let corners = match self.mode {
                 Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2],
                 Mode::TriangleFan => [at + 1, at + 2, 0],

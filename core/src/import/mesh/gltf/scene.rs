@@ -2,14 +2,16 @@
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::document::Document;
+use super::document::{Document, Skin};
 use super::item;
+use super::node::{of_matrix, rotation};
 use crate::import::mesh::selection::Verdict;
 use crate::import::mesh::transform::Transform;
-use crate::import::mesh::{Selection, vertex};
+use crate::import::mesh::Selection;
 use crate::import::{ImportError, limits};
 use crate::math::{Fx, Quat, Vec3};
 use gltf::json::{Index, Node, Root};
+use std::collections::BTreeMap;
 use std::format;
 use std::vec::Vec;
 
@@ -35,6 +37,7 @@ pub(super) fn instances(
     spend(tops.len())?;
     let mut waiting: Vec<_> =
         tops.into_iter().rev().map(|top| (top, Transform::IDENTITY, selection.root(), 0)).collect();
+    let parents = if document.skins.is_empty() { BTreeMap::new() } else { parents(root) };
     let mut instances = Vec::new();
     while let Some((index, parent, verdict, depth)) = waiting.pop() {
         let node = item(&root.nodes, index, "node")?;
@@ -49,10 +52,14 @@ pub(super) fn instances(
             let unusable = || ImportError::new(format!("node {index} is moved or scaled beyond the world's range"));
             local.and_then(|local| parent.after(&local)).ok_or_else(unusable)
         };
-        let transform = within(&parent, local_transform(node))?;
+        let transform = within(&parent, document.transforms[index.value()])?;
         if let (Some(mesh), Verdict::Read) = (node.mesh, verdict) {
             item(&root.meshes, mesh, "mesh")?;
-            if let Some(&accessors) = document.instancing.get(&index.value()) {
+            if let Some(skin) = document.skins.get(&index.value()) {
+                let (place, ancestors) = bind_pose(document, buffers, &parents, skin)?;
+                spend(ancestors)?;
+                instances.push((mesh.value(), within(&Transform::IDENTITY, place)?));
+            } else if let Some(&accessors) = document.instancing.get(&index.value()) {
                 let copies = Copies::open(buffers, accessors)?;
                 spend(copies.count)?;
                 for copy in 0..copies.count {
@@ -79,24 +86,40 @@ fn top_nodes(root: &Root) -> Result<Vec<Index<Node>>, ImportError> {
     if !root.scenes.is_empty() {
         return Ok(item(&root.scenes, root.scene.unwrap_or(Index::new(0)), "scene")?.nodes.clone());
     }
-    let children = root.nodes.iter().flat_map(|node| node.children.iter().flatten());
-    let children: std::collections::BTreeSet<_> = children.map(Index::value).collect();
-    Ok((0..root.nodes.len()).filter(|node| !children.contains(node)).map(|node| Index::new(node as u32)).collect())
+    let parents = parents(root);
+    Ok((0..root.nodes.len()).filter(|node| !parents.contains_key(node)).map(|node| Index::new(node as u32)).collect())
 }
 
-fn local_transform(node: &Node) -> Option<Transform> {
-    let vector = |parts: [f32; 3]| vertex(parts.map(f64::from)).ok();
-    if let Some(matrix) = node.matrix {
-        let [x, y, z, origin] = [0, 4, 8, 12].map(|at| vector([matrix[at], matrix[at + 1], matrix[at + 2]]));
-        return Some(Transform { axes: [x?, y?, z?], origin: origin? });
+/// The parent of each node that has one.
+fn parents(root: &Root) -> BTreeMap<usize, usize> {
+    let nodes = root.nodes.iter().enumerate();
+    nodes.flat_map(|(parent, node)| node.children.iter().flatten().map(move |child| (child.value(), parent))).collect()
+}
+
+/// Where a skinned mesh goes, and how many nodes that took to find. Its own node does not count: in the bind pose every
+/// joint moves it alike, so the first speaks for all.
+fn bind_pose(
+    document: &Document<'_>,
+    buffers: &Buffers<'_>,
+    parents: &BTreeMap<usize, usize>,
+    skin: &Skin,
+) -> Result<(Option<Transform>, usize), ImportError> {
+    let nodes = &document.root.nodes;
+    item(nodes, skin.first_joint, "node")?;
+    let inverse_binds = skin.inverse_binds.map(|matrices| Accessor::open(buffers, matrices, 16)).transpose()?;
+    let mut place = match inverse_binds.filter(|matrices| matrices.count > 0) {
+        Some(matrices) => of_matrix(matrices.stored(0)),
+        None => Some(Transform::IDENTITY),
+    };
+    let mut ancestors = 0;
+    for node in std::iter::successors(Some(skin.first_joint.value()), |node| parents.get(node).copied()) {
+        ancestors += 1;
+        if ancestors > nodes.len() {
+            return Err(ImportError::new(format!("node {node} is its own ancestor")));
+        }
+        place = document.transforms[node].zip(place).and_then(|(outer, inner)| outer.after(&inner));
     }
-    let rotation = rotation(node.rotation.unwrap_or_default().0.map(f64::from))?;
-    Transform::new(vector(node.translation.unwrap_or_default())?, rotation, vector(node.scale.unwrap_or([1.0; 3]))?)
-}
-
-fn rotation([x, y, z, w]: [f64; 4]) -> Option<Quat> {
-    let [Vec3 { x, y, z }, Vec3 { x: w, .. }] = [vertex([x, y, z]).ok()?, vertex([w; 3]).ok()?];
-    Some(Quat { x, y, z, w }.normalized())
+    Ok((place, ancestors))
 }
 
 /// The copies of a mesh that one node makes.
@@ -121,7 +144,7 @@ impl<'a> Copies<'a> {
     fn transform(&self, copy: usize) -> Option<Transform> {
         let vector =
             |all: &Option<Accessor<'_>>, default| all.as_ref().map_or(Some(default), |all| all.element(copy).ok());
-        let turn = self.rotations.as_ref().map_or(Some(Quat::IDENTITY), |all| rotation(all.rotation(copy)))?;
+        let turn = self.rotations.as_ref().map_or(Some(Quat::IDENTITY), |all| rotation(all.stored(copy)))?;
         Transform::new(vector(&self.translations, Vec3::ZERO)?, turn, vector(&self.scales, Vec3::splat(Fx::ONE))?)
     }
 }

@@ -8,12 +8,14 @@
 //! feature would change the type of every number in a game's own use of `tobj`.
 
 mod batch;
+pub(super) mod lines;
 mod statements;
 
 use super::selection::Verdict;
 use super::{Model, Selection, check_size, missing_vertex, vertex};
 use crate::import::error::excerpt;
 use crate::import::{ImportError, limits};
+use crate::world::Edition;
 use batch::Batch;
 use statements::Statements;
 use std::collections::BTreeSet;
@@ -25,13 +27,13 @@ use std::vec::Vec;
 /// A new batch starts at every this many faces. It decides the order of [`Model::vertices`], so it cannot change.
 const FACES_PER_BATCH: usize = 1 << 14;
 
-pub(super) fn load(path: &Path, selection: &Selection) -> Result<Model, ImportError> {
-    let model = read_names(path)?;
-    read_geometry(path, selection, model).map_err(|error| find_faulty_line(path).err().unwrap_or(error))
+pub(super) fn load(path: &Path, selection: &Selection, edition: Edition) -> Result<Model, ImportError> {
+    let model = read_names(path, edition)?;
+    read_geometry(path, selection, edition, model).map_err(|error| find_faulty_line(path).err().unwrap_or(error))
 }
 
 /// Adds the selected faces to a model that has the file's names.
-fn read_geometry(path: &Path, selection: &Selection, mut model: Model) -> Result<Model, ImportError> {
+fn read_geometry(path: &Path, selection: &Selection, edition: Edition, mut model: Model) -> Result<Model, ImportError> {
     let mut statements = Statements::open(path)?;
     let mut positions = Vec::new();
     let mut batch = Batch::default();
@@ -59,15 +61,16 @@ fn read_geometry(path: &Path, selection: &Selection, mut model: Model) -> Result
                 }
             }
             "o" | "O" => {
-                object = selection.judge(rest);
+                object = selection.judge(name_in(rest, edition));
                 group = selection.root();
             }
             "g" | "G" => {
-                group = group_names(rest).map(|name| selection.judge(name)).fold(selection.root(), Verdict::max)
+                let verdicts = group_names(name_in(rest, edition)).map(|name| selection.judge(name));
+                group = verdicts.fold(selection.root(), Verdict::max);
             }
             _ if is_usemtl(keyword) => {
                 // The names are sorted. An empty one is not among them, and stands for no material.
-                let next = model.materials.binary_search_by(|name| name.as_str().cmp(rest)).ok();
+                let next = model.materials.binary_search_by(|name| name.as_str().cmp(name_in(rest, edition))).ok();
                 if next != material && !batch.is_empty() {
                     batch.move_into(&mut model, &positions, material)?;
                 }
@@ -105,7 +108,7 @@ fn parse_corners(rest: &str) -> impl Iterator<Item = Result<i64, core::num::Pars
 }
 
 /// Checks the limits, and gives an empty model with the file's names.
-fn read_names(path: &Path) -> Result<Model, ImportError> {
+fn read_names(path: &Path, edition: Edition) -> Result<Model, ImportError> {
     let mut statements = Statements::open(path)?;
     let (mut triangles, mut vertices, mut has_curves) = (0, 0, false);
     let (mut materials, mut nodes) = (BTreeSet::new(), BTreeSet::new());
@@ -120,10 +123,10 @@ fn read_names(path: &Path) -> Result<Model, ImportError> {
                 }
                 triangles += corners.saturating_sub(2);
             }
-            "o" | "O" => nodes.extend([rest.to_string()]),
-            "g" | "G" => nodes.extend(group_names(rest).map(String::from)),
+            "o" | "O" => nodes.extend([name_in(rest, edition).to_string()]),
+            "g" | "G" => nodes.extend(group_names(name_in(rest, edition)).map(String::from)),
             "surf" => has_curves = true,
-            _ if is_usemtl(keyword) => materials.extend([rest.to_string()]),
+            _ if is_usemtl(keyword) => materials.extend([name_in(rest, edition).to_string()]),
             _ => {}
         }
         check_size(triangles, vertices)?;
@@ -160,6 +163,18 @@ fn find_faulty_line(path: &Path) -> Result<(), ImportError> {
 
 fn words(rest: &str) -> impl Iterator<Item = &str> {
     rest.split_ascii_whitespace().take_while(|word| !word.starts_with('#'))
+}
+
+/// The rest of a statement without a comment after it. Its `#` follows a space, and no digit follows it,
+/// since 3ds Max names its materials `Material #25`.
+fn name_in(rest: &str, edition: Edition) -> &str {
+    let begins_a_comment = |&(at, _): &(usize, &str)| {
+        rest[..at].ends_with(char::is_whitespace) && !rest[at + 1..].starts_with(|next: char| next.is_ascii_digit())
+    };
+    match rest.match_indices('#').find(begins_a_comment) {
+        Some((at, _)) if !edition.has_the_first_reading() => rest[..at].trim_end(),
+        _ => rest,
+    }
 }
 
 /// `g a b` puts faces in two groups, but some programs mean one name with a space.
