@@ -68,8 +68,10 @@ pub(crate) mod price {
     pub(crate) const BAKE_POINT: u32 = 60;
     /// The height of a point above one facet of a growing hull.
     pub(crate) const HULL_HEIGHT: u32 = 20;
-    /// Laying the AI's lanes through a section of a route.
+    /// Laying three of the AI's lanes through a section of a route.
     pub(crate) const ROUTE_SECTION: u32 = 60_000;
+    /// The most that surveying the level across a section of a route may take, on average.
+    pub(crate) const ROUTE_SURVEY: u32 = 500_000;
     /// A section of a route, when the AI searches for its place.
     pub(crate) const ROUTE_SEARCH: u32 = 30;
 }

@@ -16,13 +16,13 @@ const BRAKE_SHARE: Fx = fx!(0.4);
 const STANDSTILL: Fx = fx!(0.01);
 
 /// How far each pedal is pressed, from 0 to 1.
-pub(super) struct Pedals {
-    pub(super) throttle: Fx,
-    pub(super) brake: Fx,
+pub(crate) struct Pedals {
+    pub(crate) throttle: Fx,
+    pub(crate) brake: Fx,
 }
 
 /// A PI controller, for a `speed` in the gear's direction. `effort` is its integral.
-pub(super) fn pedals(target: Fx, speed: Fx, seconds: Fx, effort: &mut Packed<24>) -> Pedals {
+pub(crate) fn pedals(target: Fx, speed: Fx, seconds: Fx, effort: &mut Packed<24>) -> Pedals {
     let error = target - speed;
     if target < STANDSTILL {
         *effort = Packed::ZERO;
@@ -38,7 +38,7 @@ pub(super) fn pedals(target: Fx, speed: Fx, seconds: Fx, effort: &mut Packed<24>
 
 /// An `automatic` takes the brake alone, pressed at a standstill, as a wish to reverse. The least touch of throttle
 /// beside it says that the driver means to stand.
-pub(super) fn without_reversing(input: Input, car: &Car<'_>) -> Input {
+pub(crate) fn without_reversing(input: Input, car: &Car<'_>) -> Input {
     let would_reverse =
         input.brake > 0 && car.def().gearbox.mode == GearboxMode::Automatic && car.speed().abs() < Fx::ONE;
     Input { throttle: input.throttle.max(would_reverse.into()), ..input }

@@ -1,16 +1,17 @@
 //! What a stranger's drivers would cost, read from their bytes without laying their routes.
 
 use super::memory::Memory;
-use super::route::Outline;
+use super::route::{Outline, most_work_to_fit};
 use super::script::ScriptEntry;
 use crate::math::Fx;
 use crate::work::price;
+use crate::world::Edition;
 use alloc::vec::Vec;
 use serde::Deserialize;
 
 /// Deserialises from the bytes of [`Drivers`](super::Drivers), quickly, and says what those would cost in units of work.
 ///
-/// Deserialising the drivers themselves lays the lanes of every route, which can take minutes.
+/// Laying the lanes of every route can take minutes.
 #[derive(Debug, Deserialize)]
 pub struct Estimate {
     #[serde(rename = "cast")]
@@ -35,7 +36,16 @@ enum Driver {
 }
 
 impl Estimate {
-    /// The work of deserialising the drivers.
+    /// The work of deserialising the drivers and of [preparing](super::Drivers::prepare) them, for a world of an edition.
+    pub fn load_work_in(&self, edition: Edition) -> u64 {
+        if edition == Edition::Physics1 {
+            return self.load_work();
+        }
+        let routes = self.ai_routes().flatten().chain(&self.assignments.route);
+        routes.map(|route| most_work_to_fit(route.len())).sum()
+    }
+
+    /// The same under physics 1.
     pub fn load_work(&self) -> u64 {
         let own_routes = self.ai_routes().flatten();
         let sections: u64 = own_routes.chain(&self.assignments.route).map(|route| route.len() as u64).sum();

@@ -4,12 +4,12 @@
 //! without it. It computes in fixed point and keeps its memory as plain bytes, so every peer of a match can run the
 //! same computer cars and roll them back beside the world.
 
-mod ai;
-mod cruise;
+pub(crate) mod ai;
+pub(crate) mod cruise;
 mod estimate;
-mod memory;
+pub(crate) mod memory;
 mod opponents;
-mod route;
+pub(crate) mod route;
 mod script;
 
 pub use ai::Ai;
@@ -27,8 +27,9 @@ use alloc::vec::Vec;
 use memory::Memory;
 use serde::{Deserialize, Serialize};
 
-/// Changes whenever a driver may give other inputs for the same world. Peers compare it, and recordings note it.
-pub const REVISION: u32 = 1;
+/// The newest revision of the drivers. Each edition keeps its own, which [`Opponents::revision_in`](crate::replay::Opponents)
+/// gives: peers compare that, and recordings note it.
+pub const REVISION: u32 = 2;
 
 /// The most car slots that have a driver.
 const MAX_SLOTS: usize = 256;
@@ -105,6 +106,17 @@ impl Drivers {
         self.memory[slot] = Memory::default();
     }
 
+    /// Does now what the AI would do in its first tick: it surveys the level along its route, and lays its lanes. That
+    /// takes about 30 ms for each kilometre. It changes no input, and clones share the result.
+    pub fn prepare(&self, world: &World) {
+        for (slot, driver) in self.assignments.drivers.iter().enumerate() {
+            if let (Driver::Ai(ai), Some(car)) = (driver, world.car_of_input(slot)) {
+                let route = ai.route.as_ref().or(self.route());
+                (world.definitions().revision.prepare_to_drive)(ai, world, &car, route);
+            }
+        }
+    }
+
     /// Overwrites the input of every car that is not a player's. Call it once before each step.
     pub fn inputs(&mut self, world: &World, inputs: &mut [Input]) {
         for (slot, input) in inputs.iter_mut().enumerate().take(self.memory.len()) {
@@ -124,7 +136,10 @@ impl Drivers {
         match driver {
             Driver::Player => None,
             Driver::Script(script) => Some(script.input(world, &car?, memory)),
-            Driver::Ai(ai) => Some(ai.input(world, &car?, self.assignments.route.as_ref(), memory)),
+            Driver::Ai(ai) => {
+                let route = ai.route.as_ref().or(self.assignments.route.as_ref());
+                Some((world.definitions().revision.drive)(ai, world, &car?, route, memory))
+            }
             Driver::Game if car.is_none() && world.seat(slot).is_none() => None,
             Driver::Game => world.game_input(slot, memory.of_a_bot()),
         }

@@ -122,6 +122,15 @@ impl CarFile {
             tyres.fit_to(&mut def.axle);
         }
         target.validate(&def).map_err(|invalid| entry.invalid(&invalid))?;
+        let lowest = def.chassis.hull.iter().map(|point| point.y).min().filter(|lowest| !lowest.is_positive());
+        sources.warnings.extend(lowest.map(|lowest| {
+            let problem = std::format!(
+                "reaches {:.2} m below the tyres, so the car will lie on it; a car's origin is on the ground: raise \
+                 the hull with a `position`, or `exclude` its wheels",
+                -lowest
+            );
+            entry.invalid(&Invalid::new("chassis.hull", problem))
+        }));
         Ok(Self { def, body, warnings: Vec::new() })
     }
 }

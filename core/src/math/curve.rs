@@ -68,6 +68,19 @@ impl Curve {
         knot.y + (x - knot.x) * knot.slope
     }
 
+    /// The least `x` at which it reaches `y`; that of its last point if it never does.
+    #[inline]
+    pub(crate) fn first_reaching(&self, y: Fx) -> Fx {
+        match self.knots.iter().position(|knot| knot.y >= y) {
+            Some(0) => self.knots[0].x,
+            Some(next) => {
+                let [from, to] = [self.knots[next - 1], self.knots[next]];
+                from.x + (y - from.y).div_within(from.slope, to.x - from.x)
+            }
+            None => self.knots.last().map_or(Fx::ZERO, |knot| knot.x),
+        }
+    }
+
     /// The first of its highest points.
     pub fn peak(&self) -> [Fx; 2] {
         self.points().reduce(|best, point| if point[1] > best[1] { point } else { best }).unwrap_or_default()

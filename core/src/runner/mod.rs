@@ -72,6 +72,7 @@ impl Runner {
         last_tick: u32,
     ) -> Result<Self, Invalid> {
         let world = origin.world(definitions)?;
+        drivers.prepare(&world);
         Ok(Self {
             news: Some(NewsQueue::new(&world, &drivers)),
             origin: Arc::new(origin),

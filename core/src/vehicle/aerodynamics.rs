@@ -6,7 +6,7 @@ use crate::fx;
 use crate::math::{Fx, Vec3};
 
 /// Half the density of air, in kg/m³.
-const HALF_AIR: Fx = fx!(0.6125);
+pub(super) const HALF_AIR: Fx = fx!(0.6125);
 /// The most downforce, in m/s²: about 30 times a car's weight.
 const MOST_DOWNFORCE: Fx = fx!(300);
 

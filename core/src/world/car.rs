@@ -102,8 +102,25 @@ impl<'a> Car<'a> {
         self.world.definitions.catalogue.setup(self.state, self.world.preset())
     }
 
-    fn wheel_rows(&self) -> &'a [WheelState] {
+    pub(crate) fn wheel_rows(&self) -> &'a [WheelState] {
         &self.world.state.wheels[self.state.wheels(&self.world.definitions.catalogue.cars[usize::from(self.model())])]
+    }
+
+    /// The mean grip of the surfaces under its wheels, where a flat tyre counts half; `None` in the air.
+    pub(crate) fn ground_grip(&self) -> Option<Fx> {
+        let surfaces = &self.world.definitions.catalogue.surfaces;
+        let grips = self.wheel_rows().iter().filter_map(|wheel| {
+            let surface = surfaces.get(usize::from(wheel.surface()?))?;
+            let grip = surface.sideways_grip.min(surface.forward_grip);
+            Some(if wheel.flat != 0 { grip.half() } else { grip })
+        });
+        let (sum, count) = grips.fold((Fx::ZERO, 0), |(sum, count), grip| (sum + grip, count + 1));
+        (count > 0).then(|| sum / count)
+    }
+
+    /// What its tyres push it forward with, in m/s².
+    pub(crate) fn tyre_acceleration(&self) -> Fx {
+        self.wheel_rows().iter().map(|wheel| wheel.forces[1].get()).sum()
     }
 
     fn damage_row(&self) -> DamageState {

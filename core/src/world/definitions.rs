@@ -159,6 +159,18 @@ impl Definitions {
         }))
     }
 
+    /// Swaps its course, without baking the level again.
+    #[cfg(feature = "import")]
+    pub(crate) fn set_course(&mut self, course: Option<Course>) -> Result<(), Invalid> {
+        if course != self.content.course {
+            course.as_ref().map_or(Ok(()), Course::validate).map_err(|error| error.within("course"))?;
+            self.layout = course.as_ref().map(Layout::new);
+            self.content.course = course;
+            self.hash = crate::format::content_hash(&self.content)?;
+        }
+        Ok(())
+    }
+
     /// What it was made from.
     pub fn content(&self) -> &Content {
         &self.content

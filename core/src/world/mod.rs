@@ -31,7 +31,7 @@ mod instance;
 
 mod car;
 mod joints;
-mod search;
+pub(crate) mod search;
 mod touching;
 
 mod names;

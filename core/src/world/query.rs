@@ -157,13 +157,13 @@ impl<'a> Body<'a> {
     }
 
     /// Around it however it is turned.
-    pub(super) fn rough_bounds(&self) -> Bounds {
+    pub(crate) fn rough_bounds(&self) -> Bounds {
         let reach = self.model.middle.abs() + self.model.half_size;
         Bounds::around(self.pose().position, Vec3::splat(reach.x + reach.y + reach.z))
     }
 
     /// Its parts, measured from a point in the world.
-    pub(super) fn figures(&self, origin: Vec3) -> impl Iterator<Item = Figure<'a>> + use<'a> {
+    pub(crate) fn figures(&self, origin: Vec3) -> impl Iterator<Item = Figure<'a>> + use<'a> {
         let position = self.pose().position - origin;
         let basis = self.pose().rotation.basis();
         self.model.parts.iter().map(move |part| part.placed(position, &basis))
@@ -205,11 +205,11 @@ impl RayHit {
 }
 
 /// Every body, by slot.
-pub(super) fn bodies<'a>(definitions: &'a Definitions, state: &'a State) -> impl Iterator<Item = Body<'a>> {
+pub(crate) fn bodies<'a>(definitions: &'a Definitions, state: &'a State) -> impl Iterator<Item = Body<'a>> {
     (0..state.bodies.len()).filter_map(|slot| Body::in_slot(definitions, state, slot))
 }
 
-pub(super) fn strike_level(definitions: &Definitions, ray: &Ray, work: &Meter) -> Option<RayHit> {
+pub(crate) fn strike_level(definitions: &Definitions, ray: &Ray, work: &Meter) -> Option<RayHit> {
     definitions.scenery(work).cast(ray).map(|(strike, surface)| RayHit::new(ray, strike, surface, None))
 }
 

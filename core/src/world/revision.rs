@@ -1,5 +1,6 @@
 //! The entry points at which physics revisions differ. Baking picks one table, and nothing else asks which it was.
 
+use super::car::Car;
 use super::command::Command;
 use super::definitions::Definitions;
 use super::edit::{self, Editor};
@@ -10,9 +11,11 @@ use super::scratch::{self, Scratch};
 use super::state::State;
 use crate::Invalid;
 use crate::body::{BodyId, BodyModel, BodyState, PropDef};
+use crate::drivers::memory::Memory;
+use crate::drivers::{Ai, Route, ai};
 use crate::edition::Edition;
 use crate::frozen::physics1;
-use crate::math::{Fx, Quat, Random, Vec3};
+use crate::math::{Fx, Pose, Quat, Random, Vec3};
 use crate::vehicle::{BakeWheels, Input, bake_corners};
 
 /// A component's turn, which draws from the random numbers that it is given.
@@ -42,6 +45,12 @@ pub(crate) struct Revision {
     pub(crate) checked_spin: fn(&BodyModel, Quat, Vec3) -> Result<Vec3, Invalid>,
     /// Swaps the car in a slot for one of another model.
     pub(crate) change_car: fn(&mut Editor<'_>, usize, u16) -> Result<(), Invalid>,
+    /// Tells the race that the car in a slot respawns, and says where on the ground.
+    pub(crate) respawn_pose: fn(&mut Editor<'_>, usize) -> Pose,
+    /// The AI's input for a car, which follows this route if it has one.
+    pub(crate) drive: fn(&Ai, &World, &Car<'_>, Option<&Route>, &mut Memory) -> Input,
+    /// Lays that route's lanes, if it has not yet.
+    pub(crate) prepare_to_drive: fn(&Ai, &World, &Car<'_>, Option<&Route>),
     /// Fails for a state that only another revision can reach.
     pub(crate) validate: fn(&State) -> Result<(), Invalid>,
 }
@@ -58,6 +67,9 @@ const NEWEST: Revision = Revision {
     most_spin: PropDef::most_spin,
     checked_spin: edit::checked_spin,
     change_car: edit::change_car,
+    respawn_pose: edit::respawn_pose,
+    drive: ai::input,
+    prepare_to_drive: ai::prepare,
     validate: |state| Invalid::unless(state.contacts.is_empty(), "contacts", "belong to physics 1"),
 };
 

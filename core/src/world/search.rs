@@ -200,11 +200,7 @@ impl World {
             }
         };
         if filter.has_level() {
-            for plane in &scenery.level.planes {
-                let meeting = search.mover.meet_plane(plane, origin, search.corridor.ray.length());
-                search.offer(meeting, Paint::Plain(plane.surface), None);
-            }
-            scenery.explore(origin, &mut search);
+            search.meet_level();
             finish(&mut search);
         }
         for body in self.afforded_bodies(work) {
@@ -217,6 +213,16 @@ impl World {
             }
         }
     }
+}
+
+/// Where a shape that is baked about the origin first meets the level, as it moves from one place to another.
+pub(crate) fn sweep_level(scenery: Scenery<'_>, shape: &Convex, [from, to]: [Vec3; 2]) -> Option<RayHit> {
+    let (direction, length) = (to - from).direction_and_length()?;
+    let corridor = corridor_of(shape, from, direction, length);
+    let mover = Mover::new(shape, corridor.ray.direction(), scenery.work);
+    let mut search = SweepSearch { mover, origin: from, scenery, corridor, nearest: None };
+    search.meet_level();
+    search.nearest
 }
 
 /// A shape that is baked about `origin`, and its way from there.
@@ -281,6 +287,15 @@ struct SweepSearch<'a> {
 }
 
 impl SweepSearch<'_> {
+    fn meet_level(&mut self) {
+        let scenery = self.scenery;
+        for plane in &scenery.level.planes {
+            let meeting = self.mover.meet_plane(plane, self.origin, self.corridor.ray.length());
+            self.offer(meeting, Paint::Plain(plane.surface), None);
+        }
+        scenery.explore(self.origin, self);
+    }
+
     fn offer(&mut self, meeting: Option<Meeting>, paint: Paint, body: Option<BodyId>) {
         /// The search goes on this far past a hit, in m, so that it finds all that tie with it.
         const PAST: Fx = fx!(0.01);

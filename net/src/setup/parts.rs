@@ -14,7 +14,7 @@ use rewheel_core::Invalid;
 use rewheel_core::drivers::Estimate;
 use rewheel_core::replay::Limits;
 use rewheel_core::world::game::Game;
-use rewheel_core::world::{Command, Content, Start};
+use rewheel_core::world::{Command, Content, Edition, Start};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -133,7 +133,8 @@ impl Setup {
         content.level = decode::<Content>(level.as_deref())?.level;
 
         let Plan { drivers: estimate, .. } = decode::<Plan<Estimate>>(plan.as_deref())?;
-        if content.bake_work().saturating_add(estimate.load_work()) > limits.load_work {
+        let edition = Edition::new(content.physics).unwrap_or(Edition::NEWEST);
+        if content.bake_work().saturating_add(estimate.load_work_in(edition)) > limits.load_work {
             return Err(over_limit("content", "load_work"));
         }
         if estimate.tick_work() > limits.tick_work {

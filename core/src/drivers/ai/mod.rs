@@ -1,38 +1,40 @@
-//! The computer's driver.
+//! The computer's driver. It has only a player's controls, and no more grip or power than the car gives anyone.
 //!
-//! About thirty times a second it finds its place on the route, picks a lane through the traffic, plans its speed and
-//! works the controls. It has only a player's controls, and no more grip or power than the car gives anyone.
+//! It has two halves. `plan` picks a path and a speed, and knows of the vehicle only its [`Envelope`]. `car` knows a
+//! car: it says what that envelope is, and turns the plan's [`Demand`] into steering and pedals.
 
-mod ability;
-mod chase;
-mod controls;
-mod motion;
-mod path;
+mod car;
+mod mind;
+pub(crate) mod motion;
+mod plan;
 mod recovery;
-mod speed;
-mod traffic;
+
+pub(super) use mind::Mind;
 
 use super::Route;
 use super::cruise::without_reversing;
 use super::memory::Memory;
-use super::route::Walk;
+use super::route::FittedRoad;
 use crate::invalid::check_ranges;
-use crate::math::{Fx, Packed};
+use crate::math::Fx;
 use crate::vehicle::{Buttons, Input};
 use crate::world::race::Status;
 use crate::world::{Car, World};
 use crate::{Invalid, fx};
-use ability::Ability;
+use car::Handling;
 use motion::Motion;
-use path::RoutePosition;
+use plan::{Demand, Envelope, Planner};
 use serde::{Deserialize, Serialize};
 
 /// Decisions a second, at least. Holding the controls in between saves work, and makes recordings small.
 const DECISION_RATE: u16 = 30;
 /// A chaser with a route keeps to it while its target is further away than this, in m.
 const IN_SIGHT: Fx = fx!(50);
-/// The share of its grip that a car uses once it has finished.
+/// The share of its pace that a car keeps once it has finished.
 const COOL_DOWN: Fx = fx!(0.8);
+/// Below this pace a driver keeps this much further from the edges, in m.
+const TIMID: Fx = fx!(0.8);
+const TIMID_MARGIN: Fx = fx!(0.4);
 
 /// How the computer drives a car. With neither a route nor a target it stands still.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,42 +58,6 @@ impl Default for Ai {
     }
 }
 
-/// What the driver wants of the car.
-struct Demand {
-    /// Of its path, in 1/m, positive to the left.
-    curvature: Fx,
-    /// In m/s².
-    acceleration: Fx,
-    /// From the car's nose to where it should go, in rad, positive to the left.
-    bearing: Fx,
-    overhang: Overhang,
-    /// Whether it is where it should be, so that standing still is no trouble.
-    arrived: bool,
-}
-
-/// How far each end of the car is beyond the edge of the road while it points further out, in m.
-#[derive(Clone, Copy)]
-struct Overhang {
-    nose: Fx,
-    tail: Fx,
-}
-
-impl Overhang {
-    /// For an end that points back to the road, or where there is no road.
-    const CLEAR: Fx = fx!(-1);
-}
-
-/// One decision: all that the driver knows, and its memory.
-struct Decision<'a> {
-    world: &'a World,
-    car: &'a Car<'a>,
-    motion: Motion,
-    ability: Ability,
-    /// Until the next decision, in s.
-    seconds: Fx,
-    memory: &'a mut Memory,
-}
-
 impl Ai {
     /// Checks the ranges.
     pub fn validate(&self) -> Result<(), Invalid> {
@@ -99,89 +65,83 @@ impl Ai {
         Ok(())
     }
 
-    pub(super) fn input(&self, world: &World, car: &Car<'_>, shared: Option<&Route>, memory: &mut Memory) -> Input {
-        let content = world.definitions().content();
-        let period = u32::from(content.tick_rate / DECISION_RATE).max(1);
-        // Cars take turns, which spreads the work over the ticks.
-        let due = (world.tick() % period + u32::from(car.id().slot)).is_multiple_of(period);
-        if !due && memory.input != Input::default() {
-            memory.input.buttons = Buttons::default();
-            return memory.input;
-        }
-        let status = car.racer().map(|racer| racer.status());
-        let route = self.route.as_ref().or(shared);
-        let target = self.chase.filter(|&slot| slot != car.id().slot).and_then(|slot| world.car(slot.into()));
-        if status == Some(Status::Retired) || route.is_none() && target.is_none() {
-            memory.input = Input::STOPPING;
-            return memory.input;
-        }
-        if world.tick() < content.rules.start_tick(content.tick_rate) {
-            return Input::default();
-        }
+    fn road<'a>(&self, world: &World, car: &Car<'_>, route: &'a Route) -> &'a FittedRoad {
+        let margin = if self.pace < TIMID { TIMID_MARGIN } else { Fx::ZERO };
+        route.fitted(world.definitions(), car.def().chassis.size.x.half() + margin)
+    }
 
-        let motion = Motion::of(car);
-        let seconds = Fx::ratio(period.into(), content.tick_rate.into());
-        let pace =
-            self.pace.clamp(fx!(0.1), Fx::ONE) * if status == Some(Status::Finished) { COOL_DOWN } else { Fx::ONE };
-        let ability = Ability::of(world, car, pace, seconds, memory);
-        let mut decision = Decision { world, car, motion, ability, seconds, memory };
-        let in_sight = |target: &Car<'_>| (target.pose().position - motion.position).shorter_than(IN_SIGHT + self.gap);
-        let demand = match (route, target) {
-            (Some(route), target) if !target.as_ref().is_some_and(in_sight) => decision.follow(route),
-            (_, Some(target)) => decision.chase(&target, self.gap),
-            (_, None) => return Input::STOPPING,
-        };
-        let input = decision.recover(&demand).unwrap_or_else(|| decision.controls_for(&demand));
-        decision.memory.input = Input { buttons: decision.respawn_or_repair(&demand), ..without_reversing(input, car) };
-        decision.memory.input
+    /// Its pace at this moment. A slow driver is also an uneven one, better in some bends than in others.
+    fn form(&self, world: &World, car: &Car<'_>) -> Fx {
+        /// The form rises and falls within this time, in s, by this share of what the pace lacks.
+        const PERIOD: i32 = 23;
+        const SWING: Fx = fx!(0.3);
+        /// The golden ratio spreads any number of cars evenly over that time.
+        const SPREAD: Fx = fx!(0.618);
+        let pace = self.pace.clamp(fx!(0.1), Fx::ONE);
+        let phase = world.time() / PERIOD + SPREAD * i32::from(car.id().slot);
+        let wave = ((phase - Fx::from_int(phase.floor())) * 4 - fx!(2)).abs() - Fx::ONE;
+        pace * (Fx::ONE + (Fx::ONE - pace) * SWING * wave) * if car.finished() { COOL_DOWN } else { Fx::ONE }
     }
 }
 
-impl Decision<'_> {
-    fn follow(&mut self, route: &Route) -> Demand {
-        let place = self.locate(route);
-        let allowed = self.read_traffic(route, &place);
-        let lane = self.hold_lane(route, &place);
-        let plan = self.plan_speed(route, &place, allowed.min(lane.safe_speed));
-        // Past a stage's finish it parks behind whoever is ahead.
-        let parked = self.car.finished() && !route.is_closed() && allowed < Fx::ONE;
-        Demand { acceleration: plan.acceleration, arrived: plan.is_at_the_end || parked, ..lane.demand }
+/// When a decision falls.
+#[derive(Clone, Copy)]
+struct Turn {
+    /// Counts the decisions. Cars start at different numbers, which spreads their work over the ticks.
+    number: u32,
+    /// Until the next, in s.
+    seconds: Fx,
+}
+
+impl Turn {
+    fn is_one_in(self, turns: u32) -> bool {
+        self.number.is_multiple_of(turns)
     }
 
-    /// Where the car is on the route. It searches only when it has lost its place.
-    fn locate(&mut self, route: &Route) -> RoutePosition {
-        /// This far outside the road, in m, the car is more likely on another part of the route.
-        const ASTRAY: Fx = fx!(15);
-        let position = self.motion.position;
-        let known = self.memory.point.checked_sub(1).map(|index| route.follow(index as usize, position));
-        let is_near = |index: usize| {
-            let point = &route.points()[index];
-            (position - point.centre).shorter_than(point.half_width + ASTRAY)
-        };
-        let index = match known {
-            // A search costs as much as a thousand decisions, so a car that is really far off makes few.
-            Some(Walk { index, steps }) if is_near(index) || !self.is_first_this_second() => {
-                self.memory.headway.set(self.memory.headway.get() + Fx::from_int(steps));
-                index
-            }
-            _ => {
-                let nearest = route.nearest(position, self.motion.forward);
-                // A car that stands apart from an open route joins it at its beginning.
-                let kept = known.map_or(0, |walk| walk.index);
-                route.follow(if is_near(nearest) || route.is_closed() { nearest } else { kept }, position).index
-            }
-        };
-        self.memory.point = index as u32 + 1;
-        let place = RoutePosition::at(route, index, position);
-        if known.is_none() {
-            self.memory.lane = Packed::new(place.nearest_lane(route));
-            self.memory.wanted_lane = self.memory.lane;
-        }
-        place
+    fn is_first_this_second(self) -> bool {
+        self.is_one_in(DECISION_RATE.into())
+    }
+}
+
+pub(crate) fn prepare(ai: &Ai, world: &World, car: &Car<'_>, route: Option<&Route>) {
+    if let Some(route) = route {
+        ai.road(world, car, route);
+    }
+}
+
+pub(crate) fn input(ai: &Ai, world: &World, car: &Car<'_>, route: Option<&Route>, memory: &mut Memory) -> Input {
+    let content = world.definitions().content();
+    let period = u32::from(content.tick_rate / DECISION_RATE).max(1);
+    let clock = world.tick().wrapping_add(car.id().slot.into());
+    if !clock.is_multiple_of(period) && memory.input != Input::default() {
+        memory.input.buttons = Buttons::default();
+        return memory.input;
+    }
+    let target = ai.chase.filter(|&slot| slot != car.id().slot).and_then(|slot| world.car(slot.into()));
+    if car.racer().is_some_and(|racer| racer.status() == Status::Retired) || route.is_none() && target.is_none() {
+        memory.input = Input::STOPPING;
+        return memory.input;
+    }
+    if world.tick() < content.rules.start_tick(content.tick_rate) {
+        return Input::default();
     }
 
-    /// True for one decision a second.
-    fn is_first_this_second(&self) -> bool {
-        self.world.time() - Fx::from_int(self.world.time().floor()) < self.seconds
-    }
+    let turn = Turn { number: clock / period, seconds: world.definitions().clock.seconds * period as i32 };
+    let before = memory.input;
+    let mind = memory.of_the_ai();
+    let motion = Motion::of(car);
+    let handling = Handling::of(world, car, &motion, ai.form(world, car));
+    let envelope = |caution: Fx| handling.envelope(caution);
+    let mut planner = Planner { world, car, motion: &motion, envelope: &envelope, turn, mind };
+    let in_sight = |target: &Car<'_>| (target.pose().position - motion.position).shorter_than(IN_SIGHT + ai.gap);
+    let demand = match (route, target) {
+        (Some(route), target) if !target.as_ref().is_some_and(in_sight) => planner.follow(ai.road(world, car, route)),
+        (_, Some(target)) => planner.chase(&target, ai.gap),
+        (_, None) => return Input::STOPPING,
+    };
+    let input = recovery::back_up(&motion, &demand, before, turn, mind);
+    let input = input.unwrap_or_else(|| handling.controls(&demand, before, turn.seconds, mind));
+    let buttons = recovery::respawn_or_repair(world, car, &motion, &demand, turn, mind);
+    memory.input = Input { buttons, ..without_reversing(input, car) };
+    memory.input
 }

@@ -5,24 +5,24 @@ use crate::math::{Fx, Vec3};
 use crate::world::Car;
 
 #[derive(Clone, Copy)]
-pub(super) struct Motion {
+pub(crate) struct Motion {
     /// Of the centre of mass.
-    pub(super) position: Vec3,
-    pub(super) velocity: Vec3,
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
     /// The level unit vector along its nose.
-    pub(super) forward: Vec3,
+    pub(crate) forward: Vec3,
     /// The sine of its pitch, and the cosine of its tilt from upright.
-    pub(super) climb: Fx,
-    pub(super) upright: Fx,
+    pub(crate) climb: Fx,
+    pub(crate) upright: Fx,
     /// Along its own forward and left axes, in m/s.
-    pub(super) speed: Fx,
-    pub(super) sideways: Fx,
+    pub(crate) speed: Fx,
+    pub(crate) sideways: Fx,
     /// In rad/s, positive to the left.
-    pub(super) yaw_rate: Fx,
+    pub(crate) yaw_rate: Fx,
 }
 
 impl Motion {
-    pub(super) fn of(car: &Car<'_>) -> Self {
+    pub(crate) fn of(car: &Car<'_>) -> Self {
         let pose = car.pose();
         let velocity = car.velocity();
         let axes = pose.rotation.basis();
@@ -39,13 +39,13 @@ impl Motion {
     }
 
     /// From its nose to a direction, in rad, positive to the left.
-    pub(super) fn bearing_of(&self, direction: Vec3) -> Fx {
+    pub(crate) fn bearing_of(&self, direction: Vec3) -> Fx {
         direction.dot(leftward(self.forward)).atan2(direction.dot(self.forward))
     }
 
     /// From its nose to the way that the point `ahead` of its centre of mass moves, in rad, positive to the left.
     /// It fades out toward a standstill, where it means nothing.
-    pub(super) fn slip_angle_at(&self, ahead: Fx) -> Fx {
+    pub(crate) fn slip_angle_at(&self, ahead: Fx) -> Fx {
         (self.sideways + self.yaw_rate * ahead).atan2(self.speed.abs().max(crate::fx!(2)))
     }
 }

@@ -1,9 +1,11 @@
-//! Gets the car going again after a spin or a crash.
+//! Gets the vehicle going again after a spin, a crash or a fall.
 
-use super::{Decision, Demand};
+use super::motion::Motion;
+use super::{Demand, Mind, Turn};
 use crate::fx;
-use crate::math::{Fx, Packed};
+use crate::math::Fx;
 use crate::vehicle::{Buttons, Gear, Input};
+use crate::world::{Car, World};
 
 /// Below this speed, in m/s, it stands.
 const STANDING: Fx = fx!(0.4);
@@ -13,14 +15,12 @@ const STUCK_AFTER: Fx = fx!(1.6);
 const PULLING_AWAY: Fx = fx!(0.3);
 /// Below this speed, in m/s, it backs up rather than leave the road in a turn.
 const MANOEUVRING_SPEED: Fx = fx!(6);
-/// It backs up for at least this long, in s.
+/// It backs up for between these times, in s.
 const LEAST_REVERSING: Fx = fx!(2);
-/// It backs up for at most this long, in s.
 const MOST_REVERSING: Fx = fx!(5);
-/// The most throttle in reverse.
-const REVERSING_THROTTLE: Fx = fx!(0.7);
-/// It backs up at this speed, in m/s.
+/// It backs up at this speed, in m/s, with at most this throttle.
 const REVERSING_SPEED: Fx = fx!(3);
+const REVERSING_THROTTLE: Fx = fx!(0.7);
 /// Within this angle of the way to go, in rad, it stops backing up.
 const ALIGNED: Fx = fx!(0.4);
 /// Beyond this angle from the way to go, in rad, it cannot turn within the road.
@@ -29,63 +29,70 @@ const TOO_SHARP: Fx = fx!(1.1);
 const RESPAWN_AFTER: Fx = fx!(20);
 /// Below this cosine of its tilt, it lies on its side or roof.
 const OVERTURNED: Fx = fx!(0.3);
+/// It has fallen off the level when it drops faster than this, in m/s, from this far below its road, in m.
+const FALLING_SPEED: Fx = fx!(10);
+const FALLEN: Fx = fx!(12);
 /// So many points along the route count as progress.
 const HEADWAY: Fx = fx!(3);
 /// It asks for a repair from this much damage, or with a flat tyre.
 const WRECKED: Fx = fx!(0.5);
 
-impl Decision<'_> {
-    /// The controls for backing up, while it must.
-    pub(super) fn recover(&mut self, demand: &Demand) -> Option<Input> {
-        let speed = self.motion.speed;
-        let mut reversing = self.memory.reversing.get();
-        if !reversing.is_positive() {
-            let waited = if demand.acceleration > PULLING_AWAY { self.seconds } else { self.seconds / 4 };
-            let stuck =
-                if speed.abs() < STANDING && !demand.arrived { self.memory.stuck.get() + waited } else { Fx::ZERO };
-            self.memory.stuck.set(stuck);
-            let no_room = demand.bearing.abs() > TOO_SHARP
-                && demand.overhang.nose > Fx::ONE
-                && (STANDING..MANOEUVRING_SPEED).contains(&speed);
-            if stuck < STUCK_AFTER && !no_room {
-                return None;
-            }
-            self.memory.stuck = Packed::ZERO;
-            reversing = Fx::ZERO;
-        }
-        reversing += if speed > STANDING { self.seconds / 8 } else { self.seconds };
-        let done = demand.bearing.abs() < ALIGNED || demand.overhang.tail > Fx::ONE || speed.abs() < STANDING / 4;
-        if reversing > MOST_REVERSING || reversing > LEAST_REVERSING && done {
-            self.memory.reversing = Packed::ZERO;
+/// The controls for backing up, while it must. `before` is the last input.
+pub(super) fn back_up(motion: &Motion, demand: &Demand, before: Input, turn: Turn, mind: &mut Mind) -> Option<Input> {
+    let speed = motion.speed;
+    let [nose_overhangs, tail_overhangs] = demand.overhangs;
+    let mut reversing = mind.reversing.get();
+    if !reversing.is_positive() {
+        let waited = if demand.acceleration > PULLING_AWAY { turn.seconds } else { turn.seconds / 4 };
+        let stuck = if speed.abs() < STANDING && !demand.has_arrived { mind.stuck.get() + waited } else { Fx::ZERO };
+        let has_no_room =
+            demand.bearing.abs() > TOO_SHARP && nose_overhangs && (STANDING..MANOEUVRING_SPEED).contains(&speed);
+        if stuck < STUCK_AFTER && !has_no_room {
+            mind.stuck.set(stuck);
             return None;
         }
-        self.memory.reversing.set(reversing);
-        if speed > STANDING {
-            return Some(Input { throttle: 0, brake: u8::MAX, ..self.memory.input });
-        }
-        // Going backward, steering right swings the nose to the left.
-        let steer = Input::steer_from((demand.bearing * 3).limit(Fx::ONE));
-        let throttle = Input::pedal_from(((REVERSING_SPEED + speed) / 3).clamp(Fx::ZERO, REVERSING_THROTTLE));
-        Some(Input { steer, throttle, gear: Gear::Reverse.code(), ..Input::default() })
+        mind.stuck.set(Fx::ZERO);
+        reversing = Fx::ZERO;
     }
+    reversing += if speed > STANDING { turn.seconds / 8 } else { turn.seconds };
+    let is_done = demand.bearing.abs() < ALIGNED || tail_overhangs || speed.abs() < STANDING / 4;
+    if reversing > MOST_REVERSING || reversing > LEAST_REVERSING && is_done {
+        // It plans anew from where it has got to.
+        (mind.reversing, mind.point) = Default::default();
+        return None;
+    }
+    mind.reversing.set(reversing);
+    if speed > STANDING {
+        return Some(Input { throttle: 0, brake: u8::MAX, nitrous: 0, ..before });
+    }
+    // Going backward, steering right swings the nose to the left.
+    let steer = Input::steer_from((demand.bearing * 3).limit(Fx::ONE));
+    let throttle = Input::pedal_from(((REVERSING_SPEED + speed) / 3).clamp(Fx::ZERO, REVERSING_THROTTLE));
+    Some(Input { steer, throttle, gear: Gear::Reverse.code(), ..Input::default() })
+}
 
-    /// Presses respawn when nothing else has helped, and repair when the car is a wreck. The rules may ignore both.
-    pub(super) fn respawn_or_repair(&mut self, demand: &Demand) -> Buttons {
-        let missed = self.car.racer().is_some_and(|racer| racer.has_missed_a_checkpoint());
-        if demand.arrived || self.memory.headway.get() >= HEADWAY && !missed {
-            self.memory.fruitless = Packed::ZERO;
-            self.memory.headway = Packed::ZERO;
-        }
-        let hopeless = self.motion.upright < OVERTURNED || missed;
-        self.memory.fruitless.set(self.memory.fruitless.get() + self.seconds * if hopeless { 4 } else { 1 });
-        let rules = &self.world.definitions().content().rules;
-        if self.memory.fruitless.get() >= RESPAWN_AFTER && rules.respawn {
-            let memory = &mut *self.memory;
-            (memory.fruitless, memory.headway, memory.reversing, memory.stuck) = Default::default();
-            (memory.point, memory.nudge) = Default::default();
-            return Buttons::RESPAWN;
-        }
-        let wrecked = || self.car.damage() >= WRECKED || self.car.wheels().any(|wheel| wheel.flat);
-        if rules.repair && self.is_first_this_second() && wrecked() { Buttons::REPAIR } else { Buttons::default() }
+/// Presses respawn when nothing else has helped, and repair when the car is a wreck. The rules may ignore both.
+pub(super) fn respawn_or_repair(
+    world: &World,
+    car: &Car<'_>,
+    motion: &Motion,
+    demand: &Demand,
+    turn: Turn,
+    mind: &mut Mind,
+) -> Buttons {
+    let has_missed = car.racer().is_some_and(|racer| racer.has_missed_a_checkpoint());
+    if demand.has_arrived || mind.headway.get() >= HEADWAY && !has_missed {
+        (mind.fruitless, mind.headway) = Default::default();
     }
+    let is_hopeless = motion.upright < OVERTURNED || has_missed;
+    mind.fruitless.set(mind.fruitless.get() + turn.seconds * if is_hopeless { 4 } else { 1 });
+    let has_fallen = demand.depth > FALLEN && motion.velocity.y < -FALLING_SPEED && car.ground_grip().is_none();
+    let rules = &world.definitions().content().rules;
+    // A button acts as it goes down, so it must come up between two presses.
+    if rules.respawn && (mind.fruitless.get() >= RESPAWN_AFTER || has_fallen && turn.is_one_in(2)) {
+        *mind = Mind { caution: mind.caution, ..bytemuck::Zeroable::zeroed() };
+        return Buttons::RESPAWN;
+    }
+    let is_wrecked = || car.damage() >= WRECKED || car.wheels().any(|wheel| wheel.flat);
+    if rules.repair && turn.is_first_this_second() && is_wrecked() { Buttons::REPAIR } else { Buttons::default() }
 }

@@ -5,17 +5,11 @@
 //! points far apart are settled first and the others filled in, since a change spreads only one neighbour a sweep.
 //! The method is that of Rémi Coulom's K1999 driver.
 
-use super::{Lane, Point, leftward, level, ribbon::around};
+use super::{Lane, Point, Road, leftward, level, ribbon::around};
 use crate::fx;
 use crate::math::{Fx, Vec3};
 use alloc::vec::Vec;
 
-/// How near a lane comes to an edge, in m: half a car, and room for error.
-const EDGE_MARGIN: Fx = fx!(2);
-/// How near a passing lane comes to the middle of the road, in m, so that two cars fit side by side.
-const MIDDLE_MARGIN: Fx = fx!(1.5);
-/// On a road too narrow for both margins, a passing lane still comes no nearer to the edge than this, in m.
-const LEAST_EDGE_MARGIN: Fx = fx!(1.2);
 /// The coarsest line uses one point in so many.
 const COARSEST: usize = 16;
 /// Sweeps at each spacing. More gain under 0.1% of a lap's time.
@@ -23,34 +17,20 @@ const SWEEPS: usize = 30;
 /// Between points `a` and `b` metres away a line may bulge `a·b / (8·this)`, as an arc of this radius would, in m.
 const BULGE_RADIUS: Fx = fx!(100);
 
-/// Fills in the three lanes of every point.
-pub(super) fn lay(points: &mut [Point], closed: bool) {
-    for (lane, side) in [-Fx::ONE, Fx::ZERO, Fx::ONE].into_iter().enumerate() {
-        let room: Vec<_> = points.iter().map(|point| room(point.half_width, side)).collect();
+impl Road<()> {
+    /// Through each point, between the least and the greatest offset that `room` has for it.
+    pub(crate) fn smoothest_line(&self, room: Vec<[Fx; 2]>) -> Vec<Lane> {
+        let points = self.points();
         let offsets: Vec<_> = room.iter().map(|[low, high]| (*low + *high).half()).collect();
         let places = points.iter().zip(&offsets).map(|(point, &offset)| point.beside(offset)).collect();
-        let mut line = Line { points, room, offsets, places, closed };
+        let mut line = Line { points, room, offsets, places, closed: self.is_closed() };
         line.settle();
-        let lanes: Vec<_> = (0..points.len()).map(|index| line.lane(index)).collect();
-        for (point, laid) in points.iter_mut().zip(lanes) {
-            point.lanes[lane] = laid;
-        }
-    }
-}
-
-/// The least and the greatest offset of the lane on a side: −1, 0 or 1.
-fn room(half_width: Fx, side: Fx) -> [Fx; 2] {
-    let outer = (half_width - EDGE_MARGIN).max(Fx::ZERO);
-    let inner = MIDDLE_MARGIN.min(half_width - LEAST_EDGE_MARGIN).max(Fx::ZERO);
-    match side.floor() {
-        0 => [-outer, outer],
-        1 => [inner, outer.max(inner)],
-        _ => [-outer.max(inner), -inner],
+        (0..points.len()).map(|index| line.lane(index)).collect()
     }
 }
 
 struct Line<'a> {
-    points: &'a [Point],
+    points: &'a [Point<()>],
     room: Vec<[Fx; 2]>,
     offsets: Vec<Fx>,
     places: Vec<Vec3>,

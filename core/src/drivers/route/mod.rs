@@ -1,32 +1,43 @@
-//! The way that the AI follows: a road, and three smooth lanes along it.
+//! The way that the AI follows: a road, and smooth lanes along it.
 
+mod fitting;
 mod lanes;
 pub(crate) mod ribbon;
+mod road;
+mod survey;
 mod waypoint;
 
+pub(crate) use fitting::{FittedPoint, FittedRoad, LaneName, most_work_to_fit};
+pub(crate) use road::{Lane, Point, Road, Walk};
 pub use waypoint::Waypoint;
 
+use crate::frozen::physics1::ai::lanes as first;
 use crate::math::{Fx, Pose, Vec3};
 use crate::world::race::RoadSection;
 use crate::{Invalid, fx};
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use fitting::Fittings;
+use once_cell::race::OnceBox;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// A speed limit that limits nothing, in m/s.
 pub(crate) const NO_LIMIT: Fx = fx!(300);
 
-/// A road for the AI, with a racing line and a passing lane on each side. Cloning it is cheap.
+/// A road for the AI. Cloning it is cheap.
 ///
-/// It is no part of a world's content: changing it changes no hash.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// It is no part of a world's content: changing it changes no hash. It keeps the lanes that it has laid for each
+/// content that it was driven in, about 200 kB a kilometre.
+#[derive(Clone)]
 #[doc(alias = "racing line", alias = "path")]
-pub struct Route(Arc<Baked>);
+pub struct Route(Arc<Shared>);
 
-#[derive(Debug, PartialEq, Eq)]
-struct Baked {
+struct Shared {
     outline: Outline,
-    points: Vec<Point>,
+    /// Both are worked out when they are first needed.
+    fittings: Fittings,
+    first_lanes: OnceBox<first::Route>,
 }
 
 /// All that is stored of a route; the lanes are worked out again on loading.
@@ -34,82 +45,6 @@ struct Baked {
 pub(super) struct Outline {
     sections: Vec<(RoadSection, Fx)>,
     closed: bool,
-}
-
-/// A cut across the road, and the lanes there.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Point {
-    pub(super) centre: Vec3,
-    /// The level unit vector to the left.
-    pub(super) left: Vec3,
-    /// In m, as seen from above.
-    pub(super) half_width: Fx,
-    /// The rise of the road toward its left edge, per metre.
-    pub(super) bank: Fx,
-    /// Its rise along the way, per metre.
-    pub(super) slope: Fx,
-    /// How that slope grows, per metre: positive in a dip, negative over a crest.
-    pub(super) dip: Fx,
-    /// In m/s.
-    pub(super) speed_limit: Fx,
-    /// The right lane, the racing line and the left lane.
-    lanes: [Lane; 3],
-}
-
-/// Where a lane crosses a [`Point`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Lane {
-    /// Left of the centre, in m.
-    pub(super) offset: Fx,
-    /// In 1/m, positive to the left.
-    pub(super) curvature: Fx,
-    /// To the next point, in m.
-    pub(super) length: Fx,
-}
-
-/// Where a walk along a route ended.
-#[derive(Clone, Copy)]
-pub(super) struct Walk {
-    /// The point reached. It is never the last of an open route.
-    pub(super) index: usize,
-    /// How many points on from the walk's start that is; negative if it went back.
-    pub(super) steps: i32,
-}
-
-impl Point {
-    /// The level unit vector along the road.
-    #[inline]
-    pub(super) fn forward(&self) -> Vec3 {
-        Vec3::new(-self.left.z, Fx::ZERO, self.left.x)
-    }
-
-    /// A blend of the lanes: −1 is the right one, 0 the racing line and 1 the left one.
-    #[inline]
-    pub(super) fn lane(&self, blend: Fx) -> Lane {
-        let line = self.lanes[1];
-        if blend.is_zero() {
-            return line;
-        }
-        let side = self.lanes[if blend.is_negative() { 0 } else { 2 }];
-        let share = blend.abs();
-        Lane {
-            offset: line.offset.lerp(side.offset, share),
-            curvature: line.curvature.lerp(side.curvature, share),
-            length: line.length.lerp(side.length, share),
-        }
-    }
-
-    /// The place `offset` metres left of the centre, at the centre's height.
-    #[inline]
-    pub(super) fn beside(&self, offset: Fx) -> Vec3 {
-        self.centre + self.left * offset
-    }
-
-    /// How far a place lies past this cut, in m.
-    #[inline]
-    pub(super) fn ahead(&self, place: Vec3) -> Fx {
-        (place - self.centre).dot(self.forward())
-    }
 }
 
 impl Route {
@@ -128,66 +63,41 @@ impl Route {
         self.0.outline.closed
     }
 
-    /// The racing line, as points on the road.
+    /// A racing line that keeps 2 m from the edges, as points on the road. The AI fits its own to the level and the car.
     pub fn racing_line(&self) -> impl Iterator<Item = Vec3> + '_ {
-        self.points().iter().map(|point| {
-            let offset = point.lane(Fx::ZERO).offset;
+        self.with_first_lanes().points().iter().map(|point| {
+            let offset = point.lanes[1].offset;
             point.beside(offset) + Vec3::Y * (point.bank * offset)
         })
     }
 
     fn new(outline: Outline) -> Result<Self, Invalid> {
         outline.validate()?;
-        let mut points: Vec<Point> = outline.sections.iter().map(|(section, speed)| point(section, *speed)).collect();
-        measure_hills(&mut points, outline.closed);
-        lanes::lay(&mut points, outline.closed);
-        Ok(Self(Arc::new(Baked { outline, points })))
+        Ok(Self(Arc::new(Shared { outline, fittings: Fittings::default(), first_lanes: OnceBox::new() })))
     }
 
-    #[inline]
-    pub(super) fn points(&self) -> &[Point] {
-        &self.0.points
+    pub(crate) fn with_first_lanes(&self) -> &first::Route {
+        self.0.first_lanes.get_or_init(|| Box::new(first::lay(&Road::of(&self.0.outline))))
     }
 
-    /// The index of the next point, unless the route ends here.
-    #[inline]
-    pub(super) fn after(&self, index: usize) -> Option<usize> {
-        if index + 1 < self.points().len() { Some(index + 1) } else { self.is_closed().then_some(0) }
+    /// The cuts across it.
+    #[cfg(feature = "import")]
+    pub(crate) fn road(&self) -> Road<()> {
+        Road::of(&self.0.outline)
     }
+}
 
-    /// Walks from the point `index` to the one that a place has passed last. Unlike a search, a walk keeps to one part
-    /// of a road that crosses itself.
-    pub(super) fn follow(&self, mut index: usize, place: Vec3) -> Walk {
-        /// Enough for a respawn, and a bound on the work.
-        const LONGEST_WALK: i32 = 48;
-        let points = self.points();
-        let mut steps = 0_i32;
-        index = index.min(points.len() - if self.is_closed() { 1 } else { 2 });
-        while steps.abs() < LONGEST_WALK {
-            let next = self.after(index).filter(|&next| self.after(next).is_some());
-            if points[index].ahead(place).is_negative() {
-                if index == 0 && !self.is_closed() {
-                    break;
-                }
-                index = index.checked_sub(1).unwrap_or(points.len() - 1);
-                steps -= 1;
-            } else if let Some(next) = next.filter(|&next| !points[next].ahead(place).is_negative()) {
-                index = next;
-                steps += 1;
-            } else {
-                break;
-            }
-        }
-        debug_assert!(self.after(index).is_some());
-        Walk { index, steps }
+impl PartialEq for Route {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.outline == other.0.outline
     }
+}
 
-    /// The point nearest to a place, looking at them all. Where roads cross, it prefers the one that runs `forward`.
-    pub(super) fn nearest(&self, place: Vec3, forward: Vec3) -> usize {
-        /// A road at right angles counts as this much further away, in m.
-        const CROSSWISE: Fx = fx!(6);
-        let cost = |point: &Point| point.centre.distance(place) - point.forward().dot(forward) * CROSSWISE;
-        (0..self.points().len()).min_by_key(|&index| cost(&self.points()[index])).unwrap_or(0)
+impl Eq for Route {}
+
+impl core::fmt::Debug for Route {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_tuple("Route").field(&self.0.outline).finish()
     }
 }
 
@@ -213,30 +123,6 @@ impl Outline {
             let step = before.replace(section.centre()).map_or(Vec3::ZERO, |before| section.centre() - before);
             Invalid::unless(step.shorter_than(fx!(100)), "", "is 100 m or more from the section before it")
         })
-    }
-}
-
-fn point(section: &RoadSection, speed_limit: Fx) -> Point {
-    let across = section.left - section.right;
-    let (left, width) = level(across).direction_and_length().unwrap_or((Vec3::X, Fx::ONE));
-    let centre = section.centre();
-    let half_width = width.half();
-    let bank = across.y / width;
-    Point { centre, left, half_width, bank, speed_limit, ..Point::default() }
-}
-
-fn measure_hills(points: &mut [Point], closed: bool) {
-    let count = points.len();
-    for index in 0..count {
-        let [before, here, after] = ribbon::around(index, 1, count, closed).map(|index| points[index].centre);
-        let run = |step: Vec3| step.x.hypot(step.z);
-        let slope = |step: Vec3| step.y.div_within(run(step), Fx::ONE);
-        let back = here - before;
-        let on = after - here;
-        points[index].slope = slope(after - before);
-        if back != Vec3::ZERO && on != Vec3::ZERO {
-            points[index].dip = (slope(on) - slope(back)).div_within((run(back) + run(on)).half(), Fx::ONE);
-        }
     }
 }
 

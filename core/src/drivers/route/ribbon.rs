@@ -102,3 +102,12 @@ pub(crate) fn sections(samples: &[Sample], closed: bool) -> Vec<RoadSection> {
     };
     samples.iter().enumerate().map(section).collect()
 }
+
+/// Each value moved halfway to the mean of its neighbours.
+pub(crate) fn smoothed(values: Vec<Fx>, closed: bool) -> Vec<Fx> {
+    let mean = |index: usize| {
+        let [before, here, after] = around(index, 1, values.len(), closed).map(|index| values[index]);
+        (before + here * 2 + after) / 4
+    };
+    (0..values.len()).map(mean).collect()
+}

@@ -2,11 +2,11 @@
 
 use crate::body::{BodyId, BodyKind, BodyModel, BodyState};
 use crate::geometry::Ray;
-use crate::math::{Quat, Random, Vec3};
+use crate::math::{Pose, Quat, Random, Vec3};
 use crate::solver::JointKind;
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
-use crate::world::edit::{Editor, Stance, free_slot, next_generation, replace_car};
+use crate::world::edit::{Editor, Stance, free_slot, next_generation, replace_car, upright_pose};
 use crate::world::game::Stage;
 use crate::world::query;
 use crate::world::state::State;
@@ -41,6 +41,14 @@ pub(super) fn checked_spin(_: &BodyModel, rotation: Quat, angular_velocity: Vec3
 pub(super) fn change_car(editor: &mut Editor<'_>, slot: usize, model: u16) -> Result<(), Invalid> {
     let stance = Stance::of(editor.definitions, editor.state, slot);
     replace_car(editor, slot, model, stance)
+}
+
+/// At the last checkpoint; or without one, upright where it is.
+pub(super) fn respawn_pose(editor: &mut Editor<'_>, slot: usize) -> Pose {
+    let Editor { definitions, state, events, .. } = editor;
+    let marshal = definitions.marshal(state.header.tick);
+    let checkpoint = marshal.and_then(|marshal| marshal.respawn(&mut state.racers, slot, &mut events.race_reporter()));
+    checkpoint.unwrap_or_else(|| upright_pose(editor, slot))
 }
 
 pub(super) fn validate(state: &State) -> Result<(), Invalid> {

@@ -1,6 +1,7 @@
 //! Physics 1: the parts of its tick that later revisions have replaced.
 
 // Each module uses only those above it.
+pub(crate) mod ai;
 mod built_in;
 mod hidden_faces;
 mod manifold;
@@ -21,6 +22,7 @@ mod triggers;
 mod pipeline;
 
 use crate::body::MAX_SPIN;
+use crate::drivers::Route;
 use crate::world::revision::Revision;
 
 pub(crate) use manifold::ContactState;
@@ -38,5 +40,8 @@ pub(crate) const REVISION: Revision = Revision {
     most_spin: |_| MAX_SPIN,
     checked_spin: edits::checked_spin,
     change_car: edits::change_car,
+    respawn_pose: edits::respawn_pose,
+    drive: ai::input,
+    prepare_to_drive: |_, _, _, route| _ = route.map(Route::with_first_lanes),
     validate: edits::validate,
 };

@@ -251,6 +251,11 @@ impl<'a> std::ops::Deref for Table<'a> {
 }
 
 impl<'a> Table<'a> {
+    /// The same table, from a copy whose values were changed.
+    pub(in crate::import) fn changed_to<'b>(&self, copy: &'b Node) -> Table<'b> {
+        Table(copy.entry(&self.path).in_edition(self.edition))
+    }
+
     /// The value of a key that must be there.
     #[inline(never)]
     pub(in crate::import) fn required(&self, key: &str) -> Result<Entry<'a>, ImportError> {

@@ -113,6 +113,26 @@ impl Node {
         entries.iter_mut().find(|(other, _)| same_word(other, key)).map(|(_, node)| node)
     }
 
+    /// Its items, to change. A lone value is a list of one.
+    pub(super) fn items_mut(&mut self) -> &mut [Self] {
+        if matches!(self.value, Value::List { .. }) {
+            let Value::List { items, .. } = &mut self.value else { return &mut [] };
+            return items;
+        }
+        std::slice::from_mut(self)
+    }
+
+    /// Makes a list of two numbers `[x, z]` into `[x, 0, z]`, and says whether it was one.
+    pub(super) fn add_height(&mut self) -> bool {
+        let Value::List { items, unclear_commas } = &mut self.value else { return false };
+        let is_flat = items.len() == 2;
+        if is_flat {
+            items.insert(1, Self { value: Value::Integer(0), origin: self.origin.clone() });
+            *unclear_commas = false;
+        }
+        is_flat
+    }
+
     pub(super) fn is_absent(&self) -> bool {
         matches!(self.value, Value::Absent | Value::Bool(false))
     }

@@ -2,11 +2,12 @@
 
 use super::Reader;
 use super::game::Named;
+use super::grounding::{PendingCar, PendingRoute, Standing, read_pose, read_waypoints};
 use super::settings::{self, DYNAMICS_KEYS, MAKE_KEYS};
-use crate::drivers::{Ai, Driver, Route, Script, Waypoint};
+use crate::drivers::{Ai, Driver, Route, Script};
 use crate::import::car::Target;
 use crate::import::document::{Entry, Table};
-use crate::import::sources::{POSE_KEYS, pose};
+use crate::import::sources::POSE_KEYS;
 use crate::import::{CarFile, ImportError, Model};
 use crate::math::{Fx, Pose};
 use crate::vehicle::{Behavior, CarDef, CarId, Components, Switch};
@@ -104,9 +105,12 @@ impl<'a> Reader<'a> {
             let Switches { enable, disable } =
                 settings.map_or_else(Switches::default, |index| shared[index]).under(&table, self)?;
             let towed_by = table.key("towed_by").map(|car| other_car(&car, slot, entries.len())).transpose()?;
+            let (pose, standing) = place(&table, grid.as_mut().filter(|_| towed_by.is_none()))?;
+            let is_turned = POSE_KEYS[1..].iter().any(|key| table.key(key).is_some());
+            self.grounding.cars.push(PendingCar { entry: entry.clone(), standing, is_turned, waypoints: None });
             let spawn = CarSpawn {
                 model,
-                pose: place(&table, grid.as_mut().filter(|_| towed_by.is_none()))?,
+                pose,
                 speed: table.or_default("speed")?,
                 behavior: table.key("behavior").map_or(Ok(Behavior::World), |behavior| self.behavior(&behavior))?,
                 enable,
@@ -147,7 +151,8 @@ impl<'a> Reader<'a> {
         // Both are read whoever drives, so that a fault shows before the driver is changed.
         let entries = Script::new(table.or_default("script")?, self.content.tick_rate)
             .map_err(|invalid| table.invalid(&invalid))?;
-        let ai = ai(table, slot, cars)?;
+        let (ai, waypoints) = ai(table, slot, cars)?;
+        self.grounding.cars[slot].waypoints = waypoints;
         let unused =
             [script.filter(|script| kind != "script" && !script.items().is_empty()), ai_key.filter(|_| kind != "ai")];
         let unused = unused
@@ -169,12 +174,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn ai(table: &Table<'_>, slot: usize, cars: usize) -> Result<Ai, ImportError> {
+fn ai(table: &Table<'_>, slot: usize, cars: usize) -> Result<(Ai, Option<PendingRoute>), ImportError> {
     let renamed = |from: &str, to: &str, invalid: crate::Invalid| {
         table.invalid(&crate::Invalid::new(invalid.path.replacen(from, to, 1), invalid.problem))
     };
     let closed = table.or_default("waypoints_closed")?;
-    let route = table.optional::<Vec<Waypoint>>("waypoints")?.map(|waypoints| Route::through(&waypoints, closed));
+    let waypoints = table.key("waypoints").map(|list| read_waypoints(&list)).transpose()?;
+    let route = waypoints.as_ref().map(|(waypoints, _)| Route::through(waypoints, closed));
     let ai = Ai {
         pace: table.optional("pace")?.unwrap_or(Fx::ONE),
         chase: table.key("chase").map(|car| other_car(&car, slot, cars)).transpose()?,
@@ -182,16 +188,19 @@ fn ai(table: &Table<'_>, slot: usize, cars: usize) -> Result<Ai, ImportError> {
         route: route.transpose().map_err(|invalid| renamed("waypoint", "waypoints", invalid))?,
     };
     ai.validate().map_err(|invalid| renamed("gap", "chase_gap", invalid))?;
-    Ok(ai)
+    let pending = waypoints.filter(|(_, flat)| flat.contains(&true));
+    Ok((ai, pending.map(|(waypoints, flat)| PendingRoute { waypoints, flat, closed })))
 }
 
 /// A car's own pose, or else the next slot of the grid, turned if it gives an angle.
-fn place(table: &Table<'_>, grid: Option<&mut impl Iterator<Item = Pose>>) -> Result<Pose, ImportError> {
-    let own = pose(table)?;
-    let Some(grid) = grid.filter(|_| table.key("position").is_none()) else { return Ok(own) };
+fn place(table: &Table<'_>, grid: Option<&mut impl Iterator<Item = Pose>>) -> Result<(Pose, Standing), ImportError> {
+    let (own, is_flat) = read_pose(table)?;
+    let Some(grid) = grid.filter(|_| table.key("position").is_none()) else {
+        return Ok((own, if is_flat { Standing::OnTheGround } else { Standing::AsGiven }));
+    };
     let slot = grid.next().ok_or_else(|| table.error("finds no room on the grid; give it a `position`"))?;
     let turned = POSE_KEYS.iter().any(|key| table.key(key).is_some());
-    Ok(if turned { Pose { rotation: own.rotation, ..slot } } else { slot })
+    Ok((if turned { Pose { rotation: own.rotation, ..slot } } else { slot }, Standing::OnTheGrid))
 }
 
 /// The slot of one of so many `cars`.

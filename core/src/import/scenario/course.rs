@@ -1,6 +1,7 @@
 //! The race's course: a `[track]` from a survey, or a `[course]` placed by hand.
 
 use super::Reader;
+use super::grounding::{PendingCourse, read_with_heights};
 use crate::fx;
 use crate::import::ImportError;
 use crate::import::document::Entry;
@@ -13,13 +14,20 @@ use std::format;
 /// What `file` says to get the built-in circuit.
 const DEMO_CIRCUIT: &str = "demo";
 
-impl Reader<'_> {
+/// From one slot of a grid to the next, along the road, in m.
+pub(super) const GRID_SPACING: Fx = fx!(6);
+
+impl<'a> Reader<'a> {
     pub(super) fn course(&mut self, cars: usize) -> Result<(), ImportError> {
         match (self.only("track")?, self.only("course")?) {
             (Some(_), Some(course)) => Err(course.error("cannot go with [track], which makes its own checkpoints")),
             (Some(track), None) => self.track(&track, cars),
             (None, Some(entry)) => {
-                let (course, route) = entry.get::<CourseDef>()?.build().map_err(|invalid| entry.invalid(&invalid))?;
+                let (def, flat) = read_with_heights::<CourseDef, 2>(&entry, ["checkpoint", "waypoint"])?;
+                let (course, route) = def.build().map_err(|invalid| entry.invalid(&invalid))?;
+                if !self.edition.has_the_first_reading() {
+                    self.grounding.course = Some(PendingCourse { entry, def, flat });
+                }
                 if let Some(start_line) = course.as_ref().and_then(|course| course.checkpoints.first()) {
                     self.grid = Some((0..cars as i32).map(|slot| behind(start_line, slot)).collect());
                 }
@@ -38,9 +46,9 @@ impl Reader<'_> {
                 name.clone_from(&self.content.surfaces[usize::from(self.surface(&written)?)].name);
             }
         }
-        let file = entry
-            .key("file")
-            .ok_or_else(|| entry.error(format_args!("needs the key `file`: a CSV, GeoJSON, GPX or OBJ file, or \"{DEMO_CIRCUIT}\"")))?;
+        let file = entry.key("file").ok_or_else(|| {
+            entry.error(format_args!("needs the key `file`: a CSV, GeoJSON, GPX or OBJ file, or \"{DEMO_CIRCUIT}\""))
+        })?;
         let options = survey_options(entry)?;
         let edition = self.edition;
         let survey = match file.text()? {
@@ -67,8 +75,10 @@ fn survey_options(track: &Entry<'_>) -> Result<SurveyOptions, ImportError> {
 
 /// A slot of a straight, staggered grid behind a gate.
 fn behind(gate: &Checkpoint, slot: i32) -> Pose {
-    /// From one slot to the next along the road, and the most that each stands off its middle, in m.
-    const SPACING: (Fx, Fx) = (fx!(6), fx!(2.2));
-    let side = SPACING.1.min(gate.width / 4) * (1 - slot % 2 * 2);
-    gate.pose.then(&Pose::at(Vec3::new(side, Fx::ZERO, -SPACING.0 * (slot + 1))))
+    gate.pose.then(&Pose::at(Vec3::new(side_of(gate, slot), Fx::ZERO, -GRID_SPACING * (slot + 1))))
+}
+
+/// How far left of the middle a slot of the grid stands, in m.
+pub(super) fn side_of(gate: &Checkpoint, slot: i32) -> Fx {
+    fx!(2.2).min(gate.width / 4) * (1 - slot % 2 * 2)
 }

@@ -5,6 +5,7 @@ mod cars;
 mod commands;
 mod course;
 mod game;
+mod grounding;
 mod heaps;
 mod joints;
 mod level;
@@ -188,6 +189,7 @@ struct Reader<'a> {
     clean_up: CleanUp,
     route: Option<Route>,
     grid: Option<Vec<Pose>>,
+    grounding: grounding::Pending<'a>,
     cars: cars::Garage,
     /// The names by which presets can be asked for, and their indices.
     preset_names: Vec<(String, u8)>,
@@ -212,6 +214,7 @@ impl<'a> Reader<'a> {
             clean_up: CleanUp::default(),
             route: None,
             grid: None,
+            grounding: grounding::Pending::default(),
             cars: cars::Garage::default(),
             prop_models: BTreeMap::new(),
             props_at_start: 0,
@@ -239,7 +242,7 @@ impl<'a> Reader<'a> {
             None => self.preset_names.iter().find(|(name, _)| name == DEFAULT_BEHAVIOR).map_or(0, |named| named.1),
         };
         self.course(cars.len())?;
-        let drivers = self.cars(&cars)?;
+        let mut drivers = self.cars(&cars)?;
         self.planes()?;
         self.shapes()?;
         self.triggers()?;
@@ -251,17 +254,19 @@ impl<'a> Reader<'a> {
         let ends_by_itself = self.content.course.is_some() || self.content.rules.seats > 0;
         let seconds = if ends_by_itself { DEFAULT_SECONDS_OF_A_ROUND } else { DEFAULT_SECONDS };
         let ticks = ticks.unwrap_or(seconds * u32::from(self.content.tick_rate));
-        let Self { root, mut sources, blame, content, start, timed, .. } = self;
-        let definitions = Definitions::new(content).map_err(|invalid| blame.place(&invalid, &root))?;
+        let Self { root, mut sources, blame, content, mut start, timed, grounding, mut route, .. } = self;
+        let mut definitions = Definitions::new(content).map_err(|invalid| blame.place(&invalid, &root))?;
+        grounding.settle(&mut definitions, &mut start, &mut drivers, &mut route)?;
         let world = World::new(definitions.clone(), &start).map_err(|invalid| blame.place(&invalid, &root))?;
         sources.warnings.extend(slips::of_start(&world, &cars, &root));
+        sources.warnings.extend(slips::of_course(&world, &root));
         sources.warnings.extend(heaps::warnings(&world, &start, &blame, &root));
         let schedule = commands::checked(timed, world, ticks, &mut sources.warnings)?;
         Ok(Scenario {
             definitions,
             start,
             ticks,
-            drivers: Drivers::new(drivers, self.route),
+            drivers: Drivers::new(drivers, route),
             schedule,
             bodies: self.cars.bodies,
             clean_up: self.clean_up,

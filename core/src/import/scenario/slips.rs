@@ -1,11 +1,13 @@
 //! Warnings about scenarios that are valid, but unlikely to be what was meant.
 
+use crate::body::Layers;
 use crate::fx;
-use crate::geometry::Ray;
+use crate::geometry::{Part, Ray, Shape};
 use crate::import::document::{Entry, Table};
 use crate::import::{ImportError, Model, Placement, Up};
 use crate::math::{Fx, Pose, Vec3};
-use crate::world::{Car, World};
+use crate::world::race::Checkpoint;
+use crate::world::{Car, Edition, Filter, World};
 use std::format;
 use std::string::String;
 use std::vec::Vec;
@@ -25,7 +27,10 @@ pub(super) fn of_start(world: &World, cars: &[Entry<'_>], root: &Entry<'_>) -> V
         return [root.error("has no car; add a [[car]] with a `model`")].into();
     }
     let doubts = world.cars().zip(cars).flat_map(|(car, entry)| {
-        [ground(world, &car), neighbour(world, &car)].into_iter().flatten().map(|doubt| entry.error(doubt))
+        [ground(world, &car).or_else(|| wall(world, &car)), neighbour(world, &car)]
+            .into_iter()
+            .flatten()
+            .map(|doubt| entry.error(doubt))
     });
     doubts.collect()
 }
@@ -51,6 +56,45 @@ fn ground(world: &World, car: &Car<'_>) -> Option<String> {
         (None, None) if car.wheels().any(|wheel| wheel.surface.is_some()) => None,
         (None, None) => Some("has no ground under it, and will fall; move it, or add a [[plane]]".into()),
     }
+}
+
+fn wall(world: &World, car: &Car<'_>) -> Option<String> {
+    /// The box that is tried is this much smaller than the body on every side, in m, since touching is no harm.
+    const INSET: Fx = fx!(0.1);
+    let def = car.def();
+    let middle = (def.axle.first()?.offset + def.axle.last()?.offset).half();
+    let centre = def.chassis.in_body(Vec3::new(Fx::ZERO, def.chassis.clearance + def.chassis.size.y.half(), middle));
+    let size = def.chassis.size.map(|length| (length - INSET * 2).max(INSET));
+    let body = Part::new(Shape::Box { size }, car.pose().then(&Pose::at(centre)));
+    let Vec3 { x, y, z } = car.pose().position;
+    let is_buried = def.chassis.hull.is_empty() && world.overlaps(&body, Filter::layers(Layers::LEVEL)).ok()?.level;
+    is_buried.then(|| {
+        format!("starts in a wall or in the ground, at [{x:.1}, {y:.1}, {z:.1}]; move the start line, or give it a `position`")
+    })
+}
+
+/// Cars respawn at a checkpoint, so each should stand on the ground.
+pub(super) fn of_course(world: &World, root: &Entry<'_>) -> Vec<ImportError> {
+    /// A checkpoint may be this far off the ground, in m.
+    const TOLERANCE: Fx = fx!(1);
+    let written = root.key("course").and_then(|course| course.items().pop()?.key("checkpoint"));
+    let gates = world.definitions().content().course.iter().flat_map(|course| &course.checkpoints);
+    let look_down = |from: Vec3| {
+        let hit = world.cast_ray_where(&Ray::new(from, -Vec3::Y, Pose::RANGE * 2), |body| body.is_platform());
+        hit.filter(|hit| hit.distance.is_positive()).map(|hit| hit.point.y)
+    };
+    let doubt = |(gate, entry): (&Checkpoint, Entry<'_>)| {
+        let place = gate.pose.position;
+        let problem = match (look_down(place + Vec3::Y * TOLERANCE), look_down(Vec3 { y: Pose::RANGE, ..place })) {
+            (Some(ground), _) if place.y - ground <= TOLERANCE => return None,
+            (Some(ground), _) => format!("is in the air, {:.1} m above the ground", place.y - ground),
+            (None, Some(top)) => format!("is {:.1} m under the ground", top - place.y),
+            (None, None) => "has no ground under it".into(),
+        };
+        let advice = if world.definitions().edition() >= Edition::Physics2 { "; leave out its height" } else { "" };
+        Some(entry.error(format_args!("{problem}, and cars respawn there{advice}")))
+    };
+    gates.zip(written.map(|list| list.items()).unwrap_or_default()).filter_map(doubt).collect()
 }
 
 fn neighbour(world: &World, car: &Car<'_>) -> Option<String> {

@@ -85,7 +85,8 @@ impl Layout {
         let cells: Vec<_> = cells.map(letters).collect();
         let is_own = |cell: &str, column: usize| cell == letters(self.name(column));
         let is_other = |cell: &str, column: usize| {
-            let has_it = |name: &&str| cell.strip_prefix(&letters(name)).is_some_and(|unit| ["", "m", "deg"].contains(&unit));
+            let has_it =
+                |name: &&str| cell.strip_prefix(&letters(name)).is_some_and(|unit| ["", "m", "deg"].contains(&unit));
             !self.is_strict && self.columns[column].iter().any(has_it) && !cells.iter().any(|cell| is_own(cell, column))
         };
         let column_of = |cell: &str| (0..self.columns.len()).find(|&at| is_own(cell, at) || is_other(cell, at));

@@ -46,7 +46,11 @@ impl SurveyOptions {
 
     /// A length of the file, in m. One that would overflow comes out far beyond any range.
     fn scaled(&self, length: Fx) -> Fx {
-        if self.scale <= Fx::ONE { length * self.scale } else { length.limit(fx!(2000000000) / self.scale) * self.scale }
+        if self.scale <= Fx::ONE {
+            length * self.scale
+        } else {
+            length.limit(fx!(2000000000) / self.scale) * self.scale
+        }
     }
 
     /// A point of the file in the world's axes. `names` are those of its coordinates.

@@ -80,8 +80,9 @@ pub(super) fn joined(lines: Vec<Vec<Fix>>) -> Vec<Vec<Fix>> {
 
 /// Each line of a GeoJSON file, and the outer ring of each polygon.
 pub(super) fn read_geojson(text: &str) -> Result<Vec<Vec<Fix>>, ImportError> {
-    let file = serde_json::from_str(text).map_err(|error| {
-        ImportError { line: (error.line() > 0).then(|| error.line()), ..ImportError::new(format!("is not GeoJSON: {error}")) }
+    let file = serde_json::from_str(text).map_err(|error| ImportError {
+        line: (error.line() > 0).then(|| error.line()),
+        ..ImportError::new(format!("is not GeoJSON: {error}"))
     })?;
     let mut waiting: Vec<_> = match file {
         GeoJson::Geometry(geometry) => [geometry].into(),
@@ -112,7 +113,8 @@ pub(super) fn read_geojson(text: &str) -> Result<Vec<Vec<Fix>>, ImportError> {
         };
         fix.map_err(|problem| ImportError::new(format!("point {} of line {}: {problem}", point + 1, line + 1)))
     };
-    let fixes = |(line, positions): (usize, &Vec<Position>)| positions.iter().enumerate().map(|it| fix(line, it)).collect();
+    let fixes =
+        |(line, positions): (usize, &Vec<Position>)| positions.iter().enumerate().map(|it| fix(line, it)).collect();
     lines.iter().enumerate().map(fixes).collect()
 }
 
@@ -165,7 +167,8 @@ pub(super) fn read_gpx(text: &str) -> Result<Vec<Vec<Fix>>, ImportError> {
 }
 
 fn attribute(tag: &BytesStart<'_>, name: &str) -> Result<Fx, Invalid> {
-    let found = tag.try_get_attribute(name).map_err(|error| Invalid::new("the point", format!("is not XML: {error}")))?;
+    let found =
+        tag.try_get_attribute(name).map_err(|error| Invalid::new("the point", format!("is not XML: {error}")))?;
     number(name, &found.ok_or_else(|| Invalid::new("the point", format!("needs the attribute `{name}`")))?.value)
 }
 

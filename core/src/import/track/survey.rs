@@ -134,7 +134,8 @@ fn thinned(all: Vec<Mark>, is_a_trace: bool) -> Result<(Vec<Mark>, Fx), ImportEr
     let least_step = if is_a_trace { trace::LEAST_STEP } else { LEAST_STEP };
     let (mut marks, mut length) = (Vec::<Mark>::new(), Fx::ZERO);
     for mark in all {
-        let step_from = |back: usize| marks.iter().nth_back(back).map(|it| level(mark.sample.centre - it.sample.centre));
+        let step_from =
+            |back: usize| marks.iter().nth_back(back).map(|it| level(mark.sample.centre - it.sample.centre));
         let step = step_from(0).map(Vec3::length);
         let turns_back = step_from(0).zip(step_from(1)).is_some_and(|(step, from_before)| {
             step.shorter_than(trace::LONGEST_JITTER) && (from_before - step).wide_dot(step).round().is_negative()

@@ -233,4 +233,3 @@ fn spaced_once(text: &str, separator: u8) -> Cow<'_, str> {
     let words = text.lines().flat_map(|line| line.split_whitespace().flat_map(|word| [word, " "]).chain(["\n"]));
     words.collect::<String>().into()
 }
-

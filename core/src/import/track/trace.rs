@@ -25,18 +25,20 @@ pub(super) fn first_lap(points: &[Sample], width: Fx) -> Option<usize> {
     let onward = away.normalized()?;
     let whole = ribbon::length(points, false);
     let mut driven = Fx::ZERO;
-    points.windows(2).position(|leg| {
-        let [from, to] = [leg[0].centre - start, leg[1].centre - start].map(level);
-        driven += from.distance(to);
-        let [before, after] = [from.dot(onward), to.dot(onward)];
-        before.is_negative()
-            && !after.is_negative()
-            && (after - before) * 2 > from.distance(to)
-            && from.lerp(to, before / (before - after)).shorter_than(width.max(DEPARTURE))
-            && driven > LEAST_LAP
-            && whole - driven > LEAST_LAP
-    })
-    .map(|leg| leg + 1)
+    points
+        .windows(2)
+        .position(|leg| {
+            let [from, to] = [leg[0].centre - start, leg[1].centre - start].map(level);
+            driven += from.distance(to);
+            let [before, after] = [from.dot(onward), to.dot(onward)];
+            before.is_negative()
+                && !after.is_negative()
+                && (after - before) * 2 > from.distance(to)
+                && from.lerp(to, before / (before - after)).shorter_than(width.max(DEPARTURE))
+                && driven > LEAST_LAP
+                && whole - driven > LEAST_LAP
+        })
+        .map(|leg| leg + 1)
 }
 
 /// Evenly spaced samples along a smooth line through a trace. The more it jitters, the more it is smoothed.

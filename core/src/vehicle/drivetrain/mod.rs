@@ -25,7 +25,7 @@ pub(crate) use drive::{Drive, Shaft};
 pub(super) use engine::EngineState;
 pub(super) use selector::GearboxState;
 
-use super::{CarDef, CarDemand, CarState, Components, Context, Controls, Notice};
+use super::{CarDef, CarDemand, CarState, Components, Context, Controls, Notice, Setup};
 use crate::fx;
 use crate::math::Fx;
 use alloc::vec::Vec;
@@ -71,6 +71,30 @@ impl DrivetrainModel {
             leverages,
         }
     }
+}
+
+impl Setup<'_> {
+    /// What the engine gives at the wheels in a gear, at an rpm and a share of the turbo's boost.
+    pub(crate) fn pull(&self, gear: i8, rpm: Fx, boost: Fx) -> Pull {
+        /// More than any tyre can take, in m/s².
+        const MOST: Fx = fx!(1000);
+        let def = self.def;
+        let leverage = self.ratio(gear) * self.output_rpm(Fx::ONE) * PER_RPM * self.model.inverse_mass;
+        let gain = (Fx::ONE + def.turbo.as_ref().map_or(Fx::ZERO, |turbo| turbo.boost * boost)) * self.fitted.torque;
+        Pull {
+            open: (def.engine.torque.at(rpm) * gain * def.gearbox.efficiency * leverage).limit(MOST),
+            shut: (self.model.drivetrain.braking_per_rpm * rpm * leverage).limit(MOST),
+        }
+    }
+}
+
+/// In m/s².
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pull {
+    /// The acceleration at full throttle.
+    pub(crate) open: Fx,
+    /// The engine's braking at none.
+    pub(crate) shut: Fx,
 }
 
 /// Runs the limiter, engine, clutch, gearbox and differentials, and writes what they hand to the wheels.

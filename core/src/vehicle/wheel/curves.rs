@@ -55,6 +55,11 @@ fn friction(tyre: &TyreModel, row: usize, slip: Fx) -> [Fx; 2] {
     [friction, if slip < tyre.peak_slip[row] { tyre.peak_grip[row] } else { friction }]
 }
 
+/// What a load in m/s² multiplies a tyre's forward and sideways grip by.
+pub(crate) fn grip_by_load(model: &CarModel, axle: &AxleModel, load: Fx) -> [Fx; 2] {
+    by_load(model, axle, load).map(|scale| scale.grip)
+}
+
 /// The forward and the sideways curve's scale at a load in m/s².
 fn by_load(model: &CarModel, axle: &AxleModel, load: Fx) -> [Scale; 2] {
     let tyre = &model.def.tyre;

@@ -26,5 +26,6 @@ mod support;
 pub(crate) use alignment::{Alignment, WheelForces, WheelPlace, steering_torque};
 pub(crate) use batch::{Batch, Rolling};
 pub(crate) use corner::{Corner, bake_corners};
+pub(crate) use curves::grip_by_load;
 pub(crate) use fill::{GroundContact, Joining, Outcome, Surroundings};
 pub(crate) use state::{HubState, WheelFault, WheelState};

@@ -1,7 +1,7 @@
 //! The buttons that act on the world rather than on the car: respawn, repair and hitch.
 
 use super::editor::Editor;
-use super::placing::{Stance, upright_pose};
+use super::placing::Stance;
 use super::{repair, towing};
 use crate::body::Ghost;
 use crate::math::Fx;
@@ -39,12 +39,8 @@ pub(crate) fn press_buttons(editor: &mut Editor<'_>, inputs: &[Input]) {
     }
 }
 
-/// Puts a car back at its last checkpoint; or without one, upright where it is.
 fn respawn(editor: &mut Editor<'_>, slot: usize) {
-    let Editor { definitions, state, events, .. } = editor;
-    events.report(EventKind::Respawned { car: slot as u16 });
-    let marshal = definitions.marshal(state.header.tick);
-    let checkpoint = marshal.and_then(|marshal| marshal.respawn(&mut state.racers, slot, &mut events.race_reporter()));
-    let pose = checkpoint.unwrap_or_else(|| upright_pose(editor, slot));
+    editor.events.report(EventKind::Respawned { car: slot as u16 });
+    let pose = (editor.definitions.revision.respawn_pose)(editor, slot);
     towing::move_train(editor, slot, Stance { pose, speed: Fx::ZERO });
 }

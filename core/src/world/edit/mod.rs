@@ -21,6 +21,8 @@ mod slots;
 mod placing;
 mod repair;
 
+mod respawning;
+
 mod towing;
 
 mod moving;
@@ -35,7 +37,8 @@ pub(crate) use commands::{apply_command, apply_commands};
 pub(crate) use editor::Editor;
 pub(crate) use joints::remove_joints;
 pub(crate) use motion::checked_spin;
-pub(crate) use placing::Stance;
+pub(crate) use placing::{Stance, on_the_ground, upright_pose};
+pub(crate) use respawning::respawn_pose;
 pub(crate) use round::seat_the_start;
 pub(crate) use slots::{claim_slot, free_slot, next_generation};
 pub(crate) use spawn::{change_car, replace_car};

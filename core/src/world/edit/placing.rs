@@ -5,8 +5,9 @@ use super::wheels;
 use crate::body::Ghost;
 use crate::geometry::Ray;
 use crate::math::{Fx, Pose, Quat, Vec3};
+use crate::vehicle::CarDef;
 use crate::world::definitions::Definitions;
-use crate::world::query;
+use crate::world::query::{self, RayHit};
 use crate::world::state::State;
 use crate::{Invalid, fx};
 
@@ -61,7 +62,7 @@ pub(super) fn put_down(editor: &mut Editor<'_>, slot: usize, Stance { pose, spee
 }
 
 /// The pose on the ground below a car, with its heading.
-pub(super) fn upright_pose(editor: &Editor<'_>, slot: usize) -> Pose {
+pub(crate) fn upright_pose(editor: &Editor<'_>, slot: usize) -> Pose {
     /// How far below a car the ground is looked for, in m.
     const DEPTH: Fx = fx!(20);
     /// The cosine of the steepest slope that it is laid along: 60°. On a steeper one it is put level.
@@ -74,4 +75,30 @@ pub(super) fn upright_pose(editor: &Editor<'_>, slot: usize) -> Pose {
     let slope = if up.y > STEEPEST { Quat::from_axis_angle(axis, sine.asin()) } else { Quat::IDENTITY };
     let [heading, ..] = pose.rotation.to_angles();
     Pose::new(position, slope * Quat::from_axis_angle(Vec3::Y, heading))
+}
+
+/// The pose with the same heading at which a car stands on the ground that lies near a pose, if all four corners of its
+/// wheelbase find some. `cast` says what a ray meets.
+pub(crate) fn on_the_ground(pose: Pose, car: &CarDef, cast: impl Fn(&Ray) -> Option<RayHit>) -> Option<Pose> {
+    /// The ground is looked for from this far above, which is under any bridge, to twice as far below, in m.
+    const HEADROOM: Fx = fx!(2.5);
+    /// The four corners may lie this far out of one plane, in m.
+    const MOST_TWIST: Fx = fx!(0.6);
+    let half_track = car.axle.iter().map(|axle| axle.track.half()).max()?.max(fx!(0.3));
+    let [front, rear] = [car.axle.first()?.offset.max(fx!(0.3)), car.axle.last()?.offset.min(fx!(-0.3))];
+    let corner = |side: i32, along: Fx| {
+        let above = pose.to_world(Vec3::new(half_track * side, Fx::ZERO, along)) + Vec3::Y * HEADROOM;
+        let hit = cast(&Ray::new(above, -Vec3::Y, HEADROOM * 3))?;
+        (hit.distance.is_positive() && hit.normal.y > Fx::HALF).then_some(hit.point)
+    };
+    let [front_left, front_right] = [corner(1, front)?, corner(-1, front)?];
+    let [rear_left, rear_right] = [corner(1, rear)?, corner(-1, rear)?];
+    let [nose, tail] = [front_left.lerp(front_right, Fx::HALF), rear_left.lerp(rear_right, Fx::HALF)];
+    let across = front_left - front_right + rear_left - rear_right;
+    let twist = (front_left.y - front_right.y) - (rear_left.y - rear_right.y);
+    let slope = |line: Vec3| line.y.atan2(line.x.hypot(line.z));
+    let [heading, ..] = pose.rotation.to_angles();
+    let height = tail.y.lerp(nose.y, -rear / (front - rear));
+    let rotation = Quat::from_angles(heading, slope(nose - tail), slope(across));
+    (twist.abs() < MOST_TWIST).then_some(Pose::new(Vec3 { y: height, ..pose.position }, rotation))
 }

@@ -1,7 +1,7 @@
 //! Applies a course's rules to the cars as they move.
 
 use super::racer::RacerFlags;
-use super::{Course, Lap, Layout, RaceEvent, Racer, Rules, Status};
+use super::{Checkpoint, Course, Lap, Layout, RaceEvent, Racer, Rules, Status};
 use crate::math::{Fx, Packed, Pose, Vec3};
 use crate::{Invalid, fx};
 use alloc::vec::Vec;
@@ -12,6 +12,16 @@ const WRONG_WAY_FROM: Fx = fx!(15);
 const WRONG_WAY_UNTIL: Fx = fx!(10);
 /// No time in a valid state is later than this, in s: the last tick at the lowest tick rate.
 const LATEST: Fx = fx!(150000000);
+
+/// Where a car returns to the race.
+pub(crate) struct Return {
+    /// On the ground, in the middle of the way.
+    pub(crate) pose: Pose,
+    /// Of the way there, in m.
+    pub(crate) half_width: Fx,
+    /// How far behind that pose it belongs, as far as there is ground, in m.
+    pub(crate) setback: Fx,
+}
 
 /// The definitions that a race is judged by. Its functions take the state: `racers` by car slot, and `laps`.
 #[derive(Clone, Copy)]
@@ -81,6 +91,50 @@ impl Marshal<'_> {
         let checkpoint = &self.course.checkpoints[self.before(racer.next_checkpoint())];
         self.set_stretch(racer, checkpoint.section);
         Some(checkpoint.pose)
+    }
+
+    /// As [`Marshal::respawn`] for a car at a position, but never further on than that car has kept: one that has gone
+    /// back past its last checkpoint, or has yet to reach the start line, gains nothing.
+    pub(crate) fn respawn_fairly(
+        &self,
+        racers: &mut [Racer],
+        car: usize,
+        position: Vec3,
+        report: &mut impl FnMut(RaceEvent),
+    ) -> Option<Return> {
+        /// A car is put down at least this far behind the start line, in m, as the first on the grid is.
+        const POLE: Fx = fx!(6);
+        let racer = *racers.get(car).filter(|racer| racer.takes_part())?;
+        let at_the_checkpoint = self.respawn(racers, car, report);
+        let (checkpoints, road) = (&self.course.checkpoints, &self.course.road);
+        let last = self.before(racer.next_checkpoint());
+        if !road.is_empty() {
+            let stretch = racer.stretch as usize;
+            let to_go = |stretch: usize, from: Vec3| {
+                self.layout.distance_to(stretch, from, checkpoints[racer.next_checkpoint()].section as usize)
+            };
+            let has_gone_back = racer.is_racing()
+                && to_go(stretch, position) > to_go(racers[car].stretch as usize, checkpoints[last].pose.position);
+            if has_gone_back {
+                racers[car].stretch = racer.stretch;
+            }
+            let section = &road[racers[car].stretch as usize];
+            let own = has_gone_back.then(|| section.pose_toward(&road[(stretch + 1) % road.len()]));
+            let half_width = section.left.distance(section.right).half();
+            return Some(Return { pose: own.or(at_the_checkpoint)?, half_width, setback: Fx::ZERO });
+        }
+        let behind = |gate: usize| -checkpoints[gate].pose.to_local(position).z;
+        let gate = match racer.passed {
+            0 => None,
+            _ if !racer.is_going_the_wrong_way() => Some(last),
+            // Of the gates that it has passed in this lap, the one before where it now is.
+            _ => (0..=last)
+                .min_by_key(|&gate| checkpoints[gate].pose.position.distance(position))
+                .and_then(|nearest| if behind(nearest).is_positive() { nearest.checked_sub(1) } else { Some(nearest) }),
+        };
+        let Checkpoint { pose, width, .. } = checkpoints[gate.unwrap_or(0)];
+        let setback = if gate.is_none() { behind(0).max(POLE) } else { Fx::ZERO };
+        Some(Return { pose, half_width: width.half(), setback })
     }
 
     /// Judges the move of a car's centre of mass in this step. `half_width` is the car's, in m.

@@ -46,7 +46,9 @@ impl<'a> Buffers<'a> {
     pub(super) fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>), ImportError> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
         let bytes = match self.compressed.get(&index.value()) {
-            Some((stream, decoded)) => decoded.get_or_init(|| self.decode(index, stream)).as_ref().map_err(Clone::clone)?,
+            Some((stream, decoded)) => {
+                decoded.get_or_init(|| self.decode(index, stream)).as_ref().map_err(Clone::clone)?
+            }
             None => self.part(index, view.buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0)?,
         };
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
@@ -58,7 +60,8 @@ impl<'a> Buffers<'a> {
             None => self.binary.ok_or_else(|| ImportError::new(format!("buffer {buffer} has no data")))?,
         };
         let bytes = || whole.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?);
-        bytes().ok_or_else(|| ImportError::new(format!("buffer view {view} ends past its buffer; is a file cut short?")))
+        bytes()
+            .ok_or_else(|| ImportError::new(format!("buffer view {view} ends past its buffer; is a file cut short?")))
     }
 
     fn decode(&self, view: Index<View>, stream: &meshopt::Stream) -> Result<Vec<u8>, ImportError> {
@@ -74,7 +77,8 @@ impl<'a> Buffers<'a> {
     }
 
     pub(super) fn spend(&self, bytes: u64) -> Result<(), ImportError> {
-        let over = || ImportError::new(format!("decodes to more than {} bytes, which is the limit", limits::MESH_BYTES));
+        let over =
+            || ImportError::new(format!("decodes to more than {} bytes, which is the limit", limits::MESH_BYTES));
         self.bytes_left.set(self.bytes_left().checked_sub(bytes).ok_or_else(over)?);
         Ok(())
     }

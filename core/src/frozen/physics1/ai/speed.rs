@@ -1,10 +1,10 @@
 //! Plans the speed: backward from as far as the car needs to stop, so that it brakes in time for every bend and crest.
 
 use super::Decision;
+use super::lanes::Point;
+use super::lanes::{Route, SPACING};
 use super::path::RoutePosition;
 use crate::body::GRAVITY;
-use crate::drivers::Route;
-use crate::drivers::route::Point;
 use crate::fx;
 use crate::math::Fx;
 
@@ -46,9 +46,9 @@ impl Decision<'_> {
         let spacing = points[place.index].lane(blend).length.max(Fx::HALF);
 
         // Braking into a bend or downhill is weaker, so it looks half as far again as it needs on a level straight.
-        let reach = top.div_within(self.ability.braking * Route::SPACING * fx!(1.3), Fx::from_int(HORIZON));
+        let reach = top.div_within(self.ability.braking * SPACING * fx!(1.3), Fx::from_int(HORIZON));
         let lead = (speed * LEAD_TIME).max(LEAST_LEAD);
-        let aim = place.share + lead / spacing.max(Route::SPACING.half());
+        let aim = place.share + lead / spacing.max(SPACING.half());
         let mut last = place.index + (reach.floor().max(aim.floor()) + 2) as usize;
         let ends = !route.is_closed() && last >= points.len() - 1;
         if ends {

@@ -1,7 +1,7 @@
 //! Keeps the car to its lane.
 
+use super::lanes::Route;
 use super::{Decision, Demand, Overhang};
-use crate::drivers::Route;
 use crate::drivers::route::{NO_LIMIT, leftward, level};
 use crate::fx;
 use crate::math::{Fx, Vec3};

@@ -1,8 +1,8 @@
 //! Picks a lane among other cars, and a speed that does not hit them.
 
 use super::Decision;
+use super::lanes::{Route, SPACING};
 use super::path::RoutePosition;
-use crate::drivers::Route;
 use crate::drivers::route::{NO_LIMIT, Walk, leftward, level};
 use crate::fx;
 use crate::math::{Fx, Vec3};
@@ -181,7 +181,7 @@ impl Decision<'_> {
             return None;
         }
         // Near by, the straight distance is truer than the count of points, which is that of the road's middle.
-        let along = (Fx::from_int(steps) + place.share - own.share) * Route::SPACING;
+        let along = (Fx::from_int(steps) + place.share - own.share) * SPACING;
         let ahead = if steps.abs() <= 3 { apart.dot(route.points()[own.next].forward()) } else { along };
         // A car that stands across the road is as wide as it is long.
         let size = car.def().chassis.size;

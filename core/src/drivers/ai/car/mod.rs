@@ -1,0 +1,175 @@
+//! Driving a car: a model of what its tyres can do, and the controls that follow from it.
+
+mod pedals;
+mod steering;
+
+use super::motion::Motion;
+use super::{Demand, Envelope, Mind};
+use crate::body::GRAVITY;
+use crate::drivers::route::NO_LIMIT;
+use crate::fx;
+use crate::math::Fx;
+use crate::vehicle::estimates::Air;
+use crate::vehicle::{Components, Gear, GearboxMode, Input, Setup, TyreModel};
+use crate::world::{Car, World};
+
+/// The shares of the tyres' peak grip that it plans to corner and to brake with. The rest is for corrections.
+const CORNERING_SHARE: Fx = fx!(0.9);
+const BRAKING_SHARE: Fx = fx!(0.88);
+/// The share of the cornering that would tip a rigid car over that it dares.
+const TIPPING_SHARE: Fx = fx!(0.68);
+/// With a trailer it dares this share of all that.
+const TOWING_SHARE: Fx = fx!(0.7);
+/// The envelope is exact at the present speed, or at this one if that is more, in m/s.
+const LEAST_REFERENCE_SPEED: Fx = fx!(20);
+/// From seeing to steering, in s.
+const DELAY: Fx = fx!(0.06);
+/// Steering and pedals move in steps of this many units, finer than matters and far cheaper to record.
+const STEER_STEP: i16 = 32;
+const PEDAL_STEP: u8 = 5;
+/// Drift assistance loosens the tyres when throttle and steering both pass a little more than this.
+const DRIFT_TRIGGER: Fx = fx!(0.28);
+/// A manual gearbox goes up at this share of the engine's top speed, and down if that leaves it below this one.
+const UPSHIFT: Fx = fx!(0.94);
+const DOWNSHIFT: Fx = fx!(0.8);
+
+/// A car as its driver feels it now.
+pub(super) struct Handling<'a> {
+    world: &'a World,
+    car: &'a Car<'a>,
+    motion: &'a Motion,
+    setup: Setup<'a>,
+    air: Air,
+    /// Not below 0, in m/s.
+    speed: Fx,
+    /// Of the ground under its wheels.
+    ground: Fx,
+    /// The first and the last axle.
+    ends: [End<'a>; 2],
+    /// What the brakes would give at full pedal if no tyre slid, in m/s², and the first axle's share of that.
+    brakes: Fx,
+    front_share: Fx,
+    /// How hard the driver tries, up to 1.
+    pace: Fx,
+}
+
+/// The axle at one end of a car, at some speed.
+#[derive(Clone, Copy)]
+struct End<'a> {
+    tyre: &'a TyreModel,
+    /// What its forward and sideways curve are multiplied by to give the whole car's acceleration in g, on ground of grip 1.
+    scale: [Fx; 2],
+}
+
+impl End<'_> {
+    /// In g, on ground of grip 1.
+    fn peak(&self, way: usize) -> Fx {
+        self.tyre.peak_grip[way] * self.scale[way]
+    }
+}
+
+fn ends_at<'a>(setup: &Setup<'a>, air: &Air, speed_squared: Fx) -> [End<'a>; 2] {
+    let axles = setup.end_axles();
+    [0, 1].map(|end| {
+        let tyre = setup.tyre(axles[end]);
+        let heaviness = setup.heaviness(axles[end], air.downforce[end], speed_squared);
+        let transfer = (tyre.peak_grip[1] * setup.tipping_grip().max(fx!(0.1)).recip()).min(Fx::ONE);
+        End { tyre, scale: setup.grip_under(axles[end], heaviness, transfer).map(|grip| grip * heaviness) }
+    })
+}
+
+/// The weaker end decides. In g, on ground of grip 1.
+fn cornering_of(ends: &[End<'_>; 2]) -> Fx {
+    ends[0].peak(1).min(ends[1].peak(1)).max(fx!(0.01))
+}
+
+impl<'a> Handling<'a> {
+    pub(super) fn of(world: &'a World, car: &'a Car<'a>, motion: &'a Motion, pace: Fx) -> Self {
+        let setup = car.setup();
+        let air = setup.air();
+        let speed = motion.speed.clamp(Fx::ZERO, NO_LIMIT);
+        let ground = car.ground_grip().unwrap_or(Fx::ONE).max(fx!(0.01));
+        let ends = ends_at(&setup, &air, speed.squared());
+        let (brakes, front_share) = setup.brakes();
+        Self { world, car, motion, setup, air, speed, ground, ends, brakes, front_share, pace }
+    }
+
+    /// For a driver who does not count on this share of the grip.
+    pub(super) fn envelope(&self, caution: Fx) -> Envelope {
+        let Self { setup, air, .. } = self;
+        let has_downforce = air.downforce != [Fx::ZERO; 2];
+        let at = |square: Fx| if has_downforce { ends_at(setup, air, square) } else { self.ends };
+        let standing = at(Fx::ZERO);
+        let reference = self.speed.max(LEAST_REFERENCE_SPEED).squared();
+        let moving = if self.speed < LEAST_REFERENCE_SPEED { at(reference) } else { self.ends };
+        let cornering = cornering_of(&standing);
+        let towing = if self.car.trailer().is_some() { TOWING_SHARE } else { Fx::ONE };
+        let daring = self.pace * (Fx::ONE - caution) * towing;
+        Envelope {
+            cornering: cornering * CORNERING_SHARE * daring,
+            most_cornering: setup.tipping_grip() * TIPPING_SHARE * daring,
+            braking: Envelope::GRIPS.map(|grip| self.braking_limit(&standing, grip) * BRAKING_SHARE * daring),
+            most_braking: self.brakes * BRAKING_SHARE * daring,
+            downforce: (cornering_of(&moving) * cornering.recip() - Fx::ONE) * GRAVITY / reference,
+            drag: air.drag,
+            response: self.response() + DELAY,
+        }
+    }
+
+    /// The hardest braking in a straight line, in g, with these ends on ground of this grip.
+    fn braking_limit(&self, ends: &[End<'_>; 2], ground: Fx) -> Fx {
+        let grips = ends.map(|end| end.peak(0) * ground);
+        let without_locking = self.setup.braking_without_locking(self.front_share, grips);
+        // ABS holds one end at its limit while the other goes on to its own.
+        match self.setup.running.contains(Components::ABS) {
+            true => (without_locking + grips[0].min(grips[1]).max(without_locking)).half(),
+            false => without_locking,
+        }
+    }
+
+    /// How long the tyres take to build a bend's side force, in s.
+    fn response(&self) -> Fx {
+        /// Tyres that work hard are this many times as soft as at their first slope.
+        const SOFTENING: Fx = fx!(1.25);
+        let rear = &self.ends[1];
+        let stiffness = (rear.scale[1] * self.ground * GRAVITY).max(fx!(0.1));
+        (self.speed * rear.tyre.compliance * SOFTENING * stiffness.recip()).min(fx!(0.5))
+    }
+
+    /// The most cornering that it has now, in m/s².
+    fn cornering_limit(&self) -> Fx {
+        (cornering_of(&self.ends) * self.ground * GRAVITY).max(fx!(0.05))
+    }
+
+    /// The input that meets a demand. `before` is the last one, so many seconds ago.
+    pub(super) fn controls(&self, demand: &Demand, before: Input, seconds: Fx, mind: &mut Mind) -> Input {
+        let steer = self.steering(demand, Input::steer_value(before.steer), seconds, mind);
+        let pedals = self.pedals(demand, before, seconds, mind);
+        let would_drift = steer.abs() > DRIFT_TRIGGER && self.speed > fx!(5) && self.car.is_enabled(Components::DRIFT);
+        let throttle = if would_drift { pedals.throttle.min(DRIFT_TRIGGER) } else { pedals.throttle };
+        let stepped = |pedal| Input::pedal_from(pedal).saturating_add(PEDAL_STEP / 2) / PEDAL_STEP * PEDAL_STEP;
+        Input {
+            steer: Input::steer_from(steer) / STEER_STEP * STEER_STEP,
+            throttle: stepped(throttle),
+            brake: stepped(pedals.brake),
+            nitrous: if pedals.nitrous && !would_drift { u8::MAX } else { 0 },
+            gear: self.gear().code(),
+            ..Input::default()
+        }
+    }
+
+    fn gear(&self) -> Gear {
+        let def = self.setup.def;
+        if def.gearbox.mode != GearboxMode::Manual || !def.is_powered() {
+            return Gear::Drive;
+        }
+        // The engine's own speed misleads during a shift and in wheelspin, so it goes by the road's.
+        let ratios = &def.gearbox.ratios;
+        let output = self.setup.output_rpm(self.motion.speed);
+        let revs = |gear: usize| output * ratios[gear - 1] / def.engine.max_rpm;
+        let gear = usize::try_from(self.car.gear()).unwrap_or(1).clamp(1, ratios.len());
+        let up = gear < ratios.len() && revs(gear) > UPSHIFT;
+        let down = gear > 1 && revs(gear - 1) < DOWNSHIFT;
+        Gear::Number((gear + usize::from(up) - usize::from(down)) as u8)
+    }
+}

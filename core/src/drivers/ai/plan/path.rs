@@ -1,0 +1,201 @@
+//! Places and paths in the road's terms: so far along it, and so far left of its middle.
+
+use super::Situation;
+use crate::body::GRAVITY;
+use crate::drivers::ai::Mind;
+use crate::drivers::route::{FittedPoint, FittedRoad, LaneName};
+use crate::fx;
+use crate::math::{Fx, Vec3};
+
+/// A change of lane takes this share of the cornering that the vehicle has.
+const CHANGING_SHARE: Fx = fx!(0.3);
+/// It is at least so many times as long as it is wide, and a vehicle's length more, or the steering would not reach.
+const LEAST_ASPECT: i32 = 3;
+/// In m.
+const LONGEST_CHANGE: Fx = fx!(400);
+/// A change that is in no hurry is laid out for this much more speed, in m/s, since the vehicle may be gaining it.
+const SPEED_IN_HAND: Fx = fx!(6);
+/// No change is wider than this, in m, or starts at a steeper slope.
+const WIDEST_CHANGE: Fx = fx!(30);
+const STEEPEST_START: Fx = fx!(0.5);
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    /// The point last passed, and the next.
+    pub(super) index: usize,
+    pub(super) next: usize,
+    /// The share of the way between them.
+    pub(super) share: Fx,
+    /// Left of the road's middle, in m.
+    pub(super) offset: Fx,
+}
+
+impl Place {
+    pub(super) fn at(road: &FittedRoad, index: usize, position: Vec3) -> Self {
+        let next = road.step(index, 1);
+        let [from, to] = [index, next].map(|index| &road.points()[index]);
+        let past = from.ahead(position).max(Fx::ZERO);
+        let short = (-to.ahead(position)).max(Fx::ZERO);
+        let share = (past * (past + short).max(fx!(0.01)).recip()).min(Fx::ONE);
+        let offset = (position - from.centre).dot(from.left).lerp((position - to.centre).dot(to.left), share);
+        Self { index, next, share, offset }
+    }
+}
+
+/// A place along the road, between two of its points.
+#[derive(Clone, Copy)]
+pub(super) struct Section<'a> {
+    pub(super) ends: [&'a FittedPoint; 2],
+    pub(super) share: Fx,
+}
+
+impl Section<'_> {
+    #[inline]
+    pub(super) fn offset_of(&self, lane: LaneName) -> Fx {
+        self.ends[0].on(lane).shape.offset.lerp(self.ends[1].on(lane).shape.offset, self.share)
+    }
+
+    /// How fast a lane moves to the left, per metre of road.
+    pub(super) fn slope_of(&self, lane: LaneName) -> Fx {
+        (self.ends[1].on(lane).shape.offset - self.ends[0].on(lane).shape.offset) * self.ends[0].lanes.spacing.recip()
+    }
+
+    pub(super) fn curvature_of(&self, lane: LaneName) -> Fx {
+        self.ends[0].on(lane).shape.curvature.lerp(self.ends[1].on(lane).shape.curvature, self.share)
+    }
+
+    /// The offset nearest to the one given that keeps a vehicle on the road.
+    pub(super) fn within_room(&self, offset: Fx) -> Fx {
+        let [low, high] =
+            [0, 1].map(|side| self.ends[0].lanes.room[side].lerp(self.ends[1].lanes.room[side], self.share));
+        offset.max(low).min(high)
+    }
+}
+
+impl<'a> Situation<'a> {
+    pub(super) fn point(&self) -> &'a FittedPoint {
+        &self.road.points()[self.place.index]
+    }
+
+    /// The road so many metres on, or back.
+    #[inline]
+    pub(super) fn section(&self, distance: Fx) -> Section<'a> {
+        let points = self.place.share + distance * self.point().lanes.spacing.recip();
+        let ends = [0, 1].map(|more| &self.road.points()[self.road.step(self.place.index, points.floor() + more)]);
+        Section { ends, share: points - Fx::from_int(points.floor()) }
+    }
+}
+
+/// A lane, and the cubic along which a vehicle moves to it.
+#[derive(Clone, Copy)]
+pub(super) struct Path {
+    pub(super) lane: LaneName,
+    /// How far left of the lane the change began, in m, and at what slope.
+    start_offset: Fx,
+    start_slope: Fx,
+    /// In m.
+    length: Fx,
+    done: Fx,
+}
+
+/// How a path lies against its lane at some place.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Shift {
+    /// To the left, in m.
+    pub(super) offset: Fx,
+    pub(super) slope: Fx,
+    /// In 1/m.
+    pub(super) curvature: Fx,
+}
+
+impl Path {
+    pub(super) fn recall(mind: &Mind) -> Self {
+        Self {
+            lane: LaneName::ALL[usize::from(mind.lane) % LaneName::ALL.len()],
+            start_offset: mind.change_offset.get(),
+            start_slope: mind.change_slope.get(),
+            length: mind.change_length.get().max(Fx::ONE),
+            done: mind.change_done.get().max(Fx::ZERO),
+        }
+    }
+
+    pub(super) fn remember(&self, mind: &mut Mind) {
+        mind.lane = self.lane as u8;
+        mind.change_offset.set(self.start_offset);
+        mind.change_slope.set(self.start_slope);
+        mind.change_length.set(self.length);
+        mind.change_done.set(self.done);
+    }
+
+    /// From where the vehicle stands, along the road, to the nearest lane.
+    pub(super) fn joining(here: &Situation<'_>) -> Self {
+        let section = here.section(Fx::ZERO);
+        let offset = section.within_room(here.place.offset);
+        let nearest = LaneName::ALL[..3].iter().min_by_key(|&&lane| (section.offset_of(lane) - offset).abs());
+        Self::from(here, offset, Fx::ZERO, nearest.copied().unwrap_or(LaneName::RacingLine), LONGEST_CHANGE)
+    }
+
+    /// From this path to another lane; within a distance in m, if the vehicle can steer that sharply at all.
+    pub(super) fn changing_to(&self, here: &Situation<'_>, lane: LaneName, within: Fx) -> Self {
+        let section = here.section(Fx::ZERO);
+        let shift = self.shift(Fx::ZERO);
+        let offset = section.offset_of(self.lane) + shift.offset;
+        Self::from(here, offset, section.slope_of(self.lane) + shift.slope, lane, within)
+    }
+
+    fn from(here: &Situation<'_>, offset: Fx, slope: Fx, lane: LaneName, within: Fx) -> Self {
+        let section = here.section(Fx::ZERO);
+        let start_offset = (offset - section.offset_of(lane)).limit(WIDEST_CHANGE);
+        let start_slope = (slope - section.slope_of(lane)).limit(STEEPEST_START);
+        // The cubic's sharpest bend is at most 6·e / ℓ² + 4·e′ / ℓ.
+        let speed = here.speed + SPEED_IN_HAND;
+        let weight = (GRAVITY + here.envelope.downforce * here.speed.squared()).max(GRAVITY.half());
+        let cornering = here.envelope.cornering_on(here.point().on(lane).grip) * weight * CHANGING_SHARE;
+        let radius = speed.squared().div_within(cornering, fx!(100000));
+        let easy = (start_offset.abs() * radius * 6).sqrt().max(start_slope.abs() * radius * 3);
+        let least = start_offset.abs() * LEAST_ASPECT + here.half_length * 2;
+        let length = easy.min(within).max(least).clamp(Fx::ONE, LONGEST_CHANGE);
+        Self { lane, start_offset, start_slope, length, done: Fx::ZERO }
+    }
+
+    pub(super) fn advanced(self, distance: Fx) -> Self {
+        Self { done: (self.done + distance).min(self.length), ..self }
+    }
+
+    /// How much of the change is yet to come, in m.
+    #[inline]
+    pub(super) fn remaining(&self) -> Fx {
+        self.length - self.done
+    }
+
+    /// So many metres on. It is a cubic Hermite spline that ends on the lane, along it.
+    #[inline]
+    pub(super) fn shift(&self, distance: Fx) -> Shift {
+        if distance >= self.remaining() {
+            return Shift::default();
+        }
+        let inverse = self.length.recip();
+        let t = ((self.done + distance) * inverse).clamp_unit();
+        let rest = Fx::ONE - t;
+        let mean_slope = self.start_offset * inverse;
+        Shift {
+            offset: rest.squared() * (self.start_offset * (Fx::ONE + t * 2) + self.start_slope * self.length * t),
+            slope: rest * (self.start_slope * (Fx::ONE - t * 3) - mean_slope * t * 6),
+            curvature: (mean_slope * (t * 12 - fx!(6)) + self.start_slope * (t * 6 - fx!(4))) * inverse,
+        }
+    }
+
+    /// Left of the road's middle at a section that lies so many metres on, in m.
+    #[inline]
+    pub(super) fn offset(&self, section: &Section<'_>, distance: Fx) -> Fx {
+        section.offset_of(self.lane) + self.shift(distance).offset
+    }
+}
+
+impl Shift {
+    /// The path's curvature, given its lane's. On the inside of a bend it is tighter.
+    #[inline]
+    pub(super) fn bend(&self, lane: Fx) -> Fx {
+        lane * (Fx::ONE + (lane * self.offset).limit(Fx::HALF)) + self.curvature
+    }
+}

@@ -1,0 +1,206 @@
+//! Picks a lane among cars and props, and a speed that does not hit them.
+
+use super::Situation;
+use super::others::{CRAWLING, Kind, Other, Others};
+use super::path::{Path, Section};
+use super::speed::acceleration_to;
+use crate::drivers::route::{LaneName, NO_LIMIT};
+use crate::fx;
+use crate::math::Fx;
+
+/// The gap that it wants between its side and another's, in m. With less than the least, the other is in its way.
+const WANTED_CLEARANCE: Fx = fx!(0.9);
+const LEAST_CLEARANCE: Fx = fx!(0.3);
+/// Between bumpers, in m: nearer than this, two cars are side by side.
+const ALONGSIDE: Fx = fx!(2);
+/// It follows at this distance, in m, and this time, in s.
+const FOLLOWING_GAP: Fx = fx!(2.5);
+const FOLLOWING_TIME: Fx = fx!(0.22);
+/// It keeps this much further behind an obstacle, in m, to have room to steer round it.
+const STEERING_ROOM: Fx = fx!(5);
+/// It goes round a car that it would reach within this time, in s.
+const PASSING_TIME: Fx = fx!(3.5);
+/// A driver who is held up expects to pass at this much more speed, in m/s.
+const PASSING_SPEED: Fx = fx!(4);
+/// It gets keen to pass within this time of being held up, and loses that within this one, in s.
+const IMPATIENCE: Fx = fx!(0.8);
+const RESIGNATION: Fx = fx!(5);
+/// Where it cannot go round a prop, it meets a heavy or a light one at these speeds, in m/s.
+const SHOVING_SPEED: Fx = fx!(4);
+const SCATTERING_SPEED: Fx = fx!(20);
+
+/// It takes the path that costs least. These are for being in each lane, and for any change.
+const LANE_COSTS: [Fx; 5] = [fx!(0), fx!(1), fx!(1), fx!(2), fx!(2)];
+const CHANGE_COST: Fx = fx!(0.6);
+/// These are for each metre of clearance that it lacks: to the road's edge, a car beside it, an obstacle, and a car ahead.
+const EDGE_COST: i32 = 15;
+const ALONGSIDE_COST: i32 = 15;
+const OBSTACLE_COST: i32 = 8;
+const PASSING_COST: Fx = fx!(2.5);
+/// From this saving, a change avoids a crash rather than gains time.
+const URGENT: Fx = fx!(7);
+
+/// When and where the vehicle will be level with another.
+struct Encounter<'a> {
+    /// At three moments of it: how far on the vehicle is, in m, the road there, and the other's offset.
+    moments: [(Fx, Section<'a>, Fx); 3],
+    touching: Fx,
+    /// The side of the other on which it must stay, as it is there already: 1 is the left. 0 leaves the choice.
+    side: Fx,
+}
+
+impl<'a> Encounter<'a> {
+    /// `closing` is how fast it gains on the other, in m/s.
+    fn with(here: &Situation<'a>, other: &Other, closing: Fx) -> Self {
+        let across = here.place.offset - other.offset;
+        let is_beside = other.gap() < ALONGSIDE || other.ahead.is_negative();
+        let moments = if other.is_an_obstacle() && !is_beside {
+            let seconds = other.gap().div_within(closing.max(Fx::ONE), fx!(4));
+            let distance = other.ahead + other.speed * seconds;
+            [-other.reach, Fx::ZERO, other.reach].map(|along| {
+                let section = here.section(distance + along);
+                (distance + along, section, other.offset_at(&section, seconds))
+            })
+        } else {
+            let meeting =
+                if is_beside { Fx::ZERO } else { other.gap().div_within(closing.max(fx!(0.1)), PASSING_TIME) };
+            // It is past a much slower car soon.
+            let passing = (other.reach * 2 + ALONGSIDE).div_within(closing.abs().max(Fx::ONE), fx!(1.6));
+            [fx!(0.15), fx!(0.55), Fx::ONE].map(|share| {
+                let seconds = meeting + passing * share;
+                let theirs = other.ahead + other.speed * seconds;
+                let distance = if is_beside { here.speed * seconds } else { theirs };
+                let section = here.section(distance);
+                (distance, section, other.offset_at(&if is_beside { here.section(theirs) } else { section }, seconds))
+            })
+        };
+        let is_clear_of_it = across.abs() > other.touching * fx!(0.6);
+        Self {
+            moments,
+            touching: other.touching,
+            side: if is_beside && is_clear_of_it { across.signum() } else { Fx::ZERO },
+        }
+    }
+
+    /// The least gap between their sides along a path, in m.
+    fn clearance(&self, path: &Path) -> Fx {
+        let across = self.moments.map(|(distance, section, offset)| path.offset(&section, distance) - offset);
+        // It cannot be on one side at first and on the other at last.
+        let side = if self.side.is_zero() { across[1] } else { self.side };
+        across.into_iter().map(|across| across.times_sign_of(side)).fold(Fx::MAX, Fx::min) - self.touching
+    }
+}
+
+pub(super) struct Change {
+    pub(super) path: Path,
+    /// By how much it is cheaper than staying.
+    saving: Fx,
+}
+
+impl Change {
+    /// Whether the vehicle can afford it, given the accelerations that the present path and this one allow.
+    pub(super) fn is_worth(&self, here: &Situation<'_>, staying: Fx, changing: Fx) -> bool {
+        let stopping = here.envelope.stopping_on(here.point().on(self.path.lane).grip);
+        let allowance = if self.saving >= URGENT { stopping * 2 } else { stopping / 5 };
+        changing >= staying.min(Fx::ZERO) - allowance
+    }
+}
+
+/// What it costs to lack a metre of clearance to another, and how fast it expects to gain on that, in m/s.
+fn concern(here: &Situation<'_>, other: &Other, keenness: Fx) -> Option<(Fx, Fx)> {
+    let closing = here.speed - other.speed;
+    let is_clear_of_it = (here.place.offset - other.offset).abs() > other.touching * fx!(0.6);
+    if other.is_an_obstacle() {
+        return (other.ahead > -other.reach - Fx::ONE).then_some((OBSTACLE_COST.into(), closing));
+    }
+    if other.ahead.is_negative() {
+        // It leaves room for a car that is coming up beside it, but does not dodge one that sits behind.
+        let is_coming = other.gap() < ALONGSIDE - closing.min(Fx::ZERO) * fx!(1.2);
+        return (is_coming && is_clear_of_it).then_some((ALONGSIDE_COST.into(), closing));
+    }
+    if other.gap() < ALONGSIDE && is_clear_of_it {
+        return Some((ALONGSIDE_COST.into(), closing));
+    }
+    let eagerness = closing.ramp(Fx::HALF, fx!(2.5)).max(keenness);
+    let closing = closing.max(PASSING_SPEED * eagerness);
+    let is_in_reach = other.gap() < closing * PASSING_TIME + here.speed * FOLLOWING_TIME;
+    (is_in_reach && eagerness.is_positive()).then_some((PASSING_COST * eagerness, closing))
+}
+
+/// A path that costs less than the present one, if there is any.
+pub(super) fn better_path(here: &Situation<'_>, present: &Path, others: &Others, keenness: Fx) -> Option<Change> {
+    if others.all().is_empty() && present.lane == LaneName::RacingLine {
+        return None;
+    }
+    // A change must be complete before the nearest obstacle.
+    let obstacles = others.all().iter().filter(|other| other.is_an_obstacle() && other.ahead > other.reach);
+    let within = obstacles.map(Other::gap).min().unwrap_or(Fx::MAX);
+    let paths = LaneName::ALL.map(|lane| {
+        let is_in_time = || present.remaining() <= within || present.remaining() < here.half_length * 4;
+        if lane == present.lane && is_in_time() { *present } else { present.changing_to(here, lane, within) }
+    });
+    let mut costs = LANE_COSTS;
+    for (path, cost) in paths.iter().zip(&mut costs) {
+        let overshoot = |share: Fx| {
+            let distance = path.remaining() * share;
+            let section = here.section(distance);
+            let offset = path.offset(&section, distance);
+            (offset - section.within_room(offset)).abs()
+        };
+        if path.remaining().is_positive() {
+            *cost += overshoot(fx!(0.3)).max(overshoot(fx!(0.6))) * EDGE_COST;
+        }
+    }
+    let mut staying = costs[present.lane as usize];
+    for other in others.all() {
+        let Some((price, closing)) = concern(here, other, keenness) else { continue };
+        let encounter = Encounter::with(here, other, closing);
+        let cost_of = |path: &Path| price * (WANTED_CLEARANCE - encounter.clearance(path)).clamp(Fx::ZERO, fx!(2));
+        paths.iter().zip(&mut costs).for_each(|(path, cost)| *cost += cost_of(path));
+        staying += cost_of(present);
+    }
+    let (path, cost) = paths.into_iter().zip(costs).min_by_key(|&(_, cost)| cost)?;
+    let saving = staying - cost - CHANGE_COST;
+    saving.is_positive().then_some(Change { path, saving })
+}
+
+/// The most acceleration, in m/s², that keeps it off whatever is in its way.
+pub(super) fn follow(here: &Situation<'_>, path: &Path, others: &Others) -> Fx {
+    /// It plans to stop behind another with this share of its braking.
+    const BRAKING_SHARE: Fx = fx!(0.65);
+    /// It goes by the speed that the other will have in this time, in s.
+    const ANTICIPATION: Fx = fx!(0.35);
+    let stopping = here.envelope.stopping_on(here.point().on(path.lane).grip) * BRAKING_SHARE;
+    let limit = |other: &Other| {
+        let closing = here.speed - other.speed;
+        let gap = other.gap();
+        let will_meet = Encounter::with(here, other, closing.max(PASSING_SPEED)).clearance(path) < LEAST_CLEARANCE;
+        let overlaps = (here.place.offset - other.offset).abs() < other.touching + LEAST_CLEARANCE.half();
+        let is_upon_it = overlaps && gap < ALONGSIDE + closing.max(Fx::ZERO) * fx!(0.6);
+        if !will_meet && !is_upon_it {
+            return NO_LIMIT;
+        }
+        let speed = (other.speed + other.acceleration.min(Fx::ZERO) * ANTICIPATION).max(Fx::ZERO);
+        if gap.is_negative() && !other.is_an_obstacle() {
+            // Of two cars side by side that are running out of room, the one behind drops back.
+            return (speed - fx!(2)).max(CRAWLING);
+        }
+        let margin = FOLLOWING_GAP + if other.is_an_obstacle() { STEERING_ROOM } else { speed * FOLLOWING_TIME };
+        // v² = u² + 2·a·s
+        let safe = (speed.squared() + stopping * (gap - margin) * 2).sqrt();
+        safe.max(match other.kind {
+            Kind::LightProp => SCATTERING_SPEED,
+            Kind::HeavyProp => SHOVING_SPEED,
+            Kind::Car if other.is_an_obstacle() && (!will_meet && gap > Fx::HALF || gap.is_negative()) => CRAWLING,
+            Kind::Car => Fx::ZERO,
+        })
+    };
+    let slowest = others.all().iter().filter(|other| other.ahead.is_positive()).map(limit).min();
+    acceleration_to(slowest.unwrap_or(NO_LIMIT), here.speed)
+}
+
+/// How keen it is to pass after so many more seconds, given what the traffic and the road each allow it, in m/s².
+pub(super) fn keenness_after(keenness: Fx, by_traffic: Fx, by_road: Fx, seconds: Fx) -> Fx {
+    let is_held_up = by_traffic < by_road.min(fx!(2)) - Fx::HALF;
+    (keenness + if is_held_up { seconds * IMPATIENCE.recip() } else { -seconds * RESIGNATION.recip() }).clamp_unit()
+}
