@@ -52,6 +52,10 @@ impl Curve {
         self.knots.iter().map(|knot| [knot.x, knot.y])
     }
 
+    pub(crate) fn points_backward(&self) -> impl Iterator<Item = [Fx; 2]> + '_ {
+        self.knots.iter().rev().map(|knot| [knot.x, knot.y])
+    }
+
     /// Its value at `x`; 0 if it has no points.
     #[inline]
     pub fn at(&self, x: Fx) -> Fx {

@@ -35,14 +35,19 @@ pub(crate) struct Mind {
     pub(super) has_arrived: u8,
     pub(super) is_flat_out: u8,
     pub(super) unused: u8,
-    /// The move to that lane: how far left of it that began, in m, and at what slope; its length, and how much of that
-    /// is done, in m.
+    /// The move to that lane: how far left of it that began, in m, at what slope and with what curvature; its length,
+    /// and how much of that is done, in m.
     pub(super) change_offset: Short<10>,
     pub(super) change_slope: Short<15>,
+    pub(super) change_curvature: Short<18>,
     pub(super) change_length: Short<6>,
     pub(super) change_done: Short<6>,
+    /// How far left of that path it keeps for now, in m.
+    pub(super) nudge: Short<11>,
     /// Of the last plan, in m/s².
     pub(super) acceleration: Short<8>,
+    /// How far below any that matters the traffic has lately held its acceleration, in m/s².
+    pub(super) restraint: Short<8>,
     /// How much it wants to pass the car that holds it up, from 0 to 1.
     pub(super) keenness: Short<14>,
     /// The share of its grip that it has learnt not to count on.
@@ -60,5 +65,7 @@ pub(crate) struct Mind {
     /// How long it has got nowhere, in s, and how far it has come along the route in that time, in points.
     pub(super) fruitless: Short<10>,
     pub(super) headway: Short<8>,
+    /// What the tyres have lately pushed it with, in m/s².
+    pub(super) push: Short<8>,
     pub(super) padding: u16,
 }

@@ -23,7 +23,7 @@ use crate::world::{Car, World};
 use crate::{Invalid, fx};
 use car::Handling;
 use motion::Motion;
-use plan::{Demand, Envelope, Planner};
+use plan::{Demand, Envelope, Planner, Steering};
 use serde::{Deserialize, Serialize};
 
 /// Decisions a second, at least. Holding the controls in between saves work, and makes recordings small.

@@ -21,9 +21,11 @@ const OBSTACLE_MARGIN: Fx = fx!(0.7);
 const MIDDLE_MARGIN: Fx = fx!(0.55);
 /// The lanes along the edges may leave them by this much, in m, which lets them be smooth.
 const EDGE_LANE_PLAY: Fx = fx!(0.4);
-/// The room narrows toward an obstacle along an arc of this radius, in m, for at most so many points.
-const TAPER_RADIUS: Fx = fx!(250);
+/// The room narrows toward an obstacle along an arc of one of these radii, in m, for at most so many points.
+const TAPER_RADII: [Fx; 5] = [fx!(300), fx!(120), fx!(50), fx!(20), fx!(8)];
 const TAPER_POINTS: i32 = 20;
+/// Two tapers should leave this much between them, in m.
+const LEAST_ROOM: Fx = fx!(0.6);
 /// Further from the road than any lane, in m.
 const UNBOUNDED: Fx = fx!(1000);
 
@@ -166,22 +168,33 @@ fn rooms(survey: &Survey, surfaces: &[Surface], half_width: Fx) -> Vec<[Fx; 2]> 
     };
     let gaps: Vec<[Fx; 2]> = (0..edges.len()).map(gap_at).collect();
 
-    let room_at = |index: usize| {
-        let [mut low, mut high] = gaps[index];
-        let spacing = survey::spacing(road, index);
-        for step in -TAPER_POINTS..=TAPER_POINTS {
-            let widening = (spacing * step).squared() / (TAPER_RADIUS * 2);
-            let [other_low, other_high] = gaps[road.step(index, step)];
-            (low, high) = (low.max(other_low - widening), high.min(other_high + widening));
+    // Each obstacle gets the gentlest taper that pinches off no way past another.
+    let mut radii = alloc::vec![TAPER_RADII[0]; gaps.len()];
+    for sharper in &TAPER_RADII[1..] {
+        let is_pinched = |&index: &usize| {
+            let [low, high] = tapered(road, &gaps, &radii, index);
+            high - low < (gaps[index][1] - gaps[index][0]).min(LEAST_ROOM)
+        };
+        for index in (0..gaps.len()).filter(is_pinched).collect::<Vec<_>>() {
+            (-TAPER_POINTS..=TAPER_POINTS).for_each(|step| radii[road.step(index, step)] = *sharper);
         }
-        // Between obstacles on opposite sides the two tapers cross.
-        if low > high {
-            let middle = (low + high).half().clamp(gaps[index][0], gaps[index][1]);
-            return [middle; 2];
-        }
-        edges[index].map(|edge| edge.clamp(low, high))
+    }
+    let room_at = |index: usize| match tapered(road, &gaps, &radii, index) {
+        [low, high] if low > high => [(low + high).half().clamp(gaps[index][0], gaps[index][1]); 2],
+        [low, high] => edges[index].map(|edge| edge.clamp(low, high)),
     };
     (0..edges.len()).map(room_at).collect()
+}
+
+/// The gap at a point, as far as the arcs from the gaps nearby leave it open. A line that is laid from points far apart
+/// would otherwise find an obstacle only at the end, and dodge it with a kink.
+fn tapered(road: &Road<()>, gaps: &[[Fx; 2]], radii: &[Fx], index: usize) -> [Fx; 2] {
+    let spacing = survey::spacing(road, index);
+    let near = (-TAPER_POINTS..=TAPER_POINTS).map(|step| (step, road.step(index, step)));
+    near.filter(|&(_, other)| gaps[other] != [-UNBOUNDED, UNBOUNDED]).fold(gaps[index], |[low, high], (step, other)| {
+        let widening = (spacing * step).squared() / (radii[other] * 2);
+        [low.max(gaps[other][0] - widening), high.min(gaps[other][1] + widening)]
+    })
 }
 
 /// How far two ranges overlap; negative by how far they lie apart.

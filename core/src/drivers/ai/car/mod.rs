@@ -4,7 +4,7 @@ mod pedals;
 mod steering;
 
 use super::motion::Motion;
-use super::{Demand, Envelope, Mind};
+use super::{Demand, Envelope, Mind, Steering};
 use crate::body::GRAVITY;
 use crate::drivers::route::NO_LIMIT;
 use crate::fx;
@@ -29,11 +29,16 @@ const STEER_STEP: i16 = 32;
 const PEDAL_STEP: u8 = 5;
 /// Drift assistance loosens the tyres when throttle and steering both pass a little more than this.
 const DRIFT_TRIGGER: Fx = fx!(0.28);
-/// A manual gearbox goes up at this share of the engine's top speed, and down if that leaves it below this one.
-const UPSHIFT: Fx = fx!(0.94);
-const DOWNSHIFT: Fx = fx!(0.8);
+/// It shifts up at this share of the engine's top speed at the latest, and down only if that leaves it below this one.
+const UPSHIFT: Fx = fx!(0.96);
+const DOWNSHIFT: Fx = fx!(0.84);
+/// It shifts down only for this many times the pull, since a shift takes time.
+const WORTH_A_SHIFT: Fx = fx!(1.1);
+/// From this pace it shifts an automatic itself, which would go up whenever it lifts and be too late for the exit.
+const SHIFTING_PACE: Fx = fx!(0.85);
 
 /// A car as its driver feels it now.
+#[derive(Clone, Copy)]
 pub(super) struct Handling<'a> {
     world: &'a World,
     car: &'a Car<'a>,
@@ -59,12 +64,29 @@ struct End<'a> {
     tyre: &'a TyreModel,
     /// What its forward and sideways curve are multiplied by to give the whole car's acceleration in g, on ground of grip 1.
     scale: [Fx; 2],
+    /// Its load over that at rest.
+    heaviness: Fx,
 }
 
 impl End<'_> {
     /// In g, on ground of grip 1.
     fn peak(&self, way: usize) -> Fx {
         self.tyre.peak_grip[way] * self.scale[way]
+    }
+
+    /// With so much more load, as a share of that at rest.
+    fn loaded(self, more: Fx) -> Self {
+        let factor = (Fx::ONE + more * self.heaviness.recip()).clamp(fx!(0.3), fx!(3));
+        Self { scale: self.scale.map(|scale| scale * factor), heaviness: self.heaviness * factor, ..self }
+    }
+
+    /// The slip angle at which it corners so hard while it also drives or brakes, each in g on ground of grip 1.
+    fn slip_for(&self, cornering: Fx, pushing: Fx) -> Fx {
+        /// It takes a tyre to this share of its peak at most, since the last of the grip costs much slip.
+        const MOST_GRIP: Fx = fx!(0.98);
+        let both = cornering.hypot(pushing).max(fx!(0.0001));
+        let grip = (both * self.scale[1].max(fx!(0.01)).recip()).min(self.tyre.peak_grip[1] * MOST_GRIP);
+        self.tyre.curves[1].first_reaching(grip).min(steering::PEAK_SLIPS[1]) * cornering * both.recip()
     }
 }
 
@@ -74,7 +96,7 @@ fn ends_at<'a>(setup: &Setup<'a>, air: &Air, speed_squared: Fx) -> [End<'a>; 2] 
         let tyre = setup.tyre(axles[end]);
         let heaviness = setup.heaviness(axles[end], air.downforce[end], speed_squared);
         let transfer = (tyre.peak_grip[1] * setup.tipping_grip().max(fx!(0.1)).recip()).min(Fx::ONE);
-        End { tyre, scale: setup.grip_under(axles[end], heaviness, transfer).map(|grip| grip * heaviness) }
+        End { tyre, heaviness, scale: setup.grip_under(axles[end], heaviness, transfer).map(|grip| grip * heaviness) }
     })
 }
 
@@ -95,7 +117,7 @@ impl<'a> Handling<'a> {
     }
 
     /// For a driver who does not count on this share of the grip.
-    pub(super) fn envelope(&self, caution: Fx) -> Envelope {
+    pub(super) fn envelope(&self, caution: Fx) -> Envelope<'a> {
         let Self { setup, air, .. } = self;
         let has_downforce = air.downforce != [Fx::ZERO; 2];
         let at = |square: Fx| if has_downforce { ends_at(setup, air, square) } else { self.ends };
@@ -113,7 +135,28 @@ impl<'a> Handling<'a> {
             downforce: (cornering_of(&moving) * cornering.recip() - Fx::ONE) * GRAVITY / reference,
             drag: air.drag,
             response: self.response() + DELAY,
+            steering: self.steering_reach(&standing, cornering * CORNERING_SHARE * daring),
         }
+    }
+
+    /// `cornering` is what it plans with, in g on ground of grip 1.
+    fn steering_reach(&self, ends: &[End<'_>; 2], cornering: Fx) -> Steering<'a> {
+        /// It plans with this share of the lock.
+        const LOCK_SHARE: Fx = fx!(0.94);
+        let per_lock = (self.setup.def.steering.lock_deg.to_radians() * LOCK_SHARE).max(fx!(0.01)).recip();
+        let [front, rear] = ends.map(|end| end.slip_for(cornering, Fx::ZERO));
+        let lock = &self.setup.preset.def.steering.lock;
+        Steering {
+            lock,
+            least_lock: lock.points().map(|[_, share]| share).min().unwrap_or(Fx::ONE),
+            per_curvature: self.wheelbase().abs() * per_lock,
+            understeer: (front - rear).max(Fx::ZERO) * per_lock,
+        }
+    }
+
+    /// The steering angle that a bend needs at low speed, over its curvature, in m.
+    fn wheelbase(&self) -> Fx {
+        self.setup.model.turn.abs().max(fx!(0.02)).recip().times_sign_of(self.setup.model.turn)
     }
 
     /// The hardest braking in a straight line, in g, with these ends on ground of this grip.
@@ -143,8 +186,9 @@ impl<'a> Handling<'a> {
 
     /// The input that meets a demand. `before` is the last one, so many seconds ago.
     pub(super) fn controls(&self, demand: &Demand, before: Input, seconds: Fx, mind: &mut Mind) -> Input {
-        let steer = self.steering(demand, Input::steer_value(before.steer), seconds, mind);
-        let pedals = self.pedals(demand, before, seconds, mind);
+        let on_the_road = Self { ends: self.ends.map(|end| end.loaded(demand.pressing * GRAVITY.recip())), ..*self };
+        let pedals = on_the_road.pedals(demand, before, seconds, mind);
+        let steer = on_the_road.steering(demand, pedals.push, Input::steer_value(before.steer), seconds, mind);
         let would_drift = steer.abs() > DRIFT_TRIGGER && self.speed > fx!(5) && self.car.is_enabled(Components::DRIFT);
         let throttle = if would_drift { pedals.throttle.min(DRIFT_TRIGGER) } else { pedals.throttle };
         let stepped = |pedal| Input::pedal_from(pedal).saturating_add(PEDAL_STEP / 2) / PEDAL_STEP * PEDAL_STEP;
@@ -158,18 +202,23 @@ impl<'a> Handling<'a> {
         }
     }
 
+    /// The gear that pulls hardest.
     fn gear(&self) -> Gear {
         let def = self.setup.def;
-        if def.gearbox.mode != GearboxMode::Manual || !def.is_powered() {
+        if !def.is_powered() || def.gearbox.mode != GearboxMode::Manual && self.pace < SHIFTING_PACE {
             return Gear::Drive;
         }
         // The engine's own speed misleads during a shift and in wheelspin, so it goes by the road's.
         let ratios = &def.gearbox.ratios;
-        let output = self.setup.output_rpm(self.motion.speed);
-        let revs = |gear: usize| output * ratios[gear - 1] / def.engine.max_rpm;
+        let output = self.setup.output_rpm(self.speed);
+        let rpm = |gear: usize| output * ratios[gear - 1];
+        let pull = |gear: usize| def.engine.torque.at(rpm(gear)) * ratios[gear - 1];
         let gear = usize::try_from(self.car.gear()).unwrap_or(1).clamp(1, ratios.len());
-        let up = gear < ratios.len() && revs(gear) > UPSHIFT;
-        let down = gear > 1 && revs(gear - 1) < DOWNSHIFT;
+        let is_revving = |gear: usize, share: Fx| rpm(gear) > def.engine.max_rpm * share;
+        let up = gear < ratios.len()
+            && (is_revving(gear, UPSHIFT) || is_revving(gear, DOWNSHIFT) && pull(gear + 1) > pull(gear));
+        let is_weak = || pull(gear - 1) > pull(gear) * WORTH_A_SHIFT || !is_revving(gear, Fx::HALF);
+        let down = gear > 1 && !is_revving(gear - 1, DOWNSHIFT) && is_weak();
         Gear::Number((gear + usize::from(up) - usize::from(down)) as u8)
     }
 }

@@ -42,6 +42,8 @@ pub(super) struct Pedals {
     pub(super) throttle: Fx,
     pub(super) brake: Fx,
     pub(super) nitrous: bool,
+    /// What the tyres will then push the car with, in m/s².
+    pub(super) push: Fx,
 }
 
 /// What the wheels say.
@@ -77,7 +79,9 @@ impl Handling<'_> {
         let traction = self.traction(cornering, resistance) * (Fx::ONE - throttle_cut);
         let most = traction.min(pull.open * (Fx::ONE + self.pace).half()).lerp(-pull.shut, oversteer);
         let push = demand.acceleration + resistance;
-        let hardest = if push < -pull.shut { self.hardest_braking(cornering, sliding > SPUN) } else { pull.shut };
+        // A car that cannot turn as it is asked to has that much more grip for braking.
+        let turning = cornering.min((motion.yaw_rate * self.speed + GRAVITY * demand.bank).abs() * fx!(1.05));
+        let hardest = if push < -pull.shut { self.hardest_braking(turning, sliding > SPUN) } else { pull.shut };
         let hardest = (hardest * (Fx::ONE - brake_cut) * (Fx::ONE - oversteer.half())).max(pull.shut);
         let push = push.min(most).max(-hardest);
 
@@ -98,7 +102,7 @@ impl Handling<'_> {
             && self.pace >= NITROUS_PACE
             && traction > pull.open * (Fx::ONE + boost) * spare
             && self.car.nitrous().is_some_and(|tank| tank > reserve);
-        Pedals { throttle, brake: (-pedal).clamp_unit(), nitrous }
+        Pedals { throttle, brake: (-pedal).clamp_unit(), nitrous, push }
     }
 
     /// In the gear that it is in or taking, and at the revs that the road gives.
@@ -183,7 +187,7 @@ impl Handling<'_> {
     /// The most that the tyres should brake, in m/s², beside so much cornering.
     fn hardest_braking(&self, cornering: Fx, has_spun: bool) -> Fx {
         /// What it keeps of its braking at the limit of cornering.
-        const LEAST_SHARE: Fx = fx!(0.3);
+        const LEAST_SHARE: Fx = fx!(0.4);
         let share = if self.setup.running.contains(Components::ABS) { ASSISTED_BRAKING_SHARE } else { BRAKING_SHARE };
         let usage = if has_spun { Fx::ZERO } else { self.usage(0, cornering).max(self.usage(1, cornering)) };
         let spare = (Fx::ONE - usage.squared()).sqrt().max(LEAST_SHARE);

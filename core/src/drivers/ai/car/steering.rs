@@ -14,8 +14,6 @@ const YAW_GAIN: Fx = fx!(0.4);
 const YAW_GAINS: [Fx; 2] = [fx!(0.2), fx!(1.5)];
 /// How fast it learns the steering that its model lacks, per second: in bends, and always.
 const LEARNING: [Fx; 2] = [fx!(1.2), fx!(0.4)];
-/// It takes a tyre to this share of its peak at most, since the last of the grip costs much slip.
-const MOST_GRIP: Fx = fx!(0.98);
 /// It asks for no tighter a path than this many times what the tyres can hold.
 const CURVATURE_HEADROOM: Fx = fx!(1.15);
 /// The rear tyres may slip by this share of their best slip more than the bend needs. It steers against the rest.
@@ -25,16 +23,17 @@ pub(super) const PEAK_SLIPS: [Fx; 2] = [fx!(0.08), fx!(0.25)];
 /// The fastest that it turns the road wheels, in rad/s.
 const STEERING_RATE: Fx = fx!(2.5);
 /// It does not move its hands for less than this share of the cornering that the car has.
-const PLAY: Fx = fx!(0.015);
+const PLAY: Fx = fx!(0.035);
+/// The load follows the pedals within this time, in s.
+const PITCHING_TIME: Fx = fx!(0.3);
 
 impl Handling<'_> {
-    /// From −1 (full left) to 1.
-    pub(super) fn steering(&self, demand: &Demand, before: Fx, seconds: Fx, mind: &mut Mind) -> Fx {
+    /// From −1 (full left) to 1. The tyres are about to `push` the car so hard, in m/s².
+    pub(super) fn steering(&self, demand: &Demand, push: Fx, before: Fx, seconds: Fx, mind: &mut Mind) -> Fx {
         let Self { motion, setup, ends, .. } = self;
         let speed = self.speed.max(FEEDBACK_FROM);
         let per_speed = speed.recip();
-        // The steering angle that a bend needs at low speed, over its curvature.
-        let wheelbase = setup.model.turn.abs().max(fx!(0.02)).recip().times_sign_of(setup.model.turn);
+        let wheelbase = self.wheelbase();
         let limit = self.cornering_limit();
         let slope = GRAVITY * demand.bank;
         let tightest = ((limit * CURVATURE_HEADROOM + slope.abs()) * per_speed.squared()).min(Fx::ONE);
@@ -42,10 +41,8 @@ impl Handling<'_> {
         let cornering = curvature * self.speed.squared() + slope;
 
         // δ = L·κ + α_front − α_rear
-        let [front_slip, rear_slip] = ends.map(|end| {
-            let grip = cornering.abs() * (end.scale[1] * self.ground * GRAVITY).max(fx!(0.05)).recip();
-            end.tyre.curves[1].first_reaching(grip.min(end.tyre.peak_grip[1] * MOST_GRIP)).min(PEAK_SLIPS[1])
-        });
+        mind.push.set(mind.push.get().lerp(push, seconds * PITCHING_TIME.recip()));
+        let [front_slip, rear_slip] = self.slips_for(cornering.abs(), mind.push.get());
         let usage = (cornering * limit.recip()).limit(Fx::ONE);
         let learnt = mind.understeer.get() * usage + mind.pull.get();
         let mut angle =
@@ -72,8 +69,31 @@ impl Handling<'_> {
 
         let per_lock = lock.recip();
         let wanted = -(held * per_lock).limit(Fx::ONE);
-        let play = ((wheelbase.abs() * limit * per_speed.squared() + fx!(0.02)) * PLAY).min(fx!(0.002)) * per_lock;
+        let play = ((wheelbase.abs() * limit * per_speed.squared() + fx!(0.02)) * PLAY).min(fx!(0.004)) * per_lock;
         before.approach(before.clamp(wanted - play, wanted + play), STEERING_RATE * seconds * per_lock)
+    }
+
+    /// The slip angles of the two ends. Braking loads the front and so sharpens the turn; driving does the opposite.
+    fn slips_for(&self, cornering: Fx, push: Fx) -> [Fx; 2] {
+        let setup = &self.setup;
+        let in_g = |acceleration: Fx| (acceleration * (self.ground * GRAVITY).recip()).limit(fx!(1000));
+        let transfer = push * setup.def.chassis.mass_height * (setup.wheelbase() * GRAVITY).recip();
+        let driven_in_front = || {
+            let shares = |in_front: bool| -> Fx {
+                let all = setup.def.differential.iter();
+                all.filter(|each| !in_front || each.axle == 0).map(|each| each.share).sum()
+            };
+            shares(true) * shares(false).max(fx!(0.001)).recip()
+        };
+        let front_share = if push.is_negative() { self.front_share } else { driven_in_front() };
+        let front_weight = setup.weight_share(0).clamp(fx!(0.05), fx!(0.95));
+        let front = (-transfer, front_share, front_weight);
+        let rear = (transfer, Fx::ONE - front_share, Fx::ONE - front_weight);
+        let slip = |end: usize, (transfer, share, weight): (Fx, Fx, Fx)| {
+            let per_weight = weight.recip();
+            self.ends[end].loaded(transfer * per_weight).slip_for(in_g(cornering), in_g(push) * share * per_weight)
+        };
+        [slip(0, front), slip(1, rear)]
     }
 
     /// How far ahead of the centre of mass the line lies that the car turns about at low speed, in m.

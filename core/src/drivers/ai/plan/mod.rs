@@ -13,16 +13,18 @@ use super::{Mind, Turn};
 use crate::body::GRAVITY;
 use crate::drivers::route::{FittedRoad, NO_LIMIT, Walk};
 use crate::fx;
-use crate::math::Fx;
+use crate::math::{Curve, Fx};
 use crate::world::{Car, World};
 use others::Others;
 use path::{Path, Place};
 
 const TURNS_A_PLAN: u32 = 2;
 const TURNS_A_LANE: u32 = 6;
+/// How fast it leaves its path for a car beside it, and returns, in m/s.
+const NUDGING: Fx = fx!(5);
 
 /// All that planning knows of a vehicle: its size, and how hard its driver dares to turn and to stop.
-pub(super) struct Envelope {
+pub(super) struct Envelope<'a> {
     /// Cornering on ground of grip 1, in g; and the most on any ground, or it would tip over.
     pub(super) cornering: Fx,
     pub(super) most_cornering: Fx,
@@ -34,9 +36,20 @@ pub(super) struct Envelope {
     pub(super) drag: Fx,
     /// How long it takes to answer the steering, in s.
     pub(super) response: Fx,
+    pub(super) steering: Steering<'a>,
 }
 
-impl Envelope {
+/// What bends the steering reaches. A preset takes much of it away at speed.
+pub(super) struct Steering<'a> {
+    /// The share of the full lock that there is, by speed in m/s; and the least of those.
+    pub(super) lock: &'a Curve,
+    pub(super) least_lock: Fx,
+    /// The share of the full lock that a bend takes: for each 1/m of its curvature, and more at the limit of cornering.
+    pub(super) per_curvature: Fx,
+    pub(super) understeer: Fx,
+}
+
+impl Envelope<'_> {
     /// Those of ice and of asphalt.
     pub(super) const GRIPS: [Fx; 2] = [fx!(0.3), fx!(1.2)];
 
@@ -72,6 +85,8 @@ pub(super) struct Demand {
     pub(super) is_flat_out: bool,
     /// The rise of the road toward its left, per metre.
     pub(super) bank: Fx,
+    /// What the road's banking and hills add to the vehicle's weight, in m/s².
+    pub(super) pressing: Fx,
     /// From its nose to where it should go, in rad, positive to the left.
     pub(super) bearing: Fx,
     /// Whether its nose, and its tail, stand well beyond the road's edge and point further out.
@@ -87,7 +102,7 @@ pub(super) struct Planner<'a> {
     pub(super) car: &'a Car<'a>,
     pub(super) motion: &'a Motion,
     /// For a driver who does not count on this share of the grip.
-    pub(super) envelope: &'a dyn Fn(Fx) -> Envelope,
+    pub(super) envelope: &'a dyn Fn(Fx) -> Envelope<'a>,
     pub(super) turn: Turn,
     pub(super) mind: &'a mut Mind,
 }
@@ -97,7 +112,7 @@ struct Situation<'a> {
     road: &'a FittedRoad,
     place: Place,
     motion: &'a Motion,
-    envelope: Envelope,
+    envelope: Envelope<'a>,
     /// Not below 0, in m/s.
     speed: Fx,
     /// In m.
@@ -119,12 +134,13 @@ impl Planner<'_> {
             half_width: size.x.half(),
         };
         let mut path = if is_new { Path::joining(&here) } else { Path::recall(self.mind) };
-        let tracking = tracking::track(&here, &path);
+        let tracking = tracking::track(&here, &path, self.mind.nudge.get());
         tracking::learn_caution(&tracking, self.turn.seconds, self.mind);
         if is_new || self.turn.is_one_in(TURNS_A_PLAN) {
             path = self.plan(&here, path, tracking.safe_speed);
         }
-        path.advanced(here.speed * self.turn.seconds).remember(self.mind);
+        let shortening = path.shift(Fx::ZERO).shortening(here.point().on(path.lane).shape.curvature);
+        path.advanced(here.speed * self.turn.seconds * shortening).remember(self.mind);
         Demand {
             acceleration: self.mind.acceleration.get(),
             is_flat_out: self.mind.is_flat_out != 0,
@@ -142,13 +158,16 @@ impl Planner<'_> {
             && let Some(change) = traffic::better_path(here, &path, &others, keenness)
         {
             let changed = speed::plan(here, &change.path);
-            if change.is_worth(here, plan.acceleration, changed.acceleration) {
+            if change.is_worth(here, &plan, &changed) {
                 (path, plan) = (change.path, changed);
             }
         }
         let following = traffic::follow(here, &path, &others);
-        let held_to = following.min(speed::acceleration_to(safe_speed.min(others.giving_way), here.speed));
         let seconds = self.turn.seconds * TURNS_A_PLAN as i32;
+        let nudge = traffic::nudge(here, &path, &others);
+        self.mind.nudge.set(self.mind.nudge.get().approach(nudge, NUDGING * seconds));
+        let following = traffic::eased(following, seconds, self.mind);
+        let held_to = following.min(speed::acceleration_to(safe_speed.min(others.giving_way), here.speed));
         self.mind.keenness.set(traffic::keenness_after(keenness, following, plan.acceleration, seconds));
         self.mind.acceleration.set(plan.acceleration.min(held_to));
         self.mind.is_flat_out = (plan.is_flat_out && held_to > plan.acceleration.min(GRAVITY)).into();

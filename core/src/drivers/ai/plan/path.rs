@@ -86,13 +86,12 @@ impl<'a> Situation<'a> {
     }
 }
 
-/// A lane, and the cubic along which a vehicle moves to it.
+/// A lane, and the curve along which a vehicle moves to it.
 #[derive(Clone, Copy)]
 pub(super) struct Path {
     pub(super) lane: LaneName,
-    /// How far left of the lane the change began, in m, and at what slope.
-    start_offset: Fx,
-    start_slope: Fx,
+    /// How far left of the lane the change began.
+    start: Shift,
     /// In m.
     length: Fx,
     done: Fx,
@@ -112,8 +111,11 @@ impl Path {
     pub(super) fn recall(mind: &Mind) -> Self {
         Self {
             lane: LaneName::ALL[usize::from(mind.lane) % LaneName::ALL.len()],
-            start_offset: mind.change_offset.get(),
-            start_slope: mind.change_slope.get(),
+            start: Shift {
+                offset: mind.change_offset.get(),
+                slope: mind.change_slope.get(),
+                curvature: mind.change_curvature.get(),
+            },
             length: mind.change_length.get().max(Fx::ONE),
             done: mind.change_done.get().max(Fx::ZERO),
         }
@@ -121,8 +123,9 @@ impl Path {
 
     pub(super) fn remember(&self, mind: &mut Mind) {
         mind.lane = self.lane as u8;
-        mind.change_offset.set(self.start_offset);
-        mind.change_slope.set(self.start_slope);
+        mind.change_offset.set(self.start.offset);
+        mind.change_slope.set(self.start.slope);
+        mind.change_curvature.set(self.start.curvature);
         mind.change_length.set(self.length);
         mind.change_done.set(self.done);
     }
@@ -132,22 +135,28 @@ impl Path {
         let section = here.section(Fx::ZERO);
         let offset = section.within_room(here.place.offset);
         let nearest = LaneName::ALL[..3].iter().min_by_key(|&&lane| (section.offset_of(lane) - offset).abs());
-        Self::from(here, offset, Fx::ZERO, nearest.copied().unwrap_or(LaneName::RacingLine), LONGEST_CHANGE)
+        let lane = nearest.copied().unwrap_or(LaneName::RacingLine);
+        Self::from(here, Shift { offset, slope: Fx::ZERO, curvature: section.curvature_of(lane) }, lane, LONGEST_CHANGE)
     }
 
     /// From this path to another lane; within a distance in m, if the vehicle can steer that sharply at all.
     pub(super) fn changing_to(&self, here: &Situation<'_>, lane: LaneName, within: Fx) -> Self {
         let section = here.section(Fx::ZERO);
         let shift = self.shift(Fx::ZERO);
-        let offset = section.offset_of(self.lane) + shift.offset;
-        Self::from(here, offset, section.slope_of(self.lane) + shift.slope, lane, within)
+        let now = Shift {
+            offset: section.offset_of(self.lane) + shift.offset,
+            slope: section.slope_of(self.lane) + shift.slope,
+            curvature: shift.bend(section.curvature_of(self.lane)),
+        };
+        Self::from(here, now, lane, within)
     }
 
-    fn from(here: &Situation<'_>, offset: Fx, slope: Fx, lane: LaneName, within: Fx) -> Self {
+    /// `now` is against the road's middle.
+    fn from(here: &Situation<'_>, now: Shift, lane: LaneName, within: Fx) -> Self {
         let section = here.section(Fx::ZERO);
-        let start_offset = (offset - section.offset_of(lane)).limit(WIDEST_CHANGE);
-        let start_slope = (slope - section.slope_of(lane)).limit(STEEPEST_START);
-        // The cubic's sharpest bend is at most 6·e / ℓ² + 4·e′ / ℓ.
+        let start_offset = (now.offset - section.offset_of(lane)).limit(WIDEST_CHANGE);
+        let start_slope = (now.slope - section.slope_of(lane)).limit(STEEPEST_START);
+        // The curve's sharpest bend is at most 6·e / ℓ² + 4·e′ / ℓ.
         let speed = here.speed + SPEED_IN_HAND;
         let weight = (GRAVITY + here.envelope.downforce * here.speed.squared()).max(GRAVITY.half());
         let cornering = here.envelope.cornering_on(here.point().on(lane).grip) * weight * CHANGING_SHARE;
@@ -155,11 +164,21 @@ impl Path {
         let easy = (start_offset.abs() * radius * 6).sqrt().max(start_slope.abs() * radius * 3);
         let least = start_offset.abs() * LEAST_ASPECT + here.half_length * 2;
         let length = easy.min(within).max(least).clamp(Fx::ONE, LONGEST_CHANGE);
-        Self { lane, start_offset, start_slope, length, done: Fx::ZERO }
+        let mut start = Shift { offset: start_offset, slope: start_slope, curvature: Fx::ZERO };
+        // Keeping to a curvature that is far from the lane's would swing it wide, so that much is a step.
+        let inverse = length.recip();
+        let most = ((start_offset.abs() + Fx::HALF) * inverse * 6 + start_slope.abs() * 4) * inverse;
+        start.curvature = (now.curvature - start.bend(section.curvature_of(lane))).limit(most);
+        Self { lane, start, length, done: Fx::ZERO }
     }
 
     pub(super) fn advanced(self, distance: Fx) -> Self {
         Self { done: (self.done + distance).min(self.length), ..self }
+    }
+
+    /// How far it has come since the change began, in m, until that is complete.
+    pub(super) fn done(&self) -> Fx {
+        self.done
     }
 
     /// How much of the change is yet to come, in m.
@@ -168,7 +187,7 @@ impl Path {
         self.length - self.done
     }
 
-    /// So many metres on. It is a cubic Hermite spline that ends on the lane, along it.
+    /// So many metres on. It is a quintic Hermite spline that ends on the lane, so the steering never jumps.
     #[inline]
     pub(super) fn shift(&self, distance: Fx) -> Shift {
         if distance >= self.remaining() {
@@ -176,12 +195,16 @@ impl Path {
         }
         let inverse = self.length.recip();
         let t = ((self.done + distance) * inverse).clamp_unit();
-        let rest = Fx::ONE - t;
-        let mean_slope = self.start_offset * inverse;
+        let e = self.start.offset;
+        let s = self.start.slope * self.length;
+        let c = (self.start.curvature * self.length * self.length).half();
+        let cubic = -(e * 10 + s * 6 + c * 3);
+        let quartic = e * 15 + s * 8 + c * 3;
+        let quintic = -(e * 6 + s * 3 + c);
         Shift {
-            offset: rest.squared() * (self.start_offset * (Fx::ONE + t * 2) + self.start_slope * self.length * t),
-            slope: rest * (self.start_slope * (Fx::ONE - t * 3) - mean_slope * t * 6),
-            curvature: (mean_slope * (t * 12 - fx!(6)) + self.start_slope * (t * 6 - fx!(4))) * inverse,
+            offset: e + t * (s + t * (c + t * (cubic + t * (quartic + t * quintic)))),
+            slope: (s + t * (c * 2 + t * (cubic * 3 + t * (quartic * 4 + t * quintic * 5)))) * inverse,
+            curvature: (c * 2 + t * (cubic * 6 + t * (quartic * 12 + t * quintic * 20))) * inverse * inverse,
         }
     }
 
@@ -196,6 +219,13 @@ impl Shift {
     /// The path's curvature, given its lane's. On the inside of a bend it is tighter.
     #[inline]
     pub(super) fn bend(&self, lane: Fx) -> Fx {
-        lane * (Fx::ONE + (lane * self.offset).limit(Fx::HALF)) + self.curvature
+        lane * self.shortening(lane) + self.curvature
+    }
+
+    /// How many metres of a lane with this curvature pass for each metre of the path.
+    #[inline]
+    pub(super) fn shortening(&self, lane: Fx) -> Fx {
+        let inward = (lane * self.offset).limit(Fx::HALF);
+        Fx::ONE + inward + inward.squared()
     }
 }

@@ -30,6 +30,8 @@ const STOPPED: Fx = Fx::HALF;
 pub(super) struct SpeedPlan {
     /// In m/s².
     pub(super) acceleration: Fx,
+    /// By how much it is too fast to make the bends ahead, in m/s; negative if it has some in hand.
+    pub(super) excess: Fx,
     /// Whether nothing ahead holds it back yet.
     pub(super) is_flat_out: bool,
     /// Whether it has stopped at the end of an open route.
@@ -50,12 +52,12 @@ struct Footing {
 }
 
 impl Footing {
-    fn on(envelope: &Envelope, grip: Fx) -> Self {
+    fn on(envelope: &Envelope<'_>, grip: Fx) -> Self {
         Self { grip, cornering: envelope.cornering_on(grip), braking: envelope.braking_on(grip) }
     }
 
     #[inline]
-    fn step_onto(&mut self, envelope: &Envelope, grip: Fx) {
+    fn step_onto(&mut self, envelope: &Envelope<'_>, grip: Fx) {
         if grip != self.grip {
             *self = Self::on(envelope, grip);
         }
@@ -74,25 +76,29 @@ pub(super) fn plan(here: &Situation<'_>, path: &Path) -> SpeedPlan {
     let ends = !road.is_closed() && wanted_steps >= steps_left;
     let steps = if ends { steps_left } else { wanted_steps };
 
-    // Squares of speeds, at the point in hand and at the one after it.
+    // Squares of speeds: at the point in hand, and where it aims.
     let mut fastest = if ends { Fx::ZERO } else { top };
-    let mut after = fastest;
-    for step in (aim.floor()..steps).rev() {
+    let mut aimed = fastest;
+    for step in (aim.floor().min(1)..steps).rev() {
         let point = &road.points()[road.step(place.index, step)];
         let lane = point.on(path.lane);
         footing.step_onto(envelope, lane.grip);
         let distance = (Fx::from_int(step) - place.share) * spacing;
         let curvature = lane.shape.curvature;
         let curvature = if distance < path.remaining() { path.shift(distance).bend(curvature) } else { curvature };
-        after = fastest;
+        let after = fastest;
         fastest = fastest_at(envelope, &footing, point, curvature, lane.shape.length, after);
         fastest = fastest.min(point.speed_limit.squared()).min(top);
+        fastest = within_the_lock(envelope, &footing, curvature.abs(), fastest);
+        if step == aim.floor() {
+            aimed = fastest.lerp(after, aim - Fx::from_int(step));
+        }
     }
-    let aimed = fastest.lerp(after, aim - Fx::from_int(aim.floor()));
     // v² = u² + 2·a·s. Slowing down takes the lead's time and not its least distance, or it would never stop.
     let within = if aimed < speed.squared() { (*speed * LEAD_TIME).max(fx!(0.05)) } else { lead };
     SpeedPlan {
         acceleration: (aimed - speed.squared()) * (within * 2).recip(),
+        excess: *speed - fastest.sqrt(),
         is_flat_out: aimed >= top,
         is_at_the_end: ends && aimed < STOPPED.squared(),
     }
@@ -116,13 +122,20 @@ fn points_to_stop(here: &Situation<'_>, lane: LaneName, mut square: Fx, mut foot
 
 /// On a straight, at the square of a speed, in m/s².
 #[inline]
-fn braking(envelope: &Envelope, footing: &Footing, square: Fx) -> Fx {
+fn braking(envelope: &Envelope<'_>, footing: &Footing, square: Fx) -> Fx {
     (footing.braking * (GRAVITY + envelope.downforce * square).max(Fx::ONE)).min(envelope.most_braking)
 }
 
 /// The square of the highest speed at a point from which it can be down to the square `after` a `length` further on.
 #[inline]
-fn fastest_at(envelope: &Envelope, footing: &Footing, point: &FittedPoint, curvature: Fx, length: Fx, after: Fx) -> Fx {
+fn fastest_at(
+    envelope: &Envelope<'_>,
+    footing: &Footing,
+    point: &FittedPoint,
+    curvature: Fx,
+    length: Fx,
+    after: Fx,
+) -> Fx {
     // With b the banking toward the inside and p what presses it down for each v², it holds while
     // v²·κ − g·b ≤ μ·(g + v²·(p + κ·b)).
     let bank = -point.bank.times_sign_of(curvature) * BANK_TRUST;
@@ -142,4 +155,34 @@ fn fastest_at(envelope: &Envelope, footing: &Footing, point: &FittedPoint, curva
     let slowing = (tyres + envelope.drag * after + GRAVITY * point.slope).max(footing.braking);
     let entry = after + slowing * length * 2;
     if entry * demand > supply { supply / demand } else { entry }
+}
+
+/// The square of the highest speed, up to the square given, at which the steering still reaches a bend.
+#[inline]
+fn within_the_lock(envelope: &Envelope<'_>, footing: &Footing, bend: Fx, square: Fx) -> Fx {
+    /// A bend that it cannot reach at all is taken at this speed, in m/s.
+    const CREEPING: Fx = fx!(5);
+    let steering = &envelope.steering;
+    let geometric = bend * steering.per_curvature;
+    if geometric + steering.understeer <= steering.least_lock {
+        return square;
+    }
+    let spare = |speed: Fx, lock: Fx| {
+        let cornering = footing.cornering * (GRAVITY + envelope.downforce * speed.squared()).max(Fx::ONE);
+        lock - geometric - steering.understeer * (bend * speed.squared() * cornering.recip()).min(Fx::ONE)
+    };
+    let speed = square.sqrt();
+    let mut fast = [speed, spare(speed, steering.lock.at(speed))];
+    if !fast[1].is_negative() {
+        return square;
+    }
+    // Down the points of the lock's curve, to the first with some to spare.
+    for [slower, lock] in steering.lock.points_backward().filter(|&[slower, _]| slower < speed) {
+        let slow = [slower, spare(slower, lock)];
+        if slow[1].is_positive() {
+            return slow[0].lerp(fast[0], slow[1] / (slow[1] - fast[1])).max(CREEPING).squared().min(square);
+        }
+        fast = slow;
+    }
+    CREEPING.squared().min(square)
 }

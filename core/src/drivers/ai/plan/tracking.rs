@@ -14,6 +14,8 @@ const STIFFNESS: Fx = fx!(0.42);
 const FREQUENCIES: [Fx; 2] = [fx!(1.1), fx!(2.4)];
 /// That spring's damping ratio.
 const DAMPING: Fx = fx!(0.9);
+/// It steers for the bend that lies this share of its response time ahead. Feedback on the yaw rate makes up the rest.
+const PREVIEW: Fx = fx!(0.65);
 /// Below this speed, in m/s, errors die away over a distance instead of a time.
 const SLOW: Fx = fx!(7);
 /// It closes on its path no faster than this, in m/s, and at no more than this angle, in rad.
@@ -21,6 +23,8 @@ const CLOSING_SPEED: Fx = fx!(4);
 const CLOSING_ANGLE: Fx = fx!(0.6);
 /// Further than this outside its path in a hard bend, in m, it is running wide.
 const WIDE: Fx = fx!(0.6);
+/// It then aims for this share less speed, for each metre.
+const SHEDDING: Fx = fx!(0.08);
 /// The share of its grip that it stops counting on, per second and for each metre that it runs wide.
 const CAUTION_GAIN: Fx = fx!(0.1);
 pub(super) const MOST_CAUTION: Fx = fx!(0.5);
@@ -44,7 +48,8 @@ pub(super) struct Tracking {
     wide: Fx,
 }
 
-pub(super) fn track(here: &Situation<'_>, path: &Path) -> Tracking {
+/// It keeps `nudge` metres left of the path.
+pub(super) fn track(here: &Situation<'_>, path: &Path, nudge: Fx) -> Tracking {
     let Situation { motion, envelope, place, .. } = here;
     let section = here.section(Fx::ZERO);
     let from = section.ends[0];
@@ -56,7 +61,7 @@ pub(super) fn track(here: &Situation<'_>, path: &Path) -> Tracking {
     // The lane is an arc, which lies κ·s·(L − s) / 2 to the right of its chord and turns by κ·(s − L/2) from it.
     let from_start = motion.position - start;
     let along = from_start.dot(chord).clamp(Fx::ZERO, length);
-    let error = from_start.dot(leftward(chord)) + (curvature * along * (length - along)).half() - shift.offset;
+    let error = from_start.dot(leftward(chord)) + (curvature * along * (length - along)).half() - shift.offset - nudge;
     let path_bearing = motion.bearing_of(chord) + curvature * (along - length.half()) + shift.slope.limit(Fx::ONE);
 
     let per_speed = here.speed.max(SLOW).recip();
@@ -68,9 +73,10 @@ pub(super) fn track(here: &Situation<'_>, path: &Path) -> Tracking {
     let bearing = if is_far { motion.bearing_of(-from_start) } else { wrapped(path_bearing + closing) };
     // It travels at an angle to its nose.
     let off_course = bearing - motion.slip_angle_at(Fx::ZERO);
-    // It steers for the bend that it will be in by the time that it has answered.
-    let preview = here.speed * envelope.response;
-    let bend = path.shift(preview).bend(here.section(preview).curvature_of(path.lane));
+    let preview = here.speed * envelope.response * PREVIEW;
+    // Along the inside of a bend, the points pass more quickly.
+    let ahead = here.section(preview * from.lanes.spacing * length.max(Fx::ONE).recip());
+    let bend = path.shift(preview).bend(ahead.curvature_of(path.lane));
     let wanted = if is_far { Fx::ZERO } else { bend } + off_course * DAMPING * frequency * per_speed * 2;
 
     let cornering = envelope.cornering_on(from.on(path.lane).grip) * GRAVITY;
@@ -80,17 +86,30 @@ pub(super) fn track(here: &Situation<'_>, path: &Path) -> Tracking {
         outward.is_positive() && !is_far && place.offset.abs() + outward * here.half_length > from.half_width + OVERHANG
     };
     let astray = off_course.abs();
+    let wide = if is_hard { (-error.times_sign_of(curvature) - WIDE).clamp_unit() } else { Fx::ZERO };
+    let safe_speed = match astray > OFF_COURSE {
+        true => TURNING_SPEED * astray.squared().min(Fx::ONE).recip(),
+        // While it runs wider still, it sheds speed.
+        false
+            if wide.is_positive()
+                && (path_bearing - motion.slip_angle_at(Fx::ZERO)).times_sign_of(curvature).is_positive() =>
+        {
+            here.speed * (Fx::ONE - wide * SHEDDING)
+        }
+        false => NO_LIMIT,
+    };
     Tracking {
         demand: Demand {
             curvature: wanted,
             bank: from.bank,
+            pressing: (from.dip - bend.limit(Fx::ONE) * from.bank) * here.speed.squared(),
             bearing,
             overhangs: [overhangs(outward), overhangs(-outward)],
             depth: from.centre.y - motion.position.y,
             ..Demand::default()
         },
-        safe_speed: if astray > OFF_COURSE { TURNING_SPEED * astray.squared().min(Fx::ONE).recip() } else { NO_LIMIT },
-        wide: if is_hard { (-error.times_sign_of(curvature) - WIDE).clamp_unit() } else { Fx::ZERO },
+        safe_speed,
+        wide,
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Situation;
 use super::others::{CRAWLING, Kind, Other, Others};
 use super::path::{Path, Section};
-use super::speed::acceleration_to;
+use super::speed::{SpeedPlan, acceleration_to};
+use crate::drivers::ai::Mind;
 use crate::drivers::route::{LaneName, NO_LIMIT};
 use crate::fx;
 use crate::math::Fx;
@@ -32,6 +33,9 @@ const SCATTERING_SPEED: Fx = fx!(20);
 /// It takes the path that costs least. These are for being in each lane, and for any change.
 const LANE_COSTS: [Fx; 5] = [fx!(0), fx!(1), fx!(1), fx!(2), fx!(2)];
 const CHANGE_COST: Fx = fx!(0.6);
+/// This is for giving up a change that has just begun. It fades within this time, in s.
+const COMMITMENT_COST: Fx = fx!(6);
+const COMMITMENT_TIME: Fx = fx!(1.5);
 /// These are for each metre of clearance that it lacks: to the road's edge, a car beside it, an obstacle, and a car ahead.
 const EDGE_COST: i32 = 15;
 const ALONGSIDE_COST: i32 = 15;
@@ -52,7 +56,6 @@ struct Encounter<'a> {
 impl<'a> Encounter<'a> {
     /// `closing` is how fast it gains on the other, in m/s.
     fn with(here: &Situation<'a>, other: &Other, closing: Fx) -> Self {
-        let across = here.place.offset - other.offset;
         let is_beside = other.gap() < ALONGSIDE || other.ahead.is_negative();
         let moments = if other.is_an_obstacle() && !is_beside {
             let seconds = other.gap().div_within(closing.max(Fx::ONE), fx!(4));
@@ -74,12 +77,14 @@ impl<'a> Encounter<'a> {
                 (distance, section, other.offset_at(&if is_beside { here.section(theirs) } else { section }, seconds))
             })
         };
-        let is_clear_of_it = across.abs() > other.touching * fx!(0.6);
-        Self {
-            moments,
-            touching: other.touching,
-            side: if is_beside && is_clear_of_it { across.signum() } else { Fx::ZERO },
-        }
+        Self { moments, touching: other.touching, side: side_to_keep(here, other) }
+    }
+
+    /// How far a lane itself lies on the wrong side of the other, in m. A path to it would cross over sooner or later.
+    fn trespass(&self, lane: LaneName) -> Fx {
+        let (_, section, offset) = &self.moments[2];
+        let beside = (section.offset_of(lane) - *offset).times_sign_of(self.side);
+        if self.side.is_zero() { Fx::ZERO } else { (self.touching - beside).max(Fx::ZERO) }
     }
 
     /// The least gap between their sides along a path, in m.
@@ -91,6 +96,16 @@ impl<'a> Encounter<'a> {
     }
 }
 
+/// The side of another that the vehicle is on, 1 for the left, if the two are side by side or about to be; or else 0.
+fn side_to_keep(here: &Situation<'_>, other: &Other) -> Fx {
+    /// In s.
+    const SOON: Fx = fx!(1.2);
+    let across = here.place.offset - other.offset;
+    let closing = (here.speed - other.speed).times_sign_of(other.ahead).max(Fx::ZERO);
+    let is_beside = other.gap() < ALONGSIDE + closing * SOON && across.abs() > other.touching * fx!(0.6);
+    if is_beside { across.signum() } else { Fx::ZERO }
+}
+
 pub(super) struct Change {
     pub(super) path: Path,
     /// By how much it is cheaper than staying.
@@ -98,33 +113,64 @@ pub(super) struct Change {
 }
 
 impl Change {
-    /// Whether the vehicle can afford it, given the accelerations that the present path and this one allow.
-    pub(super) fn is_worth(&self, here: &Situation<'_>, staying: Fx, changing: Fx) -> bool {
+    /// Whether the vehicle can make it at its speed, given the plans for the present path and for this one.
+    pub(super) fn is_worth(&self, here: &Situation<'_>, staying: &SpeedPlan, changing: &SpeedPlan) -> bool {
+        /// It can be this share too fast, since it plans with grip in hand.
+        const MOST_EXCESS: [Fx; 2] = [fx!(0.01), fx!(0.04)];
+        let is_urgent = self.saving >= URGENT;
         let stopping = here.envelope.stopping_on(here.point().on(self.path.lane).grip);
-        let allowance = if self.saving >= URGENT { stopping * 2 } else { stopping / 5 };
-        changing >= staying.min(Fx::ZERO) - allowance
+        let costs_little = changing.acceleration >= staying.acceleration.min(Fx::ZERO) - stopping / 4;
+        let most_excess = staying.excess.max(Fx::ZERO) + here.speed * MOST_EXCESS[usize::from(is_urgent)];
+        changing.excess <= most_excess && (is_urgent || costs_little)
     }
 }
 
 /// What it costs to lack a metre of clearance to another, and how fast it expects to gain on that, in m/s.
 fn concern(here: &Situation<'_>, other: &Other, keenness: Fx) -> Option<(Fx, Fx)> {
     let closing = here.speed - other.speed;
-    let is_clear_of_it = (here.place.offset - other.offset).abs() > other.touching * fx!(0.6);
     if other.is_an_obstacle() {
         return (other.ahead > -other.reach - Fx::ONE).then_some((OBSTACLE_COST.into(), closing));
     }
-    if other.ahead.is_negative() {
-        // It leaves room for a car that is coming up beside it, but does not dodge one that sits behind.
-        let is_coming = other.gap() < ALONGSIDE - closing.min(Fx::ZERO) * fx!(1.2);
-        return (is_coming && is_clear_of_it).then_some((ALONGSIDE_COST.into(), closing));
-    }
-    if other.gap() < ALONGSIDE && is_clear_of_it {
+    if !side_to_keep(here, other).is_zero() {
         return Some((ALONGSIDE_COST.into(), closing));
+    }
+    // It does not dodge a car that sits behind it.
+    if other.ahead.is_negative() {
+        return None;
     }
     let eagerness = closing.ramp(Fx::HALF, fx!(2.5)).max(keenness);
     let closing = closing.max(PASSING_SPEED * eagerness);
     let is_in_reach = other.gap() < closing * PASSING_TIME + here.speed * FOLLOWING_TIME;
     (is_in_reach && eagerness.is_positive()).then_some((PASSING_COST * eagerness, closing))
+}
+
+fn cost_on_an_empty_road(here: &Situation<'_>, path: &Path) -> Fx {
+    /// A path is no longer like its lane once it lies this share of the way to the centre of that lane's bend.
+    const ASKEW: Fx = fx!(0.15);
+    const ASKEW_COST: i32 = 20;
+    /// The inside of a hairpin is to be shunned from this share of the full lock.
+    const SHARP: Fx = fx!(0.6);
+    const SHARP_COST: i32 = 12;
+    let straying = |share: Fx| {
+        let distance = path.remaining() * share;
+        let section = here.section(distance);
+        let shift = path.shift(distance).offset;
+        let offset = section.offset_of(path.lane) + shift;
+        let askew = ((section.curvature_of(path.lane) * shift).abs() - ASKEW).max(Fx::ZERO);
+        (offset - section.within_room(offset)).abs() * EDGE_COST + askew * ASKEW_COST
+    };
+    let sharpness = |seconds: Fx| {
+        let bend = here.section(here.speed * seconds).ends[1].on(path.lane).shape.curvature.abs();
+        (bend * here.envelope.steering.per_curvature - SHARP).clamp_unit() * SHARP_COST
+    };
+    let change = if path.remaining().is_positive() {
+        [fx!(0.2), fx!(0.4), fx!(0.65)].into_iter().map(straying).fold(Fx::ZERO, Fx::max)
+    } else {
+        Fx::ZERO
+    };
+    let hairpin =
+        if path.lane == LaneName::RacingLine { Fx::ZERO } else { sharpness(fx!(0.8)).max(sharpness(fx!(1.5))) };
+    LANE_COSTS[path.lane as usize] + change + hairpin
 }
 
 /// A path that costs less than the present one, if there is any.
@@ -139,28 +185,23 @@ pub(super) fn better_path(here: &Situation<'_>, present: &Path, others: &Others,
         let is_in_time = || present.remaining() <= within || present.remaining() < here.half_length * 4;
         if lane == present.lane && is_in_time() { *present } else { present.changing_to(here, lane, within) }
     });
-    let mut costs = LANE_COSTS;
-    for (path, cost) in paths.iter().zip(&mut costs) {
-        let overshoot = |share: Fx| {
-            let distance = path.remaining() * share;
-            let section = here.section(distance);
-            let offset = path.offset(&section, distance);
-            (offset - section.within_room(offset)).abs()
-        };
-        if path.remaining().is_positive() {
-            *cost += overshoot(fx!(0.3)).max(overshoot(fx!(0.6))) * EDGE_COST;
-        }
-    }
+    let mut costs = paths.each_ref().map(|path| cost_on_an_empty_road(here, path));
     let mut staying = costs[present.lane as usize];
     for other in others.all() {
         let Some((price, closing)) = concern(here, other, keenness) else { continue };
         let encounter = Encounter::with(here, other, closing);
-        let cost_of = |path: &Path| price * (WANTED_CLEARANCE - encounter.clearance(path)).clamp(Fx::ZERO, fx!(2));
+        let cost_of = |path: &Path| {
+            let lacking = (WANTED_CLEARANCE - encounter.clearance(path)).clamp(Fx::ZERO, fx!(2));
+            let trespass = if other.is_an_obstacle() { Fx::ZERO } else { encounter.trespass(path.lane).min(fx!(3)) };
+            price * (lacking + trespass / 4)
+        };
         paths.iter().zip(&mut costs).for_each(|(path, cost)| *cost += cost_of(path));
         staying += cost_of(present);
     }
     let (path, cost) = paths.into_iter().zip(costs).min_by_key(|&(_, cost)| cost)?;
-    let saving = staying - cost - CHANGE_COST;
+    let age = present.done().div_within(here.speed.max(fx!(5)) * COMMITMENT_TIME, Fx::ONE);
+    let commitment = if present.remaining().is_positive() { COMMITMENT_COST * (Fx::ONE - age) } else { Fx::ZERO };
+    let saving = staying - cost - CHANGE_COST - commitment;
     saving.is_positive().then_some(Change { path, saving })
 }
 
@@ -197,6 +238,49 @@ pub(super) fn follow(here: &Situation<'_>, path: &Path, others: &Others) -> Fx {
     };
     let slowest = others.all().iter().filter(|other| other.ahead.is_positive()).map(limit).min();
     acceleration_to(slowest.unwrap_or(NO_LIMIT), here.speed)
+}
+
+/// How far left of its path it should keep for now, in m: clear of the cars beside it, and on the road. This is a reflex,
+/// for what the choice of a path did not foresee.
+pub(super) fn nudge(here: &Situation<'_>, path: &Path, others: &Others) -> Fx {
+    /// It looks this far ahead, in s.
+    const REFLEX_TIME: Fx = fx!(0.5);
+    /// It keeps this gap, in m, and for that puts this much of itself beyond the room that it has.
+    const GAP: Fx = fx!(0.55);
+    const BEYOND_THE_ROOM: Fx = fx!(0.6);
+    let distance = here.speed * REFLEX_TIME;
+    let section = here.section(distance);
+    let planned = path.offset(&section, distance);
+    let (mut least, mut most) = (-NO_LIMIT, NO_LIMIT);
+    for other in others.all().iter().filter(|other| other.kind == Kind::Car) {
+        let side = side_to_keep(here, other);
+        let ahead = other.ahead + (other.speed - here.speed) * REFLEX_TIME;
+        if !side.is_zero() && ahead.abs().min(other.ahead.abs()) < other.reach + Fx::ONE {
+            let theirs = other.offset_at(&here.section(distance + ahead), REFLEX_TIME);
+            match side.is_positive() {
+                true => least = least.max(theirs + other.touching + GAP),
+                false => most = most.min(theirs - other.touching - GAP),
+            }
+        }
+    }
+    let on_the_road = section.within_room(planned);
+    let clear = if least > most { (least + most).half() } else { on_the_road.clamp(least, most) };
+    let within = section.within_room(clear);
+    within + (clear - within).limit(BEYOND_THE_ROOM) - planned
+}
+
+/// Lets the most acceleration that the traffic allows fall at once, and rise only gradually, so that the feet stay calm.
+pub(super) fn eased(allowed: Fx, seconds: Fx, mind: &mut Mind) -> Fx {
+    /// No vehicle accelerates harder than this, in m/s².
+    const UNHINDERED: Fx = fx!(20);
+    /// It comes off the brakes at once down to this, in m/s². From there it rises by this much a second, and as much again
+    /// for each m/s² that it has.
+    const COASTING: Fx = fx!(-1.5);
+    const RISE: Fx = fx!(4);
+    let before = (UNHINDERED - mind.restraint.get()).max(COASTING);
+    let eased = allowed.min(before + (RISE + before.max(Fx::ZERO) * 2) * seconds).min(UNHINDERED);
+    mind.restraint.set(UNHINDERED - eased);
+    eased
 }
 
 /// How keen it is to pass after so many more seconds, given what the traffic and the road each allow it, in m/s².
