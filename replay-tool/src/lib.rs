@@ -1,6 +1,6 @@
 //! The `rewheel` command line as a library, so that a game can ship the same commands in a program of its own.
 //!
-//! The commands are a thin layer over [`rewheel_core::replay`]; only [`plot`] lives here, with its fonts.
+//! The commands are a thin layer over [`rewheel_core::replay`]; what needs floats or fonts lives here.
 //!
 //! ```no_run
 //! # use rewheel_core::world::game::{Component, Game};
@@ -16,15 +16,18 @@
 
 mod commands;
 mod console;
+mod driven;
 mod files;
 mod interrupt;
 mod limits;
 mod logs;
 mod matches;
 mod outcome;
+mod palette;
 pub mod plot;
 mod presentation;
 mod program;
+mod proving;
 mod soundtrack;
 #[cfg(feature = "window")]
 mod window;

@@ -3,7 +3,7 @@
 use crate::console::Console;
 use crate::files::Output;
 use anyhow::{Result, bail};
-use rewheel_core::replay::{Summary, Telemetry, write_events};
+use rewheel_core::replay::{Channels, Summary, Telemetry, write_events};
 use rewheel_core::world::{Definitions, World};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -13,9 +13,20 @@ pub(crate) struct LogFlags {
     /// Write a CSV row for each car at each tick (`-` is stdout)
     #[arg(long, value_name = "F.csv")]
     telemetry: Option<PathBuf>,
+    /// Which columns the telemetry has
+    #[arg(long, value_name = "SET", default_value = "basic", requires = "telemetry")]
+    channels: ChannelSet,
     /// Write a JSON line for each event (`-` is stdout)
     #[arg(long, value_name = "F.jsonl")]
     events: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ChannelSet {
+    /// Motion, inputs, and each wheel's spin, load, surface and travel
+    Basic,
+    /// Also the aids, the drivetrain's torques, and each wheel's forces, slips and angles
+    All,
 }
 
 impl LogFlags {
@@ -25,7 +36,12 @@ impl LogFlags {
 
     pub fn open(&self, definitions: &Definitions, console: &Console) -> Result<Logs> {
         let open = |path: &Option<PathBuf>| path.as_ref().map(|path| Output::create(path, console)).transpose();
-        let telemetry = open(&self.telemetry)?.map(|output| Telemetry::new(output, definitions)).transpose()?;
+        let channels = match self.channels {
+            ChannelSet::Basic => Channels::Basic,
+            ChannelSet::All => Channels::All,
+        };
+        let telemetry = open(&self.telemetry)?.map(|output| Telemetry::with_channels(output, definitions, channels));
+        let telemetry = telemetry.transpose()?;
         Ok(Logs { telemetry, events: open(&self.events)? })
     }
 }

@@ -72,6 +72,11 @@ impl CarFile {
         Ok(Self { warnings: sources.warnings, ..car })
     }
 
+    /// Whether there is a TOML file at a path that is meant as a car rather than as a scenario, be it valid or not.
+    pub fn is_at(path: impl AsRef<Path>) -> bool {
+        Sources::default().top(path.as_ref()).is_ok_and(|file| Self::is_one(&file))
+    }
+
     /// Whether a file has more of a car's keys than of a scenario's.
     pub(super) fn is_one(file: &Node) -> bool {
         let file = file.entry("");

@@ -32,6 +32,8 @@ mod instance;
 mod car;
 mod joints;
 pub(crate) mod search;
+#[cfg(feature = "std")]
+mod torques;
 mod touching;
 
 mod names;

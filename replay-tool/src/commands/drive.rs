@@ -6,6 +6,7 @@ use crate::console::Console;
 use crate::files::{ContentFlag, Output, Recordings, check_outputs, load_scenario};
 use crate::window::drive::Drive;
 use crate::window::ghost::{Alignment, Ghost, players_slot};
+use crate::window::watch::watch;
 use crate::window::{self, ScreenshotFlag, WindowFlags};
 use anyhow::{Context, Result};
 use rewheel_core::drivers::Driver;
@@ -13,7 +14,7 @@ use rewheel_core::import::Scenario;
 use rewheel_core::world::Edition;
 use std::path::PathBuf;
 
-/// Drive in a window
+/// Drive in a window. A car or level is loaded again when its file is saved
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -46,7 +47,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let own = console.program.has_own_scenarios().then(|| console.program.scenario_names().remove(0).into());
     let path = args.scenario.or(own);
-    let scenario = path.map_or_else(|| Ok(Scenario::demo_in(Edition::NEWEST)), |path| load_scenario(&path, console))?;
+    let scenario =
+        path.as_ref().map_or_else(|| Ok(Scenario::demo_in(Edition::NEWEST)), |path| load_scenario(path, console))?;
     let world = scenario.world()?;
     let drivable: Vec<usize> =
         world.cars().filter(|car| car.def().is_powered()).map(|car| car.id().slot.into()).collect();
@@ -71,6 +73,9 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     check_outputs(args.record.as_slice(), &inputs)?;
     let record = args.record.map(|path| Output::create(&path, console)).transpose()?;
     let screenshot = args.screenshot.open(&inputs, console)?;
-    let drive = Drive::new(scenario, player, args.clips, record, ghosts, console)?;
+    let file = path.filter(|path| path.is_file());
+    let versions = file.map(|path| watch(path, scenario.sources.clone(), console.game.clone()));
+    let mut drive = Drive::new(scenario, player, args.clips, record, ghosts, console)?;
+    drive.versions = versions;
     window::open(&args.window, screenshot, drive, console)
 }

@@ -23,8 +23,10 @@ macro_rules! commands {
 
 mod bake;
 mod batch;
+mod bench;
 mod check;
 mod completions;
+mod course;
 mod demo;
 mod diff;
 #[cfg(feature = "window")]
@@ -39,6 +41,7 @@ mod plot;
 mod rank;
 mod relay;
 mod run;
+mod schema;
 mod signers;
 mod verify;
 #[cfg(feature = "window")]
@@ -54,6 +57,8 @@ commands! {
     New new,
     Run run,
     Check check,
+    Bench bench,
+    Course course,
     Verify verify,
     Rank rank,
     Bake bake,
@@ -65,5 +70,6 @@ commands! {
     Host host,
     Join join,
     Relay relay,
+    Schema schema,
     Completions completions,
 }

@@ -2,23 +2,24 @@
 
 use crate::Status;
 use crate::console::{Console, counted};
-use crate::files::{ContentFlag, Output, Recordings, check_outputs, in_file};
+use crate::files::{ContentFlag, Output, Recordings, beginning, check_outputs, in_file, load_scenario};
 use crate::logs::Window;
 use crate::plot::{Picture, Trace};
-use anyhow::{Result, bail};
-use rewheel_core::replay::FileName;
+use anyhow::{Result, bail, ensure};
+use rewheel_core::replay::{FileName, chunks};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
-/// Draw the driven lines, coloured by speed, with speed, pedals and the time gap
+/// Draw the driven lines, coloured by speed, with speed, pedals and the time gap; or map a level
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   rewheel plot race.rwr --out race.png                  every car of one recording
   rewheel plot best.rwr mine.rwr --out gap.svg          where one lap loses to another
-  rewheel plot race.rwr --car 2 --from 30 --to 45 --out corner.png")]
+  rewheel plot race.rwr --car 2 --from 30 --to 45 --out corner.png
+  rewheel plot level.toml --out map.png                 a map with coordinates, to place things by")]
 pub(crate) struct Args {
-    /// The recordings. Gaps are measured to the first
+    /// The recordings, with gaps measured to the first; or one scenario
     #[arg(value_name = "F.rwr", required = true)]
     recordings: Vec<PathBuf>,
     /// The picture, a .png or .svg file
@@ -27,6 +28,9 @@ pub(crate) struct Args {
     /// A car to draw from each recording; may be repeated [default: all of one recording, the first of several]
     #[arg(long, value_name = "N", value_delimiter = ',')]
     car: Vec<usize>,
+    /// The part of a level to map, between two corners, in m [default: all]
+    #[arg(long, value_name = "X,Z,X,Z", value_parser = corners, allow_hyphen_values = true)]
+    area: Option<[[f64; 2]; 2]>,
     #[command(flatten)]
     window: Window,
     #[command(flatten)]
@@ -34,11 +38,13 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
-    let encode = match args.out.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "png" => Picture::to_png,
-        Some(extension) if extension == "svg" => |picture: &Picture| picture.to_svg().into_bytes(),
-        _ => bail!("{}: the picture's name must end in .png or .svg", args.out.display()),
-    };
+    let encode = encoder(&args.out)?;
+    if let [path] = &args.recordings[..]
+        && is_scenario(path, console)
+    {
+        return map_level(path, &args, console);
+    }
+    ensure!(args.area.is_none(), "--area is for a scenario's map; --from and --to choose a part of a recording");
     let lines = args.recordings.len() * args.car.len().max(1);
     if lines > Picture::MAX_TRACES {
         bail!("that makes {lines} lines, and a picture has room for {}", Picture::MAX_TRACES);
@@ -81,6 +87,40 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         format!("Drew {} to {file}", counted(traces.len(), "car"))
     })?;
     Ok(status)
+}
+
+/// What turns a picture into the bytes of a file with this name.
+pub(super) fn encoder(path: &Path) -> Result<fn(&Picture) -> Vec<u8>> {
+    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "png" => Ok(Picture::to_png),
+        Some(extension) if extension == "svg" => Ok(|picture| picture.to_svg().into_bytes()),
+        _ => bail!("{}: the picture's name must end in .png or .svg", FileName(path)),
+    }
+}
+
+fn corners(text: &str) -> Result<[[f64; 2]; 2], &'static str> {
+    let coordinate = |word: &str| word.trim().parse().ok().filter(|metres: &f64| metres.abs() <= 1e6);
+    match text.split(',').map(coordinate).collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[x, z, other_x, other_z]) => Ok([[x, z], [other_x, other_z]]),
+        _ => Err("it must be four numbers within the world, as in -50,0,50,200"),
+    }
+}
+
+fn is_scenario(path: &Path, console: &Console) -> bool {
+    let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    let is_built_in = !path.exists() && console.program.scenario_names().iter().any(|name| Path::new(name) == path);
+    is_built_in || is_toml && !beginning(path).starts_with(&chunks::MAGIC)
+}
+
+fn map_level(path: &Path, args: &Args, console: &Console) -> Result<Status> {
+    let scenario = load_scenario(path, console)?;
+    check_outputs(&[&args.out], &scenario.sources)?;
+    let world = scenario.world()?;
+    let picture = Picture::of_level(&world, scenario.drivers.route(), &name_of(path, &[]), args.area);
+    Output::create(&args.out, console)?.finish(&encoder(&args.out)?(&picture))?;
+    let file = args.out.to_string_lossy();
+    console.report(&json!({ "file": file, "cars": world.cars().count() }), || format!("Drew the level to {file}"))?;
+    Ok(Status::Done)
 }
 
 /// The file's name, or its whole path if another of `all` has that name too.

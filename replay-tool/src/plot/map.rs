@@ -153,7 +153,7 @@ fn draw_ground(picture: &mut Picture, trace: &Trace, outline: &dyn Fn(&[Vec3]) -
 }
 
 /// The part of a convex polygon within an area, wound clockwise. Sutherland and Hodgman: cut along each side in turn.
-fn clipped(mut polygon: Vec<Point>, area: Area) -> Vec<Point> {
+pub(super) fn clipped(mut polygon: Vec<Point>, area: Area) -> Vec<Point> {
     let edges = |polygon: &[Point]| -> Vec<(Point, Point)> {
         polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1)).collect()
     };

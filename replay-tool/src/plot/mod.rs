@@ -1,4 +1,4 @@
-//! Pictures of recordings: the driven lines over the track, and speed, pedals and time gap along it.
+//! Maps of levels, and pictures of recordings: the driven lines over the track, and speed, pedals and time gap along it.
 //!
 //! ```no_run
 //! use rewheel::plot::{Picture, Trace};
@@ -12,8 +12,10 @@
 //! # }
 //! ```
 
+mod bench;
 mod chart;
 mod lettering;
+mod level;
 mod map;
 mod picture;
 mod trace;
@@ -21,6 +23,7 @@ mod trace;
 pub use picture::Picture;
 pub use trace::Trace;
 
+use crate::proving::KMH;
 use chart::Chart;
 use lettering::Align;
 use picture::{Area, Colour, INK};
@@ -36,7 +39,6 @@ const COLOUR_SCALE_HEIGHT: f32 = 56.0;
 const CHART_GAP: f32 = 40.0;
 /// Room left of the charts for their values.
 const CHART_INDENT: f32 = 44.0;
-const KMH: f64 = 3.6;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, with a grey in place of their pale yellow.
 const SERIES: [Colour; Picture::MAX_TRACES] = [

@@ -1,7 +1,9 @@
-//! A list of filled and stroked paths, which becomes PNG or SVG.
+//! A list of images and of filled and stroked paths, which becomes PNG or SVG.
 
 use super::lettering::{self, Align};
+use base64::prelude::*;
 use std::fmt::Write;
+use tiny_skia::{ColorU8, PixmapPaint};
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, PathSegment, Pixmap, Stroke, Transform};
 
 pub(super) type Colour = [u8; 3];
@@ -41,6 +43,8 @@ enum Style {
     Stroke(f32),
     /// Filled outlines that spell this.
     Text(String),
+    /// Fills the path's bounds, pixel for pixel.
+    Image(Pixmap),
 }
 
 /// A finished drawing. Its text is drawn from an embedded font, so it looks the same everywhere.
@@ -82,6 +86,17 @@ impl Picture {
         self.marks.extend(PathBuilder::from_circle(x, y, radius).map(|path| (path, colour, Style::Fill)));
     }
 
+    /// Fills an area of whole pixels with a colour for each, given how far right of and below its corner that is.
+    pub(super) fn image(&mut self, area: Area, mut colour_at: impl FnMut([u32; 2]) -> Colour) {
+        let width = area.width as u32;
+        let Some(mut image) = Pixmap::new(width, area.height as u32) else { return };
+        for (pixel, index) in image.pixels_mut().iter_mut().zip(0..) {
+            let [red, green, blue] = colour_at([index % width, index / width]);
+            *pixel = ColorU8::from_rgba(red, green, blue, u8::MAX).premultiply();
+        }
+        self.marks.extend(path_of([area.corners()]).map(|path| (path, PAPER, Style::Image(image))));
+    }
+
     /// `at` lies on the baseline.
     pub(super) fn text(&mut self, text: &str, at: Point, size: f32, align: Align, colour: Colour) {
         self.marks
@@ -98,11 +113,14 @@ impl Picture {
                 let stroke =
                     Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
                 pixels.stroke_path(path, &paint, &stroke, Transform::identity(), None);
+            } else if let Style::Image(image) = style {
+                let [x, y] = [path.bounds().x(), path.bounds().y()].map(|place| place as i32);
+                pixels.draw_pixmap(x, y, image.as_ref(), &PixmapPaint::default(), Transform::identity(), None);
             } else {
                 pixels.fill_path(path, &paint, FillRule::Winding, Transform::identity(), None);
             }
         }
-        pixels.encode_png().expect("encoding into memory cannot fail")
+        png_of(&pixels)
     }
 
     /// The text of an SVG file. Its letters are outlines, titled with what they spell for searches and screen readers.
@@ -120,6 +138,12 @@ impl Picture {
                 Style::Stroke(width) => {
                     writeln!(svg, r#"<path fill="none" stroke="{colour}" stroke-width="{width}" d="{data}"/>"#)
                 }
+                Style::Image(image) => {
+                    let area = path.bounds();
+                    let [x, y, width, height] = [area.x(), area.y(), area.width(), area.height()];
+                    let source = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png_of(image)));
+                    writeln!(svg, r#"<image x="{x}" y="{y}" width="{width}" height="{height}" href="{source}"/>"#)
+                }
                 Style::Text(text) => {
                     writeln!(svg, r#"<path fill="{colour}" d="{data}"><title>{}</title></path>"#, escaped(text))
                 }
@@ -127,6 +151,10 @@ impl Picture {
         }
         svg + "</svg>\n"
     }
+}
+
+fn png_of(pixels: &Pixmap) -> Vec<u8> {
+    pixels.encode_png().expect("encoding into memory cannot fail")
 }
 
 fn path_data(path: &Path) -> String {

@@ -2,19 +2,21 @@
 
 use super::controls::{self, Controls};
 use super::ghost::{Ghost, PLAYER_KEY};
+use super::watch::Reloaded;
 use super::{Mode, Screen, hud, screen};
 use crate::Status;
 use crate::console::Console;
 use crate::files::Output;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use macroquad::prelude::*;
 use rewheel_core::drivers::{Driver, Drivers};
 use rewheel_core::import::Scenario;
 use rewheel_core::replay::{self, ClipLibrary, Header, Opponents, Recorder};
 use rewheel_core::runner::Runner;
 use rewheel_core::vehicle::Input;
-use rewheel_core::world::{Command, Holder, Request};
+use rewheel_core::world::{Command, Holder, Request, World};
 use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
 
 const KEYS: &[[&str; 2]] =
     &[["O", "pause"], ["R", "record, or stop and save"], ["P", "replay the last clip"], ["Enter", "start again"]];
@@ -32,6 +34,10 @@ pub(crate) struct Drive {
     /// Where the recording that began with the start goes.
     record: Option<Output>,
     ghosts: Vec<Ghost>,
+    /// The scenario, each time that one of its files is saved.
+    pub versions: Option<Receiver<Reloaded>>,
+    /// Why the newest of those is not being driven.
+    error: Option<String>,
     is_paused: bool,
     has_begun: bool,
 }
@@ -45,23 +51,19 @@ impl Drive {
         ghosts: Vec<Ghost>,
         console: &Console,
     ) -> Result<Self> {
-        scenario.drivers.assign(player, Driver::Player);
-        if scenario.world()?.seat(player).is_some_and(|seat| seat.holder() != Holder::Person) {
-            scenario.start.commands.push(Command::SetHolder { seat: player as u16, holder: Holder::Person });
-        }
-        let runner = Runner::new(&scenario)?;
-        let mut header = Header::default();
-        header.drivers = Drivers::revision_in(scenario.definitions.edition());
+        let runner = seat_player(&mut scenario, player)?;
         let mut drive = Self {
+            recorder: recorder_for(&scenario),
             scenario,
             player,
             runner,
-            recorder: Recorder::new(header),
             controls: Controls::new(console.program.presentation.keys()),
             fraction: 0.0,
             clips,
             record,
             ghosts,
+            versions: None,
+            error: None,
             is_paused: false,
             has_begun: false,
         };
@@ -83,6 +85,28 @@ impl Drive {
         };
         console.note(format_args!("saved {saved}"));
         self.runner.say(format!("Saved {saved}"));
+        Ok(())
+    }
+
+    /// Goes on in a new version of the scenario. Outside a race the car keeps its place and its speed.
+    fn reload(&mut self, reloaded: Reloaded, screen: &mut Screen, console: &Console) -> Result<()> {
+        let mut scenario = reloaded?;
+        let mut runner = seat_player(&mut scenario, self.player)?;
+        let car = runner.world().car_of_input(self.player).filter(|car| car.def().is_powered());
+        ensure!(car.is_some(), "the scenario no longer has a car {} to drive", self.player);
+        if let Some(command) = carry_over(self.runner.world(), runner.world(), self.player) {
+            runner.command(command);
+        }
+        self.stop(console)?;
+        scenario.warnings.iter().for_each(|warning| console.warn(warning));
+        console.note("reloaded");
+        runner.say(scenario.warnings.first().map_or("Reloaded".into(), |warning| format!("Reloaded: {warning}")));
+        self.runner = runner;
+        self.scenario = scenario;
+        // Its last clip is of the old content.
+        self.recorder = recorder_for(&self.scenario);
+        self.has_begun = false;
+        self.reset_screen(screen);
         Ok(())
     }
 
@@ -153,6 +177,31 @@ impl Drive {
     }
 }
 
+/// Gives the player a seat or car of a scenario, and starts it.
+fn seat_player(scenario: &mut Scenario, player: usize) -> Result<Runner> {
+    scenario.drivers.assign(player, Driver::Player);
+    if scenario.world()?.seat(player).is_some_and(|seat| seat.holder() != Holder::Person) {
+        scenario.start.commands.push(Command::SetHolder { seat: player as u16, holder: Holder::Person });
+    }
+    Ok(Runner::new(scenario)?)
+}
+
+fn recorder_for(scenario: &Scenario) -> Recorder {
+    let mut header = Header::default();
+    header.drivers = Drivers::revision_in(scenario.definitions.edition());
+    Recorder::new(header)
+}
+
+/// Puts the player's car of a new world where it was in the old one. A race starts again from its grid instead, and so
+/// does a car that is off its wheels.
+fn carry_over(old: &World, new: &World, player: usize) -> Option<Command> {
+    let was = old.car_of_input(player).filter(|car| car.wheels().any(|wheel| wheel.surface.is_some()))?;
+    let car = new.car_of_input(player).filter(|car| car.racer().is_none())?;
+    let mut pose = was.pose();
+    pose.position = pose.to_world(rewheel_core::math::Vec3::Y * -was.def().chassis.mass_height);
+    Some(Command::Teleport { car: car.id(), pose, speed: was.speed() })
+}
+
 impl Mode for Drive {
     fn frame(
         &mut self,
@@ -163,6 +212,13 @@ impl Mode for Drive {
     ) -> Result<Option<Status>> {
         if is_closing {
             return self.stop(console).map(|()| Some(Status::Done));
+        }
+        // A run for a leaderboard is not cut short by a saved file.
+        if let Some(reloaded) =
+            self.versions.as_ref().filter(|_| self.record.is_none()).and_then(|it| it.try_iter().last())
+        {
+            self.error = self.reload(reloaded, screen, console).err().map(|error| format!("{error:#}"));
+            self.error.iter().for_each(|error| console.warn(format_args!("not reloaded: {error}")));
         }
         if !std::mem::replace(&mut self.has_begun, true) {
             screen.scene(self.runner.world()).use_bodies(self.runner.world(), &self.scenario.bodies);
@@ -195,6 +251,9 @@ impl Mode for Drive {
             screen.hud.draw_panels(&[&results]);
         } else if self.is_paused {
             screen.hud.draw_status("Paused");
+        }
+        if let Some(error) = &self.error {
+            screen.hud.draw_error(error);
         }
         match self.recorder.mode() {
             replay::Mode::Recording => screen.hud.draw_badge("recording", RED),

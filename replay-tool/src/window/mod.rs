@@ -15,6 +15,7 @@ mod scene;
 mod screen;
 #[cfg(feature = "sound")]
 mod speakers;
+pub(crate) mod watch;
 
 use crate::Status;
 use crate::console::Console;

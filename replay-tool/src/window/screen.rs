@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub(super) const KEYS: &[[&str; 2]] = &[
     ["C", "camera; drag to orbit"],
     ["Tab", "watch another car"],
-    ["G", "debug lines"],
+    ["G, Y", "debug lines, tyre forces"],
     ["H", "these keys"],
     ["Esc", "quit"],
 ];
@@ -36,6 +36,7 @@ pub(crate) struct Screen {
     scene: Option<Scene>,
     viewpoint: Viewpoint,
     shows_lines: bool,
+    shows_tyres: bool,
     #[cfg(feature = "sound")]
     speakers: Option<super::speakers::Speakers>,
 }
@@ -58,6 +59,7 @@ impl Screen {
             scene: None,
             viewpoint: Viewpoint { position, target, up, field_of_view: 1.0 },
             shows_lines: false,
+            shows_tyres: false,
             #[cfg(feature = "sound")]
             speakers: is_live
                 .then(super::speakers::Speakers::open)
@@ -88,6 +90,7 @@ impl Screen {
     /// Acts on the [`KEYS`] and the mouse.
     pub(super) fn handle_input(&mut self, world: &World) {
         self.shows_lines ^= self.keyboard.is_pressed(KeyCode::G);
+        self.shows_tyres ^= self.keyboard.is_pressed(KeyCode::Y);
         if self.keyboard.is_pressed(KeyCode::C) {
             self.camera.mode = self.camera.mode.next();
         }
@@ -138,6 +141,9 @@ impl Screen {
         let canvas = self.draw_scene(world, ghosts);
         self.hud.draw_race(world, &self.presenter, self.watched, &self.names, self.origin());
         self.hud.draw_game(&canvas);
+        if let Some(car) = world.car(self.watched).filter(|_| self.shows_tyres) {
+            self.hud.draw_tyres(car);
+        }
     }
 
     /// The same without the instruments, to go behind a lobby or a table.

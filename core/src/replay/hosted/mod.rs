@@ -1,6 +1,7 @@
 //! What needs the standard library: files, threads and JSON.
 
 mod batch;
+mod channels;
 mod diff;
 mod fields;
 mod file_name;
@@ -13,6 +14,7 @@ mod runs;
 mod telemetry;
 
 pub use batch::{find_recordings, verify_files};
+pub use channels::Channels;
 pub use diff::{Cause, Difference, diff};
 pub use fields::{Field, diff_states};
 pub use file_name::FileName;

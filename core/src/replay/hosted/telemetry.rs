@@ -1,5 +1,6 @@
 //! A world's cars as CSV rows, and its events as JSON lines.
 
+use super::channels::{CarChannel, Channels, OF_A_CAR, OF_A_WHEEL, WheelChannel};
 use crate::math::{Fx, Vec3};
 use crate::vehicle::Input;
 use crate::world::{Car, Definitions, World};
@@ -20,21 +21,36 @@ pub struct Telemetry<W> {
     surfaces: Vec<String>,
     /// The most wheels that a car of the catalogue has.
     wheels: usize,
+    car_channels: &'static [CarChannel],
+    wheel_channels: &'static [WheelChannel],
     rows: Vec<u8>,
 }
 
 impl<W: Write> Telemetry<W> {
     /// Writes the header.
-    pub fn new(mut out: W, definitions: &Definitions) -> io::Result<Self> {
+    pub fn new(out: W, definitions: &Definitions) -> io::Result<Self> {
+        Self::with_channels(out, definitions, Channels::Basic)
+    }
+
+    /// The same, with a choice of columns. Torques are those of the world's last step, and 0 before its first.
+    pub fn with_channels(mut out: W, definitions: &Definitions, channels: Channels) -> io::Result<Self> {
+        let (car_channels, wheel_channels) = match channels {
+            Channels::Basic => Default::default(),
+            Channels::All => (OF_A_CAR, OF_A_WHEEL),
+        };
         let content = definitions.content();
         let wheels = content.cars.iter().map(crate::vehicle::CarDef::wheel_count).fold(4, usize::max);
         write!(out, "{CAR_COLUMNS}")?;
         for wheel in 0..wheels {
             WHEEL_COLUMNS.iter().try_for_each(|column| write!(out, ",w{wheel}_{column}"))?;
         }
+        car_channels.iter().try_for_each(|(name, _)| write!(out, ",{name}"))?;
+        for wheel in 0..wheels {
+            wheel_channels.iter().try_for_each(|(name, _)| write!(out, ",w{wheel}_{name}"))?;
+        }
         writeln!(out)?;
         let surfaces = content.surfaces.iter().map(|surface| text_cell(&surface.name)).collect();
-        Ok(Self { out, surfaces, wheels, rows: Vec::new() })
+        Ok(Self { out, surfaces, wheels, car_channels, wheel_channels, rows: Vec::new() })
     }
 
     /// Writes the rows of the world's present tick.
@@ -73,6 +89,18 @@ impl<W: Write> Telemetry<W> {
             row.extend_from_slice(surface.map_or(&[], String::as_bytes));
             push_number(row, wheel.travel);
         }
+        for (_, value) in self.car_channels {
+            push_cell(row, value(car));
+        }
+        if !self.wheel_channels.is_empty() {
+            let mut wheels = car.wheels();
+            for index in 0..self.wheels {
+                let wheel = wheels.next();
+                for (_, value) in self.wheel_channels {
+                    push_cell(row, wheel.and_then(|wheel| value(car, index, &wheel)));
+                }
+            }
+        }
         writeln!(row)
     }
 
@@ -88,6 +116,13 @@ pub fn write_events(out: &mut impl Write, world: &World) -> io::Result<()> {
         serde_json::to_writer(&mut *out, event)?;
         writeln!(out)
     })
+}
+
+fn push_cell(row: &mut Vec<u8>, number: Option<Fx>) {
+    match number {
+        Some(number) => push_number(row, number),
+        None => row.push(b','),
+    }
 }
 
 /// Appends a comma and the number. A row has dozens, so this avoids the general formatting machinery.

@@ -41,6 +41,16 @@ pub(crate) struct Drive {
     /// The first `count` are the car's differentials, in the order of its definition.
     pub(super) axles: [DrivenAxle; Self::MAX_AXLES],
     pub(super) count: usize,
+    pub(crate) given: Given,
+}
+
+/// The impulses of a tick so far, for telemetry.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Given {
+    /// At the gearbox's output.
+    pub(crate) gearbox: Fx,
+    /// To the left and right wheel of each differential.
+    pub(crate) wheels: [[Fx; 2]; Drive::MAX_AXLES],
 }
 
 /// An axle's mean spin and its answer to the axle's whole impulse. `moved` goes from the left wheel to the right; with
@@ -84,8 +94,7 @@ impl Drive {
             return Components::NONE;
         }
         let (axles, fired) = (&self.axles[..self.count], self.engine.firing * seconds);
-        let free = (self.engine.speed + fired - self.engine.braking * (Fx::ONE - self.engine.throttle) * seconds)
-            .max(Fx::ZERO);
+        let free = (self.engine.speed + fired - self.engine.drag() * seconds).max(Fx::ZERO);
 
         // First as if every limited differential held; then again, with those that cannot slipping.
         let tied = |axle: &DrivenAxle| matches!(axle.kind, DifferentialKind::Locked | DifferentialKind::Limited);
@@ -106,7 +115,8 @@ impl Drive {
         if slips {
             clutched = self.clutch(shafts, &moved, free, seconds);
         }
-        for ((axle, pair), moved) in axles.iter().zip(shafts).zip(moved) {
+        self.given.gearbox += clutched.delivered * self.ratio;
+        for (index, ((axle, pair), moved)) in axles.iter().zip(shafts).zip(moved).enumerate() {
             let impulse = clutched.delivered * axle.leverage;
             let moved = match axle.kind {
                 DifferentialKind::Direct if self.clutch.capacity.is_positive() => self.decoupler(axle, pair, impulse),
@@ -114,6 +124,8 @@ impl Drive {
             };
             pair[0].impulse = impulse.half() - moved;
             pair[1].impulse = impulse.half() + moved;
+            self.given.wheels[index][0] += pair[0].impulse;
+            self.given.wheels[index][1] += pair[1].impulse;
         }
 
         // The rev limiter takes back only what firing gave, and the governor adds only what the engine has.

@@ -153,6 +153,18 @@ pub(super) struct Combustion {
 }
 
 impl Crank {
+    /// What its own friction and pumping slow it by, in rad/s².
+    #[inline]
+    pub(super) fn drag(&self) -> Fx {
+        self.braking * (Fx::ONE - self.throttle)
+    }
+
+    /// How fast it would gain speed with the clutch open, in rad/s².
+    #[cfg(feature = "std")]
+    pub(crate) fn acceleration(&self) -> Fx {
+        self.firing - self.drag()
+    }
+
     /// `fires` is false for a dead engine.
     #[inline]
     pub(super) fn new(car: &Context<'_>, state: &EngineState, fires: bool, throttle: Fx, torque: Combustion) -> Self {

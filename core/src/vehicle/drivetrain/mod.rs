@@ -142,6 +142,7 @@ pub(super) fn power(
         drive.engine.match_revs(setup.output_rpm(car.motion.velocity.z) * ratio * PER_RPM, gearbox.shift_ticks);
     }
     drive.ratio = if gearbox.is_shifting() { Fx::ZERO } else { ratio };
+    drive.given = drive::Given::default();
     drive.efficiency = def.gearbox.efficiency;
     differential::split(car, drive.ratio, &mut drive.axles);
 }

@@ -7,6 +7,7 @@ mod messages;
 mod panel;
 mod pen;
 mod standings;
+mod tyres;
 
 pub(super) use panel::{Panel, Tone, results};
 
@@ -21,7 +22,7 @@ use rewheel_core::events::News;
 use rewheel_core::math;
 use rewheel_core::replay::Roster;
 use rewheel_core::view::{CarView, Presenter};
-use rewheel_core::world::{Event, Holder, World};
+use rewheel_core::world::{Car, Event, Holder, World};
 use rewheel_net::{RoundStats, Stats};
 use std::collections::BTreeMap;
 
@@ -89,6 +90,25 @@ impl Hud {
             dashboard::draw(&self.pen, page() - MARGIN - dashboard::RADIUS, &gauges, car);
         }
         self.messages.draw(&self.pen);
+    }
+
+    pub fn draw_tyres(&self, car: Car<'_>) {
+        tyres::draw(&self.pen, vec2(MARGIN, page().y * 0.52), car);
+    }
+
+    /// A fault that stays until it is mended, on as many lines as it needs.
+    pub fn draw_error(&self, error: &str) {
+        const LETTERS: usize = 84;
+        let mut lines = vec![String::new()];
+        for word in short(error, 5 * LETTERS).split(' ') {
+            match lines.last_mut() {
+                Some(line) if line.chars().count() + word.chars().count() < LETTERS => *line += &format!(" {word}"),
+                _ => lines.push(word.into()),
+            }
+        }
+        for (row, line) in lines.iter().enumerate() {
+            self.pen.banner(line.trim(), vec2(page().x / 2.0, 220.0 + 21.0 * row as f32), 14.0, ORANGE);
+        }
     }
 
     /// What the recorder is doing.

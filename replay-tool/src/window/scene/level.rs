@@ -17,7 +17,7 @@ const TILE: f32 = 96.0;
 const MOST_DRAWN: usize = 900_000;
 /// A terrain is drawn with at most this many cells along a side.
 const MOST_CELLS: u32 = 512;
-pub(super) const GRASS: Finish = Finish::grainy([92, 132, 62], 0.4);
+pub(super) const GRASS: Finish = Finish::grainy(crate::palette::GRASS, 0.4);
 const CONCRETE: Finish = Finish::grainy([206, 206, 202], 0.1);
 
 struct Tile {
@@ -32,20 +32,16 @@ pub(super) struct Level {
     origin: math::Vec3,
 }
 
-/// The built-in surfaces look like what they are; a game's get a colour from their name.
 pub(super) fn finish_of(surface: &Surface) -> Finish {
+    let grainy = |grain| Finish::grainy(crate::palette::surface_colour(&surface.name), grain);
     match surface.name.as_str() {
-        "asphalt" => Finish::grainy([84, 85, 90], 0.22),
+        "asphalt" => grainy(0.22),
         "grass" => GRASS,
-        "sand" => Finish::grainy([212, 188, 134], 0.2),
-        "platform" => Finish::grainy([126, 138, 156], 0.1),
-        "spikes" => Finish::grainy([176, 56, 44], 0.8),
-        "ice" => Finish { gloss: 1.0, ..Finish::grainy([186, 216, 232], 0.1) },
-        name => {
-            let hue = name.bytes().fold(0u8, |hue, letter| hue.wrapping_mul(31).wrapping_add(letter));
-            let [red, green, blue, _] = macroquad::color::hsl_to_rgb(f32::from(hue) / 256.0, 0.2, 0.45).into();
-            Finish::grainy([red, green, blue], 0.25)
-        }
+        "sand" => grainy(0.2),
+        "platform" => grainy(0.1),
+        "spikes" => grainy(0.8),
+        "ice" => Finish { gloss: 1.0, ..grainy(0.1) },
+        _ => grainy(0.25),
     }
 }
 
