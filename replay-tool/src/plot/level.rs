@@ -185,7 +185,7 @@ fn draw_coordinates(picture: &mut Picture, frame: &Frame) {
         picture.text(&text, [area.x - 8.0, y + 4.5], 13.0, Align::Right, FAINT_INK);
     }
     picture.text("x, m", [area.x + area.width / 2.0, area.bottom() + 42.0], 15.0, Align::Centre, INK);
-    picture.text("z, m", [area.x - 8.0, area.y - 12.0], 15.0, Align::Right, INK);
+    picture.text("z, m", [area.x - 30.0, area.y - 12.0], 15.0, Align::Right, INK);
 }
 
 fn draw_walls(picture: &mut Picture, frame: &Frame, level: &Level) {
@@ -230,7 +230,8 @@ fn draw_race(picture: &mut Picture, frame: &Frame, world: &World, route: Option<
         let post = |side: i32| frame.place_in_view(gate.pose.to_world(Vec3::X * (gate.width.half() * side)));
         if let (Some(left), Some(right)) = (post(1), post(-1)) {
             picture.stroke([[left, right]], if index == 0 { 4.0 } else { 2.0 }, SERIES[1]);
-            number(picture, index, if left[0] > right[0] { left } else { right }, SERIES[1]);
+            // A number stands above and to the right of its place, so this post keeps it off the road.
+            number(picture, index, if left[0] - left[1] > right[0] - right[1] { left } else { right }, SERIES[1]);
         }
     }
     for car in world.cars() {

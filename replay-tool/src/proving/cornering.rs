@@ -169,19 +169,21 @@ pub(super) fn slalom_speed(ground: &ProvingGround, top_speed: f64) -> Result<Opt
     Ok(best)
 }
 
-/// Tries more and more steering, until the car swings wide enough or loses control.
+/// Tries more and more steering, until the car swings wide enough, swings no wider, or loses control.
 fn clears_cones(ground: &ProvingGround, speed: f64) -> Result<bool> {
     /// In m.
     const CONE_SPACING: f64 = 18.0;
     const CONE_RADIUS: f64 = 0.15;
     /// The steering grows over the first two cones, and the last four are judged.
     const CONES: [f64; 3] = [2.0, 4.0, 8.0];
-    /// Each try steers this much more than the last.
-    const GROWTH: f64 = 1.06;
+    /// Each try steers more than the last by what that lacked, within these factors.
+    const GROWTH: [f64; 2] = [1.04, 1.3];
+    const MOST_TRIES: u32 = 12;
     let swing = ground.def().chassis.size.x.to_f64() / 2.0 + CONE_RADIUS;
     let curvature = swing * (PI / CONE_SPACING).powi(2);
-    for attempt in -4..28 {
-        let amplitude = ground.wheelbase() * curvature * GROWTH.powi(attempt);
+    let mut amplitude = 0.8 * ground.wheelbase() * curvature;
+    let mut most = 0.0;
+    for _ in 0..MOST_TRIES {
         let mut run = ground.start(speed, Components::NONE)?;
         run.settle(speed, 1.0);
         // The part of the path's curvature that swings with the steering, by Fourier.
@@ -200,9 +202,12 @@ fn clears_cones(ground: &ProvingGround, speed: f64) -> Result<bool> {
                 cosine += weight * (PI * cones).cos();
             }
         }
-        if sine.hypot(cosine) >= curvature {
-            return Ok(true);
+        let reached = sine.hypot(cosine);
+        if reached >= curvature || reached <= most {
+            return Ok(reached >= curvature);
         }
+        most = reached;
+        amplitude *= (curvature / reached).clamp(GROWTH[0], GROWTH[1]);
     }
     Ok(false)
 }

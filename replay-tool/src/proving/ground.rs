@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use rewheel_core::geometry::Plane;
 use rewheel_core::math::{Fx, Pose, Vec3};
-use rewheel_core::vehicle::{Behavior, CarDef, ClutchMode, Components, GearboxMode, Input, Preset};
+use rewheel_core::vehicle::{Behavior, CarDef, ClutchMode, Components, Gear, GearboxMode, Input, Preset};
 use rewheel_core::world::{Car, CarSpawn, Command, Definitions, Edition, Start, World};
 use std::sync::Arc;
 
@@ -55,7 +55,7 @@ impl ProvingGround {
         spawn.behavior = self.behavior;
         spawn.enable = aids;
         let world = World::new(self.definitions.clone(), &Start::new(0, [Command::SpawnCar(spawn)]))?;
-        Ok(Run { world, pedal: 0.0, sideways: 0.0 })
+        Ok(Run { world, pedal: 0.0, gear: None, sideways: 0.0 })
     }
 }
 
@@ -67,6 +67,8 @@ pub(super) struct Run {
     world: World,
     /// The throttle that has been found to hold the speed.
     pedal: f64,
+    /// The gear to hold, since a shift would upset the car in a bend.
+    gear: Option<Gear>,
     /// The acceleration to the left of its path in the last tick, in m/s².
     pub sideways: f64,
 }
@@ -134,15 +136,17 @@ impl Run {
         self.step(Input {
             throttle: Input::pedal_from(fixed(self.pedal + GAINS[0] * lacking)),
             steer: Input::steer_from(fixed(steer.clamp(-1.0, 1.0))),
+            gear: self.gear.map_or(0, Gear::code),
             ..Input::default()
         });
     }
 
-    /// Drives straight on for a time, for the gearbox and the throttle to settle.
+    /// Drives straight on for a time, for the gearbox and the throttle to settle. It then keeps its gear.
     pub fn settle(&mut self, speed: f64, seconds: f64) {
         let until = self.time() + seconds;
         while self.time() < until {
             self.cruise(speed, 0.0);
         }
+        self.gear = Some(Gear::Number(self.car().gear().max(1) as u8));
     }
 }

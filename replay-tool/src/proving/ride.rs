@@ -3,13 +3,15 @@
 use super::ground::ProvingGround;
 use super::{Curve, G};
 use anyhow::Result;
-use rewheel_core::vehicle::{Components, Input};
+use rewheel_core::vehicle::{Components, Gear, Input};
 use serde::Serialize;
 use std::f64::consts::TAU;
 
 /// How far the car is dropped, in m, and for how long it is then watched, in s.
 const DROP: f64 = 0.03;
 const WATCHED: f64 = 2.5;
+/// It rolls meanwhile, in m/s, since tyres that stand would hold the wheels from moving sideways as they rise.
+const ROLLING: f64 = 5.0;
 
 #[derive(Serialize)]
 pub(crate) struct Ride {
@@ -50,11 +52,11 @@ impl Ride {
                 damping_ratio: bump.midpoint(rebound) / (2.0 * (spring * sprung).sqrt()),
             }
         });
-        let mut run = ground.start_above(DROP, 0.0, Components::NONE)?;
+        let mut run = ground.start_above(DROP, ROLLING, Components::NONE)?;
         let mut curve = Curve::new();
         while run.time() < WATCHED {
             curve.push([run.time(), (run.car().pose().position.y - def.chassis.mass_height).to_f64()]);
-            run.step(Input::default());
+            run.step(Input { gear: Gear::Neutral.code(), ..Input::default() });
         }
         Ok(Self { axles: axles.collect(), curve })
     }

@@ -2,12 +2,14 @@
 
 mod content;
 mod internet;
+mod levels;
 mod matches;
 mod namespaces;
 mod outputs;
 mod ranking;
 mod replays;
 mod running;
+mod tuning;
 mod verifying;
 
 use serde_json::Value;

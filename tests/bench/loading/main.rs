@@ -28,11 +28,11 @@ fn main() {
     }
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("loading");
     fs::create_dir_all(&folder).unwrap();
-    println!("{:<6}{:>11}{:>9}{:>9}{:>9}", "file", "triangles", "wall s", "CPU s", "peak MB");
-    for format in ["obj", "glb"] {
+    println!("{:<8}{:>9}{:>9}{:>9}{:>9}", "file", "triangles", "wall s", "CPU s", "peak MB");
+    for format in ["obj", "glb", "meshopt", "draco"] {
         let [small, large] = CELLS.map(|cells| {
             let [wall, cpu, memory] = measure_loads(&write_scenario(&folder, format, cells, CELL));
-            println!("{format:<6}{:>11}{wall:>9.3}{cpu:>9.3}{memory:>9.0}", 2 * cells * cells);
+            println!("{format:<8}{:>9}{wall:>9.3}{cpu:>9.3}{memory:>9.0}", 2 * cells * cells);
             [wall, cpu]
         });
         println!("{:<17}{:>8.1}×{:>8.1}×", "larger / smaller", large[0] / small[0], large[1] / small[1]);
@@ -54,14 +54,20 @@ fn main() {
 
 fn write_scenario(folder: &Path, format: &str, cells: u32, cell: f64) -> PathBuf {
     let hills = files::Hills { cells, cell };
-    fs::write(folder.join(format!("hills.{format}")), if format == "obj" { hills.obj() } else { hills.glb() }).unwrap();
+    let (mesh, bytes) = match format {
+        "obj" => ("hills.obj", hills.obj()),
+        "meshopt" => ("hills.glb", hills.meshopt()),
+        "draco" => ("hills.glb", hills.draco()),
+        _ => ("hills.glb", hills.glb()),
+    };
+    fs::write(folder.join(mesh), bytes).unwrap();
     let cars = circling_places(CARS).map(|[x, z]| {
         let (y, speed) = (hill_height(x, z) + 0.05, CIRCLING_SPEED);
         let script = format!("[{{ at = 0, cruise = {speed}, steer = 0.43 }}]");
         format!("[[car]]\nmodel = 'sedan'\nposition = [{x}, {y}, {z}]\nspeed = {speed}\nscript = {script}\n")
     });
     let file = folder.join("hills.toml");
-    fs::write(&file, format!("mesh = [{{ file = 'hills.{format}' }}]\n{}", cars.collect::<String>())).unwrap();
+    fs::write(&file, format!("physics = 2\nmesh = [{{ file = '{mesh}' }}]\n{}", cars.collect::<String>())).unwrap();
     file
 }
 

@@ -26,10 +26,11 @@ pub struct Target {
 }
 
 pub use sealed::{BAKED, RECORDING, SNAPSHOT};
-pub use text::{CAR, DAMAGE, MESH, SCENARIO, TRACK, TYRE};
+pub use text::{CAR, DAMAGE, HEIGHTS, MESH, SCENARIO, TRACE, TRACK, TYRE};
 
 /// Every target.
-pub const TARGETS: [Target; 9] = [RECORDING, SNAPSHOT, BAKED, TRACK, DAMAGE, SCENARIO, CAR, MESH, TYRE];
+pub const TARGETS: [Target; 11] =
+    [RECORDING, SNAPSHOT, BAKED, TRACK, TRACE, DAMAGE, SCENARIO, CAR, MESH, HEIGHTS, TYRE];
 
 /// The folder of the example scenarios.
 pub fn examples() -> PathBuf {

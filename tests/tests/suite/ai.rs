@@ -4,6 +4,7 @@ use crate::circuit::{DEMO, Entries, Race, ai, model, track_through};
 use rewheel_core::drivers::{Ai, Driver, Drivers, Route, Waypoint};
 use rewheel_core::math::{Fx, Pose, Quat, Random, Vec3};
 use rewheel_core::vehicle::{Buttons, GearboxMode, Input};
+use rewheel_core::world::Edition;
 use rewheel_core::{fx, vec3};
 use std::f64::consts::TAU;
 
@@ -177,8 +178,12 @@ fn drivers_rolled_back_or_sent_as_bytes_decide_the_same() {
 
 #[test]
 fn no_memory_from_a_peer_panics_it() {
-    let mut race =
-        Entries::on(&DEMO).car(model("coupe"), DEMO.grid[0], ai()).car(model("truck"), DEMO.grid[1], ai()).start();
+    [Edition::Physics1, Edition::Physics2].into_iter().for_each(drive_on_random_memory);
+}
+
+fn drive_on_random_memory(edition: Edition) {
+    let [coupe, truck] = ["coupe", "truck"].map(|name| edition.car(name).unwrap());
+    let mut race = Entries::under(edition, &DEMO).car(coupe, DEMO.grid[0], ai()).car(truck, DEMO.grid[1], ai()).start();
     let mut random = Random::new(7);
     for _ in 0..400 {
         let mut bytes = race.drivers.memory_bytes().to_vec();
@@ -201,4 +206,13 @@ fn it_takes_over_from_a_player_in_the_same_tick_and_hands_back() {
         race.step(&[]);
         assert_eq!(race.car(0).input().throttle > 0, drives);
     }
+}
+
+/// The goldens hold it to its exact inputs.
+#[test]
+fn the_first_revision_still_laps_under_physics_1() {
+    let coupe = Edition::Physics1.car("coupe").unwrap();
+    let mut race = Entries::under(Edition::Physics1, &DEMO).car(coupe, DEMO.grid[0], ai()).start();
+    race.run(120);
+    assert!(race.finished_cleanly(0) && race.collisions() == 0);
 }

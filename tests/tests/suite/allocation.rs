@@ -3,7 +3,7 @@
 use allocation_counter::measure;
 use rewheel_core::import::Scenario;
 use rewheel_core::vehicle::{CarDef, Input};
-use rewheel_core::world::{EventKind, Snapshot, World};
+use rewheel_core::world::{Edition, EventKind, Snapshot, World};
 use rewheel_tests::{Gadgets, Pedals, Scene, controls, pose};
 
 /// Ticks that a frame resimulates.
@@ -33,9 +33,12 @@ fn the_counter_sees_a_cold_tick_allocate() {
 
 #[test]
 fn a_race_on_a_mesh_allocates_nothing() {
-    let Scenario { definitions, start, mut drivers, .. } = Scenario::demo();
-    let world = World::new(definitions, &start).unwrap();
-    assert_eq!(allocations(world, 1200, |world, inputs| drivers.inputs(world, inputs)), 0);
+    for edition in [Edition::Physics1, Edition::NEWEST] {
+        let Scenario { definitions, start, mut drivers, .. } = Scenario::demo_in(edition);
+        let world = World::new(definitions, &start).unwrap();
+        drivers.prepare(&world);
+        assert_eq!(allocations(world, 1200, |world, inputs| drivers.inputs(world, inputs)), 0);
+    }
 }
 
 #[test]

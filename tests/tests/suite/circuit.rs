@@ -5,7 +5,7 @@ use rewheel_core::geometry::Plane;
 use rewheel_core::import::track::{Survey, Track, TrackDef};
 use rewheel_core::math::{Fx, Pose};
 use rewheel_core::vehicle::{CarDef, Input, Surface};
-use rewheel_core::world::{Car, CarSpawn, Command, Content, Definitions, Event, EventKind, Start, World};
+use rewheel_core::world::{Car, CarSpawn, Command, Content, Definitions, Edition, Event, EventKind, Start, World};
 use std::sync::LazyLock;
 
 pub static DEMO: LazyLock<Track> = LazyLock::new(|| build(&Survey::demo(), 1));
@@ -23,7 +23,7 @@ pub fn track_through(points: impl IntoIterator<Item = [f64; 3]>, laps: u16) -> T
 }
 
 pub fn model(name: &str) -> CarDef {
-    CarDef::built_in(name).unwrap()
+    Edition::NEWEST.car(name).unwrap()
 }
 
 pub fn ai() -> Driver {
@@ -45,14 +45,18 @@ impl Entries {
     }
 
     pub fn on(track: &Track) -> Self {
-        let mut content = Content::default();
+        Self::under(Edition::NEWEST, track)
+    }
+
+    pub fn under(edition: Edition, track: &Track) -> Self {
+        let mut content = edition.content();
         content.level.meshes.push(track.mesh.clone());
         content.course = Some(track.course.clone());
         Self::new(content, Some(track.route.clone()))
     }
 
     pub fn on_a_plane(route: Option<Route>) -> Self {
-        let mut content = Content::default();
+        let mut content = Edition::NEWEST.content();
         content.level.planes.push(Plane::default());
         Self::new(content, route)
     }

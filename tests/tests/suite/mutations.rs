@@ -70,6 +70,16 @@ fn no_track_file_panics() {
 }
 
 #[test]
+fn no_trace_panics() {
+    survives(fuzzing::TRACE, 300);
+}
+
+#[test]
+fn no_height_map_panics() {
+    survives(fuzzing::HEIGHTS, 200);
+}
+
+#[test]
 fn no_saved_damage_panics() {
     survives(fuzzing::DAMAGE, 300);
 }
@@ -86,7 +96,7 @@ fn no_car_file_panics() {
 
 #[test]
 fn no_mesh_panics() {
-    survives(fuzzing::MESH, 400);
+    survives(fuzzing::MESH, 1000);
 }
 
 #[test]

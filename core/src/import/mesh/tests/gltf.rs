@@ -59,6 +59,7 @@ fn every_way_of_storing_a_square_gives_the_square() {
                 "/images": [{ "uri": "gone.png" }], "/animations": [{ "channels": [{ "target": {} }] }] }),
         json!({ "/scenes": [{}, { "nodes": [0] }], "/scene": 1 }),
         json!({ "/nodes": [] }),
+        json!({ "/accessors/0/componentType": 5126.0, "/accessors/0/count": 4.0, "/nodes/0/mesh": 0.0 }),
     ];
     for way in ways {
         let model = load(way.clone()).unwrap();
@@ -123,8 +124,12 @@ fn instancing_places_a_copy_at_each_translation() {
 #[test]
 fn broken_and_oversized_files_name_their_cause() {
     let doubling: Vec<_> = (1..40).map(|next| json!({ "children": [next, next] })).chain([json!({})]).collect();
+    let draco = json!({ "KHR_draco_mesh_compression": { "bufferView": 0, "attributes": { "POSITION": 0 } } });
+    let stream = json!({ "buffer": 0, "byteLength": 48, "byteStride": 12, "count": 4, "mode": "ATTRIBUTES" });
+    let meshopt = json!({ "EXT_meshopt_compression": stream });
     let cases = [
-        (json!({ "/extensionsRequired": ["KHR_draco_mesh_compression"] }), "compressed with KHR_draco"),
+        (json!({ "/meshes/0/primitives/0/extensions": draco }), "the Draco data in buffer view 0 cannot be decoded"),
+        (json!({ "/bufferViews/0/extensions": meshopt }), "its data is damaged"),
         (json!({ "/nodes/0/children": [0], "/scenes": [{ "nodes": [0] }] }), "its own ancestor"),
         (json!({ "/nodes/0/mesh": 4 }), "refers to mesh 4"),
         (json!({ "/nodes/0/scale": [1e30, 1, 1] }), "beyond the world's range"),
@@ -140,4 +145,50 @@ fn broken_and_oversized_files_name_their_cause() {
     }
     let whole = glb(json!({}));
     assert!((0..whole.len()).step_by(7).all(|cut| load_as("cut.glb", &whole[..cut], &Selection::default()).is_err()));
+}
+
+#[test]
+fn a_chunk_of_an_unknown_kind_is_passed_over() {
+    let mut file = [&glb(json!({}))[..], &4_u32.to_le_bytes(), b"MINE", &[7; 4]].concat();
+    let length = file.len() as u32;
+    file[8..12].copy_from_slice(&length.to_le_bytes());
+    assert_eq!(area(&load_as("yard.glb", file, &Selection::default()).unwrap()), 1.0);
+}
+
+#[test]
+fn a_compressed_mesh_is_the_plain_one_within_its_quantisation() {
+    let load = |name: &str| {
+        let file = format!("{}/../fixtures/meshes/{name}.glb", env!("CARGO_MANIFEST_DIR"));
+        Model::load(Path::new(&file), &Selection::default()).unwrap()
+    };
+    let plain = load("hump");
+    for name in ["hump-draco", "hump-meshopt", "hump-meshopt-khr"] {
+        let model = load(name);
+        let is_plain = |vertex: &Vec3| plain.vertices.iter().any(|other| other.distance(*vertex) < fx!(0.002));
+        assert!(model.vertices.iter().all(is_plain) && (area(&model) - area(&plain)).abs() < 0.1, "{name}");
+        let surfaces = baked(&model, &[Placement::default()]).0.surfaces;
+        assert_eq!((surfaces.len(), surfaces.iter().sum::<u8>(), model.warnings), (128, 64, [].into()), "{name}");
+    }
+}
+
+#[test]
+fn from_physics_2_tiles_far_out_weld() {
+    // 20000.3 is 0.8 mm from the nearest f32, and 20001 is one.
+    let file = glb(json!({ "/nodes": [
+        { "translation": [20000.3, 0, 0], "mesh": 0 },
+        { "translation": [20001, 0, 0], "children": [2] },
+        { "translation": [0.3, 0, 0], "mesh": 0 },
+    ] }));
+    let welded = |edition| baked(&load_under(edition, "far.glb", &file), &[Placement::default()]).1.welded;
+    assert_eq!([Edition::Physics1, Edition::Physics2].map(welded), [0, 2]);
+}
+
+#[test]
+fn from_physics_2_a_skinned_mesh_stands_where_its_joints_put_it() {
+    let file = glb(json!({ "/skins": [{ "joints": [1] }], "/nodes": [
+        { "mesh": 0, "skin": 0, "translation": [50, 0, 0] },
+        { "translation": [0, 2, 0] },
+    ] }));
+    let corner = |edition| extent(&load_under(edition, "rigged.glb", &file))[0];
+    assert_eq!([Edition::Physics1, Edition::Physics2].map(corner), [[50.0, 0.0, 0.0], [0.0, 2.0, 0.0]]);
 }

@@ -13,6 +13,12 @@ fn load_as(name: &str, bytes: impl AsRef<[u8]>, selection: &Selection) -> Result
     Model::load(&folder.path().join(name), selection).map_err(|error| error.to_string())
 }
 
+fn load_under(edition: Edition, name: &str, bytes: impl AsRef<[u8]>) -> Model {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    Model::load_in(&folder.path().join(name), &Selection::default(), edition).unwrap()
+}
+
 fn baked(model: &Model, placements: &[Placement]) -> (Mesh, CleanUp) {
     let mut builder = MeshBuilder::default();
     let surface = |material: Option<&str>| u8::from(material == Some("Lawn"));

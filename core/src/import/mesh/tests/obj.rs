@@ -90,3 +90,10 @@ fn each_material_lists_the_vertices_that_it_uses_in_order_of_use() {
     let corners = model.unwrap().vertices().iter().map(|at| [at.x.floor(), at.z.floor()]).collect::<Vec<_>>();
     assert_eq!(corners, [[4, 4], [0, 0], [0, 4], [0, 0], [4, 4], [4, 0]]);
 }
+
+#[test]
+fn from_physics_2_a_comment_is_no_part_of_a_materials_name() {
+    let file = "v 0 0 0\nv 0 0 1\nv 1 0 0\nusemtl Lawn#2 # mown\nf 1 2 3\n";
+    assert_eq!(load_under(Edition::Physics2, "yard.obj", file).materials(), ["Lawn#2"]);
+    assert_eq!(load_under(Edition::Physics1, "yard.obj", file).materials(), ["Lawn#2 # mown"]);
+}

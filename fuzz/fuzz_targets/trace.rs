@@ -1,0 +1,2 @@
+#![no_main]
+rewheel_fuzz::fuzzer!(rewheel_tests::fuzzing::TRACE);
