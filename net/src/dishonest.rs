@@ -201,7 +201,7 @@ fn a_greeting_from_another_revision_is_turned_away_by_name() {
     let changes: [(&str, Change); 3] = [
         ("protocol revision", |hello| hello.protocol += 1),
         ("physics revision", |hello| hello.physics = rewheel_core::world::PHYSICS_REVISION + 1),
-        ("driver revision", |hello| hello.drivers += 1),
+        ("driver revision", |hello| hello.drivers = rewheel_core::drivers::REVISION + 1),
     ];
     for (what, change) in changes {
         let mut simulation = with_a_cheat(

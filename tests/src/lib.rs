@@ -32,6 +32,10 @@ struct Commands;
 #[doc = include_str!("../../docs/queries.md")]
 struct Queries;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/internet.md")]
+struct Internet;
+
 /// The pull of gravity, in m/s².
 pub const G: f64 = 9.81;
 

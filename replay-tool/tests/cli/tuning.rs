@@ -56,6 +56,21 @@ fn the_figures_of_a_plain_car_are_those_of_mechanics() {
 }
 
 #[test]
+fn the_guides_roadster_matches_its_data_sheet() {
+    let folder = Folder::new();
+    let blocks = include_str!("../../../docs/tuning.md").split("```toml").skip(1);
+    for (name, block) in ["sheet.toml", "roadster.toml"].into_iter().zip(blocks) {
+        folder.write(name, block.split("```").next().unwrap());
+    }
+    let car = &folder.run("bench roadster.toml --json", 0).json()["cars"][0];
+    assert_within(&car["acceleration"]["time_to_100_kmh"], 6.5, 0.02);
+    assert_within(&car["acceleration"]["top_speed"], 219.0 / 3.6, 0.02);
+    assert_within(&car["braking"]["distance"], 35.0, 0.02);
+    assert_within(&car["skid_pad"]["grip_g"], 0.92, 0.02);
+    assert_eq!(car["warnings"], Value::Array(Vec::new()));
+}
+
+#[test]
 fn check_warns_of_each_disappointment_and_of_none_in_a_sound_car() {
     let cases = [
         ("", None),

@@ -155,7 +155,7 @@ fn the_computers_cars_must_drive_as_the_computer_does() {
 fn another_revision_of_the_drivers_is_unsupported_only_where_they_drive() {
     for (official, verdict) in [(short_race(), Verdict::Unsupported), (event("", ""), Verdict::Verified)] {
         let mut run = Run::of(&official);
-        run.header.drivers += 1;
+        run.header.drivers = rewheel_core::drivers::REVISION + 1;
         assert_eq!(judged(&official, &run).verdict, verdict);
     }
 }

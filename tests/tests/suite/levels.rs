@@ -1,10 +1,11 @@
 //! Courses on an artist's level: what drops onto the ground, what is warned of, and where cars respawn.
 
+use rewheel_core::geometry::Ray;
 use rewheel_core::import::Scenario;
 use rewheel_core::math::Vec3;
 use rewheel_core::vehicle::{Buttons, Input};
 use rewheel_core::world::{Command, World};
-use rewheel_tests::{assert_near, at};
+use rewheel_tests::{assert_near, at, fx, vec3};
 
 /// A stage along +Z, whose checkpoints have no heights.
 const STAGE: &str = "[course]\nclosed = false\n\
@@ -124,15 +125,18 @@ fn raw_heights_are_read_and_other_pictures_say_what_to_export() {
     let load = |name: &str, bytes: Vec<u8>| {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), bytes).unwrap();
-        let text =
-            format!("physics = 2\nterrain = {{ heights = '{name}', size = [80, 10, 80] }}\n{PLAYER}position = [20, 0]");
+        let text = format!(
+            "physics = 2\nterrain = {{ heights = '{name}', size = [80, 10, 80] }}\n{PLAYER}position = [20, 6, 0]"
+        );
         Scenario::from_toml(&text, folder.path()).map_err(|error| error.to_string())
     };
     // It rises evenly along +X, to four fifths of white.
     let ramp =
         |bytes: fn(u16) -> [u8; 2]| (0..513 * 513).flat_map(|at| bytes((at % 513 * 52428 / 512) as u16)).collect();
     let scenario = load("unity.raw", ramp(u16::to_le_bytes)).unwrap();
-    assert_near(position(&scenario.world().unwrap())[1], 6.5, 0.1);
+    let ground =
+        scenario.world().unwrap().cast_ray_where(&Ray::new(vec3([20.0, 9.0, 0.0]), -Vec3::Y, fx(9.0)), |_| false);
+    assert_near(ground.unwrap().point.y.to_f64(), 6.0, 0.001);
     assert_eq!(scenario.warnings, []);
     let swapped = load("mac.r16", ramp(u16::to_be_bytes)).map(|scenario| format!("{:?}", scenario.warnings));
     assert!(swapped.unwrap().contains("bytes the wrong way round"));

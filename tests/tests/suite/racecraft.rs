@@ -110,3 +110,11 @@ fn it_respawns_after_falling_off_the_level() {
     race.run(120);
     assert!(race.car(0).finished());
 }
+
+#[test]
+fn it_respawns_at_the_end_of_a_stage_if_it_has_missed_a_checkpoint() {
+    let drive =
+        stage("[[command]]\nat = 14\ncar = 0\nteleport = { position = [30, 0, 420], heading_deg = 90, speed = 25 }");
+    let respawns = drive.count(|kind| matches!(kind, EventKind::Respawned { .. }));
+    assert!(drive.world.car(0).unwrap().finished() && respawns == 1);
+}

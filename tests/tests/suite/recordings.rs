@@ -59,7 +59,8 @@ impl Run {
             });
         }
         let mut header = Header::default();
-        header.drivers = drivers::REVISION;
+        header.drivers =
+            <drivers::Drivers as rewheel_core::replay::Opponents>::revision_in(scenario.definitions.edition());
         Self { header, origin: Origin::Start(scenario.start.clone()), steps, world: runner.world().clone() }
     }
 

@@ -81,7 +81,7 @@ pub(super) fn respawn_or_repair(
     mind: &mut Mind,
 ) -> Buttons {
     let has_missed = car.racer().is_some_and(|racer| racer.has_missed_a_checkpoint());
-    if demand.has_arrived || mind.headway.get() >= HEADWAY && !has_missed {
+    if (demand.has_arrived || mind.headway.get() >= HEADWAY) && !has_missed {
         (mind.fruitless, mind.headway) = Default::default();
     }
     let is_hopeless = motion.upright < OVERTURNED || has_missed;

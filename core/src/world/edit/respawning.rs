@@ -71,7 +71,7 @@ impl Search<'_> {
 
     /// As far behind a pose as the ground goes, up to a distance in m.
     fn back_from(&self, mut pose: Pose, distance: Fx) -> Pose {
-        let steps = ((distance + STEP - Fx::EPSILON) / STEP).floor().min(MOST_STEPS);
+        let steps = (-(-distance / STEP).floor()).min(MOST_STEPS);
         for _ in 0..steps {
             let Some(further) = self.moved(pose, Vec3::Z * -STEP) else { break };
             pose = further;

@@ -55,7 +55,12 @@ impl Envelope<'_> {
 
     /// In g, on ground with this grip.
     fn cornering_on(&self, grip: Fx) -> Fx {
-        (self.cornering * grip).min(self.most_cornering).max(fx!(0.005))
+        /// Grip that it does not count on. It matters on ice, where a vehicle answers slowly and has none to spare for
+        /// a correction.
+        const RESERVE: Fx = fx!(0.05);
+        let [_, asphalt] = Self::GRIPS;
+        let reserve = (RESERVE * (Fx::ONE - grip * asphalt.recip())).clamp(Fx::ZERO, grip.max(Fx::ZERO) / 4);
+        (self.cornering * (grip - reserve)).min(self.most_cornering).max(fx!(0.005))
     }
 
     fn braking_on(&self, grip: Fx) -> Fx {

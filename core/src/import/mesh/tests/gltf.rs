@@ -127,9 +127,13 @@ fn broken_and_oversized_files_name_their_cause() {
     let draco = json!({ "KHR_draco_mesh_compression": { "bufferView": 0, "attributes": { "POSITION": 0 } } });
     let stream = json!({ "buffer": 0, "byteLength": 48, "byteStride": 12, "count": 4, "mode": "ATTRIBUTES" });
     let meshopt = json!({ "EXT_meshopt_compression": stream });
+    let required = ["KHR_draco_mesh_compression", "EXT_meshopt_compression"];
     let cases = [
-        (json!({ "/meshes/0/primitives/0/extensions": draco }), "the Draco data in buffer view 0 cannot be decoded"),
-        (json!({ "/bufferViews/0/extensions": meshopt }), "its data is damaged"),
+        (
+            json!({ "/meshes/0/primitives/0/extensions": draco, "/extensionsRequired": required }),
+            "the Draco data in buffer view 0 cannot be decoded",
+        ),
+        (json!({ "/bufferViews/0/extensions": meshopt, "/extensionsRequired": required }), "its data is damaged"),
         (json!({ "/nodes/0/children": [0], "/scenes": [{ "nodes": [0] }] }), "its own ancestor"),
         (json!({ "/nodes/0/mesh": 4 }), "refers to mesh 4"),
         (json!({ "/nodes/0/scale": [1e30, 1, 1] }), "beyond the world's range"),
