@@ -88,7 +88,7 @@ impl Internet {
                 let why = format!("a match in network namespaces needs root, iproute2 and nftables ({cause})");
                 assert!(std::env::var_os(NO_SKIP).is_none(), "{why}");
                 // Written past the test harness, which would swallow what a passing test prints.
-                writeln!(std::io::stderr(), "skipped: {why}").unwrap();
+                std::io::stderr().write_all(format!("skipped: {why}\n").as_bytes()).unwrap();
                 None
             }
         }

@@ -37,7 +37,9 @@ pub(crate) use commands::{apply_command, apply_commands};
 pub(crate) use editor::Editor;
 pub(crate) use joints::remove_joints;
 pub(crate) use motion::checked_spin;
-pub(crate) use placing::{Stance, on_the_ground, upright_pose};
+#[cfg(feature = "import")]
+pub(crate) use placing::on_the_ground;
+pub(crate) use placing::{Stance, upright_pose};
 pub(crate) use respawning::respawn_pose;
 pub(crate) use round::seat_the_start;
 pub(crate) use slots::{claim_slot, free_slot, next_generation};
