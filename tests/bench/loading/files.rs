@@ -80,6 +80,7 @@ impl Hills {
             *view = json!({ "buffer": 1, "byteLength": stride * count, "extensions": { "KHR_meshopt_compression": stream } });
         }
         let mut document = self.document();
+        document["extensionsRequired"] = json!(["KHR_meshopt_compression"]);
         let fallback = json!({ "KHR_meshopt_compression": { "fallback": true } });
         document["buffers"] = json!([{}, { "byteLength": 4 * indices.len(), "extensions": fallback }]);
         container(document, views, &buffer)
@@ -104,6 +105,7 @@ impl Hills {
         encoder.encode(&options, &mut encoded).unwrap();
 
         let mut document = self.document();
+        document["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
         for accessor in document["accessors"].as_array_mut().unwrap() {
             accessor.as_object_mut().unwrap().remove("bufferView");
         }

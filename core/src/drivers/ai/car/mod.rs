@@ -47,6 +47,8 @@ pub(super) struct Handling<'a> {
     air: Air,
     /// Not below 0, in m/s.
     speed: Fx,
+    /// The slip angle of the line that it turns about, in rad, positive to the left.
+    tail_slip: Fx,
     /// Of the ground under its wheels.
     ground: Fx,
     /// The first and the last axle.
@@ -113,7 +115,10 @@ impl<'a> Handling<'a> {
         let ground = car.ground_grip().unwrap_or(Fx::ONE).max(fx!(0.01));
         let ends = ends_at(&setup, &air, speed.squared());
         let (brakes, front_share) = setup.brakes();
-        Self { world, car, motion, setup, air, speed, ground, ends, brakes, front_share, pace }
+        // At low speed the car turns about a line that is this far ahead of the centre of mass.
+        let pivot = setup.model.pivot.min(Fx::ZERO).max(setup.def.axle[setup.end_axles()[1]].offset);
+        let tail_slip = motion.slip_angle_at(pivot);
+        Self { world, car, motion, setup, air, speed, tail_slip, ground, ends, brakes, front_share, pace }
     }
 
     /// For a driver who does not count on this share of the grip.

@@ -68,7 +68,7 @@ impl Handling<'_> {
         let feel = self.feel();
         let [throttle_cut, brake_cut] = self.hold_back(&feel, seconds, mind);
         let rear_peak = self.ends[1].tyre.peak_slip[1].clamp(PEAK_SLIPS[0], PEAK_SLIPS[1]);
-        let sliding = motion.slip_angle_at(self.pivot()).abs() * rear_peak.recip() * self.speed.ramp(fx!(2), fx!(6));
+        let sliding = self.tail_slip.abs() * rear_peak.recip() * self.speed.ramp(fx!(2), fx!(6));
         let oversteer = sliding.ramp(OVERSTEER_FROM, OVERSTEER_FULL);
         // By the path that is asked for, which is steadier than the yaw rate and comes sooner.
         let cornering = (demand.curvature.limit(Fx::ONE) * self.speed.squared() + GRAVITY * demand.bank).abs();

@@ -52,7 +52,7 @@ impl Handling<'_> {
         let shortfall = (curvature - motion.yaw_rate * per_speed) * wheelbase * moving;
         let gain = (self.response() * DELAY.recip() * YAW_GAIN).clamp(YAW_GAINS[0], YAW_GAINS[1]);
         let [front_peak, rear_peak] = ends.map(|end| end.tyre.peak_slip[1].clamp(PEAK_SLIPS[0], PEAK_SLIPS[1]));
-        let slide = motion.slip_angle_at(self.pivot()) + rear_slip.times_sign_of(cornering);
+        let slide = self.tail_slip + rear_slip.times_sign_of(cornering);
         let counter_steer = (slide - slide.limit(rear_peak * FREE_SLIDE)) * moving;
         angle += shortfall * gain + counter_steer;
 
@@ -94,10 +94,5 @@ impl Handling<'_> {
             self.ends[end].loaded(transfer * per_weight).slip_for(in_g(cornering), in_g(push) * share * per_weight)
         };
         [slip(0, front), slip(1, rear)]
-    }
-
-    /// How far ahead of the centre of mass the line lies that the car turns about at low speed, in m.
-    pub(super) fn pivot(&self) -> Fx {
-        self.setup.model.pivot.min(Fx::ZERO).max(self.setup.def.axle[self.setup.end_axles()[1]].offset)
     }
 }

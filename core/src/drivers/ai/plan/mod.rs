@@ -1,5 +1,5 @@
 //! Planning: where the vehicle should go, and how fast. It steers for its path at every decision, plans its speed at
-//! every second one, and picks its lane at every sixth.
+//! every third one, and picks its lane at every sixth.
 
 mod chase;
 mod others;
@@ -18,7 +18,7 @@ use crate::world::{Car, World};
 use others::Others;
 use path::{Path, Place};
 
-const TURNS_A_PLAN: u32 = 2;
+const TURNS_A_PLAN: u32 = 3;
 const TURNS_A_LANE: u32 = 6;
 /// How fast it leaves its path for a car beside it, and returns, in m/s.
 const NUDGING: Fx = fx!(5);
