@@ -324,3 +324,32 @@ fn a_flood_of_chat_is_cut_to_the_rate() {
     // As many as an outage can bunch up, and five a second.
     assert!((64..=69).contains(&lines), "{lines}");
 }
+
+#[test]
+fn a_host_that_swaps_its_secret_to_choose_the_seed_is_refused() {
+    let text = "physics = 2\nrules.drawn_seed = true\nplane = [{}]\n\
+                car = [{ model = 'sedan' }, { model = 'sedan', position = [5, 0, 0] }, { model = 'sedan', position = [10, 0, 0] }]";
+    let mut setup = Setup::from(Scenario::from_toml(text, "").unwrap());
+    setup.players = 3;
+    setup.draws_seed = true;
+    let rewrite = editing(|message, identity| {
+        if let Message::Begin(start) = message {
+            let own = start.members.iter().position(|member| member.key == identity.key()).unwrap();
+            start.secrets[own][0] ^= 1;
+        }
+    });
+    let mut simulation = Simulation::new(0, Conditions::new(Duration::from_millis(30), Duration::ZERO, 0.0));
+    simulation.host(Settings::spectator(), setup).unwrap();
+    let wrap = |quic, identity: &Identity| Tampering { quic, identity: identity.clone(), rewrite };
+    simulation.join_wrapped(Settings::player("cheat"), 0, wrap).unwrap();
+    simulation.run_for(Duration::from_secs(1));
+    simulation.join(Settings::player("honest"), 0).unwrap();
+    simulation.run_for(Duration::from_secs(1));
+    // The cheat has been there longest, so it becomes the host.
+    simulation.kill(0);
+    simulation.run_for(Duration::from_secs(20));
+    simulation.join(Settings::player("third"), 1).unwrap();
+    simulation.run_for(Duration::from_secs(5));
+    let phase = simulation.peers()[2].session.phase();
+    assert!(matches!(&phase, Phase::Failed(Failure::Refused(invalid)) if invalid.path == "seed"), "{phase:?}");
+}

@@ -107,7 +107,7 @@ impl Drivers {
     }
 
     /// Does now what the AI would do in its first tick: it surveys the level along its route, and lays its lanes. That
-    /// takes about 30 ms for each kilometre. It changes no input, and clones share the result.
+    /// takes about 50 ms for each kilometre. It changes no input, and clones share the result.
     pub fn prepare(&self, world: &World) {
         for (slot, driver) in self.assignments.drivers.iter().enumerate() {
             if let (Driver::Ai(ai), Some(car)) = (driver, world.car_of_input(slot)) {

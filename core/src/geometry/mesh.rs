@@ -87,7 +87,7 @@ impl MeshIndex {
 }
 
 /// One triangle's side of an edge.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct HalfEdge {
     /// The lower index first.
     vertices: [u32; 2],
@@ -95,22 +95,36 @@ struct HalfEdge {
     number: u32,
 }
 
-fn find_real_edges(mesh: &Mesh, normals: &[PackedVec3<30>]) -> Vec<RealEdges> {
-    // Sorting each edge by its two vertices brings neighbours together.
-    let mut edges: Vec<HalfEdge> = Vec::with_capacity(3 * normals.len());
-    for (triangle, corners) in (0..).zip(&mesh.triangles) {
-        if normals[triangle as usize] != PackedVec3::default() {
-            edges.extend((0..3).map(|edge| {
+/// In the order of their two vertices, which brings neighbours together.
+fn sorted_half_edges(mesh: &Mesh, normals: &[PackedVec3<30>]) -> Vec<HalfEdge> {
+    let all = || {
+        let with_area = (0..).zip(&mesh.triangles).filter(|&(at, _)| normals[at as usize] != PackedVec3::default());
+        with_area.flat_map(|(triangle, corners): (u32, _)| {
+            [0, 1, 2].map(|edge| {
                 let from = corners[edge];
                 let to = corners[(edge + 1) % 3];
                 HalfEdge { vertices: [from.min(to), from.max(to)], number: 3 * triangle + edge as u32 }
-            }));
-        }
-    }
-    edges.sort_unstable_by_key(|&HalfEdge { vertices: [low, high], number }| {
-        (u64::from(low) << 32 | u64::from(high), number)
+            })
+        })
+    };
+    // A counting sort by the first vertex leaves only short runs to compare.
+    let mut places = vec![0_u32; mesh.vertices.len()];
+    all().for_each(|edge| places[edge.vertices[0] as usize] += 1);
+    let count = places.iter_mut().fold(0, |before, place| before + core::mem::replace(place, before));
+    let mut edges = vec![HalfEdge::default(); count as usize];
+    all().for_each(|edge| {
+        let place = &mut places[edge.vertices[0] as usize];
+        edges[*place as usize] = edge;
+        *place += 1;
     });
+    for run in edges.chunk_by_mut(|a, b| a.vertices[0] == b.vertices[0]) {
+        run.sort_unstable_by_key(|edge| u64::from(edge.vertices[1]) << 32 | u64::from(edge.number));
+    }
+    edges
+}
 
+fn find_real_edges(mesh: &Mesh, normals: &[PackedVec3<30>]) -> Vec<RealEdges> {
+    let edges = sorted_half_edges(mesh, normals);
     let mut real_edges = vec![RealEdges::ALL; normals.len()];
     for shared in edges.chunk_by(|a, b| a.vertices == b.vertices) {
         let sides = || shared.iter().take(MOST_ON_AN_EDGE).map(|edge| (edge.number / 3, edge.number as usize % 3));

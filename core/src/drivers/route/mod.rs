@@ -28,7 +28,7 @@ pub(crate) const NO_LIMIT: Fx = fx!(300);
 /// A road for the AI. Cloning it is cheap.
 ///
 /// It is no part of a world's content: changing it changes no hash. It keeps the lanes that it has laid for each
-/// content that it was driven in, about 200 kB a kilometre.
+/// content that it was driven in, about 110 kB a kilometre.
 #[derive(Clone)]
 #[doc(alias = "racing line", alias = "path")]
 pub struct Route(Arc<Shared>);
