@@ -233,8 +233,9 @@ impl Ledger {
     pub(crate) fn begin_epoch(&mut self, change: Change, local: &mut Local) {
         debug_assert_eq!(LogPosition { epoch: change.terms.parent, tick: change.terms.tick }, self.end());
         let was_paused = self.epoch.state == RoundState::Paused;
+        let was_over = self.runner.is_over();
         self.epoch = self.epoch.after(&change, self.setup.authority);
-        self.runner.is_stopped = self.epoch.state == RoundState::Stopped && !self.runner.is_over();
+        self.runner.is_stopped = self.epoch.state == RoundState::Stopped && !was_over;
         if was_paused != (self.epoch.state == RoundState::Paused) && !self.runner.is_over() {
             local.notify(Notice::Paused(!was_paused));
         }
@@ -248,7 +249,8 @@ impl Ledger {
         self.changes.push(change);
         self.announce_drivers(local);
         let roster = self.epoch.roster();
-        if roster != self.roster && !self.runner.is_over() {
+        // The change that stops a round still counts: it says who stopped it, and whether a majority did.
+        if roster != self.roster && !was_over {
             match &mut self.recording {
                 Recording::NotStarted { rosters, .. } => rosters.push(roster.clone()),
                 Recording::Open(writer) => writer.roster(&roster),

@@ -12,6 +12,7 @@ use tracing::debug;
 
 use super::Session;
 use crate::local::Local;
+use crate::roster::Member;
 use crate::round::RESEND_INTERVAL;
 use crate::wire::{self, Message};
 use crate::{MAX_PEERS, Notice};
@@ -36,7 +37,7 @@ pub(crate) fn seed_of(secrets: &[Secret]) -> u64 {
 pub(super) struct Draws {
     /// How many secrets this peer has used up.
     used: u32,
-    /// The draws to which it has revealed one since the last round began, the latest last.
+    /// The draws to which it has revealed one since the last that started a round, the latest last.
     answered: VecDeque<Answer>,
     /// The draw that it runs as the host.
     open: Option<OpenDraw>,
@@ -48,7 +49,7 @@ struct Answer {
 }
 
 struct OpenDraw {
-    players: Vec<PeerKey>,
+    players: Vec<Member>,
     commitments: Vec<Commitment>,
     secrets: Vec<Option<Secret>>,
     opened_at: Duration,
@@ -85,14 +86,12 @@ impl Draws {
         Some(secret)
     }
 
-    /// Whether these are the secrets of a draw in which this peer took part.
-    pub(super) fn took_part_in(&self, secrets: &[Secret]) -> bool {
-        self.answered.iter().any(|answer| secrets.iter().map(commitment_to).eq(answer.commitments.iter().copied()))
-    }
-
-    pub(super) fn finish(&mut self) {
-        self.answered.clear();
-        self.open = None;
+    /// Uses up the draw that has these secrets, and those before it. It says whether this peer took part in that one.
+    ///
+    /// Later draws stand, since the start of one round can arrive after the draw for the next.
+    pub(super) fn redeem(&mut self, secrets: &[Secret]) -> bool {
+        let has_them = |answer: &Answer| secrets.iter().map(commitment_to).eq(answer.commitments.iter().copied());
+        self.answered.iter().position(has_them).map(|index| self.answered.drain(..=index)).is_some()
     }
 
     pub(super) fn abandon(&mut self) {
@@ -110,7 +109,7 @@ impl Draws {
 
 impl Session {
     /// As the host, runs a draw among these players. It gives their secrets once all have come.
-    pub(super) fn draw_among(&mut self, players: Vec<PeerKey>) -> Option<Vec<Secret>> {
+    pub(super) fn draw_among(&mut self, players: &[Member]) -> Option<Vec<Secret>> {
         self.draws.open.take_if(|open| open.players != players || self.local.since(open.opened_at) > DRAW_TIMEOUT);
         if self.draws.open.is_none() {
             self.open_draw(players)?;
@@ -118,21 +117,22 @@ impl Session {
         let open = self.draws.open.as_mut()?;
         if self.local.is_due(&mut open.next_request, RESEND_INTERVAL) {
             let owing = open.players.iter().zip(&open.secrets).filter(|(_, secret)| secret.is_none());
-            self.peers.send_to_all(owing.map(|(&key, _)| key), &Message::Draw(open.commitments.clone()));
+            self.peers.send_to_all(owing.map(|(player, _)| player.key), &Message::Draw(open.commitments.clone()));
         }
         open.secrets.iter().copied().collect()
     }
 
-    fn open_draw(&mut self, players: Vec<PeerKey>) -> Option<()> {
-        let commitment_of = |key: &PeerKey| match self.peers.all.get(key) {
+    fn open_draw(&mut self, players: &[Member]) -> Option<()> {
+        let commitment_of = |player: &Member| match self.peers.all.get(&player.key) {
             Some(remote) => Some(remote.profile.as_ref()?.commitment),
             None => Some(self.draws.commitment(&self.local)),
         };
         let commitments: Vec<Commitment> = players.iter().map(commitment_of).collect::<Option<_>>()?;
         debug!(players = players.len(), "drawing a seed");
         let own = self.draws.reveal(&commitments, &mut self.local);
-        let secrets = players.iter().map(|&key| own.filter(|_| key == self.local.key)).collect();
+        let secrets = players.iter().map(|player| own.filter(|_| player.key == self.local.key)).collect();
         let opened_at = self.local.now;
+        let players = players.to_vec();
         self.draws.open = Some(OpenDraw { players, commitments, secrets, opened_at, next_request: opened_at });
         Some(())
     }

@@ -100,8 +100,7 @@ impl Session {
             choices.extend(choices_of(&players, &cars));
             members.push(Member { key: peer, incarnation, name: joint_name(&players), cars });
         }
-        let keys = members.iter().map(|member| member.key).collect();
-        let secrets = if setup.draws_seed { self.draw_among(keys)? } else { Vec::new() };
+        let secrets = if setup.draws_seed { self.draw_among(&members)? } else { Vec::new() };
         let number = self.last_round().saturating_add(1);
         let unique = wire::encode(&(number, &members));
         let has_room_for_data = setup.definitions.edition() >= Edition::Physics2;
@@ -159,7 +158,7 @@ impl Session {
             return Ok(());
         };
         let is_member = round_start.members.iter().any(|member| member.is(&self.local));
-        if is_member && setup.draws_seed && !self.draws.took_part_in(&round_start.secrets) {
+        if is_member && setup.draws_seed && !self.draws.redeem(&round_start.secrets) {
             return Err(Failure::Refused(Invalid::new("seed", "was not drawn with this peer's secret")));
         }
         if let Some(round) = &mut self.round {
@@ -170,7 +169,7 @@ impl Session {
         self.round = Some(Round::begin(Arc::clone(setup), round_start, &mut self.local).map_err(Failure::Refused)?);
         self.is_ready = false;
         self.hosting.is_hurried = false;
-        self.draws.finish();
+        self.draws.abandon();
         for remote in self.peers.all.values_mut() {
             remote.feed = None;
         }

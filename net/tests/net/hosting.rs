@@ -159,3 +159,16 @@ fn guests_are_told_that_the_host_has_restarted() {
     simulation.run_for(seconds(5.0));
     assert!(matches!(simulation.peers()[1].session.phase(), Phase::Failed(Failure::HostRestarted(_))));
 }
+
+#[test]
+fn a_round_that_a_host_ends_while_it_is_cut_off_is_marked_as_ended_alone() {
+    let mut simulation = racing(link(50, 0.0), setup(3, 60), 3);
+    run_to_tick(&mut simulation, 0, 60);
+    partition(&simulation, &[0], true);
+    simulation.peer_mut(0).session.end_round().unwrap();
+    assert!(simulation.run_until(seconds(30.0), |it| it.peers()[0].outcomes().next().is_some()));
+    let host = &simulation.peers()[0];
+    let outcome = host.outcomes().next().unwrap();
+    assert!(outcome.was_stopped && outcome.roster.alone, "{outcome:?}");
+    check_recording(&host.recordings[0], outcome).unwrap();
+}
