@@ -23,7 +23,7 @@ pub(crate) type Commitment = [u8; 32];
 /// A draw that is not done in this time is begun again, since a commitment in it may have been out of date.
 const DRAW_TIMEOUT: Duration = Duration::from_secs(5);
 /// A round may start from any of the last so many draws, since its start can be slow to arrive.
-const REMEMBERED_DRAWS: usize = 4;
+const REMEMBERED_DRAWS: usize = 16;
 
 fn commitment_to(secret: &Secret) -> Commitment {
     blake3::derive_key("rewheel-net commitment", secret)
@@ -41,6 +41,16 @@ pub(super) struct Draws {
     answered: VecDeque<Answer>,
     /// The draw that it runs as the host.
     open: Option<OpenDraw>,
+}
+
+/// What a peer makes of the secrets in a round's start.
+pub(super) enum Redeemed {
+    /// They are those of a draw in which it took part.
+    Fair,
+    /// Its own is among them, but others have been swapped since it revealed that.
+    Forged,
+    /// It cannot tell. A host that was cut off may start from a draw that the others have long forgotten.
+    Unknown,
 }
 
 struct Answer {
@@ -86,12 +96,15 @@ impl Draws {
         Some(secret)
     }
 
-    /// Uses up the draw that has these secrets, and those before it. It says whether this peer took part in that one.
-    ///
-    /// Later draws stand, since the start of one round can arrive after the draw for the next.
-    pub(super) fn redeem(&mut self, secrets: &[Secret]) -> bool {
-        let has_them = |answer: &Answer| secrets.iter().map(commitment_to).eq(answer.commitments.iter().copied());
-        self.answered.iter().position(has_them).map(|index| self.answered.drain(..=index)).is_some()
+    /// Uses up the draw that has these secrets, and those before it. Later draws stand, since the start of one round can
+    /// arrive after the draw for the next.
+    pub(super) fn redeem(&mut self, secrets: &[Secret]) -> Redeemed {
+        let Some(index) = self.answered.iter().position(|answer| secrets.contains(&answer.secret)) else {
+            return Redeemed::Unknown;
+        };
+        let is_whole = secrets.iter().map(commitment_to).eq(self.answered[index].commitments.iter().copied());
+        self.answered.drain(..=index);
+        if is_whole { Redeemed::Fair } else { Redeemed::Forged }
     }
 
     pub(super) fn abandon(&mut self) {

@@ -103,11 +103,15 @@ impl Session {
     /// the others stop listening to it. It still has the match key, so it can return under another identity.
     ///
     /// # Errors
-    /// This peer is not the host, or would remove itself.
+    /// This peer is not the host, or would remove itself, or a host that it only stands in for.
     #[doc(alias = "kick", alias = "ban")]
     pub fn remove(&mut self, peer: PeerKey) -> Result<(), Invalid> {
         if peer == self.local.key {
             return Err(Invalid::new("peer", "is this one; call `leave` instead"));
+        }
+        self.own_agenda("peer")?;
+        if self.profiles_of_seniors().any(|(key, _)| key == peer) {
+            return Err(Invalid::new("peer", "is the host again as soon as it is back, so this peer cannot remove it"));
         }
         let removed = &mut self.own_agenda("peer")?.removed;
         removed.retain(|&known| known != peer);
@@ -180,6 +184,19 @@ impl Session {
         }
     }
 
+    /// The last profiles of the peers that would be the host before this one, be they in touch or not.
+    fn profiles_of_seniors(&self) -> impl Iterator<Item = (PeerKey, &Profile)> {
+        let own = precedence(self.local.key, &self.profile());
+        let profiles = self.peers.all.iter().filter_map(|(&key, remote)| Some((key, remote.profile.as_ref()?)));
+        profiles.filter(move |&(key, profile)| precedence(key, profile) < own)
+    }
+
+    /// Whether a peer that this one stands in for has removed it. That peer no longer listens, so it cannot be followed.
+    fn is_removed_by_a_senior(&self) -> bool {
+        let lists_this_peer = |agenda: &Agenda| agenda.removed.contains(&self.local.key);
+        self.profiles_of_seniors().any(|(_, profile)| profile.agenda.as_ref().is_some_and(lists_this_peer))
+    }
+
     /// The profile of a peer that could be followed: it is in touch, has an agenda, and has not been removed.
     fn profile_to_follow(&self, key: PeerKey) -> Option<&Profile> {
         let remote = self.peers.all.get(&key).filter(|remote| remote.is_connected && remote.removed_at.is_none())?;
@@ -236,7 +253,7 @@ impl Session {
         for (key, remote) in &mut self.peers.all {
             remote.removed_at = agenda.removed.contains(key).then(|| remote.removed_at.unwrap_or(self.local.now));
         }
-        if agenda.removed.contains(&me) {
+        if agenda.removed.contains(&me) || host == me && self.is_removed_by_a_senior() {
             self.is_removed = true;
             self.leave();
         }

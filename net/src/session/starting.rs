@@ -7,6 +7,7 @@ use rewheel_core::replay::{MatchId, PeerKey};
 use rewheel_core::world::Edition;
 use tracing::debug;
 
+use super::draw::Redeemed;
 use super::loading::AwaitedRound;
 use super::lobby::Attendee;
 use super::{Loaded, Session};
@@ -158,8 +159,15 @@ impl Session {
             return Ok(());
         };
         let is_member = round_start.members.iter().any(|member| member.is(&self.local));
-        if is_member && setup.draws_seed && !self.draws.redeem(&round_start.secrets) {
-            return Err(Failure::Refused(Invalid::new("seed", "was not drawn with this peer's secret")));
+        if is_member && setup.draws_seed {
+            match self.draws.redeem(&round_start.secrets) {
+                Redeemed::Fair => {}
+                Redeemed::Forged => return Err(Failure::Refused(Invalid::new("seed", "is not the one that was drawn"))),
+                Redeemed::Unknown => {
+                    debug!("staying out of a round whose draw this peer does not know");
+                    return Ok(());
+                }
+            }
         }
         if let Some(round) = &mut self.round {
             round.ledger.close_recording(&[], &mut self.local);

@@ -172,3 +172,21 @@ fn a_round_that_a_host_ends_while_it_is_cut_off_is_marked_as_ended_alone() {
     assert!(outcome.was_stopped && outcome.roster.alone, "{outcome:?}");
     check_recording(&host.recordings[0], outcome).unwrap();
 }
+
+#[test]
+fn a_host_that_comes_back_cannot_have_been_removed_by_its_stand_in_and_can_have_removed_that() {
+    let mut simulation = in_the_lobby(link(50, 0.0), setup(3, 2), 3);
+    let keys: Vec<_> = simulation.peers().iter().map(|peer| peer.session.key()).collect();
+    partition(&simulation, &[0], true);
+    assert!(simulation.run_until(seconds(10.0), |it| hosts(it).len() == 2));
+    let stand_in = hosts(&simulation)[1];
+    assert!(simulation.peer_mut(stand_in).session.remove(keys[0]).is_err());
+    simulation.peer_mut(0).session.remove(keys[stand_in]).unwrap();
+    simulation.run_for(seconds(4.0));
+
+    partition(&simulation, &[0], false);
+    simulation.run_for(seconds(15.0));
+    assert_eq!(simulation.peers()[stand_in].session.phase(), Phase::Failed(Failure::Removed));
+    assert_eq!(hosts(&simulation), [0]);
+    assert_eq!(simulation.peers()[0].session.lobby().len(), 2);
+}
