@@ -184,11 +184,12 @@ impl Session {
         }
     }
 
-    /// The last profiles of the peers that would be the host before this one, be they in touch or not.
+    /// The last profiles of the peers that would be the host before this one, be they in touch or not. The peer that
+    /// opened the match has none, whatever others claim.
     fn profiles_of_seniors(&self) -> impl Iterator<Item = (PeerKey, &Profile)> {
         let own = precedence(self.local.key, &self.profile());
         let profiles = self.peers.all.iter().filter_map(|(&key, remote)| Some((key, remote.profile.as_ref()?)));
-        profiles.filter(move |&(key, profile)| precedence(key, profile) < own)
+        profiles.filter(move |&(key, profile)| self.arrival != Some(0) && precedence(key, profile) < own)
     }
 
     /// Whether a peer that this one stands in for has removed it. That peer no longer listens, so it cannot be followed.

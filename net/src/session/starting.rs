@@ -162,7 +162,9 @@ impl Session {
         if is_member && setup.draws_seed {
             match self.draws.redeem(&round_start.secrets) {
                 Redeemed::Fair => {}
-                Redeemed::Forged => return Err(Failure::Refused(Invalid::new("seed", "is not the one that was drawn"))),
+                Redeemed::Forged => {
+                    return Err(Failure::Refused(Invalid::new("seed", "is not the one that was drawn")));
+                }
                 Redeemed::Unknown => {
                     debug!("staying out of a round whose draw this peer does not know");
                     return Ok(());
