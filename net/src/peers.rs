@@ -87,7 +87,9 @@ pub(crate) struct Predecessor {
     pub(crate) hello: Hello,
     pub(crate) profile: Option<Profile>,
     pub(crate) correspondence: Correspondence,
-    pub(crate) replaced_at: Duration,
+    /// Since when its heartbeats have kept coming although it was replaced, and when the last did.
+    pub(crate) heard_since: Duration,
+    pub(crate) last_heard_at: Duration,
 }
 
 /// A peer's latest heartbeat.

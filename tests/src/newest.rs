@@ -54,10 +54,30 @@ disable = ['abs']
 script = [{ at = 0, throttle = 1 }, { at = 4, throttle = 0, brake = 1, steer = 0.1 }]
 ";
 
+/// One of each kind of vehicle weaves and brakes, and a pair of cars runs in a slipstream on tyres that heat and wear.
+fn every_kind() -> String {
+    const SCRIPT: &str = "script = [{ at = 0, throttle = 0.8 }, { at = 2, steer = 0.5 }, { at = 4, steer = -0.5, throttle = 0 }, { at = 5, brake = 0.4 }]";
+    let drafting = "{ base = 'coupe', aero.slipstream = 0.4, tyre = { heat = {}, wear = {} } }";
+    let mut text = String::from("seconds = 7\n[[plane]]\n");
+    for (index, model) in
+        ["'tractor'", "'ev'", "'offroader'", "'kart'", "'formula'", "'motorcycle'", "'tank'"].iter().enumerate()
+    {
+        text += &format!(
+            "[[car]]\nmodel = {model}\nposition = [{}, 0, 0]\nenable = ['centre_lock']\n{SCRIPT}\n",
+            60 * index
+        );
+    }
+    for z in [0, 10] {
+        text += &format!("[[car]]\nmodel = {drafting}\nposition = [-200, 0, {z}]\nspeed = 30\n{SCRIPT}\n");
+    }
+    text + "[[car]]\nmodel = 'semi_trailer'\ntowed_by = 0\n"
+}
+
 /// A word for each scene, `name=digest`, that covers its checksum at every tick.
 pub fn digests(lanes: Lanes) -> Result<Vec<String>, Box<dyn Error>> {
     let files = files_in("scenarios");
-    let mut scenes = vec![("pile-up", pile_up()), ("crawl-and-stop", CRAWL_AND_STOP.into())];
+    let mut scenes =
+        vec![("pile-up", pile_up()), ("crawl-and-stop", CRAWL_AND_STOP.into()), ("every-kind", every_kind())];
     for name in EXAMPLES {
         let file = files.iter().find(|file| file.0.strip_suffix(".toml") == Some(name));
         scenes.push((name, str::from_utf8(file.ok_or(format!("{name}.toml is missing"))?.1)?.into()));

@@ -59,6 +59,12 @@
 // A prop, or a piece that has come off; `slot` is a body's.
 #define RW_PART_LOOSE 4
 
+// A two-wheeler's rider, who leans further than its body.
+#define RW_PART_RIDER 5
+
+// The left (`index` 0) or right track, at the body's pose; `value` is how far it has run, in m, from 0 up to 6.
+#define RW_PART_TRACK 6
+
 #define RW_PHASE_CONNECTING 0
 
 #define RW_PHASE_LOADING 1
@@ -200,7 +206,8 @@ typedef struct RwInput {
   uint8_t nitrous;
   // 0 asks for nothing; 1 to 4 for P, R, N and D; 4 + n for gear n.
   uint8_t gear;
-  // From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn.
+  // From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn,
+  // differential lock, low range.
   uint16_t buttons;
   // The game's own.
   uint8_t custom[4];
@@ -260,8 +267,11 @@ typedef struct RwDashboard {
   float fuel;
   float nitrous;
   float boost;
-  // From bit 0: ABS, TCS, ESP, handbrake, low fuel, left, right, low beam, high beam.
+  // From bit 0: ABS, TCS, ESP, handbrake, low fuel, left, right, low beam, high beam, low range, centre lock, axle
+  // locks, retarder.
   uint32_t lamps;
+  // Of the battery, from 0 to 1; -1 where the car has none.
+  float charge;
 } RwDashboard;
 
 typedef struct RwParticle {
@@ -293,14 +303,14 @@ typedef struct RwSkidMark {
 typedef struct RwCue {
   uint32_t size;
   // From 0, cued in every frame while they last: engine, skid, turbo, nitrous, wind, flat tyre, scrape. From 7, cued
-  // once: impact, glass, shift, blow-off, backfire, burst.
+  // once: impact, glass, shift, blow-off, backfire, burst. From 13, while they last: motor, tracks.
   uint32_t sound;
   uint32_t slot;
   // Of a skid.
   uint32_t surface;
   struct RwVec3 position;
   float volume;
-  // For the engine, the rpm in thousands.
+  // For the engine and the motor, the rpm in thousands; for tracks, their speed.
   float pitch;
 } RwCue;
 
@@ -418,6 +428,8 @@ typedef struct RwCar {
   int32_t gear;
   // Of the last step.
   struct RwInput input;
+  // Of the battery, from 0 to 1; -1 without one.
+  double charge;
 } RwCar;
 
 typedef struct RwWheel {
@@ -436,6 +448,9 @@ typedef struct RwWheel {
   double radius;
   uint32_t flat;
   uint32_t detached;
+  // The tyre's, in degrees Celsius and from 0 to 1; 0 where the car does not keep them.
+  double temperature;
+  double wear;
 } RwWheel;
 
 typedef struct RwBody {
@@ -575,7 +590,7 @@ RwStatus rw_presenter_reset(struct RwPresenter *presenter);
 // Switches a presented component or group, such as "skid_marks" or "sound", for the car in a slot.
 RwStatus rw_presenter_switch(struct RwPresenter *presenter, uint16_t slot, const char *name, uint32_t on);
 
-// Every car's body, wheels, panels and lamps, and then all loose bodies.
+// Every car's body, wheels, panels, lamps, rider and tracks, and then all loose bodies.
 RwStatus rw_presenter_parts(const struct RwPresenter *presenter, struct RwPart *out, size_t capacity, size_t *count);
 
 RwStatus rw_presenter_dashboard(const struct RwPresenter *presenter, uint32_t slot, struct RwDashboard *out);
@@ -742,7 +757,7 @@ RwStatus rw_world_cars(const struct RwWorld *world, struct RwCar *out, size_t ca
 
 RwStatus rw_world_car(const struct RwWorld *world, struct RwCarId car, struct RwCar *out);
 
-// A car's wheels, axle by axle from the front, left before right. It has at most 8.
+// A car's wheels, axle by axle from the front, left before right. It has at most 24.
 RwStatus rw_world_wheels(const struct RwWorld *world,
                          struct RwCarId car,
                          struct RwWheel *out,

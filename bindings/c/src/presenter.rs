@@ -27,6 +27,10 @@ pub const RW_PART_PANEL: u32 = 2;
 pub const RW_PART_LAMP: u32 = 3;
 /// A prop, or a piece that has come off; `slot` is a body's.
 pub const RW_PART_LOOSE: u32 = 4;
+/// A two-wheeler's rider, who leans further than its body.
+pub const RW_PART_RIDER: u32 = 5;
+/// The left (`index` 0) or right track, at the body's pose; `value` is how far it has run, in m, from 0 up to 6.
+pub const RW_PART_TRACK: u32 = 6;
 
 /// Something to draw. Wheels and panels that have come off are not listed with their cars.
 #[repr(C)]
@@ -56,8 +60,11 @@ pub struct RwDashboard {
     pub fuel: f32,
     pub nitrous: f32,
     pub boost: f32,
-    /// From bit 0: ABS, TCS, ESP, handbrake, low fuel, left, right, low beam, high beam.
+    /// From bit 0: ABS, TCS, ESP, handbrake, low fuel, left, right, low beam, high beam, low range, centre lock, axle
+    /// locks, retarder.
     pub lamps: u32,
+    /// Of the battery, from 0 to 1; -1 where the car has none.
+    pub charge: f32,
 }
 
 #[repr(C)]
@@ -95,14 +102,14 @@ pub struct RwSkidMark {
 pub struct RwCue {
     pub size: u32,
     /// From 0, cued in every frame while they last: engine, skid, turbo, nitrous, wind, flat tyre, scrape. From 7, cued
-    /// once: impact, glass, shift, blow-off, backfire, burst.
+    /// once: impact, glass, shift, blow-off, backfire, burst. From 13, while they last: motor, tracks.
     pub sound: u32,
     pub slot: u32,
     /// Of a skid.
     pub surface: u32,
     pub position: RwVec3,
     pub volume: f32,
-    /// For the engine, the rpm in thousands.
+    /// For the engine and the motor, the rpm in thousands; for tracks, their speed.
     pub pitch: f32,
 }
 
@@ -176,7 +183,7 @@ pub unsafe extern "C" fn rw_presenter_switch(
     call(|| Ok(exclusive(presenter)?.presenter.switch(slot, text(name)?, switch)?))
 }
 
-/// Every car's body, wheels, panels and lamps, and then all loose bodies.
+/// Every car's body, wheels, panels, lamps, rider and tracks, and then all loose bodies.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_presenter_parts(
     presenter: *const RwPresenter,
@@ -200,7 +207,11 @@ pub unsafe extern "C" fn rw_presenter_parts(
             let lamps = (0..).zip(&car.lamps).map(move |(index, it)| {
                 part(RW_PART_LAMP, slot, index, RwPose { position: it.position.into(), ..body }, it.lit.into())
             });
-            [part(RW_PART_BODY, slot, car.model.into(), body, 0.0)].into_iter().chain(wheels).chain(panels).chain(lamps)
+            let rider = car.rider.map(|rider| part(RW_PART_RIDER, slot, 0, rider.into(), 0.0));
+            let tracks = (0..).zip(car.tracks.into_iter().flatten());
+            let tracks = tracks.map(move |(index, run)| part(RW_PART_TRACK, slot, index, body, run));
+            let own = [part(RW_PART_BODY, slot, car.model.into(), body, 0.0)];
+            own.into_iter().chain(wheels).chain(panels).chain(lamps).chain(rider).chain(tracks)
         });
         let loose = presenter.bodies().iter().map(|it| part(RW_PART_LOOSE, it.id.slot, 0, it.transform.into(), 0.0));
         put_list((out, capacity, count), cars.chain(loose))
@@ -221,10 +232,12 @@ pub unsafe extern "C" fn rw_presenter_dashboard(
             .ok_or_else(|| no_car(slot))?;
         let lamps =
             [it.abs, it.tcs, it.esp, it.handbrake, it.low_fuel].into_iter().chain(it.indicators).chain(it.beams);
+        let lamps = lamps.chain([it.low_range, it.locks[0], it.locks[1], it.retarder]);
         let lamps = lamps.rev().fold(0, |bits, lamp| bits << 1 | u32::from(lamp));
-        let [fuel, nitrous, boost] = [it.fuel, it.nitrous, it.boost].map(|share| share.unwrap_or(-1.0));
+        let [fuel, nitrous, boost, charge] =
+            [it.fuel, it.nitrous, it.boost, it.charge].map(|share| share.unwrap_or(-1.0));
         let (gear, speed, rpm, max_rpm) = (Gear::code(it.gear).into(), it.speed, it.rpm, it.max_rpm);
-        put_sized(out, RwDashboard { size: 0, gear, speed, rpm, max_rpm, fuel, nitrous, boost, lamps })
+        put_sized(out, RwDashboard { size: 0, gear, speed, rpm, max_rpm, fuel, nitrous, boost, lamps, charge })
     })
 }
 
@@ -280,8 +293,23 @@ pub unsafe extern "C" fn rw_presenter_cues(
     count: *mut usize,
 ) -> RwStatus {
     use Sound::*;
-    const SOUNDS: [Sound; 13] =
-        [Engine, Skid(0), Turbo, Nitrous, Wind, FlatTyre, Scrape, Impact, Glass, Shift, BlowOff, Backfire, Burst];
+    const SOUNDS: [Sound; 15] = [
+        Engine,
+        Skid(0),
+        Turbo,
+        Nitrous,
+        Wind,
+        FlatTyre,
+        Scrape,
+        Impact,
+        Glass,
+        Shift,
+        BlowOff,
+        Backfire,
+        Burst,
+        Motor,
+        Tracks,
+    ];
     call(|| {
         let cues = shared(presenter)?.presenter.cues().iter().filter_map(|it| {
             let (sound, surface) = if let Skid(surface) = it.sound { (Skid(0), surface.into()) } else { (it.sound, 0) };

@@ -60,7 +60,8 @@ pub struct RwInput {
     pub nitrous: u8,
     /// 0 asks for nothing; 1 to 4 for P, R, N and D; 4 + n for gear n.
     pub gear: u8,
-    /// From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn.
+    /// From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn,
+    /// differential lock, low range.
     pub buttons: u16,
     /// The game's own.
     pub custom: [u8; 4],

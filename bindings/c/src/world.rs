@@ -74,6 +74,8 @@ pub struct RwCar {
     pub gear: i32,
     /// Of the last step.
     pub input: RwInput,
+    /// Of the battery, from 0 to 1; -1 without one.
+    pub charge: f64,
 }
 
 #[repr(C)]
@@ -94,6 +96,9 @@ pub struct RwWheel {
     pub radius: f64,
     pub flat: u32,
     pub detached: u32,
+    /// The tyre's, in degrees Celsius and from 0 to 1; 0 where the car does not keep them.
+    pub temperature: f64,
+    pub wear: f64,
 }
 
 #[repr(C)]
@@ -149,6 +154,7 @@ fn describe(car: Car<'_>) -> RwCar {
         place: car.place().unwrap_or(0) as u32,
         gear: car.gear().into(),
         input: bytemuck::cast(car.input()),
+        charge: known(car.charge()),
     }
 }
 
@@ -197,7 +203,7 @@ pub unsafe extern "C" fn rw_world_car(world: *const RwWorld, car: RwCarId, out: 
     call(|| put_sized(out, describe(car_in(world_of(world)?, car)?)))
 }
 
-/// A car's wheels, axle by axle from the front, left before right. It has at most 8.
+/// A car's wheels, axle by axle from the front, left before right. It has at most 24.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_world_wheels(
     world: *const RwWorld,
@@ -221,6 +227,8 @@ pub unsafe extern "C" fn rw_world_wheels(
             radius: wheel.radius.to_f64(),
             flat: wheel.flat.into(),
             detached: wheel.detached.into(),
+            temperature: wheel.temperature.map_or(0.0, Fx::to_f64),
+            wear: wheel.wear.map_or(0.0, Fx::to_f64),
         });
         put_list((out, capacity, count), wheels)
     })

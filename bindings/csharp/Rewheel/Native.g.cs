@@ -79,6 +79,14 @@ namespace Rewheel
         ///  A prop, or a piece that has come off; `slot` is a body's.
         /// </summary>
         public const uint RW_PART_LOOSE = 4;
+        /// <summary>
+        ///  A two-wheeler's rider, who leans further than its body.
+        /// </summary>
+        public const uint RW_PART_RIDER = 5;
+        /// <summary>
+        ///  The left (`index` 0) or right track, at the body's pose; `value` is how far it has run, in m, from 0 up to 6.
+        /// </summary>
+        public const uint RW_PART_TRACK = 6;
         public const uint RW_PHASE_CONNECTING = 0;
         public const uint RW_PHASE_LOADING = 1;
         public const uint RW_PHASE_LOBBY = 2;
@@ -276,7 +284,7 @@ namespace Rewheel
         public static extern RwStatus rw_presenter_switch(RwPresenter* presenter, ushort slot, byte* name, uint on);
 
         /// <summary>
-        ///  Every car's body, wheels, panels and lamps, and then all loose bodies.
+        ///  Every car's body, wheels, panels, lamps, rider and tracks, and then all loose bodies.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_presenter_parts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_presenter_parts(RwPresenter* presenter, RwPart* @out, nuint capacity, nuint* count);
@@ -514,7 +522,7 @@ namespace Rewheel
         public static extern RwStatus rw_world_car(RwWorld* world, RwCarId car, RwCar* @out);
 
         /// <summary>
-        ///  A car's wheels, axle by axle from the front, left before right. It has at most 8.
+        ///  A car's wheels, axle by axle from the front, left before right. It has at most 24.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_world_wheels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_world_wheels(RwWorld* world, RwCarId car, RwWheel* @out, nuint capacity, nuint* count);
@@ -713,9 +721,14 @@ namespace Rewheel
         public float nitrous;
         public float boost;
         /// <summary>
-        ///  From bit 0: ABS, TCS, ESP, handbrake, low fuel, left, right, low beam, high beam.
+        ///  From bit 0: ABS, TCS, ESP, handbrake, low fuel, left, right, low beam, high beam, low range, centre lock, axle
+        ///  locks, retarder.
         /// </summary>
         public uint lamps;
+        /// <summary>
+        ///  Of the battery, from 0 to 1; -1 where the car has none.
+        /// </summary>
+        public float charge;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -764,7 +777,7 @@ namespace Rewheel
         public uint size;
         /// <summary>
         ///  From 0, cued in every frame while they last: engine, skid, turbo, nitrous, wind, flat tyre, scrape. From 7, cued
-        ///  once: impact, glass, shift, blow-off, backfire, burst.
+        ///  once: impact, glass, shift, blow-off, backfire, burst. From 13, while they last: motor, tracks.
         /// </summary>
         public uint sound;
         public uint slot;
@@ -775,7 +788,7 @@ namespace Rewheel
         public RwVec3 position;
         public float volume;
         /// <summary>
-        ///  For the engine, the rpm in thousands.
+        ///  For the engine and the motor, the rpm in thousands; for tracks, their speed.
         /// </summary>
         public float pitch;
     }
@@ -993,7 +1006,8 @@ namespace Rewheel
         /// </summary>
         public byte gear;
         /// <summary>
-        ///  From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn.
+        ///  From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn,
+        ///  differential lock, low range.
         /// </summary>
         public ushort buttons;
         /// <summary>
@@ -1080,6 +1094,10 @@ namespace Rewheel
         ///  Of the last step.
         /// </summary>
         public RwInput input;
+        /// <summary>
+        ///  Of the battery, from 0 to 1; -1 without one.
+        /// </summary>
+        public double charge;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1104,6 +1122,11 @@ namespace Rewheel
         public double radius;
         public uint flat;
         public uint detached;
+        /// <summary>
+        ///  The tyre's, in degrees Celsius and from 0 to 1; 0 where the car does not keep them.
+        /// </summary>
+        public double temperature;
+        public double wear;
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -43,7 +43,7 @@ fn cars_of(world: &World) -> Outcome<JsValue> {
         });
         json!({
             "id": car.id(), "model": car.def().name, "pose": car.pose(), "velocity": car.velocity(),
-            "speed": car.speed(), "rpm": car.rpm(), "gear": car.gear(), "damage": car.damage(),
+            "speed": car.speed(), "rpm": car.rpm(), "gear": car.gear(), "damage": car.damage(), "charge": car.charge(),
             "laps": car.racer().map_or(0, |racer| racer.laps()), "wheels": Vec::from_iter(wheels),
         })
     });

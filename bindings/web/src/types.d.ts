@@ -10,7 +10,7 @@ export interface Controls {
   nitrous?: number;
   /** 0 asks for nothing; 1 to 4 for P, R, N and D; 4 + n for gear n. */
   gear?: number;
-  /** From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn. */
+  /** From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn, differential lock, low range. */
   buttons?: number;
 }
 
@@ -24,6 +24,8 @@ export interface Car {
   rpm: number;
   gear: number;
   damage: number;
+  /** Of the battery, from 0 to 1. */
+  charge: number | null;
   laps: number;
   /** `hub` is from the centre of mass, along the car's axes. */
   wheels: { hub: Vector; steer_angle: number; spin: number; load: number; slip: number }[];

@@ -11,7 +11,8 @@ import { chromium } from "playwright-core";
 
 const car = (slot) => `[[car]]\nmodel = 'coupe'\nposition = [${3 * slot}, 0, 0]\nchase = ${(slot + 1) % 3}\n`;
 const SCENARIO = `physics = 2\nseconds = 6\n[[plane]]\n${[0, 1, 2].map(car).join("")}`;
-const PATIENT = ["--headless", "--json", "--silence", "30"];
+// With no input delay, even loopback is too slow to spare the peers their rollbacks.
+const PATIENT = ["--headless", "--json", "--silence", "30", "--input-delay", "0"];
 
 function start(context, ...args) {
   const child = spawn(process.env.REWHEEL, args);
@@ -78,7 +79,7 @@ async function stage(context) {
 async function checkAgreement(inTheBrowser, natives, folder) {
   const [{ checksum, signers, rollbacks, cars, bytes }, ...results] = await Promise.all([inTheBrowser, ...natives.map((peer) => peer.result())]);
   assert.deepEqual(results.map((result) => result.checksum), [checksum, checksum]);
-  assert.deepEqual([signers.length, cars, rollbacks + results[0].rollbacks > 0], [3, 3, true]);
+  assert.deepEqual([signers.length, cars, rollbacks > 0], [3, 3, true]);
   assert.ok(results.every((result) => result.links.some((link) => link.path === "relayed")));
   writeFileSync(join(folder, "browser.rwr"), Buffer.from(bytes));
   const report = JSON.parse(execFileSync(process.env.REWHEEL, ["verify", join(folder, "browser.rwr"), "--json"]));

@@ -199,6 +199,7 @@ variants! {
     DifferentialKind { Open, Limited, Locked, Direct }
     Fixing { Locked, Loose, Detached }
     GearboxMode { Manual, Automatic, Dnrp }
+    HitchKind { Ball, FifthWheel }
     Holder { Nobody, Bot, Person }
     JointKind { Ball { swing }, Hinge { limits }, Fixed }
     LightKind { LowBeam, HighBeam, Brake, Reverse, Left, Right }
@@ -242,6 +243,8 @@ variants! {
         SetSeatData { seat, data },
         SetMatchData(data),
         EndRound(result),
+        Recharge { car, kwh },
+        ChangeTyres(car),
     }
 }
 

@@ -118,6 +118,7 @@ impl CarFile {
                 list.replace(&components(&list.entry(key))?);
             }
         }
+        drop_what_a_motor_replaces(&mut file, target.edition)?;
         let entry = file.entry("").in_edition(target.edition);
         let mut def: CarDef = entry.get_but(&OWN_KEYS)?;
         if entry.key("name").is_none() {
@@ -138,6 +139,21 @@ impl CarFile {
         }));
         Ok(Self { def, body, warnings: Vec::new() })
     }
+}
+
+/// Takes the engine and all that goes with it from a built-in base, if the file has a motor. Those that a file gives are
+/// errors.
+fn drop_what_a_motor_replaces(file: &mut Node, edition: Edition) -> Result<(), ImportError> {
+    let has_motor =
+        file.entry("").in_edition(edition).key_since(Edition::Physics2, "motor")?.is_some_and(|it| it.is_table());
+    for key in CarDef::COMBUSTION_KEYS.into_iter().filter(|_| has_motor) {
+        let part = file.take(key).filter(|part| !part.is_absent());
+        if let Some(entry) = part.as_ref().map(|part| part.entry(key)).filter(Entry::is_written) {
+            let problem = CarDef::NOT_WITH_A_MOTOR;
+            return Err(entry.error(format_args!("{problem} (`{key} = false` or `motor = false` removes a base's)")));
+        }
+    }
+    Ok(())
 }
 
 /// The keys of a car file that are not its definition's.

@@ -39,4 +39,4 @@ pub use loadout_store::LoadoutStore;
 pub use memory::MemoryFiles;
 pub use mesh::{CleanUp, MeshBuilder, Model, Placement, Selection, Up};
 pub use scenario::Scenario;
-pub use starter::{CAR_SCHEMA, SCENARIO_SCHEMA, write_starter};
+pub use starter::{CAR_SCHEMA, SCENARIO_SCHEMA, write_starter, write_starter_from};

@@ -74,6 +74,8 @@ impl Kind {
     const FIXED: u8 = 2;
     /// It holds a body to the level on some of the world's axes.
     const LOCK: u8 = 3;
+    /// A ball joint that also keeps its two marks at right angles, as a fifth wheel's kingpin and trunnion are.
+    const UNIVERSAL: u8 = 4;
 }
 
 /// A joint's row in the state. Vectors are in each body's own frame.
@@ -147,7 +149,7 @@ impl JointState {
         self.hitch == 0 && !self.is_lock()
     }
 
-    /// How it lets its bodies turn; `None` for a lock.
+    /// How it lets its bodies turn; `None` for a lock or a fifth wheel.
     pub(crate) fn kind(&self) -> Option<JointKind> {
         let limits = (self.limited != 0).then(|| self.limits.map(Packed::get));
         match self.kind {
@@ -172,14 +174,19 @@ impl JointState {
     }
 
     /// Turns a ball joint into a hitch: it pulls two given points together, and limits the angle between the forward axes.
-    pub(crate) fn make_hitch(&mut self, anchors: [Vec3; 2]) {
+    /// One that `holds_roll` keeps the trailer's up square to the car's left.
+    pub(crate) fn make_hitch(&mut self, anchors: [Vec3; 2], holds_roll: bool) {
         (self.anchors, self.axes, self.marks) = (anchors, [PackedVec3::new(Vec3::Z); 2], [PackedVec3::new(Vec3::X); 2]);
         self.hitch = 1;
+        if holds_roll {
+            self.kind = Kind::UNIVERSAL;
+            self.marks[0] = PackedVec3::new(Vec3::Y);
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         Invalid::unless(self.bodies[0] != self.bodies[1], "other", "is the same body; join two different ones")?;
-        Invalid::range("hinge", self.kind, Kind::BALL, Kind::LOCK, "")?;
+        Invalid::range("hinge", self.kind, Kind::BALL, if self.hitch == 0 { Kind::LOCK } else { Kind::UNIVERSAL }, "")?;
         let reach = self.bodies.map(|body| if body == LEVEL { Pose::RANGE } else { Self::MAX_ARM });
         let near = (0..2).all(|side| self.anchors[side].validate("", reach[side], "").is_ok());
         Invalid::unless(near, "anchor", "is over 500 m from a body; move it nearer")
@@ -188,8 +195,8 @@ impl JointState {
 
 type Mixing = [[Fx; 6]; 6];
 
-/// A joint's rows for one tick: three that hold the anchors together, two more for a hinge or three for a weld, and
-/// a limit. A lock has one for each axis that it holds.
+/// A joint's rows for one tick: three that hold the anchors together, one more for a fifth wheel, two for a hinge or
+/// three for a weld, and a limit. A lock has one for each axis that it holds.
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
     /// Its place in the state's table.
@@ -234,6 +241,10 @@ impl Joint {
         let mut rows = [x, y, z, u, v, Default::default()];
         let count = match state.kind {
             Kind::BALL => 3,
+            Kind::UNIVERSAL => {
+                rows[3] = (maker.twist(marks[0].unit_cross(marks[1]).unwrap_or(axes[0])), marks[0].dot(marks[1]));
+                4
+            }
             Kind::HINGE => 5,
             _ => {
                 rows[5] = (maker.twist(axes[0]), marks[1].cross(marks[0]).dot(axes[0]));

@@ -16,7 +16,12 @@ const STRICTEST_RATE: u16 = 60;
 
 /// The built-in cars, the trailer among them.
 pub fn built_in_cars() -> impl Strategy<Value = CarDef> {
-    prop::sample::select(CarDef::BUILT_IN.into_iter().filter_map(CarDef::built_in).collect::<Vec<_>>())
+    built_in_cars_in(Edition::Physics1)
+}
+
+/// Those of an edition.
+pub(super) fn built_in_cars_in(edition: Edition) -> impl Strategy<Value = CarDef> {
+    prop::sample::select(edition.car_names().iter().filter_map(|name| edition.car(name)).collect::<Vec<_>>())
 }
 
 /// Valid cars of sound proportions, from 100 kg to 40 t on two to four axles, with any mix of systems. They use only
@@ -25,13 +30,15 @@ pub fn cars() -> impl Strategy<Value = CarDef> {
     cars_in(Edition::Physics1)
 }
 
-/// As [`cars`], with the settings that an edition has. From physics 2 on they weigh up to 100 t, on up to twelve axles.
+/// As [`cars`], with the settings that an edition has. From physics 2 on they weigh up to 100 t, on up to twelve axles, and
+/// may be electric, off-road, two-wheeled or tracked.
 pub fn cars_in(edition: Edition) -> impl Strategy<Value = CarDef> {
     let make = move |seed| {
         let dice = &mut Dice::new(seed);
         let car = car(dice);
         let mut tuned = car.clone();
         tune_wheels(&mut tuned, dice);
+        super::kinds::convert(&mut tuned, dice);
         if edition.check(&tuned).is_ok() { tuned } else { car }
     };
     let valid = move |car: &CarDef| edition.validate_car(car, STRICTEST_RATE).is_ok();
@@ -121,6 +128,7 @@ fn car(dice: &mut Dice) -> CarDef {
         drag_area: dice.between(Fx::ZERO, Fx::ONE) * scale.squared(),
         downforce_area: dice.maybe(2, |dice| dice.between(fx!(-0.3), fx!(2)) * scale.squared()).unwrap_or_default(),
         balance: dice.maybe(2, |dice| dice.between(fx!(0.3), fx!(0.6))),
+        ..AeroDef::default()
     };
     let power = dice.between(fx!(0.4), fx!(3)) * weight;
     let plain = EngineDef::default();
@@ -203,8 +211,9 @@ fn equip(car: &mut CarDef, dice: &mut Dice) {
     }
 }
 
-/// Up to three components or groups.
+/// Up to three of the components and groups that every edition has.
 pub(super) fn components(dice: &mut Dice) -> Components {
-    let all: Vec<_> = Components::names().filter_map(Components::named).collect();
+    let all: Vec<_> =
+        Components::names().filter_map(Components::named).filter(|it| Edition::Physics1.check(it).is_ok()).collect();
     (0..dice.below(4)).fold(Components::NONE, |set, _| set | dice.pick(&all))
 }

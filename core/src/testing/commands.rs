@@ -10,7 +10,7 @@ use crate::fx;
 use crate::geometry::{Part, Shape};
 use crate::math::{Fx, Pose, Vec3};
 use crate::solver::{JointKind, JointMotor, JointSpawn};
-use crate::vehicle::{Switch, Upgrades};
+use crate::vehicle::{Components, Switch, Upgrades};
 use crate::world::{
     BodyId, CarId, CarSpawn, Command, Holder, MAX_MATCH_DATA, MAX_SEAT_DATA, PropSpawn, RoundResult, World,
 };
@@ -97,7 +97,7 @@ impl Maker<'_> {
         let carrier = self.other();
         let place = if carrier.is_some() { Pose { position: self.vector(fx!(3), fx!(500)), ..pose } } else { pose };
         let seat = self.index(self.world.seats().len());
-        match self.dice.below(24) {
+        match self.dice.below(27) {
             0 => Command::SetGravity(self.vector(fx!(12), MAX_GRAVITY)),
             1..=4 => Command::SetBody { body, setting: self.setting() },
             5 => {
@@ -140,6 +140,18 @@ impl Maker<'_> {
             19 => Command::SetSeatData { seat, data: self.data(MAX_SEAT_DATA) },
             20 => Command::SetMatchData(self.data(MAX_MATCH_DATA)),
             21 => RoundResult::highest_wins().with("side", [seat], self.number(fx!(10), fx!(100000))).into(),
+            22 => Command::Recharge { car, kwh: self.number(fx!(60), fx!(10000)) },
+            23 => Command::ChangeTyres(car),
+            24 => {
+                let components = self.dice.pick(&[
+                    Components::LOW_RANGE,
+                    Components::CENTRE_LOCK,
+                    Components::AXLE_LOCKS,
+                    Components::RETARDER,
+                    Components::BALANCE,
+                ]);
+                Command::Switch { car, components, switch: Switch::Toggle }
+            }
             _ => Command::Join(self.driven_joint(body)),
         }
     }

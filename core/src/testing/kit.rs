@@ -2,7 +2,7 @@
 
 use super::failure::leave;
 use super::trial::{trials_of, usual_commands};
-use super::{Breach, Coverage, Failure, Property, Run, Scene, Trial, inputs, scenes};
+use super::{Breach, Coverage, Failure, Property, Run, Scene, Trial, inputs, scenes, scenes_in};
 use crate::Invalid;
 use crate::drivers::Drivers;
 use crate::vehicle::Input;
@@ -61,9 +61,9 @@ impl Kit {
     /// `bake` is called again for each world that stands for another machine.
     pub fn new(bake: impl Fn(Content) -> Result<Arc<Definitions>, Invalid> + 'static) -> Self {
         let folder = PathBuf::from("target").join("rewheel-failures");
-        let newest = (scenes(), prop_oneof![Just(0), 1..=6_u16]).prop_map(|(mut scene, seats)| {
+        let newest = (scenes_in(Edition::NEWEST), prop_oneof![Just(0), 1..=6_u16]).prop_map(|(mut scene, seats)| {
             scene.content.rules.seats = seats;
-            scene.in_edition(Edition::NEWEST)
+            scene
         });
         Self {
             bake: Box::new(bake),

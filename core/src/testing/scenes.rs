@@ -1,6 +1,6 @@
 //! Random worlds.
 
-use super::cars::{built_in_cars, cars, components, extreme_cars};
+use super::cars::{built_in_cars_in, cars_in, components, extreme_cars_in};
 use super::dice::Dice;
 use super::edges::{pushed, pushes};
 use crate::body::{Layers, PropDef};
@@ -53,7 +53,13 @@ impl fmt::Debug for Scene {
 /// The ground is a plane, a slope, a mesh or a terrain, up to 100 km from the origin, with obstacles, triggers and
 /// patches of other surfaces. Half have a race, and the tick rate varies.
 pub fn scenes() -> impl Strategy<Value = Scene> {
-    scenes_with(prop_oneof![built_in_cars(), cars()])
+    scenes_in(Edition::Physics1)
+}
+
+/// As [`scenes`], under an edition and with every kind of vehicle that it has.
+pub fn scenes_in(edition: Edition) -> impl Strategy<Value = Scene> {
+    scenes_with(prop_oneof![built_in_cars_in(edition), cars_in(edition)])
+        .prop_map(move |scene| scene.in_edition(edition))
 }
 
 /// As [`scenes`], with these cars.
@@ -71,7 +77,12 @@ pub fn scenes_with(cars: impl Strategy<Value = CarDef>) -> impl Strategy<Value =
 /// As [`scenes`], with up to `settings` of each car's settings, of the preset's and of the ground's surface at the very
 /// edge of what validation accepts.
 pub fn extreme_scenes(settings: usize) -> impl Strategy<Value = Scene> {
-    (scenes_with(extreme_cars(settings)), pushes(settings)).prop_map(|(mut scene, pushes)| {
+    extreme_scenes_in(Edition::Physics1, settings)
+}
+
+/// The same under an edition, with every kind of vehicle that it has.
+pub fn extreme_scenes_in(edition: Edition, settings: usize) -> impl Strategy<Value = Scene> {
+    (scenes_with(extreme_cars_in(edition, settings)), pushes(settings)).prop_map(move |(mut scene, pushes)| {
         let (content, index) = (&mut scene.content, usize::from(scene.start.preset));
         let sound = (content.presets[index].clone(), content.surfaces[0].clone());
         let ((mut preset, surface), changes) = pushed(sound, &pushes, |(preset, surface)| {
@@ -80,7 +91,7 @@ pub fn extreme_scenes(settings: usize) -> impl Strategy<Value = Scene> {
         });
         preset.name = format!("{}{changes}", preset.name);
         (content.presets[index], content.surfaces[0]) = (preset, surface);
-        scene
+        scene.in_edition(edition)
     })
 }
 

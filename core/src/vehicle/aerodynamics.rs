@@ -19,18 +19,21 @@ definition! {
         downforce_area: Fx = fx!(0) => [-20, 50, "m²"],
         /// The share of the downforce on the first axle, the rest being on the last. By default it is shared like the weight.
         balance: Option<Fx> = None => [0, 1, ""],
+        /// The share of its drag and downforce that it loses right behind another car.
+        slipstream: Fx = fx!(0) => [0, 1, ""],
     }
 }
 
-/// What the air does to the body.
+/// What the air does to the body. `shelter` is how deep it is in another car's wake, from 0 to 1.
 #[inline]
-pub(super) fn drag_and_downforce(car: &Context<'_>) -> Acceleration {
+pub(super) fn drag_and_downforce(car: &Context<'_>, shelter: Fx) -> Acceleration {
     if !car.runs(Components::AERO) {
         return Acceleration::NONE;
     }
     let (aero, model, fitted) = (&car.setup.def.aero, car.setup.model, &car.setup.fitted);
     let velocity = car.motion.velocity;
-    let per_area = HALF_AIR * model.inverse_mass;
+    let air = if shelter.is_zero() { HALF_AIR } else { HALF_AIR * (Fx::ONE - aero.slipstream * shelter) };
+    let per_area = air * model.inverse_mass;
     let drag_area = (aero.drag_area + fitted.spoiler.drag_area) * fitted.drag;
     // However light the car, drag cannot take more than half its speed in a tick.
     let drag = (drag_area * velocity.length() * per_area).min(car.clock.rate.half());

@@ -71,6 +71,12 @@ definition! {
         caster_deg: Fx = fx!(0) => [-15, 45, "°"],
         /// How far outside the steering axis the tyre meets the ground. It is the lever of the caster's jacking.
         scrub_radius: Fx = fx!(0.04) => [-0.2, 0.3, "m"],
+        /// How far the line of its travel leans back, as a telescopic fork's does. Braking then compresses it; at a
+        /// negative angle, braking holds it up.
+        rake_deg: Fx = fx!(0) => [-30, 45, "°"],
+        /// The radius of a round tread, seen from ahead. A wheel that leans rolls onto its shoulder. At most half of
+        /// `wheel_radius`.
+        crown_radius: Fx = fx!(0) => [0, 0.5, "m"],
     }
 }
 
@@ -115,6 +121,7 @@ impl AxleDef {
         } else {
             Invalid::range("track", self.track, fx!(0.3), fx!(6), "m, or 0 for a single wheel")?;
         }
+        Invalid::range("crown_radius", self.crown_radius, Fx::ZERO, self.wheel_radius.half(), "m for this wheel")?;
         Invalid::each("flat_radius", &self.flat_radius, |&share| Invalid::range("", share, Fx::HALF, Fx::ONE, ""))?;
         Invalid::each("flat_grip", &self.flat_grip, |&share| Invalid::range("", share, Fx::ZERO, Fx::ONE, ""))?;
         for (path, curve) in [("forward", &self.forward), ("sideways", &self.sideways)] {

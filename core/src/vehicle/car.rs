@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::definition::definition;
+use crate::math::Fx;
 use crate::solver::Substep;
 use crate::{Invalid, fx};
 use alloc::string::String;
@@ -52,7 +53,7 @@ definition! {
         helpers: HelpersDef = HelpersDef::default(),
         /// What can be fitted.
         upgrades: UpgradeDef = UpgradeDef::default(),
-        /// A ball to tow with.
+        /// A ball or a fifth wheel to tow with.
         hitch: Option<HitchDef> = None,
         /// A point to be towed by.
         coupling: Option<CouplingDef> = None,
@@ -66,6 +67,18 @@ definition! {
         enable: Components = Components::NONE,
         /// Components that are off under every preset.
         disable: Components = Components::NONE,
+        /// An electric motor, in place of the engine and the clutch.
+        motor: Option<MotorDef> = None,
+        /// The motor's battery. Without one, it never runs flat.
+        battery: Option<BatteryDef> = None,
+        /// What lies between the driven axles.
+        centre_differential: CentreDifferentialDef = CentreDifferentialDef::default(),
+        /// A retarder, for long descents.
+        retarder: Option<RetarderDef> = None,
+        /// The rider of a two-wheeler.
+        rider: Option<RiderDef> = None,
+        /// Tracks round its wheels.
+        tracks: Option<TracksDef> = None,
     }
 }
 
@@ -80,7 +93,12 @@ impl CarDef {
         self.axle.iter().map(AxleDef::wheel_count).sum()
     }
 
-    /// Whether it has an engine, which takes a driven axle.
+    /// The speed at which its engine or motor stops driving.
+    pub fn max_rpm(&self) -> Fx {
+        self.motor.as_ref().map_or(self.engine.max_rpm, |motor| motor.max_rpm)
+    }
+
+    /// Whether it has an engine or a motor, which takes a driven axle.
     #[inline]
     pub fn is_powered(&self) -> bool {
         !self.differential.is_empty()
@@ -111,12 +129,20 @@ impl CarDef {
         within("steering", self.steering.check_ranges())?;
         within("tyre", self.tyre.validate())?;
         self.check_axles(tick_rate)?;
+        self.check_compatibility()?;
         if self.is_powered() {
-            within("engine", self.engine.validate(self.chassis.mass))?;
+            match &self.motor {
+                Some(motor) => within("motor", motor.validate(self.chassis.mass))?,
+                None => within("engine", self.engine.validate(self.chassis.mass))?,
+            }
             within("clutch", self.clutch.check_ranges())?;
-            within("gearbox", self.gearbox.validate(&self.engine))?;
+            let motor = self.motor.as_ref().map(MotorDef::as_an_engine);
+            within("gearbox", self.gearbox.validate(motor.as_ref().unwrap_or(&self.engine)))?;
+            within("centre_differential", self.centre_differential.validate())?;
             drivetrain::validate_differentials(&self.differential, self.axle.len(), &self.gearbox)?;
         }
+        within("battery", optional(&self.battery, BatteryDef::check_ranges))?;
+        within("retarder", optional(&self.retarder, RetarderDef::check_ranges))?;
         within("turbo", optional(&self.turbo, TurboDef::check_ranges))?;
         within("limiter", optional(&self.limiter, LimiterDef::validate))?;
         within("nitrous", optional(&self.nitrous, NitrousDef::check_ranges))?;

@@ -31,6 +31,28 @@ definition! {
         layers: u16 = Layers::CARS,
         /// The [`Layers`] that it meets.
         mask: u16 = Layers::ALL,
+        /// Up to four more boxes that collide, such as a cab or a turret.
+        boxes: Vec<ChassisBox> = Vec::new(),
+    }
+}
+
+definition! {
+    /// A box that collides beside a car's main shape.
+    pub struct ChassisBox {
+        /// Its width, height and length, in m.
+        size: Vec3 = vec3!(1, 1, 1),
+        /// The place of its middle, in m.
+        position: Vec3 = vec3!(0, 1, 0),
+    }
+}
+
+impl ChassisBox {
+    const MAX_COUNT: usize = 4;
+
+    fn validate(&self) -> Result<(), Invalid> {
+        self.check_ranges()?;
+        self.size.validate_between("size", fx!(0.1), fx!(40), "m")?;
+        self.position.validate("position", fx!(20), "m")
     }
 }
 
@@ -54,6 +76,8 @@ impl ChassisDef {
             let unit = format!("kg·m² for a mass of {} kg", self.mass);
             inertia.validate_between("inertia", self.mass / 100, self.mass * 400, &unit)?;
         }
+        Invalid::count("boxes", self.boxes.len(), ChassisBox::MAX_COUNT)?;
+        Invalid::each("boxes", &self.boxes, ChassisBox::validate)?;
         Invalid::each("hull", &self.hull, |point| point.validate("", fx!(40), "m"))
     }
 
@@ -68,7 +92,8 @@ impl ChassisDef {
         let material = Material { friction, restitution, surface: 0, layers, mask };
         let size = Vec3::new(fx!(0.1), self.clearance + fx!(0.1), fx!(0.1));
         let leg = leg.map(|z| Part::cuboid(size, Vec3::new(Fx::ZERO, size.y.half(), z)));
-        let parts: Vec<Part> = [part].into_iter().chain(leg).collect();
+        let boxes = self.boxes.iter().map(|each| Part::cuboid(each.size, each.position));
+        let parts: Vec<Part> = [part].into_iter().chain(boxes).chain(leg).collect();
         let mut model = BodyModel::new(&parts, self.mass, Some(Vec3::Y * self.mass_height), material)
             .map_err(|error| Invalid::new("hull", error.problem))?;
         model.set_gyration(self.gyration());

@@ -47,8 +47,8 @@ macro_rules! set {
 }
 
 components! {
-    0 POWERTRAIN "powertrain" "The group of the engine, turbo, nitrous, clutch, gearbox, differential and limiter."
-    1 AIDS "aids" "The group of ABS, TCS, ESP, the three helpers and drift."
+    0 POWERTRAIN "powertrain" "The group of the engine, turbo, nitrous, clutch, gearbox, differential, limiter and retarder."
+    1 AIDS "aids" "The group of ABS, TCS, ESP, the three helpers, drift and balance."
     2 DAMAGE "damage" "The group of dents, panels, wheel damage and light damage."
     3 ENGINE "engine" "Off, it gives no torque and runs down."
     4 TURBO "turbo" "Off, there is no boost."
@@ -57,7 +57,7 @@ components! {
     7 GEARBOX "gearbox" "Off, it stays in its gear."
     8 DIFFERENTIAL "differential" "Off, every differential is open."
     9 LIMITER "limiter" "The speed limiter."
-    10 FUEL "fuel" "Off, the engine needs none."
+    10 FUEL "fuel" "Off, the engine needs none, and the motor no charge."
     11 WHEELS "wheels" "Off, the car rests on its body."
     12 BRAKES "brakes" "The foot brake and the handbrake."
     13 STEERING "steering" "Off, the wheels point straight ahead."
@@ -78,6 +78,11 @@ components! {
     28 PANELS "panels" "Panels coming loose and off."
     29 WHEEL_DAMAGE "wheel_damage" "Wheels bending and coming off."
     30 LIGHT_DAMAGE "light_damage" "Lamps breaking."
+    31 LOW_RANGE "low_range" "On, the gearbox is in low range, if it has one."
+    32 CENTRE_LOCK "centre_lock" "On, a lockable centre differential is locked."
+    33 AXLE_LOCKS "axle_locks" "On, the lockable differentials are locked."
+    34 RETARDER "retarder" "Holds the speed downhill."
+    35 BALANCE "balance" "The rider keeps a two-wheeler up, and `steer` asks for a turn."
 }
 
 impl Components {
@@ -86,8 +91,8 @@ impl Components {
 
     /// Each group's switch, and its members.
     const GROUPS: [(Self, Self); 3] = [
-        (Self::POWERTRAIN, set![ENGINE, TURBO, NITROUS, CLUTCH, GEARBOX, DIFFERENTIAL, LIMITER]),
-        (Self::AIDS, set![ABS, TCS, YAW_AIDS]),
+        (Self::POWERTRAIN, set![ENGINE, TURBO, NITROUS, CLUTCH, GEARBOX, DIFFERENTIAL, LIMITER, RETARDER]),
+        (Self::AIDS, set![ABS, TCS, YAW_AIDS, BALANCE]),
         (Self::DAMAGE, set![DENTS, PANELS, WHEEL_DAMAGE, LIGHT_DAMAGE]),
     ];
 

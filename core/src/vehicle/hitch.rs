@@ -3,9 +3,22 @@
 use crate::definition::definition;
 use crate::math::{Fx, Vec3};
 use crate::{Invalid, fx, vec3};
+use serde::{Deserialize, Serialize};
+
+/// How a hitch lets its trailer turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HitchKind {
+    /// Any way.
+    #[default]
+    Ball,
+    /// It may swing and pitch, but not roll: each of the two holds the other up.
+    FifthWheel,
+}
 
 definition! {
-    /// The ball that a car tows with. It takes a trailer that comes close and slow enough.
+    /// What a car tows with. It takes a trailer that comes close and slow enough.
     pub struct HitchDef {
         /// Its place on the car, in m.
         position: Vec3 = vec3!(0, 0.5, -2.5),
@@ -13,6 +26,8 @@ definition! {
         reach: Fx = fx!(0.6) => [0, 5, "m"],
         /// How slowly it must come.
         speed: Fx = fx!(2) => [0, 50, "m/s"],
+        /// How it lets the trailer turn.
+        kind: HitchKind = HitchKind::Ball,
     }
 }
 
@@ -23,6 +38,9 @@ definition! {
         position: Vec3 = vec3!(0, 0.5, 3),
         /// How far it may swing out of line with the car.
         swing_deg: Fx = fx!(100) => [10, 170, "°"],
+        /// How far ahead of the centre of mass the leg is on which it stands alone; by default four fifths of the way to
+        /// the coupling.
+        leg: Option<Fx> = None => [0.1, 40, "m"],
     }
 }
 

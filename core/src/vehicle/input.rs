@@ -139,6 +139,10 @@ impl Buttons {
     pub const REPAIR: Self = Self(1 << 9);
     /// Puts the car back on the road, if the rules allow it.
     pub const RESPAWN: Self = Self(1 << 10);
+    /// Locks the centre differential, then the axles' too, then none, as far as the car's are lockable.
+    pub const DIFFERENTIAL_LOCK: Self = Self(1 << 11);
+    /// Goes into low range or out of it, at a walking pace.
+    pub const LOW_RANGE: Self = Self(1 << 12);
 
     /// Whether all of `other` are in it.
     #[inline]

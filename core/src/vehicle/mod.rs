@@ -10,6 +10,7 @@ mod bodywork;
 pub(crate) mod built_in;
 mod car;
 mod chassis;
+mod compatibility;
 mod components;
 mod context;
 mod controls;
@@ -22,11 +23,14 @@ mod lights;
 mod model;
 mod mount;
 mod preset;
+mod rider;
 mod state;
 mod steering;
 mod surface;
 mod systems;
+mod tracks;
 mod tyre;
+mod tyre_condition;
 mod upgrades;
 mod wheel;
 
@@ -35,33 +39,38 @@ pub use aids::{AbsDef, AidStrengths, DriftDef, EspDef, HelpersDef, TcsDef};
 pub use axle::AxleDef;
 pub use bodywork::{DamageDef, DamageRule, PanelDef, PanelKind};
 pub use car::CarDef;
-pub use chassis::ChassisDef;
+pub use chassis::{ChassisBox, ChassisDef};
 pub use components::{Components, Switch};
 pub use drivetrain::{
-    ClutchDef, ClutchMode, DifferentialDef, DifferentialKind, EngineDef, FuelDef, GearboxDef, GearboxMode, LimiterDef,
-    NitrousDef, TurboDef,
+    BatteryDef, CentreDifferentialDef, ClutchDef, ClutchMode, DifferentialDef, DifferentialKind, EngineDef, FuelDef,
+    GearboxDef, GearboxMode, LimiterDef, MotorDef, NitrousDef, RetarderDef, TurboDef,
 };
-pub use hitch::{CouplingDef, HitchDef};
+pub use hitch::{CouplingDef, HitchDef, HitchKind};
 pub use input::{Buttons, Gear, Input};
 pub use lights::{LightDef, LightKind};
 pub use preset::{Behavior, Preset, TyreCurves};
+pub use rider::RiderDef;
 pub use state::CarId;
 pub use steering::{SteeringDef, SteeringFeel};
 pub use surface::Surface;
+pub use tracks::TracksDef;
 pub use tyre::{LoadCurves, TyreDef};
+pub use tyre_condition::{TyreHeatDef, TyreWearDef};
 pub use upgrades::{Spoiler, UpgradeDef, Upgrades, WheelSet};
 
 pub(crate) use axle::AxleModel;
 pub(crate) use context::{Clock, Context, Kinematics};
 pub(crate) use controls::Hold;
 pub(crate) use demand::{CarDemand, Demand};
-pub(crate) use drivetrain::{Drive, Pull, RPM, Shaft};
+pub(crate) use drivetrain::{Drive, Pull, RPM, RetarderState, Shaft};
 pub(crate) use model::{BakeWheels, CarModel, Catalogue, Setup};
 pub(crate) use mount::{Mount, Side};
+pub(crate) use rider::Attitude;
 pub(crate) use state::CarState;
 pub(crate) use steering::Heading;
-pub(crate) use systems::{Notice, Orders, run_systems};
+pub(crate) use systems::{Extras, Notice, Orders, run_systems};
 pub(crate) use tyre::TyreModel;
+pub(crate) use tyre_condition::TyreState;
 pub(crate) use wheel::{
     Batch, GroundContact, HubState, Joining, Outcome, Rolling, Surroundings, WheelFault, WheelForces, WheelPlace,
     WheelState, bake_corners, steering_torque,

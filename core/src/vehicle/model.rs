@@ -7,7 +7,7 @@ use super::preset::PresetModel;
 use super::tyre::TyreModel;
 use super::upgrades::Fitted;
 use super::wheel::Corner;
-use super::{AxleDef, Behavior, CarDef, CarState, Components, Mount, Preset, Surface, Upgrades};
+use super::{AxleDef, Behavior, CarDef, CarState, Components, MotorDef, Mount, Preset, Surface, Upgrades, tracks};
 use crate::body::{BodyModel, Layers, Material};
 use crate::geometry::{Part, Shape};
 use crate::math::{Fx, Pose, Vec3};
@@ -18,9 +18,13 @@ use alloc::vec::Vec;
 /// A physics revision's checking and baking of a car's suspension, given all body models and the longest substep.
 pub(crate) type BakeWheels = fn(&mut CarModel, &mut [BodyModel], &Substep) -> Result<(), Invalid>;
 
+/// A two-wheeler leans into a bend instead of tipping out of it. This stands for more grip than any tyre has.
+const NEVER_TIPS: Fx = fx!(10);
+
 /// A validated car.
 #[derive(Clone, Debug)]
 pub(crate) struct CarModel {
+    /// With a motor, its `engine` is the one that stands for that.
     pub(crate) def: CarDef,
     /// The index of its chassis among the body models. Those of a wheel of each axle follow, then those of its panels.
     body: u16,
@@ -46,6 +50,14 @@ pub(crate) struct CarModel {
     pub(super) drivetrain: DrivetrainModel,
     /// Under each preset, each axle's anti-roll rate.
     pub(super) bars: Vec<Vec<Fx>>,
+    /// The components that its own parts switch on: under a preset without aids, and under one with any.
+    brings: [Components; 2],
+    /// Those that mean nothing for its kind, and never run.
+    lacks: Components,
+    /// Whether it needs any of the [`Extras`](super::Extras).
+    pub(crate) has_extras: bool,
+    /// With tracks, the difference of their speeds that turns it at 1 rad/s, in m.
+    pub(super) steering_gauge: Fx,
 }
 
 impl CarModel {
@@ -58,6 +70,8 @@ impl CarModel {
         bake_wheels: BakeWheels,
     ) -> Result<Self, Invalid> {
         def.check(tick_rate)?;
+        let engine = def.motor.as_ref().map_or_else(|| def.engine.clone(), MotorDef::as_an_engine);
+        let def = &CarDef { engine, ..def.clone() };
         let loads = rest_loads(&def.axle, def.coupling.as_ref().map(|coupling| coupling.position.z))?;
         let (front_offset, rear_offset) = (def.axle[0].offset, def.axle[def.axle.len() - 1].offset);
         let bake =
@@ -75,7 +89,9 @@ impl CarModel {
             let radius = def.upgrades.wheels.iter().fold(Fx::ONE, |most, set| most.max(set.radius)) * axle.wheel_radius;
             let travel = axle.bump.max(axle.droop) + def.upgrades.ride_height;
             let middle = Vec3 { x: Fx::ZERO, ..mounts[model.wheels.start].hub };
-            chassis.enclose(middle, Vec3::new(model.half_track + radius, radius + travel, radius));
+            let reach = def.tracks.as_ref().map_or(radius, |tracks| tracks.bend_radius.max(radius));
+            let raked = travel * model.alignment.rake.abs();
+            chassis.enclose(middle, Vec3::new(model.half_track + radius, radius + travel, reach + raked));
             axles.push(model);
         }
         let bars = |preset: &PresetModel| {
@@ -86,13 +102,14 @@ impl CarModel {
             };
             def.axle.iter().zip(&axles).map(rate).collect()
         };
+        let retarder = Components::RETARDER.when(def.retarder.is_some());
         let mut model = Self {
             def: def.clone(),
             body: bodies.len() as u16,
             standing_body: bodies.len() as u16,
             front_offset,
             rear_offset,
-            tipping_grip: stance(&axles) / def.chassis.mass_height,
+            tipping_grip: if def.rider.is_some() { NEVER_TIPS } else { stance(&axles) / def.chassis.mass_height },
             pivot,
             turn,
             lock: def.steering.lock_deg.to_radians(),
@@ -102,6 +119,14 @@ impl CarModel {
             corners: Vec::new(),
             drivetrain: DrivetrainModel::new(def),
             bars: presets.iter().map(bars).collect(),
+            brings: [retarder, retarder | Components::BALANCE.when(def.rider.is_some())],
+            lacks: Components::YAW_AIDS.when(def.rider.is_some() || def.tracks.is_some())
+                | (Components::ABS | Components::PUNCTURES).when(def.tracks.is_some()),
+            has_extras: def.rider.is_some()
+                || def.retarder.is_some()
+                || def.tyre.has_condition()
+                || def.aero.slipstream.is_positive(),
+            steering_gauge: def.tracks.as_ref().map_or(Fx::ZERO, |_| tracks::steering_gauge(def)),
             axles,
             mounts,
         };
@@ -109,7 +134,7 @@ impl CarModel {
         bodies.push(chassis);
         add_debris(def, bodies)?;
         if let Some(coupling) = def.coupling.as_ref().filter(|_| !front_offset.is_positive()) {
-            let mut standing = bake(Some(coupling.position.z * fx!(0.8)))?;
+            let mut standing = bake(Some(coupling.leg.unwrap_or(coupling.position.z * fx!(0.8))))?;
             standing.enclose(middle, half_size);
             model.standing_body = bodies.len() as u16;
             bodies.push(standing);
@@ -182,6 +207,8 @@ pub(crate) struct Catalogue {
     pub(crate) surfaces: Vec<Surface>,
     /// Whether any of the cars can be towed.
     pub(crate) has_trailers: bool,
+    /// Whether any of them feels the wake of others.
+    pub(crate) has_slipstream: bool,
 }
 
 /// One car as its definition, preset, switches and upgrades make it now.
@@ -211,7 +238,14 @@ impl Catalogue {
         presets.push(Preset::default().bake()?);
         let cars = Invalid::collect("cars", cars, |car| CarModel::new(car, tick_rate, &presets, bodies, bake_wheels))?;
         let has_trailers = cars.iter().any(|car| car.def.coupling.is_some());
-        Ok(Self { cars, presets, has_trailers, surfaces: surfaces.iter().map(Surface::simulated).collect() })
+        let has_slipstream = cars.iter().any(|car| car.def.aero.slipstream.is_positive());
+        Ok(Self {
+            cars,
+            presets,
+            has_trailers,
+            has_slipstream,
+            surfaces: surfaces.iter().map(Surface::simulated).collect(),
+        })
     }
 
     #[inline]
@@ -223,12 +257,12 @@ impl Catalogue {
         };
         let (model, preset) = (&self.cars[usize::from(car.model)], &self.presets[preset_index]);
         let def = &model.def;
-        let by_definition =
-            Overrides { enabled: def.enable, disabled: def.disable }.over(Components::USUAL | preset.enables);
+        let usual = Components::USUAL | preset.enables | model.brings[usize::from(preset.enables != Components::NONE)];
+        let by_definition = Overrides { enabled: def.enable, disabled: def.disable }.over(usual);
         let switches = car.switches.over(by_definition);
         let upgraded = car.upgrades != Upgrades::default() && switches.contains(Components::UPGRADES);
         let fitted = if upgraded { def.upgrades.fit(&car.upgrades) } else { Fitted::NOTHING };
-        Setup { def, model, preset, preset_index, switches, running: switches.running(), fitted }
+        Setup { def, model, preset, preset_index, switches, running: switches.running().without(model.lacks), fitted }
     }
 
     /// The tyre on one axle of a car under a preset.

@@ -39,7 +39,7 @@ pub(crate) struct CarState {
     pub(crate) steering: SteeringState,
     /// How far into a slide the drift assistance is, from 0 to 1.
     pub(crate) drift: Packed<30>,
-    /// The share of each tank that is empty.
+    /// The share of each tank that is empty. A battery counts as the fuel tank.
     pub(crate) nitrous_used: Packed<30>,
     pub(crate) fuel_used: Packed<30>,
     /// Ticks until a repair is done; 0 if none is under way.

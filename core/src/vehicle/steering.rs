@@ -1,6 +1,7 @@
 //! From the driver's hands to the angle of the road wheels.
 
 use super::{AxleModel, Components, Context, Controls, Setup};
+use crate::body::GRAVITY;
 use crate::definition::definition;
 use crate::math::{Curve, Fx, Packed, Vec3};
 use crate::{Invalid, curve, fx};
@@ -57,6 +58,18 @@ impl Setup<'_> {
     pub(crate) fn steered(&self, wheel: usize, angle: Fx) -> Heading {
         let mount = &self.model.mounts[wheel];
         Heading::ackermann(&self.model.axles[mount.axle], angle * self.def.axle[mount.axle].steer)[mount.side.index()]
+    }
+
+    /// Where `steer` asks for a bend instead of an angle, the curvature that full steer asks for at a speed, on ground with
+    /// a grip and under usual gravity. That is so with tracks, and for a rider who balances.
+    pub(crate) fn asked_bend(&self, speed: Fx, grip: Fx) -> Option<Fx> {
+        /// Tracks at rest count as going this fast, in m/s.
+        const CRAWL: Fx = fx!(1);
+        if let Some(tracks) = &self.def.tracks {
+            return Some(self.fastest_turn(tracks, speed) / speed.abs().max(CRAWL));
+        }
+        let rider = self.def.rider.as_ref().filter(|_| self.running.contains(Components::BALANCE))?;
+        Some(self.tightest_bend(speed, self.furthest_lean(rider, grip) * GRAVITY))
     }
 
     /// The angle that full steer asks for at a speed, in radians.

@@ -1,5 +1,6 @@
 //! Tyres: how much they grip at each slip.
 
+use super::{TyreHeatDef, TyreWearDef};
 use crate::definition::definition;
 use crate::math::{Curve, Fx};
 use crate::{Invalid, curve, fx};
@@ -21,6 +22,10 @@ definition! {
         relaxation_length: Fx = fx!(0) => [0, 3, "m"],
         /// How its curves change with its load. A `.tir` file gives these.
         by_load: Option<LoadCurves> = None,
+        /// Gives them a temperature, which changes their grip.
+        heat: Option<TyreHeatDef> = None,
+        /// Makes them wear, which takes their grip.
+        wear: Option<TyreWearDef> = None,
     }
 }
 
@@ -68,6 +73,8 @@ impl TyreDef {
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         self.check_ranges()?;
         self.by_load.as_ref().map_or(Ok(()), LoadCurves::validate).map_err(|error| error.within("by_load"))?;
+        self.heat.as_ref().map_or(Ok(()), TyreHeatDef::check_ranges).map_err(|error| error.within("heat"))?;
+        self.wear.as_ref().map_or(Ok(()), TyreWearDef::check_ranges).map_err(|error| error.within("wear"))?;
         validate_tyre_curve("forward", &self.forward)?;
         validate_tyre_curve("sideways", &self.sideways)
     }

@@ -14,7 +14,7 @@ const GALE: f32 = 70.0;
 /// A turbo that had this much boost blows off when the throttle shuts.
 const BLOW_OFF_BOOST: f32 = 0.4;
 
-/// A kind of sound. Those down to `Scrape` last: they are cued in every frame until they stop. The rest are cued once.
+/// A kind of sound. Those that [last](Sound::lasts) are cued in every frame until they stop. The rest are cued once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Sound {
@@ -46,12 +46,16 @@ pub enum Sound {
     Burst,
     /// One of a game's own, which [`Synth`](super::Synth) leaves out.
     Custom(u16),
+    /// An electric motor, which lasts. Its pitch is the rpm in thousands, and it is louder with load and speed.
+    Motor,
+    /// The clatter of tracks, which lasts. Its pitch is their speed in m/s.
+    Tracks,
 }
 
 impl Sound {
     /// Whether it sounds for as long as it is cued.
     pub fn lasts(self) -> bool {
-        self <= Self::Scrape
+        self <= Self::Scrape || matches!(self, Self::Motor | Self::Tracks)
     }
 }
 
@@ -67,7 +71,7 @@ pub struct Cue {
     pub position: Vector,
     /// At the source; 1 is loud.
     pub volume: f32,
-    /// How fast to play a sample of it: about 1, but for the engine and a flat tyre.
+    /// How fast to play a sample of it: about 1, unless its [`Sound`] says otherwise.
     pub pitch: f32,
 }
 
@@ -91,6 +95,10 @@ impl Presented for EngineSound {
             return;
         }
         let (load, boost) = (car.engine_load().to_f32(), car.boost().to_f32());
+        if car.def().motor.is_some() {
+            let rpm = car.rpm().to_f32();
+            return frame.play(Sound::Motor, (0.3 + 0.7 * load) * ramp(rpm, 0.0, 1500.0), rpm / 1000.0);
+        }
         frame.play(Sound::Engine, 0.35 + 0.65 * load, car.rpm().to_f32() / 1000.0);
         frame.play(Sound::Turbo, boost, 0.5 + boost);
         frame.play(Sound::Nitrous, car.acting().contains(Components::NITROUS).into(), 1.0);
@@ -112,6 +120,10 @@ pub(super) fn tyres(frame: &mut CarFrame<'_>) {
         if surface.sound.is_some() {
             frame.play(Sound::Skid(index), skid * surface.volume.to_f32(), 0.85 + 0.3 * skid);
         }
+    }
+    if car.def().tracks.is_some() {
+        let speed = car.wheels().map(|wheel| (wheel.spin * wheel.radius).to_f32().abs()).fold(0.0, f32::max);
+        frame.play(Sound::Tracks, ramp(speed, 0.05, 8.0).sqrt(), speed);
     }
     let flats = car.wheels().filter(|wheel| wheel.flat && wheel.surface.is_some());
     let turns = flats.map(|wheel| wheel.spin.to_f32().abs() / TAU).fold(0.0, f32::max);

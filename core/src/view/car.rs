@@ -20,6 +20,8 @@ const LEAN: f32 = 0.0036;
 const MOST_LEAN: f32 = 0.06;
 /// How far lean lags behind cornering, in s.
 const LEAN_LAG: f32 = 0.15;
+/// A rider leans further than the machine by this share of the sine of its lean, in radians.
+const HANGING_OFF: f32 = 0.4;
 
 /// A car in one frame. Its transforms are all in the world, less the presenter's origin.
 #[derive(Clone, Debug)]
@@ -41,6 +43,10 @@ pub struct CarView {
     pub panels: Vec<PanelView>,
     /// In the order of its definition.
     pub lamps: Vec<LampView>,
+    /// Of a two-wheeler's rider, with the origin of `body`. The rider leans into a bend further than the machine.
+    pub rider: Option<Transform>,
+    /// How far its left and its right track have run, in m, from 0 up to [`CarView::TRACK_PERIOD`].
+    pub tracks: Option<[f32; 2]>,
     /// `None` while that component does not run.
     pub dashboard: Option<Dashboard>,
     /// Its paint and trim.
@@ -115,6 +121,9 @@ impl WheelView {
 }
 
 impl CarView {
+    /// The length in m after which [`CarView::tracks`] start again. Let it be a whole number of a texture's links.
+    pub const TRACK_PERIOD: f32 = 6.0;
+
     pub(super) fn new(car: &Car<'_>) -> Self {
         Self {
             id: car.id(),
@@ -125,6 +134,8 @@ impl CarView {
             wheels: car.wheels().map(|_| WheelView::default()).collect(),
             panels: Vec::new(),
             lamps: Vec::new(),
+            rider: None,
+            tracks: car.def().tracks.as_ref().map(|_| [0.0; 2]),
             dashboard: None,
             look: Look::default(),
             detail: 0,
@@ -150,6 +161,14 @@ impl CarView {
             let radius = wheel.radius.to_f32();
             *view = WheelView { transform, carrier, angle, radius, blur: 0.0, attached: !wheel.detached, mounts };
         }
+        for (run, wheel) in self.tracks.iter_mut().flatten().zip(car.wheels()) {
+            *run = (*run + (wheel.spin * wheel.radius).to_f32() * moment.seconds).rem_euclid(Self::TRACK_PERIOD);
+        }
+        self.rider = car.def().rider.as_ref().map(|_| {
+            // About the seat, which is taken to be a third higher than the centre of mass.
+            let (seat, leaning) = (Vec3::Y * height * 4.0 / 3.0, (chassis.turn() * Vec3::X).y);
+            self.body.then(seat, Quat::from_rotation_z(leaning * HANGING_OFF)).then(-seat, Quat::IDENTITY)
+        });
     }
 
     /// Hangs the panels and lamps on the body, wherever components have left that.
@@ -178,6 +197,9 @@ pub(super) struct BodyLean(f32);
 
 impl Presented for BodyLean {
     fn frame(&mut self, frame: &mut CarFrame<'_>) {
+        if frame.view.rider.is_some() || frame.view.tracks.is_some() {
+            return;
+        }
         let leftward: f32 = frame.car.wheels().map(|wheel| wheel.force[1].to_f32()).sum();
         let lean = (leftward / frame.car.def().chassis.mass.to_f32() * LEAN).clamp(-MOST_LEAN, MOST_LEAN);
         self.0 += (lean - self.0) * closing(frame.seconds, LEAN_LAG);

@@ -25,7 +25,9 @@ pub struct Dashboard {
     pub gear: Gear,
     /// How full the tank is, from 0 to 1, if there is one.
     pub fuel: Option<f32>,
-    /// Whether it is nearly empty.
+    /// How full the battery is, from 0 to 1, if there is one.
+    pub charge: Option<f32>,
+    /// Whether the tank or the battery is nearly empty.
     pub low_fuel: bool,
     /// How full the nitrous tank is, from 0 to 1, if there is one.
     pub nitrous: Option<f32>,
@@ -43,6 +45,12 @@ pub struct Dashboard {
     pub indicators: [bool; 2],
     /// The low and high beam lamps.
     pub beams: [bool; 2],
+    /// Whether it is in low range.
+    pub low_range: bool,
+    /// Whether the driver has locked the centre differential, and those of the axles.
+    pub locks: [bool; 2],
+    /// Whether the retarder brakes.
+    pub retarder: bool,
 }
 
 #[derive(Default)]
@@ -66,11 +74,12 @@ impl Presented for Instruments {
         }
         let [abs, tcs, esp] = self.lamps.map(|left| left > 0.0);
         let fuel = car.fuel().zip(def.fuel.as_ref()).map(|(litres, tank)| litres.to_f32() / tank.capacity.to_f32());
+        let charge = car.charge().map(|share| share.to_f32());
         let blink = (frame.world.time() * 3).floor() % 2 == 0;
         frame.view.dashboard = Some(Dashboard {
             speed: needles[0],
             rpm: needles[1],
-            max_rpm: def.engine.max_rpm.to_f32(),
+            max_rpm: def.max_rpm().to_f32(),
             gear: match car.gear() {
                 ..0 => Gear::Reverse,
                 0 if car.selector() == Gear::Park => Gear::Park,
@@ -78,7 +87,14 @@ impl Presented for Instruments {
                 number => Gear::Number(number as u8),
             },
             fuel,
-            low_fuel: fuel.is_some_and(|share| share < RESERVE),
+            charge,
+            low_range: def.gearbox.low_range.is_some() && car.is_enabled(Components::LOW_RANGE),
+            locks: [
+                def.centre_differential.lockable && car.is_enabled(Components::CENTRE_LOCK),
+                def.differential.iter().any(|each| each.lockable) && car.is_enabled(Components::AXLE_LOCKS),
+            ],
+            retarder: car.acting().contains(Components::RETARDER),
+            low_fuel: fuel.or(charge).is_some_and(|share| share < RESERVE),
             nitrous: car.nitrous().map(|share| share.to_f32()),
             boost: def.turbo.as_ref().map(|_| car.boost().to_f32()),
             abs,

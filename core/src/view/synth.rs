@@ -17,6 +17,10 @@ const GLIDE: f32 = 0.02;
 const SILENT: f32 = 2e-5;
 /// A four-stroke engine of four cylinders fires twice a turn: so many times a second at 1,000 rpm.
 const FIRINGS: f32 = 2000.0 / 60.0;
+/// A motor whines eight times a turn.
+const WHINE: f32 = 8000.0 / 60.0;
+/// So many links of a track meet the ground in a metre.
+const LINKS: f32 = 6.0;
 
 /// How a sound is made: a tone with overtones, and a band of noise.
 #[derive(Clone, Copy, Debug)]
@@ -53,9 +57,11 @@ impl Recipe {
             Sound::BlowOff => ([0.0; 3], [2900.0, 0.2, 0.5], 0.14),
             Sound::Backfire => ([95.0, 0.4, 0.6], [500.0, 0.6, 1.5], 0.035),
             Sound::Burst => ([120.0, 0.4, 0.3], [1500.0, 0.9, 1.8], 0.07),
+            Sound::Motor => ([WHINE, 0.06, 0.25], [WHINE * 2.0, 0.015, 0.3], 0.0),
+            Sound::Tracks => ([LINKS, 0.0, 0.0], [1500.0, 0.45, 0.6], 0.0),
             Sound::Custom(_) => return None,
         };
-        Some(Self { tone, noise, beats: matches!(sound, Sound::Engine | Sound::FlatTyre), decay })
+        Some(Self { tone, noise, beats: matches!(sound, Sound::Engine | Sound::FlatTyre | Sound::Tracks), decay })
     }
 }
 

@@ -50,6 +50,10 @@ pub struct Wheel {
     pub travel_speed: Fx,
     /// Its part of the car's mass that moves with its travel, in kg; 0 under physics 1.
     pub mass: Fx,
+    /// Its tyre's, in °C, if the car has `tyre.heat`.
+    pub temperature: Option<Fx>,
+    /// Its tyre's, from 0 to 1, if the car has `tyre.wear`.
+    pub wear: Option<Fx>,
 }
 
 /// Where a wheel touched the ground in the last step.
@@ -118,6 +122,15 @@ impl<'a> Car<'a> {
         (count > 0).then(|| sum / count)
     }
 
+    fn tyre_rows(&self) -> &'a [TyreState] {
+        &self.world.state.tyres[self.world.state.tyre_rows(self.slot)]
+    }
+
+    /// What the temperature and wear of its worst tyre multiply that one's grip by; 1 if it has neither.
+    pub fn tyre_condition(&self) -> Fx {
+        TyreState::least_grip(self.tyre_rows(), &self.def().tyre)
+    }
+
     /// What its tyres push it forward with, in m/s².
     pub(crate) fn tyre_acceleration(&self) -> Fx {
         self.wheel_rows().iter().map(|wheel| wheel.forces[1].get()).sum()
@@ -167,7 +180,7 @@ impl<'a> Car<'a> {
         self.setup().running.contains(components)
     }
 
-    /// The aids that stepped in during the last step, with the speed limiter, nitrous, and the engine at its rev limiter.
+    /// The aids that stepped in during the last step, with the speed limiter, nitrous, the retarder, and the engine at its rev limiter.
     pub fn acting(&self) -> Components {
         self.state.acting
     }
@@ -211,12 +224,12 @@ impl<'a> Car<'a> {
         self.state.input
     }
 
-    /// The engine's speed.
+    /// The speed of its engine or motor.
     pub fn rpm(&self) -> Fx {
         self.state.engine.speed * RPM
     }
 
-    /// Whether the engine runs.
+    /// Whether the engine runs, or the motor is switched on.
     pub fn is_engine_running(&self) -> bool {
         self.state.engine.running != 0 && self.is_enabled(Components::ENGINE)
     }
@@ -251,6 +264,11 @@ impl<'a> Car<'a> {
         self.def().fuel.as_ref().map(|tank| tank.capacity * (Fx::ONE - self.state.fuel_used.get()))
     }
 
+    /// How full its battery is, from 0 to 1, if it has one.
+    pub fn charge(&self) -> Option<Fx> {
+        self.def().battery.as_ref().map(|_| Fx::ONE - self.state.fuel_used.get())
+    }
+
     /// How full its nitrous tank is, from 0 to 1, if it has one.
     pub fn nitrous(&self) -> Option<Fx> {
         self.def().nitrous.as_ref().map(|_| Fx::ONE - self.state.nitrous_used.get())
@@ -261,9 +279,15 @@ impl<'a> Car<'a> {
         self.state.steering.angle.get()
     }
 
-    /// The angle that full steer asks for at its present speed, in radians.
+    /// The angle that full steer asks for at its present speed, in radians. With tracks, or a rider who balances, it asks
+    /// for a bend instead; this is then that bend's curvature times the distance from the first axle to the last.
     pub fn steering_lock(&self) -> Fx {
-        self.setup().steering_lock(self.speed())
+        let (setup, speed) = (self.setup(), self.speed());
+        if setup.def.rider.is_none() && setup.def.tracks.is_none() {
+            return setup.steering_lock(speed);
+        }
+        let bend = setup.asked_bend(speed, self.ground_grip().unwrap_or(Fx::ONE) * self.tyre_condition());
+        bend.map_or(setup.steering_lock(speed), |bend| bend * setup.wheelbase())
     }
 
     /// The torque with which the tyres turn the steering to the right, in N·m at the wheels, for force feedback. It goes
@@ -291,6 +315,7 @@ impl<'a> Car<'a> {
         let damage = self.world.state.damage_of(self.slot);
         let hubs = self.world.state.hubs.get(self.state.wheels(setup.model)).unwrap_or_default();
         let mass = self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass());
+        let tyres = self.tyre_rows();
         self.wheel_rows().iter().enumerate().map(move |(index, row)| {
             let mount = &setup.model.mounts[index];
             let alignment = &setup.model.axles[mount.axle].alignment;
@@ -305,7 +330,7 @@ impl<'a> Car<'a> {
                 slip: row.slip.get(),
                 surface: row.surface(),
                 travel: row.travel.get(),
-                hub: place.hub + fault.shift + Vec3::Y * row.travel.get(),
+                hub: place.hub + fault.shift + Vec3::new(Fx::ZERO, Fx::ONE, -alignment.rake) * row.travel.get(),
                 steer_angle: steer_angle + fault.toe - mount.side.leftward(alignment.toe),
                 radius: place.radius,
                 travel_speed: hubs.get(index).map_or(Fx::ZERO, |hub| hub.speed.get()),
@@ -314,6 +339,8 @@ impl<'a> Car<'a> {
                 camber: place.camber + mount.side.leftward(alignment.camber_gain * row.travel.get()),
                 flat: row.flat != 0,
                 detached: row.lost != 0,
+                temperature: setup.def.tyre.heat.as_ref().map(|_| tyres[index].temperature.get()),
+                wear: setup.def.tyre.wear.as_ref().map(|_| tyres[index].wear.get()),
             }
         })
     }
@@ -329,7 +356,12 @@ impl<'a> Car<'a> {
                 .squash_beyond_rest(self.wheel_rows()[index].load.get());
         let slot = usize::from(self.wheel_rows()[index].ground);
         let body = self.world.state.bodies.get(slot).filter(|body| body.exists()).map(|body| body.id(slot));
-        Some(WheelContact { point: self.pose().to_world(wheel.hub) - up * radius, normal, body })
+        let crown = self.def().axle[usize::from(wheel.axle)].crown_radius;
+        Some(WheelContact {
+            point: self.pose().to_world(wheel.hub) - up * radius + (up - normal) * crown,
+            normal,
+            body,
+        })
     }
 
     /// Whether each of its lamps shines now. Indicators blink three times in two seconds.

@@ -280,6 +280,16 @@ pub enum Command {
     SetMatchData(Vec<u8>),
     /// Ends the round with a result, once. The world is then [over](super::World::is_over).
     EndRound(RoundResult),
+    /// Charges a car's battery, as far as that holds it.
+    Recharge {
+        /// The car to charge.
+        car: CarId,
+        /// How much to add; negative drains it.
+        kwh: Fx,
+    },
+    /// Gives a car new tyres: unworn, at their starting temperature, and inflated as by [`Command::Inflate`].
+    #[doc(alias = "pit_stop")]
+    ChangeTyres(CarId),
 }
 
 impl Command {
@@ -290,6 +300,8 @@ impl Command {
             | Self::Repair(car)
             | Self::Retire(car)
             | Self::Inflate(car)
+            | Self::ChangeTyres(car)
+            | Self::Recharge { car, .. }
             | Self::TakeOut(car)
             | Self::PutBack(car)
             | Self::Teleport { car, .. }

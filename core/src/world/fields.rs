@@ -10,7 +10,7 @@ use crate::damage::DamageState;
 use crate::frozen::physics1::ContactState;
 use crate::math::Vec3;
 use crate::solver::{DriveState, JointState};
-use crate::vehicle::{CarState, HubState, WheelState};
+use crate::vehicle::{CarState, HubState, RetarderState, TyreState, WheelState};
 use alloc::vec::Vec;
 use serde::Serialize;
 
@@ -22,6 +22,10 @@ struct CarFields<'a, G> {
     wheels: &'a [WheelState],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     hubs: &'a [HubState],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tyres: &'a [TyreState],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retarder: Option<&'a RetarderState>,
     damage: Option<DamageState>,
     race: Option<&'a Racer>,
     #[serde(flatten)]
@@ -83,6 +87,8 @@ impl Snapshot {
             laps,
             game,
             hubs,
+            tyres,
+            retarders,
             settings,
             drives,
             changed_gravity,
@@ -101,6 +107,8 @@ impl Snapshot {
                 chassis: bodies.get(usize::from(car.body)),
                 wheels: &wheels[car.first_wheel.into()..end],
                 hubs: hubs.get(car.first_wheel.into()..end).unwrap_or_default(),
+                tyres: &tyres[state.tyre_rows(slot)],
+                retarder: retarders[state.retarder_rows(slot)].first(),
                 damage: state.damage_of(slot),
                 race: racers.get(slot),
                 game: self.components.fields(game, Some(slot)),

@@ -9,7 +9,7 @@ use crate::damage::{DamageRow, DamageState, DamageTables, FurtherWheelsRow};
 use crate::frozen::physics1::ContactState;
 use crate::math::{Random, Vec3};
 use crate::solver::{DriveState, JointState};
-use crate::vehicle::{CarModel, CarState, HubState, Setup, WheelState};
+use crate::vehicle::{CarModel, CarState, HubState, RetarderState, Setup, TyreState, WheelState};
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable, cast_slice};
 use core::ops::Range;
@@ -88,6 +88,8 @@ tables! {
     11 hubs: HubState,
     /// The damage of wheels past a car's eighth.
     12 further_wheels: FurtherWheelsRow,
+    13 tyres: TyreState,
+    14 retarders: RetarderState,
     15 manifolds: ManifoldState,
     20 settings: SettingsState,
     21 drives: DriveState,
@@ -132,6 +134,12 @@ impl State {
     pub(crate) fn byte_len(&self) -> usize {
         self.tables().iter().map(|table| table.1.len()).sum()
     }
+}
+
+/// The rows that belong to a slot, in a table that is in the order of its rows' slots.
+fn rows_of<T>(table: &[T], slot: usize, slot_of: fn(&T) -> u32) -> Range<usize> {
+    let slot = slot as u32;
+    table.partition_point(|row| slot_of(row) < slot)..table.partition_point(|row| slot_of(row) <= slot)
 }
 
 /// Look-ups. Those that take a `slot` and return no `Option` need a car in it.
@@ -186,6 +194,16 @@ impl State {
     /// Where a car's wheels are in their table.
     pub(crate) fn wheel_rows(&self, definitions: &Definitions, slot: usize) -> Range<usize> {
         self.cars[slot].wheels(self.model(definitions, slot))
+    }
+
+    /// Where the tyres of the car in a slot are in their table, or would go.
+    pub(crate) fn tyre_rows(&self, slot: usize) -> Range<usize> {
+        rows_of(&self.tyres, slot, |tyre| tyre.car)
+    }
+
+    /// The same for its retarder.
+    pub(crate) fn retarder_rows(&self, slot: usize) -> Range<usize> {
+        rows_of(&self.retarders, slot, |retarder| retarder.car)
     }
 
     /// The slot of the trailer that a car tows.

@@ -5,7 +5,7 @@ use crate::math::{Fx, Vec3};
 
 /// Means over the last step, in N·m.
 pub(crate) struct Torques {
-    /// At the crank, from firing less engine braking.
+    /// At the crank, from firing less engine braking; or a motor's, negative as it regenerates.
     pub(crate) engine: Fx,
     /// At the gearbox's output.
     pub(crate) gearbox: Fx,
@@ -25,7 +25,10 @@ impl Car<'_> {
     pub(crate) fn torques(&self) -> Option<Torques> {
         let drive = &self.world.scratch.demands.cars.get(self.slot).filter(|_| self.def().is_powered())?.drive;
         Some(Torques {
-            engine: drive.engine.acceleration() * self.def().engine.inertia,
+            engine: match drive.motor {
+                Some(_) => self.mean_torque(drive.given.motor),
+                None => drive.engine.acceleration() * self.def().engine.inertia,
+            },
             gearbox: self.mean_torque(drive.given.gearbox),
         })
     }

@@ -7,7 +7,7 @@ use super::state::State;
 use crate::Invalid;
 use crate::body::{BodyKind, BodyState, Ghost, LEVEL, check_gravity};
 use crate::solver::DriveState;
-use crate::vehicle::{Behavior, CarState};
+use crate::vehicle::{Behavior, CarState, TyreState};
 use bytemuck::Zeroable;
 
 impl State {
@@ -33,6 +33,7 @@ impl State {
         Invalid::each("wheels", &self.wheels, |wheel| wheel.validate(definitions.content().surfaces.len()))?;
         let mut slots = 0..;
         Invalid::each("bodies", &self.bodies, |body| self.validate_body(body, slots.next().unwrap_or(0), definitions))?;
+        self.validate_equipment(definitions)?;
         self.validate_links(definitions)?;
         self.validate_controls(definitions)?;
         validate_seats(&self.seats, definitions.content().rules.seats, self.lobby_data.len())?;
@@ -109,6 +110,18 @@ impl State {
         Invalid::unless(body.is(BodyKind::Car) || !body.is_taken_out(), "asleep", "marks it as a car that is out")?;
         Invalid::range("ghost", body.ghost, Ghost::NO, Ghost::RETIRED, "")?;
         body.validate(&definitions.bodies[model])
+    }
+
+    /// The tables that only some cars have rows in.
+    fn validate_equipment(&self, definitions: &Definitions) -> Result<(), Invalid> {
+        let cars = (0..self.cars.len()).filter(|&slot| self.cars[slot].exists());
+        let cars = cars.map(|slot| (slot as u32, self.model(definitions, slot)));
+        let retarders = cars.clone().filter(|(_, model)| model.def.retarder.is_some()).map(|(slot, _)| slot);
+        Invalid::unless(retarders.eq(self.retarders.iter().map(|row| row.car)), "retarders", "are not the cars'")?;
+        let tyres = cars.filter(|(_, model)| model.def.tyre.has_condition());
+        let tyres = tyres.flat_map(|(slot, model)| core::iter::repeat_n(slot, model.mounts.len()));
+        Invalid::unless(tyres.eq(self.tyres.iter().map(|row| row.car)), "tyres", "are not the cars'")?;
+        Invalid::each("tyres", &self.tyres, TyreState::validate)
     }
 
     fn validate_links(&self, definitions: &Definitions) -> Result<(), Invalid> {

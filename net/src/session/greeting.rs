@@ -14,7 +14,8 @@ use crate::peers::{DIAL_INTERVAL, MAX_ADDRESS_BYTES, MAX_KNOWN_PEERS, Predecesso
 use crate::wire::{Hello, IncarnationTag, Introduction, Message, PROTOCOL_REVISION, Refusal, tag_of};
 use crate::{Failure, Mismatch, Notice};
 
-/// The last heartbeats of a program that has ended may arrive up to this long after the greeting of its successor.
+/// The last heartbeats of a program that has ended may arrive late, even seconds late from a peer that froze while it
+/// forwarded them. But they do not keep coming for this long.
 const LAST_WORDS: Duration = Duration::from_millis(400);
 
 /// A peer on its way into a match, until anybody has answered.
@@ -126,7 +127,13 @@ impl Session {
     pub(super) fn receive_stray_heartbeat(&mut self, from: PeerKey, tag: IncarnationTag) {
         let Some(remote) = self.peers.all.get_mut(&from) else { return };
         let is_running = |old: &mut Predecessor| {
-            tag_of(old.hello.incarnation) == tag && self.local.since(old.replaced_at) > LAST_WORDS
+            if tag_of(old.hello.incarnation) != tag {
+                return false;
+            }
+            if self.local.since(std::mem::replace(&mut old.last_heard_at, self.local.now)) > LAST_WORDS {
+                old.heard_since = self.local.now;
+            }
+            self.local.since(old.heard_since) > LAST_WORDS
         };
         let Some(Predecessor { hello, profile, correspondence, .. }) = remote.predecessor.take_if(is_running) else {
             return;
@@ -174,8 +181,14 @@ impl Session {
             }
             let fresh = Correspondence { sent_before: self.outbox.count, ..Correspondence::default() };
             let correspondence = std::mem::replace(&mut remote.correspondence, fresh);
-            let replaced_at = self.local.now;
-            remote.predecessor = before.map(|hello| Predecessor { hello, profile, correspondence, replaced_at });
+            let now = self.local.now;
+            remote.predecessor = before.map(|hello| Predecessor {
+                hello,
+                profile,
+                correspondence,
+                heard_since: now,
+                last_heard_at: now,
+            });
             remote.heartbeat = None;
             remote.transfers.clear();
             remote.feed = None;

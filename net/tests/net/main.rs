@@ -8,6 +8,7 @@ mod events;
 mod hosting;
 mod internet;
 mod joining;
+mod kinds;
 mod leaderboard;
 mod limits;
 mod lobby;

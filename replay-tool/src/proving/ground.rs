@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 /// A car that leans further, in radians, is on its way over.
 const TIPPED: f64 = 0.45;
+/// The same for a two-wheeler.
+const FALLEN: f64 = 1.1;
 /// A car that slides at a greater angle, in radians, has spun.
 const SPUN: f64 = 0.3;
 
@@ -23,6 +25,8 @@ impl ProvingGround {
         ensure!(def.is_powered(), "`{}` has no engine, and the tests need a car that drives", def.name);
         def.gearbox.mode = GearboxMode::Dnrp;
         def.clutch.mode = ClutchMode::Automatic;
+        // Nobody could do the tests on a two-wheeler without balancing it.
+        def.enable |= if def.rider.is_some() { Components::BALANCE } else { Components::NONE };
         def.disable |= Components::DAMAGE | Components::FUEL;
         let mut content = edition.content();
         content.tick_rate = tick_rate;
@@ -41,7 +45,9 @@ impl ProvingGround {
     pub(super) fn wheelbase(&self) -> f64 {
         let axles = &self.def().axle;
         let [front, rear] = [&axles[0], &axles[axles.len() - 1]];
-        (front.offset - rear.offset).to_f64() / (front.steer - rear.steer).to_f64().abs().max(0.1)
+        let steered =
+            if self.def().tracks.is_some() { 1.0 } else { (front.steer - rear.steer).to_f64().abs().max(0.1) };
+        (front.offset - rear.offset).to_f64() / steered
     }
 
     /// Sets off at a speed, with some `aids` on.
@@ -100,7 +106,7 @@ impl Run {
     }
 
     pub fn has_tipped(&self) -> bool {
-        self.roll().abs() > TIPPED
+        self.roll().abs() > if self.car().def().rider.is_some() { FALLEN } else { TIPPED }
     }
 
     pub fn has_spun(&self) -> bool {

@@ -16,9 +16,10 @@ const KEYS: &[[&str; 2]] = &[
     ["V, B", "next car, next preset"],
     ["L, Z, X", "lights, indicators"],
     ["I, T", "ignition, trailer"],
+    ["K, J", "differential locks, low range"],
 ];
 
-const BUTTONS: [(KeyCode, Buttons); 9] = [
+const BUTTONS: [(KeyCode, Buttons); 11] = [
     (KeyCode::Q, Buttons::SHIFT_DOWN),
     (KeyCode::E, Buttons::SHIFT_UP),
     (KeyCode::Backspace, Buttons::RESPAWN),
@@ -28,6 +29,8 @@ const BUTTONS: [(KeyCode, Buttons); 9] = [
     (KeyCode::X, Buttons::RIGHT),
     (KeyCode::I, Buttons::IGNITION),
     (KeyCode::T, Buttons::HITCH),
+    (KeyCode::K, Buttons::DIFFERENTIAL_LOCK),
+    (KeyCode::J, Buttons::LOW_RANGE),
 ];
 
 /// A game's key as it is listed, and its places.

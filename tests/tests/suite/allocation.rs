@@ -42,6 +42,17 @@ fn a_race_on_a_mesh_allocates_nothing() {
 }
 
 #[test]
+fn every_kind_of_vehicle_allocates_nothing() {
+    let add = |scene: Scene, (index, name): (u32, &&str)| {
+        let mut car = Edition::NEWEST.car(name).unwrap();
+        (car.tyre.heat, car.aero.slipstream) = (Some(Default::default()), rewheel_tests::fx(0.3));
+        scene.car(car, pose([200.0 * f64::from(index), 0.0, 0.0], [0.0; 3]), 5.0)
+    };
+    let world = (0..).zip(Edition::NEWEST.car_names()).fold(Scene::flat().preset("sport"), add).world();
+    assert_eq!(allocations(world, 200, |_, inputs| inputs.fill(controls().throttle(0.5).steer(0.2))), 0);
+}
+
+#[test]
 fn a_games_component_allocates_nothing() {
     let scene = Scene::flat().car(CarDef::default(), pose([0.0; 3], [0.0; 3]), 0.0);
     let world = scene.with(|scene| scene.content.add_component(&Gadgets::default())).world();

@@ -110,7 +110,7 @@ fn check_reference<T: Serialize + DeserializeOwned + PartialEq>(heading: &str, d
         let row = row_of(&pointer[1..].replace("/0", "[]").replace('/', "."));
         let (table, key) = pointer.rsplit_once('/').unwrap();
         let mut listed = defaults.clone();
-        listed.pointer_mut(table).unwrap()[key] = json!(row[3].parse::<f64>().ok());
+        listed.pointer_mut(table).unwrap()[key] = serde_json::from_str(row[3]).unwrap_or_default();
         assert!(serde_json::from_value::<T>(listed).unwrap() == definition, "{row:?} has the wrong default");
     }
     assert!(rows.is_empty(), "no such keys: {rows:?}");
@@ -121,7 +121,9 @@ fn the_manual_has_every_key_of_a_car_a_preset_and_a_surface() {
     let car = json!({
         "axle": [{}], "light": [{}], "panel": [{}], "upgrades": { "wheels": [{}] },
         "turbo": {}, "limiter": {}, "nitrous": {}, "fuel": {}, "hitch": {}, "coupling": {},
-        "tyre": { "by_load": { "forward_grip": [[0, 2]], "forward_stiffness": [[0, 2]], "sideways_grip": [[0, 2]], "sideways_stiffness": [[0, 2]] } },
+        "motor": {}, "battery": {}, "retarder": {}, "rider": {}, "tracks": {}, "centre_differential": { "lockable": true },
+        "chassis": { "boxes": [{}] },
+        "tyre": { "heat": {}, "wear": {}, "by_load": { "forward_grip": [[0, 2]], "forward_stiffness": [[0, 2]], "sideways_grip": [[0, 2]], "sideways_stiffness": [[0, 2]] } },
     });
     let preset = json!({ "drift": {}, "front_tyre": {}, "rear_tyre": {} });
     check_reference("Keys of a car", serde_json::from_value::<CarDef>(car).unwrap());

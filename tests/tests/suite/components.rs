@@ -36,7 +36,10 @@ fn switching_off_any_driving_system_changes_the_drive() {
         (car.pose(), car.fuel(), car.is_light_on(LightKind::LowBeam))
     };
     let (all_on, for_crashes) = (outcome(Components::NONE), ["hitch", "punctures", "dents", "panels"]);
-    for name in Components::names().filter(|name| !for_crashes.contains(name) && !name.contains("damage")) {
+    let for_other_kinds = ["low_range", "centre_lock", "axle_locks", "retarder", "balance"];
+    let is_a_cars =
+        |name: &&str| !for_crashes.contains(name) && !for_other_kinds.contains(name) && !name.contains("damage");
+    for name in Components::names().filter(is_a_cars) {
         assert_ne!(outcome(Components::named(name).unwrap()), all_on, "{name}");
     }
 }

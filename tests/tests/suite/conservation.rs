@@ -9,6 +9,7 @@ use rewheel_core::math::{Fx, Pose, Vec3};
 use rewheel_core::testing::{self, Breach, built_in_cars, cars, cars_in, runner};
 use rewheel_core::vehicle::{CarDef, Components};
 use rewheel_core::world::{Body, Command, Edition, EventKind, World};
+use rewheel_tests::manoeuvres::built_in;
 use rewheel_tests::{G, Pedals, Scene, at, controls, distance, floats, fx, pose, vec3};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -59,9 +60,11 @@ fn a_coasting_car_never_gains_energy() {
     // Each lasts a quarter of a second: steering, brake and handbrake.
     let stints = vec((-1.0..1.0, prop_oneof![3 => Just(0.0), 1 => 0.0..1.0], prop::bool::weighted(0.1)), 16);
     let case = (cars_in(Edition::NEWEST), prop_oneof![Just(0.0), -10.0..50.0], tick_rates(), stints);
-    let outcome = runner(6).run(&case, |(mut car, speed, tick_rate, stints)| {
+    let outcome = runner(12).run(&case, |(mut car, speed, tick_rate, stints)| {
         // Steering against the caster's jacking lifts the car, by the driver's work.
         car.axle.iter_mut().for_each(|axle| axle.scrub_radius = Fx::ZERO);
+        // A two-wheeler falls over, which turns its height into motion.
+        let height = if car.rider.is_some() { car.chassis.mass_height.to_f64() } else { 0.0 };
         // The aids may push, and lift takes from the speed what it gives to the springs.
         let scene = Scene::flat().tick_rate(tick_rate).car(car, Pose::IDENTITY, speed);
         let mut world = scene.disable(Components::AIDS | Components::POWERTRAIN | Components::DAMAGE).world();
@@ -73,7 +76,10 @@ fn a_coasting_car_never_gains_energy() {
             for _ in 0..tick_rate / 4 {
                 world.step(&[input], &[]);
                 let (moving, all, tick) = (kinetic_energy(&world), energy(&world), world.tick());
-                prop_assert!(moving <= first * 1.0001 + mass * 1e-3, "{moving} J at tick {tick}, from {first} J");
+                prop_assert!(
+                    moving <= first * 1.0001 + mass * (G * height + 1e-3),
+                    "{moving} J at tick {tick}, from {first} J"
+                );
                 prop_assert!(all <= lowest + sprung, "{all} J at tick {tick}, after {lowest} J");
                 lowest = lowest.min(all);
             }
@@ -92,7 +98,9 @@ fn pile_ups(friction: f64) -> impl Strategy<Value = Scene> {
         size().prop_map(|[radius, length, _]| Shape::Capsule { radius: fx(radius / 3.0), length: fx(length) }),
     ];
     let props = vec((shape, 2.0..500.0, 0.0..0.8, [-90.0..90.0, -90.0..90.0, -90.0..90.0]), 0..6);
-    let car = prop_oneof![built_in_cars(), cars()].prop_filter("a trailer", CarDef::is_powered);
+    let other_kinds =
+        prop::sample::select(["ev", "kart", "formula", "motorcycle", "tank", "tractor"].map(built_in).to_vec());
+    let car = prop_oneof![built_in_cars(), cars(), other_kinds].prop_filter("a trailer", CarDef::is_powered);
     (vec((car, 10.0..45.0, -4.0..4.0), 2..=6), props, tick_rates()).prop_map(move |(cars, props, tick_rate)| {
         let mut scene = Scene::flat().tick_rate(tick_rate).grip(friction);
         scene.content.rules.respawn = false;

@@ -22,6 +22,7 @@ mod gearbox;
 mod goldens;
 mod ground;
 mod handling;
+mod kinds;
 mod leaderboard;
 mod levels;
 mod loadouts;

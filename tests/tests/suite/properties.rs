@@ -8,7 +8,7 @@ use rewheel_core::geometry::Part;
 use rewheel_core::math::Vec3;
 use rewheel_core::replay::{Limits, Reader, Resimulation, diff, diff_states};
 use rewheel_core::solver::{JointKind, JointSpawn};
-use rewheel_core::testing::{Breach, Kit, Property, commands, extreme_scenes};
+use rewheel_core::testing::{Breach, Kit, Property, commands, extreme_scenes, extreme_scenes_in};
 use rewheel_core::vehicle::CarDef;
 use rewheel_core::world::{BodyId, Command, Definitions, Edition, EventKind, Snapshot};
 use rewheel_tests::{Gadgets, Scene, at};
@@ -56,6 +56,7 @@ fn a_games_own_component_keeps_every_property() {
 #[test]
 fn settings_at_the_edges_of_their_ranges_never_overflow_and_leave_valid_states() {
     kit().scenes(extreme_scenes(40)).check(Property::Snapshot).unwrap();
+    kit().scenes(extreme_scenes_in(Edition::NEWEST, 40)).check(Property::Snapshot).unwrap();
 }
 
 #[test]
@@ -68,12 +69,14 @@ fn the_overflow_trap_is_set() {
 #[test]
 fn every_kind_of_command_is_both_obeyed_and_refused_and_a_refusal_changes_nothing() {
     obey_and_refuse_commands(Edition::Physics1, 19);
-    obey_and_refuse_commands(Edition::Physics2, 36);
+    obey_and_refuse_commands(Edition::Physics2, 38);
 }
 
 fn obey_and_refuse_commands(edition: Edition, kinds: usize) {
     let mut car = CarDef::default();
     car.fuel = Some(Default::default());
+    let mut electric = car.clone();
+    (electric.fuel, electric.motor, electric.battery) = (None, Some(Default::default()), Some(Default::default()));
     let swing = JointSpawn::new(BodyId::at_start(1), None, JointKind::Ball { swing: None }, Vec3::ZERO, Vec3::Y);
     let scene =
         Scene::empty_in(edition).car(car, at([0.0; 3]), 5.0).loose_box([1.0; 3], 10.0, [20.0; 3]).command(swing);
@@ -83,7 +86,7 @@ fn obey_and_refuse_commands(edition: Edition, kinds: usize) {
         scene.content.triggers.push(Trigger::default());
         scene.content.rules.seats = if edition == Edition::Physics1 { 0 } else { 2 };
     });
-    let start = scene.world();
+    let start = if edition == Edition::Physics1 { scene } else { scene.car(electric, at([9.0; 3]), 0.0) }.world();
     let (orders, mut runner, mut seen) = (commands(), TestRunner::deterministic(), HashMap::new());
     for _ in 0..400 * edition.physics() {
         let given = [(); 8].map(|()| orders.new_tree(&mut runner).unwrap().current().command(&start));

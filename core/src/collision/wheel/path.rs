@@ -24,6 +24,8 @@ pub(crate) struct WheelPath<'a> {
     pub(crate) sampling: &'a Sampling,
     /// Around all that its car's wheels can reach.
     pub(crate) within: Bounds,
+    /// The world's axis along which the ground is taken to lie under the tread.
+    pub(crate) axis: usize,
 }
 
 /// Rough ground under one wheel.
@@ -130,7 +132,7 @@ impl WheelQuery<'_> {
         for plane in self.planes(path) {
             smooth |= even.replace(plane).is_some();
         }
-        let (tread, axis) = (probe.hub - probe.up * probe.radius, probe.up.largest_axis());
+        let (tread, axis) = (probe.hub - probe.up * probe.radius, path.axis);
         let (mut near, mut covered) = (false, false);
         for triangle in self.nearby.triangles(bounds) {
             near = true;
@@ -194,7 +196,7 @@ impl WheelQuery<'_> {
             Road::Smooth | Road::Rough => self.planes(path).for_each(|plane| path.lay(&plane, &mut samples, |_| true)),
         }
         if matches!(road, Road::Smooth) {
-            let (tread, axis) = (path.probe.hub - path.probe.up * path.probe.radius, path.probe.up.largest_axis());
+            let (tread, axis) = (path.probe.hub - path.probe.up * path.probe.radius, path.axis);
             let under = Bounds::swept(tread, Vec3::ZERO, path.ends()[0]).extended_along(axis);
             for triangle in self.nearby.triangles(bounds).filter(|triangle| triangle.bounds.overlaps(&under)) {
                 self.scene.work().charge(1, price::WHEEL_FACE);

@@ -1,7 +1,7 @@
 //! The computer's driver. It has only a player's controls, and no more grip or power than the car gives anyone.
 //!
-//! It has two halves. `plan` picks a path and a speed, and knows of the vehicle only its [`Envelope`]. `car` knows a
-//! car: it says what that envelope is, and turns the plan's [`Demand`] into steering and pedals.
+//! It has two halves. `plan` picks a path and a speed, and knows of the vehicle only its [`Envelope`]. `car` knows the
+//! vehicle: it says what that envelope is, and turns the plan's [`Demand`] into steering and pedals.
 
 mod car;
 mod mind;
@@ -67,7 +67,9 @@ impl Ai {
 
     fn road<'a>(&self, world: &World, car: &Car<'_>, route: &'a Route) -> &'a FittedRoad {
         let margin = if self.pace < TIMID { TIMID_MARGIN } else { Fx::ZERO };
-        route.fitted(world.definitions(), car.def().chassis.size.x.half() + margin)
+        // A two-wheeler that leans has its tyres about this far outside its centre of mass.
+        let leaning = car.def().rider.as_ref().map_or(Fx::ZERO, |_| car.def().chassis.mass_height);
+        route.fitted(world.definitions(), car.def().chassis.size.x.half() + leaning + margin)
     }
 
     /// Its pace at this moment. A slow driver is also an uneven one, better in some bends than in others.

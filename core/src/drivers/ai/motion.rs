@@ -26,15 +26,18 @@ impl Motion {
         let pose = car.pose();
         let velocity = car.velocity();
         let axes = pose.rotation.basis();
+        let forward = level(axes.z).normalized().unwrap_or(Vec3::Z);
+        // A two-wheeler's own axes lean far out of the level.
+        let (left, up) = if car.def().rider.is_some() { (leftward(forward), Vec3::Y) } else { (axes.x, axes.y) };
         Self {
             position: pose.position,
             velocity,
-            forward: level(axes.z).normalized().unwrap_or(Vec3::Z),
+            forward,
             climb: axes.z.y,
             upright: axes.y.y,
             speed: velocity.dot(axes.z),
-            sideways: velocity.dot(axes.x),
-            yaw_rate: car.angular_velocity().dot(axes.y),
+            sideways: velocity.dot(left),
+            yaw_rate: car.angular_velocity().dot(up),
         }
     }
 

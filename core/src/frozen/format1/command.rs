@@ -106,6 +106,8 @@ commands! {
         SetSeatData { seat: u16, data: Vec<u8> },
         SetMatchData(data: Vec<u8>),
         EndRound(result: RoundResult),
+        Recharge { car: CarId, kwh: Fx },
+        ChangeTyres(car: CarId),
     }
 }
 

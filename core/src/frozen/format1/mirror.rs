@@ -75,7 +75,7 @@ records! {
     Side;
 
     AbsDef { slip [0.01, 0.9], rear_share [0.1, 1.5], least_speed [0.5, 30] } later { split_allowance };
-    AeroDef { drag_area [0, 50], downforce_area [-20, 50], balance [0, 1] };
+    AeroDef { drag_area [0, 50], downforce_area [-20, 50], balance [0, 1] } later { slipstream };
     AidStrengths {
         abs [0, 4], tcs [0, 4], esp [0, 4], steering_helper [0, 4], traction_helper [0, 4], angular_drag [0, 4],
     };
@@ -86,28 +86,32 @@ records! {
         forward, sideways, flat_radius, flat_grip,
     } later {
         bump_damper, rebound_damper, wheel_mass, tyre_spring, roll_centre, camber_deg, camber_gain_deg, toe_deg,
-        caster_deg, scrub_radius,
+        caster_deg, scrub_radius, rake_deg, crown_radius,
     };
+    BatteryDef;
     CarDef {
         name, chassis, aero, steering, tyre, axle, engine, turbo, clutch, gearbox, differential, limiter, nitrous,
         fuel, abs, tcs, esp, helpers, upgrades, hitch, coupling, light, panel, damage, enable, disable,
-    } with {
+    } later { motor, battery, centre_differential, retarder, rider, tracks } with {
         fn check_physics_1_limits(&self) -> Result<(), Invalid> {
             check_axle_count(self)
         }
     };
+    CentreDifferentialDef;
+    ChassisBox;
     ChassisDef {
         mass [20, 100000], mass_height [0.05, 4], size, clearance [0.01, 3], inertia, hull, friction [0, 4],
         restitution [0, 1], layers, mask,
-    };
+    } later { boxes };
     ClutchDef { mode, capacity [0.1, 10], launch [0, 0.9] };
-    CouplingDef { position, swing_deg [10, 170] };
+    CouplingDef { position, swing_deg [10, 170] } later { leg };
     DamageDef {
         mask, least_speed [1, 100], dents, panels, wheels, lights, dent_limit [0, 20], weigh_panels,
         wheel_limit [0.01, 2], wheels_detach, debris_time [0.1, 3600], repair_time [0, 200],
     };
     DamageRule { multiplier [0, 100], radius [0.05, 20] };
-    DifferentialDef { axle, kind, final_drive [0.1, 30], share [0.01, 100], lock [0, 1], preload [0, 100000] };
+    DifferentialDef { axle, kind, final_drive [0.1, 30], share [0.01, 100], lock [0, 1], preload [0, 100000] }
+    later { lockable };
     DriftDef {
         least_speed [3, 100], most_speed [3, 400], yaw [0, 20], throttle_share [0, 1], forward_push [0, 30],
         sideways_push [0, 30], front_grip_loss [0, 0.9], rear_grip_loss [0, 0.9], onset [0.1, 50], recovery [0.1, 50],
@@ -123,18 +127,21 @@ records! {
     GearboxDef {
         mode, ratios, reverse [0.1, 30], efficiency [0.1, 1], shift_time [0, 5], upshift_rpm [200, 25000],
         downshift_rpm [100, 25000],
-    };
+    } later { low_range, holds_downhill };
     HelpersDef { steering [0, 15], traction [0, 15], angular_drag [0, 15] };
-    HitchDef { position, reach [0, 5], speed [0, 50] };
+    HitchDef { position, reach [0, 5], speed [0, 50] } later { kind };
     LightDef { kind, position, unbreakable };
     LimiterDef { top_speed [0.5, 400], by_gear, reverse [0.5, 400], release_gap [0, 10] };
     LoadCurves;
+    MotorDef;
     NitrousDef { boost [0, 3], duration [0.1, 3600], recharge_time [0, 3600] };
     PanelDef { kind, position, size, mass [0.1, 2000], hinge, hinge_axis, swing_deg [0, 180], loose, detachable };
     Preset {
         name, aids, drift, steering, throttle_rate [0.1, 100], differential, upshift [0.4, 0.99],
         upshift_rpm [500, 25000], shift_time [0, 5], front_tyre, rear_tyre, least_anti_roll [0, 50000000],
     };
+    RetarderDef;
+    RiderDef;
     Spoiler { drag_area [0, 10], downforce_area [0, 10] };
     SteeringDef { lock_deg [0, 70], ackermann [0, 1], trail [0, 0.5] };
     SteeringFeel { lock, sensitivity [0.1, 100], counter_steer [0, 1.5], limit [0.3, 10] };
@@ -143,11 +150,14 @@ records! {
         volume [0, 10], particle, sound, skid_mark,
     } later { rolling_resistance };
     TcsDef { slip_share [0.1, 10] };
+    TracksDef;
     TurboDef { boost [0, 3], lag [0.01, 10], full_rpm [200, 25000] };
     TyreCurves { forward, sideways };
     TyreDef { forward, sideways, rolling_resistance [0, 0.5], load_sensitivity [0, 0.5] } later {
-        camber_stiffness, relaxation_length, by_load,
+        camber_stiffness, relaxation_length, by_load, heat, wear,
     };
+    TyreHeatDef;
+    TyreWearDef;
     UpgradeDef { engine, brakes, handling, top_speed, wheels, spoilers, ride_height [0, 0.3] };
     WheelSet { radius [0.7, 1.4], grip [0.1, 2], inertia [0.5, 3] };
 }
@@ -199,6 +209,7 @@ enums! {
     DifferentialKind { Open, Limited, Locked, Direct };
     Fixing { Locked, Loose, Detached };
     GearboxMode { Manual, Automatic, Dnrp };
+    HitchKind {} later { Ball, FifthWheel };
     Holder {} later { Nobody, Bot, Person };
     JointKind { Ball, Hinge } later { Fixed };
     LightKind { LowBeam, HighBeam, Brake, Reverse, Left, Right };

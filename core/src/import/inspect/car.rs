@@ -4,7 +4,7 @@ use super::{Inspection, counted};
 use crate::fx;
 use crate::import::{CarFile, ImportError};
 use crate::math::{Fx, Vec3};
-use crate::vehicle::CarDef;
+use crate::vehicle::{CarDef, EngineDef, MotorDef};
 use crate::world::Edition;
 use serde_json::json;
 use std::format;
@@ -20,6 +20,16 @@ pub(super) fn describe(CarFile { def, body, mut warnings }: CarFile, edition: Ed
     let wheelbase = ends[0] - ends[1];
     let driven: Vec<_> = def.differential.iter().map(|differential| differential.axle).collect();
     let systems = [
+        ("motor", def.motor.is_some()),
+        ("battery", def.battery.is_some()),
+        ("rider", def.rider.is_some()),
+        ("tracks", def.tracks.is_some()),
+        ("low range", def.gearbox.low_range.is_some()),
+        ("locks", def.centre_differential.lockable || def.differential.iter().any(|each| each.lockable)),
+        ("retarder", def.retarder.is_some()),
+        ("tyre heat", def.tyre.heat.is_some()),
+        ("tyre wear", def.tyre.wear.is_some()),
+        ("slipstream", def.aero.slipstream.is_positive()),
         ("turbo", def.turbo.is_some()),
         ("limiter", def.limiter.is_some()),
         ("nitrous", def.nitrous.is_some()),
@@ -45,15 +55,20 @@ pub(super) fn describe(CarFile { def, body, mut warnings }: CarFile, edition: Ed
         ),
     ];
     if def.is_powered() {
+        let engine = def.motor.as_ref().map_or_else(|| def.engine.clone(), MotorDef::as_an_engine);
         let ([rpm, kilowatts], [torque_rpm, torque], speed) =
-            (peak_power(&def), def.engine.torque.peak(), geared_speed(&def));
+            (peak_power(&engine), engine.torque.peak(), geared_speed(&def));
+        let kilowatts = def.motor.as_ref().map_or(kilowatts, |motor| kilowatts.min(motor.power / 1000));
         for (key, value) in [("power_kw", kilowatts), ("torque", torque), ("geared_speed", speed)] {
             facts[key] = json!(value);
         }
         let axles: Vec<_> = driven.iter().map(ToString::to_string).collect();
-        lines.push(format!(
-            "{kilowatts:.0} kW at {rpm:.0} rpm, {torque:.0} N·m at {torque_rpm:.0} rpm, before any boost"
-        ));
+        lines.push(match &def.motor {
+            Some(_) => format!("{kilowatts:.0} kW, {torque:.0} N·m from rest"),
+            None => {
+                format!("{kilowatts:.0} kW at {rpm:.0} rpm, {torque:.0} N·m at {torque_rpm:.0} rpm, before any boost")
+            }
+        });
         let gears = counted(def.gearbox.ratios.len(), "gear");
         lines.push(format!("{gears}, geared for {:.0} km/h; drives axle {}", speed * fx!(3.6), axles.join(" and ")));
     }
@@ -73,10 +88,10 @@ pub(super) fn describe(CarFile { def, body, mut warnings }: CarFile, edition: Ed
 }
 
 /// The engine speed in rpm, and the power there in kW.
-fn peak_power(def: &CarDef) -> [Fx; 2] {
+fn peak_power(engine: &EngineDef) -> [Fx; 2] {
     const STEP_RPM: usize = 25;
-    let speeds = (0..=def.engine.max_rpm.floor()).rev().step_by(STEP_RPM).map(Fx::from_int);
-    let powers = speeds.map(|rpm| [rpm, def.engine.torque.at(rpm) * (rpm * RPM / 1000)]);
+    let speeds = (0..=engine.max_rpm.floor()).rev().step_by(STEP_RPM).map(Fx::from_int);
+    let powers = speeds.map(|rpm| [rpm, engine.torque.at(rpm) * (rpm * RPM / 1000)]);
     powers.max_by_key(|[_, power]| *power).unwrap_or_default()
 }
 
@@ -85,6 +100,5 @@ fn geared_speed(def: &CarDef) -> Fx {
     let (Some(differential), Some(&ratio)) = (def.differential.first(), def.gearbox.ratios.last()) else {
         return Fx::ZERO;
     };
-    def.engine.max_rpm * RPM / (ratio * differential.final_drive)
-        * def.axle[usize::from(differential.axle)].wheel_radius
+    def.max_rpm() * RPM / (ratio * differential.final_drive) * def.axle[usize::from(differential.axle)].wheel_radius
 }

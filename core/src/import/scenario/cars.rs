@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
             let (pose, standing) = place(&table, grid.as_mut().filter(|_| towed_by.is_none()))?;
             let is_turned = POSE_KEYS[1..].iter().any(|key| table.key(key).is_some());
             self.grounding.cars.push(PendingCar { entry: entry.clone(), standing, is_turned, waypoints: None });
-            let spawn = CarSpawn {
+            let mut spawn = CarSpawn {
                 model,
                 pose,
                 speed: table.or_default("speed")?,
@@ -118,15 +118,21 @@ impl<'a> Reader<'a> {
                 towed_by,
                 upgrades: table.or_default("upgrades")?,
             };
-            self.at_start(entry, Command::SpawnCar(spawn));
             let off = disable.game_commands(Some(CarId::at_start(slot as u16)), Switch::Disable);
             switches.extend(off.map(|command| (entry, command)));
             let own = settings::read(&table, &[DYNAMICS_KEYS, MAKE_KEYS].concat())?;
             let chassis = BodyId::at_start(slot as u16);
             switches.extend(own.into_iter().map(|setting| (entry, Command::SetBody { body: chassis, setting })));
             self.cars.bodies.push(body);
-            let powered = self.content.cars.get(usize::from(model)).is_some_and(CarDef::is_powered);
-            drivers.push(self.driver(&table, powered, slot, entries.len())?);
+            let def = self.content.cars.get(usize::from(model));
+            let (powered, has_rider) =
+                (def.is_some_and(CarDef::is_powered), def.is_some_and(|def| def.rider.is_some()));
+            let driver = self.driver(&table, powered, slot, entries.len())?;
+            // The AI asks a rider for bends, and cannot balance by the handlebars.
+            spawn.enable |=
+                Components::BALANCE.when(has_rider && matches!(driver, Driver::Ai(_))).without(spawn.disable);
+            self.at_start(entry, Command::SpawnCar(spawn));
+            drivers.push(driver);
         }
         switches.into_iter().for_each(|(entry, command)| self.at_start(entry, command));
         for ((seat, driver), entry) in (0..self.content.rules.seats).zip(&drivers).zip(entries) {

@@ -13,8 +13,22 @@ use std::vec::Vec;
 
 /// What can be done to a car. Those of one entry are done in this order.
 const TO_A_CAR: &[&str] = &[
-    "model", "behavior", "enable", "disable", "toggle", "upgrades", "refuel", "repair", "inflate", "teleport",
-    "put_back", "take_out", "retire", "remove",
+    "model",
+    "behavior",
+    "enable",
+    "disable",
+    "toggle",
+    "upgrades",
+    "refuel",
+    "recharge",
+    "repair",
+    "inflate",
+    "change_tyres",
+    "teleport",
+    "put_back",
+    "take_out",
+    "retire",
+    "remove",
 ];
 /// What can be done to a car or a prop, besides its settings. These come before a car's last three.
 const TO_A_BODY: &[&str] =
@@ -78,7 +92,9 @@ impl Reader<'_> {
     fn commands_for_car(&mut self, number: &Entry<'_>, table: &Table<'_>) -> Result<Vec<Command>, ImportError> {
         let slot = cars::slot(number, self.cars.bodies.len())?;
         let car = CarId::at_start(slot);
-        table.key_since(Edition::Physics2, "put_back")?;
+        for key in ["recharge", "change_tyres", "put_back"] {
+            table.key_since(Edition::Physics2, key)?;
+        }
         let mut commands = Vec::new();
         for &key in TO_A_CAR {
             if key == "take_out" {
@@ -111,6 +127,8 @@ impl Reader<'_> {
             "behavior" => Command::SetBehavior { car, behavior: self.behavior(value)? },
             "upgrades" => Command::SetUpgrades { car, upgrades: value.get()? },
             "refuel" => Command::Refuel { car, litres: value.get()? },
+            "recharge" => Command::Recharge { car, kwh: value.get()? },
+            "change_tyres" => return if_true(Command::ChangeTyres(car)),
             "teleport" => {
                 let place = value.table(&[POSE_KEYS, &["speed"]])?;
                 Command::Teleport { car, pose: pose(&place)?, speed: place.or_default("speed")? }

@@ -37,6 +37,8 @@ pub(super) const OF_A_CAR: &[CarChannel] = &[
     ("steering_torque", |car| Some(car.steering_torque())),
     ("fuel", |car| car.fuel()),
     ("nitrous", |car| car.nitrous()),
+    ("charge", |car| car.charge()),
+    ("retarder", |car| acts(car, Components::RETARDER)),
 ];
 
 pub(super) const OF_A_WHEEL: &[WheelChannel] = &[
@@ -56,6 +58,8 @@ pub(super) const OF_A_WHEEL: &[WheelChannel] = &[
     ("travel_speed", |_, _, wheel| Some(wheel.travel_speed)),
     ("drive_torque", |car, index, _| Some(car.drive_torque(index))),
     ("brake_torque", |car, index, _| Some(car.brake_torque(index))),
+    ("temperature", |_, _, wheel| wheel.temperature),
+    ("wear", |_, _, wheel| wheel.wear),
 ];
 
 /// Slips are ratios to a speed, which is taken to be at least this, in m/s.

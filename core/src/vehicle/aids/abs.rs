@@ -28,18 +28,18 @@ definition! {
 }
 
 /// The slip ratio that ABS holds an axle's wheels at.
-pub(super) fn target_slip(setup: &Setup<'_>, axle: usize) -> Fx {
+pub(in crate::vehicle) fn target_slip(setup: &Setup<'_>, axle: usize) -> Fx {
     let def = &setup.def.abs;
     let by_tyre = || (setup.tyre(axle).peak_slip[0] * PAST_PEAK).clamp(LEAST_DEFAULT_SLIP, MOST_DEFAULT_SLIP);
     let slip = def.slip.unwrap_or_else(by_tyre);
     if setup.model.axles[axle].is_front { slip } else { slip * def.rear_share }
 }
 
-/// Gives each wheel's brake a slip to aim for, while the pedal is down.
+/// Gives each wheel's brake a slip to aim for, while the pedal or the retarder brakes.
 #[inline]
-pub(super) fn regulate(car: &Context<'_>, pedal: Fx, wheels: &mut [Demand]) {
+pub(super) fn regulate(car: &Context<'_>, is_braking: bool, wheels: &mut [Demand]) {
     let Some(strength) = car.strength(Components::ABS, car.setup.preset.def.aids.abs) else { return };
-    if pedal.is_zero() || car.motion.velocity.z.abs() < car.setup.def.abs.least_speed {
+    if !is_braking || car.motion.velocity.z.abs() < car.setup.def.abs.least_speed {
         return;
     }
     let leniency = strength.recip();

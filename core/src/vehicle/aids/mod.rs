@@ -12,6 +12,8 @@ pub use esp::EspDef;
 pub use helpers::HelpersDef;
 pub use tcs::TcsDef;
 
+pub(super) use abs::target_slip;
+
 use super::{Acceleration, CarDemand, Components, Context, Controls, Demand, WheelState};
 use crate::body::GRAVITY;
 use crate::definition::definition;
@@ -66,12 +68,13 @@ pub(super) fn assist(
     demand: &mut CarDemand,
     wheel_demands: &mut [Demand],
 ) {
-    abs::regulate(car, controls.brake, wheel_demands);
+    let is_braking = controls.brake.is_positive() || demand.acting.contains(Components::RETARDER);
+    abs::regulate(car, is_braking, wheel_demands);
     demand.drive.slip_share = tcs::allowed_slip(car);
     if car.setup.running.intersects(Components::YAW_AIDS) {
         let cornering = Cornering::new(car, controls.asked_angle, wheels);
         if let Some(share) = esp::stabilise(car, &cornering, controls.handbrake, wheel_demands) {
-            demand.drive.engine.ease(share);
+            demand.drive.ease(share);
             demand.acting |= Components::ESP;
         }
         demand.help(Components::STEERING_HELPER, helpers::steering(car, &cornering));

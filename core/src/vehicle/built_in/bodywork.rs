@@ -4,7 +4,7 @@ use crate::fx;
 use crate::math::{Fx, Vec3};
 use crate::vehicle::{CarDef, LightDef, LightKind, PanelDef, PanelKind};
 
-/// The faces of a car's collision box.
+/// The faces of a car's collision box, with the ends of its hull if it has one.
 struct Outline {
     half_width: Fx,
     floor: Fx,
@@ -16,7 +16,9 @@ struct Outline {
 impl Outline {
     fn of(car: &CarDef) -> Self {
         let (size, middle) = (car.chassis.size, (car.axle[0].offset + car.axle[car.axle.len() - 1].offset).half());
-        let (nose, tail) = (middle + size.z.half(), middle - size.z.half());
+        let ends = car.chassis.hull.iter().map(|point| point.z);
+        let nose = ends.clone().max().unwrap_or(middle + size.z.half());
+        let tail = ends.min().unwrap_or(middle - size.z.half());
         Self { half_width: size.x.half(), floor: car.chassis.clearance, height: size.y.min(fx!(1.5)), nose, tail }
     }
 

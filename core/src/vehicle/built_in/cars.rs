@@ -1,6 +1,7 @@
 //! The built-in cars. None is any maker's; each has the figures that are usual for its kind.
 
 use super::bodywork::{with_lights, with_panels};
+use super::kinds;
 use super::parts::{aero, axle, chassis, differential, engine, gearbox, hitch, steadied, tyre, wheels};
 use crate::math::Fx;
 use crate::vehicle::*;
@@ -9,7 +10,21 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 /// The names that [`named`] knows.
-pub(crate) const NAMES: [&str; 6] = ["hatchback", "sedan", "coupe", "offroader", "truck", "trailer"];
+pub(crate) const NAMES: [&str; 13] = [
+    "hatchback",
+    "sedan",
+    "coupe",
+    "offroader",
+    "truck",
+    "trailer",
+    "ev",
+    "kart",
+    "formula",
+    "motorcycle",
+    "tank",
+    "tractor",
+    "semi_trailer",
+];
 
 /// The built-in car or trailer with a name.
 pub(crate) fn named(name: &str) -> Option<CarDef> {
@@ -20,25 +35,33 @@ pub(crate) fn named(name: &str) -> Option<CarDef> {
         "offroader" => with_panels(offroader()),
         "truck" => with_panels(truck()),
         "trailer" => trailer(),
+        "ev" => with_panels(kinds::ev()),
+        "motorcycle" => kinds::motorcycle(),
+        "tank" => kinds::tank(),
+        "tractor" => kinds::tractor(),
+        "semi_trailer" => kinds::semi_trailer(),
+        // Racing cars have no lamps.
+        "kart" => return Some(CarDef { name: name.into(), ..kinds::kart() }),
+        "formula" => return Some(CarDef { name: name.into(), ..kinds::formula() }),
         _ => return None,
     };
     Some(CarDef { name: name.into(), ..with_lights(car) })
 }
 
 /// How an axle's wheels are hung, in the units of [`AxleDef`].
-struct Linkage {
-    wheel_mass: i32,
-    tyre_spring: i32,
-    roll_centre: Fx,
-    camber_deg: Fx,
-    camber_gain_deg: i32,
-    toe_deg: Fx,
-    caster_deg: i32,
+pub(super) struct Linkage {
+    pub(super) wheel_mass: i32,
+    pub(super) tyre_spring: i32,
+    pub(super) roll_centre: Fx,
+    pub(super) camber_deg: Fx,
+    pub(super) camber_gain_deg: i32,
+    pub(super) toe_deg: Fx,
+    pub(super) caster_deg: i32,
 }
 
 impl Linkage {
     /// A beam that keeps its wheels upright and parallel.
-    const fn beam(wheel_mass: i32, tyre_spring: i32, roll_centre: Fx) -> Self {
+    pub(super) const fn beam(wheel_mass: i32, tyre_spring: i32, roll_centre: Fx) -> Self {
         Self {
             wheel_mass,
             tyre_spring,
@@ -51,7 +74,7 @@ impl Linkage {
     }
 
     /// Links that lean each wheel inward, at rest and more as it rises.
-    const fn independent(
+    pub(super) const fn independent(
         wheel_mass: i32,
         tyre_spring: i32,
         roll_centre: Fx,
@@ -62,7 +85,7 @@ impl Linkage {
     }
 
     /// As on a road car, the damper is softer in bump than in rebound.
-    fn hang(self, axle: AxleDef) -> AxleDef {
+    pub(super) fn hang(self, axle: AxleDef) -> AxleDef {
         AxleDef {
             wheel_mass: Some(self.wheel_mass.into()),
             tyre_spring: Some(self.tyre_spring.into()),
@@ -79,7 +102,7 @@ impl Linkage {
 }
 
 /// A radial tyre's camber thrust, with a relaxation length in m.
-fn radial(mut car: CarDef, relaxation_length: Fx) -> CarDef {
+pub(super) fn radial(mut car: CarDef, relaxation_length: Fx) -> CarDef {
     car.tyre = TyreDef { camber_stiffness: fx!(0.8), relaxation_length, ..car.tyre };
     car
 }
@@ -151,10 +174,14 @@ fn coupe() -> CarDef {
     radial(steadied(car, fx!(0.93), fx!(0.9)), fx!(0.2))
 }
 
-/// All-wheel drive, 170 kW, with long travel.
+/// All-wheel drive, 170 kW, with long travel, locks and low range.
 fn offroader() -> CarDef {
     let wheels = AxleDef { wheel_width: fx!(0.27), ..wheels(fx!(1.68), fx!(0.4), fx!(2.6), fx!(0.19)) };
-    let driven = |axle, share| DifferentialDef { share, ..differential(axle, DifferentialKind::Limited, fx!(4.1)) };
+    let driven = |axle, share| DifferentialDef {
+        share,
+        lockable: true,
+        ..differential(axle, DifferentialKind::Limited, fx!(4.1))
+    };
     let front = Linkage { caster_deg: 4, ..Linkage::independent(60, 280000, fx!(0.14), fx!(-0.3), -10) };
     let rear = Linkage::beam(72, 280000, fx!(0.2));
     let car = CarDef {
@@ -165,8 +192,13 @@ fn offroader() -> CarDef {
             rear.hang(axle(&wheels, fx!(-1.45), [37000, 4300, 18000, 1350])),
         ],
         engine: engine(curve![(900, 270), (2000, 370), (3600, 390), (5000, 325), (5600, 260)], [700, 5600], fx!(0.26)),
-        gearbox: GearboxDef { efficiency: fx!(0.85), ..gearbox(&[420, 240, 155, 115, 88], fx!(0.3)) },
+        gearbox: GearboxDef {
+            efficiency: fx!(0.85),
+            low_range: Some(fx!(2.7)),
+            ..gearbox(&[420, 240, 155, 115, 88], fx!(0.3))
+        },
         differential: vec![DifferentialDef { lock: fx!(0.2), ..driven(0, fx!(0.4)) }, driven(1, fx!(0.6))],
+        centre_differential: CentreDifferentialDef { lockable: true, ..CentreDifferentialDef::default() },
         hitch: hitch(fx!(-2.5)),
         ..CarDef::default()
     };
@@ -196,7 +228,11 @@ fn truck() -> CarDef {
             [550, 2300],
             fx!(2.6),
         ),
-        gearbox: gearbox(&[900, 630, 450, 325, 240, 178, 134, 102, 80], fx!(0.45)),
+        gearbox: GearboxDef {
+            holds_downhill: true,
+            ..gearbox(&[900, 630, 450, 325, 240, 178, 134, 102, 80], fx!(0.45))
+        },
+        retarder: Some(RetarderDef::default()),
         differential: vec![driven(1), driven(2)],
         limiter: Some(LimiterDef { top_speed: fx!(33.3), ..LimiterDef::default() }),
         hitch: hitch(fx!(-4)),

@@ -2,5 +2,6 @@
 
 pub(crate) mod bodywork;
 pub(crate) mod cars;
+mod kinds;
 pub(crate) mod parts;
 mod presets;

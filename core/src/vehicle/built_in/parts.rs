@@ -53,7 +53,7 @@ pub(crate) fn steadied(mut car: CarDef, grip: Fx, stretch: Fx) -> CarDef {
 }
 
 pub(crate) fn aero(drag_area: Fx, downforce_area: Fx) -> AeroDef {
-    AeroDef { drag_area, downforce_area, balance: None }
+    AeroDef { drag_area, downforce_area, ..AeroDef::default() }
 }
 
 pub(crate) fn hitch(z: Fx) -> Option<HitchDef> {

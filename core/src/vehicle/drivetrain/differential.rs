@@ -28,7 +28,7 @@ pub enum DifferentialKind {
 }
 
 definition! {
-    /// Drives one axle. Several make all-wheel drive, through an open centre that splits the torque by their shares.
+    /// Drives one axle. Several make all-wheel drive, through the centre differential.
     pub struct DifferentialDef {
         /// Which axle, counted from the front.
         axle: u8 = 1,
@@ -42,6 +42,8 @@ definition! {
         lock: Fx = fx!(0.4) => [0, 1, ""],
         /// How much they may differ besides, even with no drive.
         preload: Fx = fx!(0) => [0, 100000, "N·m"],
+        /// Whether the driver can lock it.
+        lockable: bool = false,
     }
 }
 
@@ -62,7 +64,7 @@ pub(crate) fn validate_differentials(
             "already has a differential; give each axle at most one",
         )?;
         driven |= 1 << each.axle;
-        let most = MOST_REDUCTION / gearbox.ratios[0].max(gearbox.reverse);
+        let most = MOST_REDUCTION / (gearbox.ratios[0].max(gearbox.reverse) * gearbox.low_range.unwrap_or(Fx::ONE));
         Invalid::range("final_drive", each.final_drive, fx!(0.1), most, "with these gears")
     })
 }
@@ -78,6 +80,14 @@ pub(super) struct DrivenAxle {
     pub(super) preload: Fx,
 }
 
+impl DrivenAxle {
+    /// Whether its wheels turn alike, at least until it slips.
+    #[inline]
+    pub(super) fn is_tied(&self) -> bool {
+        matches!(self.kind, DifferentialKind::Locked | DifferentialKind::Limited)
+    }
+}
+
 /// Writes an entry of `axles` for each of a car's differentials, given the gearbox's ratio.
 #[inline]
 pub(super) fn split(car: &Context<'_>, ratio: Fx, axles: &mut [DrivenAxle]) {
@@ -88,8 +98,9 @@ pub(super) fn split(car: &Context<'_>, ratio: Fx, axles: &mut [DrivenAxle]) {
         Some(DifferentialKind::Open)
     };
     for ((axle, each), &leverage) in axles.iter_mut().zip(&def.differential).zip(&model.drivetrain.leverages) {
+        let is_locked = each.lockable && car.runs(Components::AXLE_LOCKS | Components::DIFFERENTIAL);
         *axle = DrivenAxle {
-            kind: forced.unwrap_or(each.kind),
+            kind: if is_locked { DifferentialKind::Locked } else { forced.unwrap_or(each.kind) },
             leverage: leverage * ratio,
             lock: each.lock,
             preload: each.preload * model.inverse_mass,

@@ -1,4 +1,4 @@
-//! The engine, clutch and differentials within one substep.
+//! The engine or motor, the clutch and the differentials within one substep.
 //!
 //! Each wheel says how it would answer a torque impulse τ, with its tyre and brake: `spin + mobility · τ`. The clutch is
 //! then one equation, solved exactly, however heavy the engine is against the wheels in a low gear:
@@ -6,11 +6,15 @@
 //! `engine − j · engine_mobility = Σ leverage · (spin + mobility · leverage · efficiency · j)`
 
 use super::DifferentialKind;
+use super::centre::Centre;
 use super::clutch::Engagement;
 use super::differential::DrivenAxle;
 use super::engine::{Crank, FASTEST};
+use super::motor::Motor;
+use crate::fx;
 use crate::math::Fx;
-use crate::vehicle::Components;
+use crate::vehicle::{CarState, Components};
+use core::ops::Range;
 
 /// One wheel as the drivetrain sees it. Impulses are in N·m·s per kg of car.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,10 +32,22 @@ pub(crate) struct Shaft {
     pub(crate) impulse: Fx,
 }
 
+impl Shaft {
+    /// As it is with an impulse that it gets beside its drive.
+    pub(super) fn pushed(self, impulse: Fx) -> Self {
+        Self { spin: self.spin + (self.mobility * impulse).limit(FASTEST), ..self }
+    }
+}
+
 /// The drivetrain through one tick.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Drive {
+    /// With a motor, it has only that one's speed.
     pub(crate) engine: Crank,
+    pub(crate) motor: Option<Motor>,
+    pub(super) centre: Option<Centre>,
+    /// With tracks, how much faster than the left sprocket the right one is to turn, in rad/s.
+    pub(super) track_difference: Fx,
     pub(super) clutch: Engagement,
     /// 0 in neutral and during a shift.
     pub(super) ratio: Fx,
@@ -44,11 +60,14 @@ pub(crate) struct Drive {
     pub(crate) given: Given,
 }
 
-/// The impulses of a tick so far, for telemetry.
+/// The impulses of a tick so far.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Given {
     /// At the gearbox's output.
     pub(crate) gearbox: Fx,
+    /// From a motor's field, and what that has taken from the battery, in J/kg.
+    pub(crate) motor: Fx,
+    pub(super) energy: Fx,
     /// To the left and right wheel of each differential.
     pub(crate) wheels: [[Fx; 2]; Drive::MAX_AXLES],
 }
@@ -56,7 +75,7 @@ pub(crate) struct Given {
 /// An axle's mean spin and its answer to the axle's whole impulse. `moved` goes from the left wheel to the right; with
 /// `None`, as much as keeps them turning alike.
 #[inline]
-fn carrier(left: &Shaft, right: &Shaft, moved: Option<Fx>) -> (Fx, Fx) {
+pub(super) fn carrier(left: &Shaft, right: &Shaft, moved: Option<Fx>) -> (Fx, Fx) {
     let both = left.mobility + right.mobility;
     match moved {
         None if both.is_positive() => {
@@ -70,12 +89,64 @@ fn carrier(left: &Shaft, right: &Shaft, moved: Option<Fx>) -> (Fx, Fx) {
     }
 }
 
-/// What the clutch did.
-struct Clutched {
-    /// The impulse that reaches the gearbox's output side, before its ratio.
-    delivered: Fx,
-    engine_speed: Fx,
-    cut: bool,
+/// The driven wheels as the engine or motor feels them, at its own shaft.
+#[derive(Default)]
+pub(super) struct Load {
+    /// Only for a motor: at the start of the substep.
+    pub(super) speed_before: Fx,
+    pub(super) speed: Fx,
+    pub(super) mobility: Fx,
+    pub(super) rolling: Fx,
+    allowance: Fx,
+}
+
+impl Load {
+    /// Beside more than this, no rotor has any inertia to speak of.
+    pub(super) const MOST_MOBILITY: Fx = fx!(100000000);
+
+    #[inline]
+    fn of(axles: &[DrivenAxle], shafts: &[[Shaft; 2]], moved: &[Option<Fx>]) -> Self {
+        let mut load = Self::default();
+        for ((axle, [left, right]), &moved) in axles.iter().zip(shafts).zip(moved) {
+            let (spin, answer) = carrier(left, right, moved);
+            load.speed += spin * axle.leverage;
+            load.mobility += answer * axle.leverage.squared();
+            load.rolling += (left.rolling_spin + right.rolling_spin).half() * axle.leverage;
+            load.allowance += (left.slip_allowance + right.slip_allowance).half() * axle.leverage.abs();
+        }
+        load
+    }
+
+    /// For a motor that has a `share` of the drive to itself. It acts as a whole one would with more leverage.
+    fn of_a_motor(axles: &[DrivenAxle], shafts: &[[Shaft; 2]], moved: &[Option<Fx>], share: Fx) -> Self {
+        let Self { speed, mobility, rolling, allowance, .. } = Self::of(axles, shafts, moved);
+        let before = |(axle, [left, right]): (&DrivenAxle, &[Shaft; 2])| {
+            (left.spin_before + right.spin_before).half() * axle.leverage
+        };
+        let [speed_before, speed, rolling, allowance] =
+            [axles.iter().zip(shafts).map(before).sum(), speed, rolling, allowance].map(|it| it / share);
+        Self { speed_before, speed, mobility: mobility.div_within(share, Self::MOST_MOBILITY), rolling, allowance }
+    }
+
+    /// The speed that TCS holds it to, given the share of the surfaces' slip thresholds that that allows.
+    #[inline]
+    fn allowed(&self, slip_share: Option<Fx>) -> Option<Fx> {
+        slip_share.map(|share| self.rolling.max(Fx::ZERO) + self.allowance * share)
+    }
+}
+
+/// What the clutch or the motor did in a substep.
+#[derive(Default)]
+pub(super) struct Delivery {
+    /// What reaches the gearbox's output side, before its ratio.
+    pub(super) impulse: Fx,
+    /// Of the engine or motor, afterwards.
+    pub(super) source_speed: Fx,
+    /// A motor's own impulse, and the work that that did.
+    pub(super) field: Fx,
+    pub(super) work: Fx,
+    /// The aids that stepped in.
+    pub(super) acting: Components,
 }
 
 impl Drive {
@@ -86,26 +157,82 @@ impl Drive {
         self.count > 0
     }
 
-    /// Steps the engine, and writes each driven wheel's impulse. `shafts` holds the left and right wheel of each
+    /// Eases the throttle to a share of itself, for an aid.
+    pub(crate) fn ease(&mut self, share: Fx) {
+        self.engine.ease(share);
+        if let Some(motor) = &mut self.motor {
+            motor.throttle *= share;
+        }
+    }
+
+    /// Writes what the tick has done to the engine's speed and the battery.
+    #[inline]
+    pub(crate) fn store(&self, car: &mut CarState) {
+        car.engine.speed = self.engine.speed;
+        if let Some(motor) = &self.motor {
+            car.fuel_used.set((car.fuel_used.get() + self.given.energy * motor.drain).clamp_unit());
+        }
+    }
+
+    /// Steps the engine or motor, and writes each driven wheel's impulse. `shafts` holds the left and right wheel of each
     /// differential. Returns the aids that stepped in.
     #[inline]
     pub(crate) fn solve(&mut self, shafts: &mut [[Shaft; 2]], seconds: Fx) -> Components {
         if self.count == 0 {
             return Components::NONE;
         }
-        let (axles, fired) = (&self.axles[..self.count], self.engine.firing * seconds);
+        if let Some(centre) = self.centre {
+            return self.solve_tied(&centre, shafts, seconds);
+        }
+        match self.motor.as_ref().and_then(|motor| motor.shares) {
+            Some(shares) => self.solve_apart(&shares, shafts, seconds),
+            None => self.solve_open(0..self.count, Fx::ONE, shafts, seconds),
+        }
+    }
+
+    /// With a motor for each axle. The speed that is kept is their mean.
+    #[inline(never)]
+    fn solve_apart(&mut self, shares: &[Fx], shafts: &mut [[Shaft; 2]], seconds: Fx) -> Components {
+        let (mut acting, mut speed) = (Components::NONE, Fx::ZERO);
+        for (axle, &share) in shares[..self.count].iter().enumerate() {
+            acting |= self.solve_open(axle..axle + 1, share, shafts, seconds);
+            speed += self.engine.speed * share;
+        }
+        self.engine.speed = speed.min(FASTEST);
+        acting
+    }
+
+    /// Drives some of the axles through an open centre, with a `share` of the motor.
+    #[inline]
+    pub(super) fn solve_open(
+        &mut self,
+        driven: Range<usize>,
+        share: Fx,
+        shafts: &mut [[Shaft; 2]],
+        seconds: Fx,
+    ) -> Components {
+        let (axles, shafts) = (&self.axles[driven.clone()], &mut shafts[driven.clone()]);
+        let fired = self.engine.firing * seconds;
         let free = (self.engine.speed + fired - self.engine.drag() * seconds).max(Fx::ZERO);
+        let deliver = |shafts: &[[Shaft; 2]], moved: &[Option<Fx>]| match &self.motor {
+            _ if self.ratio.is_zero() && self.motor.is_some() => Delivery::default(),
+            Some(motor) => {
+                let load = Load::of_a_motor(axles, shafts, moved, share);
+                motor.deliver(&load, self.efficiency, load.allowed(self.slip_share), seconds)
+            }
+            None => self.clutch(axles, shafts, moved, free, seconds),
+        };
 
         // First as if every limited differential held; then again, with those that cannot slipping.
-        let tied = |axle: &DrivenAxle| matches!(axle.kind, DifferentialKind::Locked | DifferentialKind::Limited);
-        let mut moved = self.axles.each_ref().map(|axle| (!tied(axle)).then_some(Fx::ZERO));
-        let mut clutched = self.clutch(shafts, &moved, free, seconds);
+        let mut moved = [None; Self::MAX_AXLES];
+        moved.iter_mut().zip(axles).for_each(|(moved, axle)| *moved = (!axle.is_tied()).then_some(Fx::ZERO));
+        let mut delivery = deliver(shafts, &moved);
         let mut slips = false;
         for ((axle, pair), moved) in axles.iter().zip(&*shafts).zip(&mut moved) {
             if axle.kind != DifferentialKind::Limited {
                 continue;
             }
-            let impulse = clutched.delivered * axle.leverage;
+            let impulse = delivery.impulse * axle.leverage;
             let needed = equaliser(pair, impulse);
             let most = (axle.preload * seconds + axle.lock * impulse.abs()).half();
             if needed.abs() > most {
@@ -113,11 +240,10 @@ impl Drive {
             }
         }
         if slips {
-            clutched = self.clutch(shafts, &moved, free, seconds);
+            delivery = deliver(shafts, &moved);
         }
-        self.given.gearbox += clutched.delivered * self.ratio;
-        for (index, ((axle, pair), moved)) in axles.iter().zip(shafts).zip(moved).enumerate() {
-            let impulse = clutched.delivered * axle.leverage;
+        for (index, ((axle, pair), moved)) in driven.zip(axles.iter().zip(shafts).zip(moved)) {
+            let impulse = delivery.impulse * axle.leverage;
             let moved = match axle.kind {
                 DifferentialKind::Direct if self.clutch.capacity.is_positive() => self.decoupler(axle, pair, impulse),
                 _ => moved.unwrap_or_else(|| equaliser(pair, impulse)),
@@ -128,30 +254,39 @@ impl Drive {
             self.given.wheels[index][1] += pair[1].impulse;
         }
 
-        // The rev limiter takes back only what firing gave, and the governor adds only what the engine has.
-        let speed = clutched.engine_speed;
-        let speed = speed.min(self.engine.top_speed.max(speed - fired));
-        self.engine.speed =
-            speed.max(self.engine.idle_speed.min(speed + self.engine.idling * seconds)).clamp(Fx::ZERO, FASTEST);
-        Components::TCS.when(clutched.cut)
+        let speed = delivery.source_speed;
+        if let Some(motor) = &self.motor {
+            self.given.gearbox += delivery.impulse * share * self.ratio;
+            self.given.motor += delivery.field * share;
+            self.given.energy += motor.energy_for(delivery.work * share);
+            self.engine.speed = speed.abs().min(FASTEST);
+        } else {
+            self.given.gearbox += delivery.impulse * self.ratio;
+            // The rev limiter takes back only what firing gave, and the governor adds only what the engine has.
+            let speed = speed.min(self.engine.top_speed.max(speed - fired));
+            self.engine.speed =
+                speed.max(self.engine.idle_speed.min(speed + self.engine.idling * seconds)).clamp(Fx::ZERO, FASTEST);
+        }
+        delivery.acting
     }
 
+    /// `free` is the speed that the engine would reach by itself.
     #[inline]
-    fn clutch(&self, shafts: &[[Shaft; 2]], moved: &[Option<Fx>], free: Fx, seconds: Fx) -> Clutched {
+    fn clutch(
+        &self,
+        axles: &[DrivenAxle],
+        shafts: &[[Shaft; 2]],
+        moved: &[Option<Fx>],
+        free: Fx,
+        seconds: Fx,
+    ) -> Delivery {
         if self.ratio.is_zero() || self.clutch.capacity.is_zero() {
-            return Clutched { delivered: Fx::ZERO, engine_speed: free, cut: false };
+            return Delivery { source_speed: free, ..Delivery::default() };
         }
-        // The wheels, as the engine feels them.
-        let (mut speed, mut mobility, mut rolling, mut allowance) = (Fx::ZERO, Fx::ZERO, Fx::ZERO, Fx::ZERO);
-        for ((axle, [left, right]), &moved) in self.axles[..self.count].iter().zip(shafts).zip(moved) {
-            let (spin, answer) = carrier(left, right, moved);
-            speed += spin * axle.leverage;
-            mobility += answer * axle.leverage.squared();
-            rolling += (left.rolling_spin + right.rolling_spin).half() * axle.leverage;
-            allowance += (left.slip_allowance + right.slip_allowance).half() * axle.leverage.abs();
-        }
+        let load = Load::of(axles, shafts, moved);
+        let speed = load.speed;
         let efficiency = if free > speed { self.efficiency } else { Fx::ONE };
-        let mobility = mobility * efficiency;
+        let mobility = load.mobility * efficiency;
         let mut impulse = ((free - speed) / (self.engine.mobility + mobility)).limit(self.clutch.capacity * seconds);
         let mut engine_speed = free - impulse * self.engine.mobility;
         if let Some(bite) = self.clutch.bite.filter(|&bite| impulse.is_positive() && engine_speed < bite) {
@@ -160,7 +295,7 @@ impl Drive {
         }
 
         // TCS cuts the torque, so the engine loses what the wheels no longer gain.
-        let allowed = self.slip_share.map(|share| rolling.max(Fx::ZERO) + allowance * share);
+        let allowed = load.allowed(self.slip_share);
         let reached = speed + mobility * impulse;
         let cut = impulse.is_positive() && mobility.is_positive() && allowed.is_some_and(|allowed| reached > allowed);
         if let Some(allowed) = allowed.filter(|_| cut) {
@@ -168,13 +303,14 @@ impl Drive {
             let slowed = engine_speed - (reached - speed - mobility * impulse);
             engine_speed = slowed.max(self.clutch.bite.unwrap_or_default().min(engine_speed));
         }
-        Clutched { delivered: impulse * efficiency, engine_speed, cut }
+        let acting = Components::TCS.when(cut);
+        Delivery { impulse: impulse * efficiency, source_speed: engine_speed, acting, ..Delivery::default() }
     }
 
     /// The impulse between a direct axle's wheels that gives each its own half of the engine's inertia.
     fn decoupler(&self, axle: &DrivenAxle, [left, right]: &[Shaft; 2], impulse: Fx) -> Fx {
         let parting = difference(left, right, impulse) - (left.spin_before - right.spin_before);
-        let give = self.engine.mobility.div_within(axle.leverage.half().squared(), crate::fx!(100000000));
+        let give = self.engine.mobility.div_within(axle.leverage.half().squared(), fx!(100000000));
         parting / (give + left.mobility + right.mobility)
     }
 }
@@ -189,5 +325,5 @@ fn difference(left: &Shaft, right: &Shaft, impulse: Fx) -> Fx {
 #[inline]
 fn equaliser([left, right]: &[Shaft; 2], impulse: Fx) -> Fx {
     let both = left.mobility + right.mobility;
-    if both.is_positive() { difference(left, right, impulse).div_within(both, crate::fx!(100)) } else { Fx::ZERO }
+    if both.is_positive() { difference(left, right, impulse).div_within(both, fx!(100)) } else { Fx::ZERO }
 }

@@ -184,7 +184,7 @@ impl Crank {
     }
 
     /// Eases the throttle to a share of itself, for an aid.
-    pub(crate) fn ease(&mut self, share: Fx) {
+    pub(super) fn ease(&mut self, share: Fx) {
         self.firing *= share;
         self.throttle *= share;
     }

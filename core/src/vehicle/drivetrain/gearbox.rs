@@ -58,6 +58,10 @@ definition! {
         upshift_rpm: Option<Fx> = None => [200, 25000, "rpm"],
         /// Where it shifts down whatever the throttle; by default at 1.2 times idle.
         downshift_rpm: Option<Fx> = None => [100, 25000, "rpm"],
+        /// What low range multiplies every ratio by. Without it there is no low range.
+        low_range: Option<Fx> = None => [1, 10, ""],
+        /// Whether an automatic keeps to a low gear downhill while the throttle is off, so that the engine brakes.
+        holds_downhill: bool = false,
     }
 }
 
@@ -100,16 +104,17 @@ impl Setup<'_> {
     }
 
     /// The ratio of a gear; negative in reverse.
-    pub(super) fn ratio(&self, gear: i8) -> Fx {
+    pub(crate) fn ratio(&self, gear: i8) -> Fx {
         let gearbox = &self.def.gearbox;
-        match gear {
+        let ratio = match gear {
             ..0 => -gearbox.reverse,
             0 => Fx::ZERO,
             _ if gear == self.top_gear() && self.fitted.top_speed > Fx::ONE => {
                 gearbox.ratios[gear as usize - 1] / self.fitted.top_speed
             }
             _ => gearbox.ratios[gear as usize - 1],
-        }
+        };
+        gearbox.low_range.filter(|_| self.running.contains(Components::LOW_RANGE)).map_or(ratio, |low| ratio * low)
     }
 
     /// The gearbox's output rpm at a road speed, were no wheel slipping.
@@ -173,7 +178,9 @@ impl GearboxState {
         self.shift_ticks = self.shift_ticks.saturating_sub(1);
         self.hold_ticks = self.hold_ticks.saturating_sub(1);
         let demand = self.demand.get();
-        let pedal = controls.throttle.max(controls.brake * BRAKING_DEMAND);
+        let is_descending =
+            car.setup.def.gearbox.holds_downhill && car.motion.slope < -HILL && controls.throttle.is_zero();
+        let pedal = controls.throttle.max(if is_descending { BRAKING_DEMAND } else { controls.brake * BRAKING_DEMAND });
         self.demand.set(demand.approach(pedal, DEMAND_RATES[usize::from(pedal < demand)] * car.clock.seconds));
         if !car.runs(Components::GEARBOX) {
             return;

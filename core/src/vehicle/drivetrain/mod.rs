@@ -1,5 +1,7 @@
-//! From the fuel tank to the driven wheels.
+//! From the fuel tank or the battery to the driven wheels.
 
+mod battery;
+mod centre;
 mod clutch;
 mod differential;
 mod drive;
@@ -7,22 +9,31 @@ mod engine;
 mod fuel;
 mod gearbox;
 mod limiter;
+mod motor;
 mod nitrous;
+mod retarder;
 mod selector;
+mod steering_drive;
 mod turbo;
 
+pub use battery::BatteryDef;
+pub use centre::CentreDifferentialDef;
 pub use clutch::{ClutchDef, ClutchMode};
 pub use differential::{DifferentialDef, DifferentialKind};
 pub use engine::EngineDef;
 pub use fuel::FuelDef;
 pub use gearbox::{GearboxDef, GearboxMode};
 pub use limiter::LimiterDef;
+pub use motor::MotorDef;
 pub use nitrous::NitrousDef;
+pub use retarder::RetarderDef;
 pub use turbo::TurboDef;
 
 pub(super) use differential::validate_differentials;
 pub(crate) use drive::{Drive, Shaft};
 pub(super) use engine::EngineState;
+pub(super) use motor::blend_brakes;
+pub(crate) use retarder::RetarderState;
 pub(super) use selector::GearboxState;
 
 use super::{CarDef, CarDemand, CarState, Components, Context, Controls, Notice, Setup};
@@ -47,7 +58,9 @@ pub(super) struct DrivetrainModel {
     inverse_inertia: Fx,
     /// The same, times the car's mass.
     mobility: Fx,
-    /// Each differential's share of the torque, times its final drive.
+    /// Each differential's share of the torque.
+    shares: [Fx; Drive::MAX_AXLES],
+    /// The same, times its final drive.
     leverages: Vec<Fx>,
     /// The gearbox's output rpm for each m/s of road speed, on the car's own wheels.
     rpm_per_speed: Fx,
@@ -68,6 +81,7 @@ impl DrivetrainModel {
             inverse_inertia: engine.inertia.recip(),
             mobility: def.chassis.mass / engine.inertia,
             rpm_per_speed: leverages.iter().zip(radii).map(|(&leverage, radius)| leverage / radius).sum::<Fx>() * RPM,
+            shares: core::array::from_fn(|axle| def.differential.get(axle).map_or(Fx::ZERO, |it| it.share / shares)),
             leverages,
         }
     }
@@ -81,9 +95,10 @@ impl Setup<'_> {
         let def = self.def;
         let leverage = self.ratio(gear) * self.output_rpm(Fx::ONE) * PER_RPM * self.model.inverse_mass;
         let gain = (Fx::ONE + def.turbo.as_ref().map_or(Fx::ZERO, |turbo| turbo.boost * boost)) * self.fitted.torque;
+        let braking = self.regen_torque(rpm).unwrap_or(self.model.drivetrain.braking_per_rpm * rpm);
         Pull {
             open: (def.engine.torque.at(rpm) * gain * def.gearbox.efficiency * leverage).limit(MOST),
-            shut: (self.model.drivetrain.braking_per_rpm * rpm * leverage).limit(MOST),
+            shut: (braking * leverage).limit(MOST),
         }
     }
 }
@@ -97,7 +112,7 @@ pub(crate) struct Pull {
     pub(crate) shut: Fx,
 }
 
-/// Runs the limiter, engine, clutch, gearbox and differentials, and writes what they hand to the wheels.
+/// Runs the limiter, the engine or motor, the gearbox and the differentials, and writes what they hand to the wheels.
 #[inline]
 pub(super) fn power(
     car: &Context<'_>,
@@ -107,14 +122,42 @@ pub(super) fn power(
     report: &mut dyn FnMut(Notice),
 ) {
     let (setup, def) = (&car.setup, car.setup.def);
-    let CarState { engine, gearbox, fuel_used, nitrous_used, acting: acted, .. } = state;
-    let too_fast = limiter::cuts_fuel(car, gearbox.gear, acted.contains(Components::LIMITER));
+    let too_fast = limiter::cuts_fuel(car, state.gearbox.gear, state.acting.contains(Components::LIMITER));
     demand.acting |= Components::LIMITER.when(too_fast);
     demand.drive.count = def.differential.len();
     if !def.is_powered() {
         return;
     }
+    centre::press_buttons(car, controls.pressed, state);
+    match &def.motor {
+        Some(motor) => motor::power(car, motor, controls, too_fast, state, demand, report),
+        None => burn(car, controls, too_fast, state, demand, report),
+    }
 
+    let (drive, gearbox) = (&mut demand.drive, &mut state.gearbox);
+    gearbox.shift(car, controls, &state.engine, report);
+    let ratio = setup.ratio(gearbox.gear);
+    if gearbox.is_shifting() {
+        drive.engine.match_revs(setup.output_rpm(car.motion.velocity.z) * ratio * PER_RPM, gearbox.shift_ticks);
+    }
+    drive.ratio = if gearbox.is_shifting() { Fx::ZERO } else { ratio };
+    drive.given = drive::Given::default();
+    drive.efficiency = def.gearbox.efficiency;
+    drive.centre = centre::Centre::of(car);
+    differential::split(car, drive.ratio, &mut drive.axles);
+}
+
+/// Runs a combustion engine and its clutch. `too_fast` is the speed limiter's word.
+#[inline]
+fn burn(
+    car: &Context<'_>,
+    controls: &Controls,
+    too_fast: bool,
+    CarState { engine, gearbox, fuel_used, nitrous_used, .. }: &mut CarState,
+    demand: &mut CarDemand,
+    report: &mut dyn FnMut(Notice),
+) {
+    let (setup, def) = (&car.setup, car.setup.def);
     let fires = engine.ignite(car, controls.pressed, fuel::is_left(car, *fuel_used), report);
     let rpm = engine.rpm();
     let over_revving = def.engine.is_over_revving(rpm);
@@ -134,15 +177,7 @@ pub(super) fn power(
     demand.acting |= Components::ENGINE.when(over_revving && fires) | Components::NITROUS.when(nitrous.is_some());
 
     let drive = &mut demand.drive;
+    drive.motor = None;
     drive.engine = Crank::new(car, engine, fires, throttle, torque);
     drive.clutch = clutch::engage(car, controls, !drive.engine.idling.is_zero(), gearbox.gear);
-    gearbox.shift(car, controls, engine, report);
-    let ratio = setup.ratio(gearbox.gear);
-    if gearbox.is_shifting() {
-        drive.engine.match_revs(setup.output_rpm(car.motion.velocity.z) * ratio * PER_RPM, gearbox.shift_ticks);
-    }
-    drive.ratio = if gearbox.is_shifting() { Fx::ZERO } else { ratio };
-    drive.given = drive::Given::default();
-    drive.efficiency = def.gearbox.efficiency;
-    differential::split(car, drive.ratio, &mut drive.axles);
 }

@@ -1,4 +1,4 @@
-//! Toe, camber and caster: how a wheel is set on its mount.
+//! Toe, camber, caster and rake: how a wheel is set on its mount.
 
 use super::WheelFault;
 use crate::fx;
@@ -20,6 +20,8 @@ pub(crate) struct Alignment {
     jacking: Fx,
     /// How far ahead of the tread the steering axis meets the ground, in m.
     caster_trail: Fx,
+    /// How far back the hub moves for each metre that it rises.
+    pub(crate) rake: Fx,
 }
 
 impl Alignment {
@@ -33,6 +35,7 @@ impl Alignment {
             camber_gain: axle.camber_gain_deg.to_radians(),
             caster_sine,
             jacking: axle.scrub_radius * caster_sine,
+            rake: axle.rake_deg.to_radians().tan(),
             caster_trail: axle.wheel_radius * caster_sine / caster_cosine,
         }
     }

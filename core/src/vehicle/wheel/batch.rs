@@ -3,6 +3,7 @@
 //! All wheels are solved side by side from the same velocities, so neither side of a car is favoured, and a car's
 //! outcome does not depend on which others share its batch.
 
+use super::belts::{self, Belts};
 use super::bumps::Bumps;
 use super::bundle::Bundle;
 use super::support::Support;
@@ -25,6 +26,7 @@ pub(crate) struct Batch {
     pub(super) treads: Vec<Tread>,
     pub(super) bumps: Vec<Bumps>,
     pub(super) supports: Vec<Support>,
+    pub(super) belts: Vec<Belts>,
 }
 
 /// One car of a batch.
@@ -124,6 +126,7 @@ impl Batch {
         grow(&mut self.treads, wheels);
         grow(&mut self.bumps, wheels);
         grow(&mut self.supports, wheels);
+        grow(&mut self.belts, cars);
     }
 
     pub(crate) fn clear(&mut self) {
@@ -132,6 +135,7 @@ impl Batch {
         self.treads.clear();
         self.bumps.clear();
         self.supports.clear();
+        self.belts.clear();
     }
 
     /// How many lanes its cars take.
@@ -267,7 +271,9 @@ impl Wheels for Rolling<'_> {
         curves::read(self.batch, self.catalogue, substep);
         self.run(Phase::MakeLaw, substep);
         shafts::drive(self.batch, self.catalogue, self.demands, substep);
+        belts::drive(self.batch, self.catalogue, self.demands, substep);
         self.run(Phase::Roll, substep);
+        belts::even_out(self.batch);
         self.batch.push(motions);
     }
 }

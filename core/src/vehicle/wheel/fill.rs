@@ -1,6 +1,7 @@
 //! Putting a car's wheels on the lanes as a tick begins, and reading their state back as it ends.
 
 use super::batch::{Batch, Member, Speeds, Tread, lane};
+use super::belts::Belts;
 use super::bumps::Bumps;
 use super::bundle::{Bundle, FORWARD, LEFT, MOST_DRIVE, MOST_GRIP, MOST_SPEED};
 use super::patch::CRAWL;
@@ -11,9 +12,9 @@ use crate::body::LEVEL;
 use crate::collision::{Ground, Profile, Scene};
 use crate::fx;
 use crate::math::lanes::LANES;
-use crate::math::{Fx, Packed, Vec3};
+use crate::math::{Basis, Fx, Packed, Vec3};
 use crate::solver::{Motion, Substep};
-use crate::vehicle::{CarDemand, CarState, Catalogue, Clock, Components, Demand, Setup, Surface};
+use crate::vehicle::{CarDemand, CarState, Catalogue, Clock, Components, Demand, Setup, Side, Surface};
 use bytemuck::Zeroable;
 
 /// The least and the most inertia of a wheel, as a share of the car's mass at its tread.
@@ -48,9 +49,35 @@ pub(crate) struct Joining<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct GroundContact {
     pub(crate) place: WheelPlace,
+    /// How much smaller than the radius in `place` the one is that it rolls on, in m.
+    pub(crate) undersize: Fx,
     pub(crate) ground: Option<Ground>,
     /// The index of its ground's profile, if that is rough.
     pub(crate) profile: Option<u16>,
+}
+
+impl GroundContact {
+    /// Makes a wheel meet the ground as a disc of a larger radius with the same lowest point, as a track does under it.
+    #[cold]
+    pub(crate) fn widen_to(&mut self, radius: Fx) {
+        self.undersize = (radius - self.place.radius).max(Fx::ZERO);
+        self.place.radius += self.undersize;
+        self.place.hub.y += self.undersize;
+    }
+
+    /// Moves the disc that stands for a round tyre to where that touches its ground. `basis` is the car's.
+    ///
+    /// A torus touches one `crown` radius below the middle of its tube, so the disc moves by `crown · (up − normal)`.
+    #[cold]
+    pub(crate) fn roll_onto_shoulder(&mut self, crown: Fx, basis: &Basis) {
+        let Some(ground) = &mut self.ground else { return };
+        let normal = basis.to_local(ground.normal);
+        let Some(across) = Vec3 { z: Fx::ZERO, ..normal }.normalized() else { return };
+        let shift = (Vec3::Y - across) * crown;
+        self.place.hub += shift;
+        self.undersize += shift.y;
+        ground.height += normal.dot(shift);
+    }
 }
 
 /// What all cars of a batch share.
@@ -89,17 +116,20 @@ impl Batch {
                 self.add_wheel(lane, &member, car, wheel, around);
             }
         }
+        if model.def.tracks.is_some() {
+            self.belts.push(Belts::new(self.cars.len(), &member, &mut self.bundles));
+        }
         self.cars.push(member);
     }
 
     #[inline(always)]
     fn add_wheel(&mut self, at: usize, member: &Member, car: &Joining<'_>, wheel: usize, around: &Surroundings<'_>) {
-        let GroundContact { place, ground, profile } = &car.contacts[wheel];
+        let GroundContact { place, undersize, ground, profile } = &car.contacts[wheel];
         let bundle = lane(&mut self.bundles, at);
         // In the air a wheel keeps the default surface's damping.
         let surface = &around.surfaces[ground.map_or(0, |ground| ground.surface.into())];
         let corner = &car.setup.model.corners[car.setup.model.mounts[wheel].axle];
-        let radius = corner.rolling_radius(place.radius, car.wheels[wheel].load.get());
+        let radius = corner.rolling_radius(place.radius - *undersize, car.wheels[wheel].load.get());
         let tread = Tread { radius, inverse_radius: radius.recip(), slip_threshold: surface.slip_threshold };
         self.treads[at] = tread;
 
@@ -168,7 +198,16 @@ fn fill_hub(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, aro
     let (def, corner) = (&car.setup.def.axle[mount.axle], &car.setup.model.corners[mount.axle]);
     let state = &car.hubs[wheel];
     bundle.suspension.unsprung_mass.set(at, corner.unsprung_mass);
-    bundle.suspension.scrub.set(at, mount.side.leftward(corner.scrub));
+    // The side force on a single wheel that leans pushes its hub up, which is how a bend loads a motorcycle's springs.
+    let scrub =
+        if mount.side == Side::Middle { -bundle.geometry.normal.get(at).x } else { mount.side.leftward(corner.scrub) };
+    bundle.suspension.scrub.set(at, scrub);
+    let rake = car.setup.model.axles[mount.axle].alignment.rake;
+    if !rake.is_zero() {
+        // Along a raked fork, the braking of the last tick pushes the hub up too.
+        let pushing = (car.wheels[wheel].forces[1].get() * rake * around.substep.seconds).limit(MOST_GRIP);
+        bundle.suspension.preload.set(at, bundle.suspension.preload.get(at) + pushing);
+    }
     let travel = if state.has_rolled != 0 {
         car.wheels[wheel].travel.get()
     } else {
@@ -340,7 +379,7 @@ impl Batch {
             let speeds = Speeds::now(&motions[member.body]).along(&member.basis);
             car.acting = demand.acting;
             if demand.drive.is_powered() {
-                car.engine.speed = demand.drive.engine.speed;
+                demand.drive.store(car);
             }
             for (row, mount) in car.wheels(model).zip(&model.mounts) {
                 let at = member.first_lane + 2 * mount.axle + mount.side.index();

@@ -17,6 +17,7 @@ mod suspension;
 
 // What goes one wheel or one car at a time.
 mod batch;
+mod belts;
 mod bumps;
 mod curves;
 mod fill;

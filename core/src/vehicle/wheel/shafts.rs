@@ -6,12 +6,15 @@ use crate::math::Fx;
 use crate::solver::Substep;
 use crate::vehicle::{CarDemand, Catalogue, Drive, Shaft};
 
-/// Steps each car's drivetrain. `demands` are by car slot.
+/// Steps the drivetrain of each car without tracks. `demands` are by car slot.
 pub(super) fn drive(batch: &mut Batch, catalogue: &Catalogue, demands: &mut [CarDemand], substep: &Substep) {
     let Batch { cars, bundles, treads, .. } = batch;
     let mut shafts = [[Shaft::default(); 2]; Drive::MAX_AXLES];
     for car in &*cars {
         let model = &catalogue.cars[car.model];
+        if model.def.tracks.is_some() {
+            continue;
+        }
         // An axle's only wheel stands on both sides of its differential, each as half of it.
         let driven = model.def.differential.iter().map(|each| {
             let first = car.first_lane + 2 * usize::from(each.axle);

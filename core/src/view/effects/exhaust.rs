@@ -47,7 +47,7 @@ pub(in crate::view) struct Exhaust {
 impl Presented for Exhaust {
     fn frame(&mut self, frame: &mut CarFrame<'_>) {
         let (car, def, seconds) = (frame.car, frame.car.def(), frame.seconds);
-        if !def.is_powered() || !car.is_engine_running() {
+        if !def.is_powered() || def.motor.is_some() || !car.is_engine_running() {
             return;
         }
         let tail = (def.axle[0].offset + def.axle[def.axle.len() - 1].offset - def.chassis.size.z).to_f32() / 2.0;

@@ -75,6 +75,16 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
             let used = &mut state.cars[slot].fuel_used;
             used.set((used.get() - litres.div_within(tank.capacity, Fx::ONE)).clamp_unit());
         }
+        Command::Recharge { kwh, .. } => {
+            let battery = state.model(definitions, slot).def.battery.as_ref();
+            let battery = battery.ok_or_else(|| Invalid::new("car", "has no battery"))?;
+            let used = &mut state.cars[slot].fuel_used;
+            used.set((used.get() - kwh.div_within(battery.capacity_kwh, Fx::ONE)).clamp_unit());
+        }
+        Command::ChangeTyres(_) => {
+            wheels::fit_tyres(definitions, state, slot);
+            wheels::inflate(definitions, state, slot);
+        }
         Command::Repair(_) => repair::finish_repair(editor, slot),
         Command::Retire(_) => retire(editor, slot)?,
         Command::SetDamage { ref damage, .. } => {

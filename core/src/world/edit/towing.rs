@@ -5,7 +5,7 @@ use super::joints;
 use super::placing::{Stance, put_down};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::solver::{JointKind, JointSpawn};
-use crate::vehicle::{CarDef, Components};
+use crate::vehicle::{CarDef, Components, HitchKind};
 use crate::work::price;
 use crate::world::capacity;
 use crate::world::event::EventKind;
@@ -88,8 +88,9 @@ pub(super) fn couple(editor: &mut Editor<'_>, trailer: usize, tower: usize) {
         part.centre.z + part.reach().z * forward
     };
     spawn.collide = (coupling.z - end_of(trailer, Fx::ONE)) + (end_of(tower, -Fx::ONE) - ball.z) > LEAST_GAP;
+    let holds_roll = def_of(editor, tower).hitch.as_ref().is_some_and(|hitch| hitch.kind == HitchKind::FifthWheel);
     let Ok(joint) = joints::join(editor, &spawn) else { return };
-    joint.make_hitch([coupling, ball]);
+    joint.make_hitch([coupling, ball], holds_roll);
     set_tower(editor, trailer, Some(tower));
     editor.events.report(EventKind::Hitched { car: tower as u16, trailer: trailer as u16 });
 }

@@ -4,7 +4,7 @@ use super::editor::Editor;
 use crate::body::BodyKind;
 use crate::geometry::Ray;
 use crate::math::{Fx, Vec3};
-use crate::vehicle::{HubState, WheelState};
+use crate::vehicle::{HubState, RetarderState, TyreState, WheelState};
 use crate::world::definitions::Definitions;
 use crate::world::query;
 use crate::world::state::State;
@@ -28,11 +28,24 @@ pub(super) fn fit_wheels(definitions: &Definitions, state: &mut State, slot: usi
         first += count;
     }
     debug_assert_eq!(first, state.wheels.len());
+    fit_tyres(definitions, state, slot);
+    let has_retarder = state.car(slot).is_some() && state.model(definitions, slot).def.retarder.is_some();
+    let row = RetarderState { car: slot as u32, ..RetarderState::zeroed() };
+    state.retarders.splice(state.retarder_rows(slot), has_retarder.then_some(row));
+}
+
+/// Gives a slot a new tyre for each wheel of its car, if their condition is kept.
+pub(super) fn fit_tyres(definitions: &Definitions, state: &mut State, slot: usize) {
+    let model = state.car(slot).map(|_| state.model(definitions, slot)).filter(|model| model.def.tyre.has_condition());
+    let tyres = model.into_iter().flat_map(|model| model.mounts.iter().map(|_| TyreState::new(slot, &model.def.tyre)));
+    state.tyres.splice(state.tyre_rows(slot), tyres);
 }
 
 /// Sets a car's engine, gearbox and wheels turning as at a speed. Flat and lost wheels stay so.
 pub(super) fn start_rolling(definitions: &Definitions, state: &mut State, slot: usize, speed: Fx) {
     let setup = state.setup(definitions, slot);
+    let retarder = state.retarder_rows(slot);
+    state.retarders[retarder].iter_mut().for_each(|retarder| retarder.held_speed.set(speed));
     let car = &mut state.cars[slot];
     setup.start_rolling(car, speed);
     state.hubs.get_mut(car.wheels(setup.model)).unwrap_or_default().fill(HubState::zeroed());

@@ -28,6 +28,9 @@ pub(crate) fn afford_solving(
     let [rolling, touching] = definitions.substeps.each_ref().map(|substep| substep.count as usize);
     let bodies = activity.iter().filter(|&&doing| doing == Activity::Touching).count();
     work.charge(state.wheels.len() * if bodies == 0 { rolling } else { touching }, price::WHEEL_SUBSTEP);
+    if definitions.catalogue.has_slipstream {
+        work.charge(state.cars.len() * state.cars.len(), price::RAY_NODE);
+    }
     work.charge(bodies * touching, price::BODY_SUBSTEP);
     work.spend(constraints * touching, price::CONSTRAINT_SUBSTEP)
 }

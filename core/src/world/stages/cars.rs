@@ -1,9 +1,12 @@
 //! The cars' systems, from each driver's input to what is asked of each wheel.
 
+use super::slipstream;
 use crate::body::{BodyState, Ghost, MAX_SPEED};
 use crate::collision::Placement;
-use crate::math::Vec3;
-use crate::vehicle::{self, CarDef, CarDemand, Context, Demand, Hold, Input, Kinematics, Orders};
+use crate::math::{Basis, Fx, Vec3};
+use crate::vehicle::{
+    self, Attitude, CarDef, CarDemand, Context, Demand, Extras, Hold, HubState, Input, Kinematics, Orders,
+};
 use crate::world::definitions::Definitions;
 use crate::world::event::{EventKind, EventLog};
 use crate::world::state::State;
@@ -57,17 +60,39 @@ pub(crate) fn run_car(stage: &mut CarStage<'_>, slot: usize, input: Input) {
 
     let chassis = state.chassis(slot);
     let ground = ground_velocity(state, rows.clone(), chassis.pose.position);
-    let wheels = &state.wheels[rows.clone()];
-    let motion = Kinematics::new(&setup, chassis, &placements[usize::from(car.body)].basis, ground, wheels);
+    let (wheels, basis) = (&state.wheels[rows.clone()], &placements[usize::from(car.body)].basis);
+    let motion = Kinematics::new(&setup, chassis, basis, ground, wheels);
+    let mut extras = Extras::default();
+    if setup.model.has_extras {
+        let (tyres, retarder) = (state.tyre_rows(slot), state.retarder_rows(slot));
+        let is_drafting = setup.def.aero.slipstream.is_positive();
+        extras = Extras {
+            attitude: setup
+                .def
+                .rider
+                .as_ref()
+                .map(|_| attitude(state.gravity(definitions), basis, &state.hubs[rows.clone()])),
+            shelter: if is_drafting { slipstream::shelter(definitions, state, slot) } else { Fx::ZERO },
+            retarder: state.retarders[retarder].first_mut(),
+            tyres: &mut state.tyres[tyres],
+        };
+    }
     vehicle::run_systems(
         &Context { setup, motion, surfaces: &definitions.catalogue.surfaces, clock: definitions.clock },
-        Orders { input, hold, towing_lights },
+        Orders { input, hold, towing_lights, extras },
         &mut state.cars[slot],
         wheels,
         &mut demands.cars[slot],
         &mut demands.wheels[rows],
         &mut |notice| events.report(EventKind::from_notice(slot as u16, notice)),
     );
+}
+
+/// How a two-wheeler with these axes stands in a gravity.
+fn attitude(gravity: Vec3, basis: &Basis, hubs: &[HubState]) -> Attitude {
+    let (down, gravity) = gravity.direction_and_length().unwrap_or((-basis.y, Fx::ZERO));
+    let ground = hubs.iter().find_map(HubState::normal).map(|normal| basis.to_local(normal));
+    Attitude { up: basis.to_local(-down), gravity, ground }
 }
 
 /// The input that a car follows, given its driver's, and whether it is held still.

@@ -19,4 +19,5 @@ pub(crate) mod contacts;
 
 pub(crate) mod cars;
 pub(crate) mod impacts;
+mod slipstream;
 pub(crate) mod solve;

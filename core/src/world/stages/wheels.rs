@@ -4,7 +4,7 @@ use super::cars::Demands;
 use super::contacts::NarrowPhase;
 use super::sleep::Activity;
 use crate::body::BodyState;
-use crate::collision::wheel::travel_of;
+use crate::collision::wheel::{STEEPEST, travel_of};
 use crate::collision::{Ground, Profile, Scene, WheelPath, WheelProbe, WheelQuery};
 use crate::damage::{DamageState, DamageTables};
 use crate::fx;
@@ -103,7 +103,7 @@ fn find_ground_contacts(
     report: &mut dyn FnMut(Notice),
 ) {
     let sampling = &stage.definitions.samplings[usize::from(stage.activity_of(slot) == Activity::Touching)];
-    let WheelStage { definitions, scene, preset, cars, wheels, demands, buffers, .. } = stage;
+    let WheelStage { definitions, scene, preset, cars, wheels, hubs, demands, buffers, .. } = stage;
     let car = &cars[slot];
     let setup = definitions.catalogue.setup(car, *preset);
     let (body, _, placement) = scene.body(car.body);
@@ -121,22 +121,32 @@ fn find_ground_contacts(
         let fault = damage.map(|damage| damage.fault(index, setup.model.mounts[index].side));
         let place = WheelPlace::new(&setup, index, demands.wheels[row].heading, wheel.flat != 0, fault);
         let contact = &mut buffers.contacts[row];
-        *contact = GroundContact { place, ground: None, profile: None };
+        *contact = GroundContact { place, ..GroundContact::default() };
         if wheel.lost != 0 || !setup.running.contains(Components::WHEELS) {
             continue;
         }
         let axle = setup.model.mounts[index].axle;
+        let (def, rake) = (&setup.def.axle[axle], setup.model.axles[axle].alignment.rake);
+        if !rake.is_zero() {
+            contact.place.hub.z -= rake * wheel.travel.get();
+        }
+        if let Some(tracks) = &setup.def.tracks {
+            contact.widen_to(tracks.bend_radius * setup.fitted.wheels.radius.min(Fx::ONE));
+        }
+        let place = contact.place;
         let travel = placement.travel + basis.to_world(turn.cross(place.hub));
         let probe = WheelProbe {
             hub: body.pose.position + basis.to_world(place.hub) + travel,
             up: basis.y,
             axle: basis.x * place.heading.cosine - basis.z * place.heading.sine,
             radius: place.radius,
-            half_width: setup.def.axle[axle].wheel_width.half(),
-            bump: setup.def.axle[axle].bump,
-            droop: setup.def.axle[axle].droop + setup.model.corners[axle].squash,
+            half_width: def.wheel_width.half(),
+            bump: def.bump,
+            droop: def.droop + setup.model.corners[axle].squash + def.crown_radius * 2,
         };
-        let path = WheelPath { probe, travel, sampling, within };
+        // A single wheel may lean so far that its own up says little about where the ground is.
+        let upright = if def.wheel_count() == 1 { upright_of(&hubs[row], basis.y) } else { basis.y };
+        let path = WheelPath { probe, travel, sampling, within, axis: upright.largest_axis() };
         let mut profile = None;
         contact.ground = query.ground(&path, &mut profile);
         let Some(ground) = &contact.ground else { continue };
@@ -148,7 +158,15 @@ fn find_ground_contacts(
             contact.profile = Some(buffers.profiles.len() as u16);
             buffers.profiles.push(profile);
         }
+        if def.crown_radius.is_positive() {
+            contact.roll_onto_shoulder(def.crown_radius, basis);
+        }
     }
+}
+
+/// The normal of a leaning wheel's last ground. In the air it is the world's up, if the wheel could land on level ground.
+fn upright_of(hub: &HubState, up: Vec3) -> Vec3 {
+    hub.normal().unwrap_or(if up.y > STEEPEST { Vec3::Y } else { up })
 }
 
 /// Whether a wheel touches a surface that flattens tyres, anywhere along its path.

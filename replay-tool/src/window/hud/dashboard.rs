@@ -32,6 +32,14 @@ pub(super) fn draw(pen: &Pen, centre: Vec2, dashboard: &Dashboard, car: Car<'_>)
     pen.write(&format!("{:.0}", dashboard.speed * 3.6), centre + Vec2::Y * 10.0, 42.0, CENTRE, WHITE);
     pen.write("km/h", centre + Vec2::Y * 27.0, 12.0, CENTRE, DIM);
     pen.write(&gear, centre + Vec2::Y * 68.0, 30.0, CENTRE, ACCENT);
+    let modes = [
+        ("LOW", dashboard.low_range),
+        ("LOCK", dashboard.locks[0]),
+        ("AXLES", dashboard.locks[1]),
+        ("RETARDER", dashboard.retarder),
+    ];
+    let modes: Vec<&str> = modes.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect();
+    pen.write(&modes.join(" "), centre + Vec2::Y * 41.0, 11.0, CENTRE, ACCENT);
     let lit = |is_on: bool, colour| if is_on { colour } else { FAINT };
     for (text, x, colour) in [
         ("◀", -26.0, lit(dashboard.indicators[0], GREEN)),
@@ -42,8 +50,11 @@ pub(super) fn draw(pen: &Pen, centre: Vec2, dashboard: &Dashboard, car: Car<'_>)
     }
 
     let damage = Some(car.damage().to_f32()).filter(|&damage| damage > 0.0);
+    let worn = car.wheels().filter_map(|wheel| wheel.wear).max();
     let gauges = [
         ("fuel", dashboard.fuel, if dashboard.low_fuel { RED } else { WHITE }),
+        ("charge", dashboard.charge, if dashboard.low_fuel { RED } else { GREEN }),
+        ("tyres", worn.map(|wear| 1.0 - wear.to_f32()), WHITE),
         ("nitrous", dashboard.nitrous, SKYBLUE),
         ("boost", dashboard.boost, ACCENT),
         ("damage", damage, RED),

@@ -1,5 +1,6 @@
 //! A car's body as a mesh that dents: made up from its measurements, unless its file names one.
 
+use super::blockwork::Blocks;
 use super::vector;
 use macroquad::prelude::*;
 use rewheel_core::import::Model;
@@ -18,6 +19,7 @@ pub(super) enum Skin {
     Paint,
     Glass,
     Underside,
+    Metal,
 }
 
 pub(super) struct Bodywork {
@@ -145,7 +147,7 @@ fn loft(def: &CarDef) -> (Vec<Vec3>, Vec<([u32; 3], Skin)>) {
 impl Bodywork {
     pub fn new(def: &CarDef, model: Option<&Arc<Model>>) -> Self {
         let (mut places, triangles): (Vec<_>, Vec<_>) = model.map_or_else(
-            || loft(def),
+            || Blocks::of(def).map_or_else(|| loft(def), |blocks| (blocks.places, blocks.triangles)),
             |model| {
                 let triangles = model.triangles().iter().map(|&triangle| (triangle, Skin::Paint));
                 (model.vertices().iter().copied().map(vector).collect(), triangles.collect())

@@ -12,6 +12,7 @@ use std::f32::consts::TAU;
 
 const GLASS: Finish = Finish::glossy([22, 30, 40]);
 const DARK: Finish = Finish::matt([26, 26, 28]);
+const METAL: Finish = Finish::glossy([92, 95, 102]);
 const TRIM: Finish = Finish::matt([48, 49, 53]);
 /// An edge is drawn sharp where a face turns away from its corner's normal by more than the angle with this cosine.
 const SMOOTH: f32 = 0.85;
@@ -26,6 +27,7 @@ pub(super) fn add(batch: &mut Batch, bodywork: &mut Bodywork, car: Car<'_>, view
         let finish = match skin {
             Skin::Paint if !panel.is_some_and(is_open) => paint,
             Skin::Glass => GLASS,
+            Skin::Metal => METAL,
             _ => DARK,
         };
         let [a, b, c] = triangle.map(|corner| bodywork.places[corner as usize]);
@@ -73,6 +75,8 @@ pub(super) fn add(batch: &mut Batch, bodywork: &mut Bodywork, car: Car<'_>, view
             batch.cuboid(body * Mat4::from_translation(strut), vec3(0.03, 0.3 * size.y, 0.15), TRIM);
         }
     }
+    super::rider::add(batch, def, view);
+    super::tracks::add(batch, def, view);
     let axles = def.axle.iter().flat_map(|axle| std::iter::repeat_n(axle, axle.wheel_count()));
     for (axle, wheel) in axles.zip(&view.wheels).filter(|(_, wheel)| wheel.attached) {
         let width = axle.wheel_width.to_f32();

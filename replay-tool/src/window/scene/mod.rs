@@ -1,13 +1,16 @@
 //! A world in three dimensions.
 
 mod batch;
+mod blockwork;
 mod bodywork;
 mod car;
 mod effects;
 mod landscape;
 mod level;
 mod markings;
+mod rider;
 mod shading;
+mod tracks;
 
 pub(super) use batch::MOST_VERTICES;
 pub(super) use shading::Shading;

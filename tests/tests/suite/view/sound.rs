@@ -96,3 +96,22 @@ fn a_whole_crash_at_once_stays_in_range() {
     let samples = listen(&mut Synth::new(RATE), &show.hold(1.0, controls().handbrake(1.0)).cues, [0.0; 2]);
     assert!(samples.as_flattened().iter().all(|sample| sample.abs() <= 1.0) && level(&samples, 0) > 0.05);
 }
+
+#[test]
+fn a_motor_whines_without_an_exhaust_and_tracks_clatter_as_fast_as_they_run() {
+    let mut show = Show::of(&on(ASPHALT, "ev", 10.0));
+    let whine = *show.hold(2.0, controls().throttle(1.0)).heard(Sound::Motor).last().unwrap();
+    assert_near(whine.pitch.into(), show.world.car(0).unwrap().rpm().to_f64() / 1000.0, 0.001);
+    assert!(show.heard(Sound::Engine).is_empty() && show.count(rewheel_core::view::ParticleKind::Smoke) == 0);
+    assert!(show.car().dashboard.unwrap().charge.is_some_and(|charge| charge < 1.0));
+
+    let mut show = Show::of(&on(ASPHALT, "tank", 5.0));
+    let clatter = *show.hold(0.5, controls().neutral()).heard(Sound::Tracks).last().unwrap();
+    assert_near(clatter.pitch.into(), show.world.car(0).unwrap().speed().to_f64(), 0.02);
+    assert_near(show.car().tracks.unwrap()[0].into(), show.world.car(0).unwrap().pose().position.z.to_f64(), 0.03);
+    for cue in [whine, clatter] {
+        let mut near = cue;
+        near.position = [0.0; 3].into();
+        assert!(level(&listen(&mut Synth::new(RATE), &[near], [0.0; 2]), 0) > 0.01, "{cue:?}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Driving a car: a model of what its tyres can do, and the controls that follow from it.
 
+mod bends;
 mod pedals;
 mod steering;
 
@@ -109,7 +110,10 @@ fn cornering_of(ends: &[End<'_>; 2]) -> Fx {
 
 impl<'a> Handling<'a> {
     pub(super) fn of(world: &'a World, car: &'a Car<'a>, motion: &'a Motion, pace: Fx) -> Self {
-        let setup = car.setup();
+        let mut setup = car.setup();
+        if setup.def.tyre.has_condition() {
+            setup.fitted.grip *= car.tyre_condition();
+        }
         let air = setup.air();
         let speed = motion.speed.clamp(Fx::ZERO, NO_LIMIT);
         let ground = car.ground_grip().unwrap_or(Fx::ONE).max(fx!(0.01));
@@ -130,18 +134,21 @@ impl<'a> Handling<'a> {
         let reference = self.speed.max(LEAST_REFERENCE_SPEED).squared();
         let moving = if self.speed < LEAST_REFERENCE_SPEED { at(reference) } else { self.ends };
         let cornering = cornering_of(&standing);
-        let towing = if self.car.trailer().is_some() { TOWING_SHARE } else { Fx::ONE };
+        let trailer = self.car.trailer().and_then(|slot| self.world.car(slot));
+        let towing = if trailer.is_some() { TOWING_SHARE } else { Fx::ONE };
+        let tipping_grip = trailer.map_or(Fx::MAX, |trailer| trailer.setup().tipping_grip()).min(setup.tipping_grip());
         let daring = self.pace * (Fx::ONE - caution) * towing;
-        Envelope {
+        let envelope = Envelope {
             cornering: cornering * CORNERING_SHARE * daring,
-            most_cornering: setup.tipping_grip() * TIPPING_SHARE * daring,
+            most_cornering: tipping_grip * TIPPING_SHARE * daring,
             braking: Envelope::GRIPS.map(|grip| self.braking_limit(&standing, grip) * BRAKING_SHARE * daring),
             most_braking: self.brakes * BRAKING_SHARE * daring,
             downforce: (cornering_of(&moving) * cornering.recip() - Fx::ONE) * GRAVITY / reference,
             drag: air.drag,
             response: self.response() + DELAY,
             steering: self.steering_reach(&standing, cornering * CORNERING_SHARE * daring),
-        }
+        };
+        self.within_its_bends(envelope, daring)
     }
 
     /// `cornering` is what it plans with, in g on ground of grip 1.
@@ -193,7 +200,11 @@ impl<'a> Handling<'a> {
     pub(super) fn controls(&self, demand: &Demand, before: Input, seconds: Fx, mind: &mut Mind) -> Input {
         let on_the_road = Self { ends: self.ends.map(|end| end.loaded(demand.pressing * GRAVITY.recip())), ..*self };
         let pedals = on_the_road.pedals(demand, before, seconds, mind);
-        let steer = on_the_road.steering(demand, pedals.push, Input::steer_value(before.steer), seconds, mind);
+        let steer = Input::steer_value(before.steer);
+        let steer = match self.setup.asked_bend(self.speed, self.ground) {
+            Some(tightest) => self.steering_for_a_bend(demand, tightest, steer, seconds, mind),
+            None => on_the_road.steering(demand, pedals.push, steer, seconds, mind),
+        };
         let would_drift = steer.abs() > DRIFT_TRIGGER && self.speed > fx!(5) && self.car.is_enabled(Components::DRIFT);
         let throttle = if would_drift { pedals.throttle.min(DRIFT_TRIGGER) } else { pedals.throttle };
         let stepped = |pedal| Input::pedal_from(pedal).saturating_add(PEDAL_STEP / 2) / PEDAL_STEP * PEDAL_STEP;
@@ -216,7 +227,7 @@ impl<'a> Handling<'a> {
         // The engine's own speed misleads during a shift and in wheelspin, so it goes by the road's.
         let ratios = &def.gearbox.ratios;
         let output = self.setup.output_rpm(self.speed);
-        let rpm = |gear: usize| output * ratios[gear - 1];
+        let rpm = |gear: usize| output * self.setup.ratio(gear as i8);
         let pull = |gear: usize| def.engine.torque.at(rpm(gear)) * ratios[gear - 1];
         let gear = usize::try_from(self.car.gear()).unwrap_or(1).clamp(1, ratios.len());
         let is_revving = |gear: usize, share: Fx| rpm(gear) > def.engine.max_rpm * share;

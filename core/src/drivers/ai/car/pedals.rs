@@ -109,10 +109,10 @@ impl Handling<'_> {
     fn pull(&self) -> Pull {
         let def = self.setup.def;
         let gear = self.car.gear().max(1);
-        let Some(&ratio) = def.gearbox.ratios.get(gear as usize - 1).filter(|_| def.is_powered()) else {
+        if !def.is_powered() {
             return Pull::default();
-        };
-        let rpm = (self.setup.output_rpm(self.speed) * ratio).min(def.engine.max_rpm);
+        }
+        let rpm = (self.setup.output_rpm(self.speed) * self.setup.ratio(gear)).min(def.engine.max_rpm);
         // While the clutch slips, the engine runs faster than the wheels and does not brake them.
         let pull = self.setup.pull(gear, rpm.max(self.car.rpm().min(def.engine.max_rpm.half())), self.car.boost());
         if rpm < def.engine.idle_rpm { Pull { shut: Fx::ZERO, ..pull } } else { pull }
@@ -177,6 +177,9 @@ impl Handling<'_> {
             let loading = if end == 0 { Fx::ONE + transfer } else { Fx::ONE - transfer };
             grip * setup.weight_share(axle) * GRAVITY * loading.recip()
         };
+        if setup.def.tracks.is_some() {
+            return (0..setup.def.axle.len()).map(of_axle).sum::<Fx>().max(resistance + LEAST_ACCELERATION);
+        }
         let by_driven: Fx = setup.def.differential.iter().map(|each| of_axle(each.axle.into())).sum();
         // The front tyres need the weight that is left on them to hold the bend.
         let by_steered = (Fx::ONE - usages[0]) * setup.weight_share(0) * GRAVITY * lever.max(fx!(0.02)).recip();
