@@ -329,7 +329,7 @@ fn a_flood_of_chat_is_cut_to_the_rate() {
 fn a_host_that_swaps_its_secret_to_choose_the_seed_is_refused() {
     let text = "physics = 2\nrules.drawn_seed = true\nplane = [{}]\n\
                 car = [{ model = 'sedan' }, { model = 'sedan', position = [5, 0, 0] }, { model = 'sedan', position = [10, 0, 0] }]";
-    let mut setup = Setup::from(Scenario::from_toml(text, "").unwrap());
+    let mut setup = Setup::from(&Scenario::from_toml(text, "").unwrap());
     setup.players = 3;
     setup.draws_seed = true;
     let rewrite = editing(|message, identity| {

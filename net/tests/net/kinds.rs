@@ -20,7 +20,7 @@ fn a_pack_of_mixed_kinds_finishes_a_race_that_verifies() {
          checkpoint = [{{ position = [0, 0] }}, {{ position = [0, 60] }}, {{ position = [60, 150] }}]\n\
          waypoint = [{{ position = [0, -90], width = 16 }}, {{ position = [0, 90], width = 16 }}, {{ position = [260, 350], width = 16 }}]"
     );
-    let setup = Setup::from(Scenario::from_toml(&text, "").unwrap());
+    let setup = Setup::from(&Scenario::from_toml(&text, "").unwrap());
     let mut simulation = gather(link(120, 0.05), setup.clone(), &[player(1), player(5), player(2)]);
     let outcome = finish(&mut simulation, 0..3);
     let report =

@@ -209,7 +209,7 @@ enums! {
     DifferentialKind { Open, Limited, Locked, Direct };
     Fixing { Locked, Loose, Detached };
     GearboxMode { Manual, Automatic, Dnrp };
-    HitchKind {} later { Ball, FifthWheel };
+    HitchKind { Ball } later { FifthWheel };
     Holder {} later { Nobody, Bot, Person };
     JointKind { Ball, Hinge } later { Fixed };
     LightKind { LowBeam, HighBeam, Brake, Reverse, Left, Right };
