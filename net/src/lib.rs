@@ -40,6 +40,7 @@
 mod agreement;
 mod identity;
 mod invitation;
+mod json;
 mod local;
 mod match_runner;
 mod peers;
@@ -50,6 +51,7 @@ mod round;
 mod session;
 mod settings;
 mod setup;
+mod venue;
 mod wire;
 
 #[cfg(test)]
@@ -71,6 +73,7 @@ pub use requests::{AdvanceError, GgrsConfig, advance, run_requests};
 pub use session::{MAX_MESSAGE_BYTES, Session};
 pub use settings::{MAX_INPUT_DELAY, MAX_LOCAL_PLAYERS, MAX_PEERS, MAX_WINDOW, Player, Settings};
 pub use setup::{Authority, Setup};
+pub use venue::{Place, Venue};
 pub use wire::PROTOCOL_REVISION;
 
 /// The UDP port of a match whose address names none.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use rewheel_core::replay::PeerKey;
+use sync_wrapper::SyncWrapper;
 use tracing::debug;
 
 use crate::local::Local;
@@ -36,7 +37,8 @@ const SMALLEST_BURST: usize = 2 * SMALLEST_PIECE;
 const DIAL_BACKOFF_DIVISOR: u32 = 16;
 
 pub(crate) struct PeerTable {
-    pub(crate) transport: Box<dyn Transport>,
+    /// Only ever used exclusively, which lets a session be `Sync` whatever its transport is.
+    transport: SyncWrapper<Box<dyn Transport>>,
     pub(crate) all: BTreeMap<PeerKey, RemotePeer>,
     next_sample: Duration,
 }
@@ -131,7 +133,11 @@ impl RemotePeer {
 
 impl PeerTable {
     pub(crate) fn new(transport: Box<dyn Transport>) -> Self {
-        Self { transport, all: BTreeMap::new(), next_sample: Duration::ZERO }
+        Self { transport: SyncWrapper::new(transport), all: BTreeMap::new(), next_sample: Duration::ZERO }
+    }
+
+    pub(crate) fn transport(&mut self) -> &mut dyn Transport {
+        self.transport.get_mut().as_mut()
     }
 
     /// The entry for a peer, made if there is room. In a full table, a connected peer replaces the one that has been
@@ -154,20 +160,20 @@ impl PeerTable {
     }
 
     pub(crate) fn send(&mut self, to: PeerKey, message: &Message) {
-        self.transport.send_message(to, &wire::encode(message));
+        self.transport.get_mut().send_message(to, &wire::encode(message));
     }
 
     pub(crate) fn send_to_all(&mut self, keys: impl IntoIterator<Item = PeerKey>, message: &Message) {
         let bytes = wire::encode(message);
         for to in keys {
-            self.transport.send_message(to, &bytes);
+            self.transport.get_mut().send_message(to, &bytes);
         }
     }
 
     /// Sends a message that counts against the peer's allowance.
     pub(crate) fn send_bulk(&mut self, to: PeerKey, message: &Message) {
         let bytes = wire::encode(message);
-        self.transport.send_message(to, &bytes);
+        self.transport.get_mut().send_message(to, &bytes);
         if let Some(remote) = self.all.get_mut(&to) {
             remote.allowance -= bytes.len() as f64;
         }
@@ -178,7 +184,7 @@ impl PeerTable {
         let earned = local.elapsed.as_secs_f64() * if is_playing { BULK_RATE_PLAYING } else { BULK_RATE_IDLE };
         let most = earned.clamp(SMALLEST_BURST as f64, LARGEST_PIECE as f64);
         for key in self.keys() {
-            let is_clear = self.transport.link(key).backlog == 0;
+            let is_clear = self.transport.get_mut().link(key).backlog == 0;
             let Some(remote) = self.all.get_mut(&key) else { continue };
             remote.allowance = if is_clear { (remote.allowance + earned).min(most) } else { 0.0 };
             if let (Some(bytes), Some(transfer)) = (remote.allowance(), remote.transfers.front_mut()) {
@@ -201,7 +207,8 @@ impl PeerTable {
                 _ => continue,
             };
             let interval = DIAL_INTERVAL + lost_for / DIAL_BACKOFF_DIVISOR;
-            if local.is_due(&mut remote.next_dial, interval) && self.transport.connect_to(key, &remote.address).is_err()
+            if local.is_due(&mut remote.next_dial, interval)
+                && self.transport.get_mut().connect_to(key, &remote.address).is_err()
             {
                 debug!(address = ?remote.address, "forgetting an address that cannot be dialled");
                 remote.address.clear();
@@ -213,7 +220,7 @@ impl PeerTable {
         let is_sampling = local.is_due(&mut self.next_sample, Duration::from_secs(1));
         local.stats.links.clear();
         for (&peer, remote) in self.all.iter_mut().filter(|(_, remote)| remote.is_connected) {
-            let link = self.transport.link(peer);
+            let link = self.transport.get_mut().link(peer);
             local.stats.sent_bytes += link.sent_bytes.saturating_sub(remote.counted_bytes);
             remote.counted_bytes = link.sent_bytes;
             if is_sampling {

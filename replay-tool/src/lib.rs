@@ -23,7 +23,6 @@ mod limits;
 mod logs;
 mod matches;
 mod outcome;
-mod palette;
 pub mod plot;
 mod presentation;
 mod program;

@@ -1,12 +1,12 @@
 //! What every call has in common: errors, and the ways in which values cross.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Rises whenever something is added to this header. Nothing is ever taken away.
-pub const RW_ABI_VERSION: u32 = 1;
+pub const RW_ABI_VERSION: u32 = 2;
 
 /// How a call went. Later versions may add errors.
 #[repr(i32)]
@@ -100,6 +100,42 @@ pub(crate) unsafe fn items<'a, T>(pointer: *const T, count: usize) -> Outcome<&'
     }
 }
 
+/// A list to write into, which need not be initialised.
+pub(crate) unsafe fn zeroed_items<'a, T: bytemuck::Zeroable>(pointer: *mut T, count: usize) -> Outcome<&'a mut [T]> {
+    if items(pointer.cast::<std::mem::MaybeUninit<T>>(), count)?.is_empty() {
+        return Ok(&mut []);
+    }
+    pointer.write_bytes(0, count);
+    Ok(std::slice::from_raw_parts_mut(pointer, count))
+}
+
+/// Lends bytes.
+pub(crate) unsafe fn lend(bytes: &[u8], first: *mut *const u8, length: *mut usize) -> Outcome {
+    put(length, bytes.len()).and_then(|()| put(first, bytes.as_ptr()))
+}
+
+/// Text of the library's own in a struct, with a zero after it.
+pub(crate) fn short_text<const N: usize>(text: &str) -> [u8; N] {
+    let mut bytes = [0; N];
+    let length = text.len().min(N - 1);
+    bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
+    bytes
+}
+
+/// The pointer that a callback is given back. Which threads may use it is the caller's affair.
+#[derive(Clone, Copy)]
+pub(crate) struct User(usize);
+
+impl User {
+    pub(crate) fn new(pointer: *mut c_void) -> Self {
+        Self(pointer.expose_provenance())
+    }
+
+    pub(crate) fn pointer(self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.0)
+    }
+}
+
 pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Outcome<&'a str> {
     optional_text(pointer)?.ok_or_else(|| Error(RwStatus::Null, "a pointer to text is null".into()))
 }
@@ -139,6 +175,16 @@ pub(crate) unsafe fn read_sized<T: Copy>(pointer: *const T) -> Outcome<T> {
     let size = size_of_theirs(pointer)?.min(size_of::<T>());
     pointer.cast::<u8>().copy_to_nonoverlapping(value.as_mut_ptr().cast(), size);
     Ok(value.assume_init())
+}
+
+/// Reads a list of sized structs, whose first gives the size of all.
+pub(crate) unsafe fn read_list<T: Copy>(first: *const T, count: usize) -> Outcome<impl Iterator<Item = T>> {
+    let stride = if count == 0 { 0 } else { size_of_theirs(first)? };
+    Ok((0..count).map(move |index| {
+        let mut value = std::mem::MaybeUninit::<T>::zeroed();
+        first.cast::<u8>().add(index * stride).copy_to(value.as_mut_ptr().cast(), stride.min(size_of::<T>()));
+        value.assume_init()
+    }))
 }
 
 /// Writes as much of a sized struct as both sides know, and leaves its `size` as it was.

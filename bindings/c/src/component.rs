@@ -2,9 +2,11 @@
 
 use crate::call::*;
 use crate::types::*;
-use crate::{RwGame, RwWorld, body_in, car_in, command_for, lend_world};
+use crate::{Parts, RwGame, RwTurn, RwWorld, lend_world};
+use rewheel_core::math::Vec3;
 use rewheel_core::world::game::{Bytes, RawComponent, Stage, Turn};
-use std::ffi::{c_char, c_void};
+use serde_json::json;
+use std::ffi::{CString, c_char, c_void};
 
 /// Once for the world.
 pub const RW_STAGE_START: u32 = 0;
@@ -18,15 +20,6 @@ pub const RW_STAGE_WHEELS: u32 = 3;
 pub const RW_STAGE_AFTER: u32 = 4;
 /// One of its commands has spawned a body; `subject` is its slot, plus 65536 times its generation.
 pub const RW_STAGE_SPAWNED: u32 = 5;
-
-/// A component's turn. It lasts until the callback returns.
-pub struct RwTurn(());
-
-type Parts<'a, 'b, 'c> = (&'a mut Turn<'b>, &'a mut Bytes<'c>);
-
-unsafe fn parts_of<'a>(turn: *mut RwTurn) -> Outcome<&'a mut Parts<'a, 'a, 'a>> {
-    exclusive(turn.cast())
-}
 
 /// A scenario uses it by a table `[component.NAME]`.
 #[repr(C)]
@@ -43,20 +36,92 @@ pub struct RwComponent {
     /// the thread that steps, for as long as anything that was made with this game exists.
     pub tick: Option<unsafe extern "C" fn(user: *mut c_void, turn: *mut RwTurn, stage: u32, subject: u32)>,
     pub user: *mut c_void,
+    /// The size of its state for each seat. This and all below may be left at zero.
+    pub seat_bytes: u32,
+    /// A JSON object with the keys of its table, and their defaults.
+    pub settings: *const c_char,
+    /// Judges a command that a player asks for, on every peer and in a verifier: 1 allows it, -1 refuses it, and 0 leaves
+    /// it to the rules.
+    pub allows:
+        Option<unsafe extern "C" fn(user: *mut c_void, world: *const RwWorld, request: *const RwRequest) -> i32>,
+    /// The game's own bot, for a seat or slot with `driver = "game"`. It has 32 bytes of `memory` that roll back, and
+    /// returns 1 if it has written `input`.
+    pub drive: Option<
+        unsafe extern "C" fn(
+            user: *mut c_void,
+            world: *const RwWorld,
+            seat: u32,
+            memory: *mut u8,
+            input: *mut RwInput,
+        ) -> u32,
+    >,
+    /// Shows what it is doing, with `rw_pen_line`.
+    pub debug_lines: Option<unsafe extern "C" fn(user: *mut c_void, world: *const RwWorld, pen: *mut RwPen)>,
 }
 
-/// What is asked of one wheel, in radians to the left and N m.
+/// A command that a player asks for. What it points to lasts until the callback returns.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct RwWheelDemand {
+pub struct RwRequest {
     pub size: u32,
-    pub steer_angle: f64,
-    pub drive: f64,
-    pub brake: f64,
-    pub handbrake: f64,
-    /// These multiply the tyre's curves.
-    pub forward_grip: f64,
-    pub sideways_grip: f64,
+    /// 1 if the host asks.
+    pub is_host: u32,
+    /// The command's name, such as "repair", and all of it as JSON.
+    pub kind: *const c_char,
+    pub json: *const c_char,
+    /// The seats of the peer that asks; in a world without seats, the slots of its cars.
+    pub seats: *const u16,
+    pub seat_count: usize,
+    /// 1 if it acts on a car of that peer.
+    pub is_for_own_car: u32,
+}
+
+/// Where a component's debug lines go.
+pub struct RwPen(());
+
+type Pen<'a> = &'a mut dyn FnMut(Vec3, Vec3);
+
+impl RwComponent {
+    unsafe fn with_options(&self, mut raw: RawComponent) -> Outcome<RawComponent> {
+        let user = User::new(self.user);
+        if let Some(json) = optional_text(self.settings)? {
+            let defaults =
+                serde_json::from_str(json).map_err(|error| invalid(format_args!("the settings: {error}")))?;
+            raw = raw.with_settings(defaults);
+        }
+        if let Some(allows) = self.allows {
+            raw = raw.with_filter(move |world, request| {
+                let command = json!(request.command);
+                let kind = command.as_object().and_then(|fields| fields.keys().next()).cloned().unwrap_or_default();
+                let [kind, json] = [kind, command.to_string()].map(|text| CString::new(text).unwrap_or_default());
+                let request = RwRequest {
+                    size: size_of::<RwRequest>() as u32,
+                    is_host: request.is_host.into(),
+                    kind: kind.as_ptr(),
+                    json: json.as_ptr(),
+                    seats: request.seats.as_ptr(),
+                    seat_count: request.seats.len(),
+                    is_for_own_car: request.is_for_own_car(world).into(),
+                };
+                let view = allows(user.pointer(), lend_world(Some(world)), &raw const request);
+                (view != 0).then_some(view > 0)
+            });
+        }
+        if let Some(drive) = self.drive {
+            raw = raw.with_bot(move |world, seat, memory| {
+                let mut input = RwInput::default();
+                let drives =
+                    drive(user.pointer(), lend_world(Some(world)), seat as u32, memory.as_mut_ptr(), &raw mut input);
+                (drives != 0).then(|| bytemuck::cast(input))
+            });
+        }
+        if let Some(lines) = self.debug_lines {
+            raw = raw.with_debug_lines(move |world, mut pen: Pen<'_>| {
+                lines(user.pointer(), lend_world(Some(world)), (&raw mut pen).cast());
+            });
+        }
+        Ok(raw.with_seat_bytes(self.seat_bytes as usize))
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -64,7 +129,7 @@ pub unsafe extern "C" fn rw_game_add_component(game: *mut RwGame, component: *co
     call(|| {
         let (game, it) = (exclusive(game)?, read_sized(component)?);
         let tick = it.tick.ok_or_else(|| Error(RwStatus::Null, "the component's callback is null".into()))?;
-        let user = it.user.expose_provenance();
+        let user = User::new(it.user);
         let run = move |stage, turn: &mut Turn<'_>, bytes: &mut Bytes<'_>| {
             let (stage, subject) = match stage {
                 Stage::Start => (RW_STAGE_START, 0),
@@ -76,143 +141,19 @@ pub unsafe extern "C" fn rw_game_add_component(game: *mut RwGame, component: *co
                 _ => return,
             };
             let mut parts: Parts<'_, '_, '_> = (turn, bytes);
-            tick(std::ptr::with_exposed_provenance_mut(user), (&raw mut parts).cast(), stage, subject);
+            tick(user.pointer(), (&raw mut parts).cast(), stage, subject);
         };
         let raw = RawComponent::new(text(it.name)?, it.version, it.world_bytes as usize, it.car_bytes as usize, run);
-        game.components = game.components.clone().with_raw(raw);
+        game.components = game.components.clone().with_raw(it.with_options(raw)?);
         Ok(())
     })
 }
 
-/// The world, which stands still during the turn; null for null.
+/// Draws one debug line, from within a component's `debug_lines`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_world(turn: *mut RwTurn) -> *const RwWorld {
-    lend_world(parts_of(turn).ok().map(|parts| parts.0.world()))
-}
-
-/// Lends the component's state to change: of the car in a slot, or of the world for slot -1.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_state(
-    turn: *mut RwTurn,
-    slot: i32,
-    bytes: *mut *mut u8,
-    length: *mut usize,
-) -> RwStatus {
+pub unsafe extern "C" fn rw_pen_line(pen: *mut RwPen, from: RwVec3, to: RwVec3) -> RwStatus {
     call(|| {
-        let all = &mut parts_of(turn)?.1;
-        let state = if let Ok(slot) = slot.try_into() { all.car(slot) } else { Some(all.world()) };
-        let state = state.ok_or_else(|| Error(RwStatus::StaleId, format!("there is no car in slot {slot}")))?;
-        put(length, state.len()).and_then(|()| put(bytes, state.as_mut_ptr()))
-    })
-}
-
-/// In `RW_STAGE_AFTER`, all that has happened in this tick; before that, what has so far.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_events(
-    turn: *mut RwTurn,
-    out: *mut crate::RwEvent,
-    capacity: usize,
-    count: *mut usize,
-) -> RwStatus {
-    call(|| {
-        let events = parts_of(turn)?.0.world().events().iter();
-        put_list((out, capacity, count), events.map(|event| crate::RwEvent::of(&serde_json::json!(event))))
-    })
-}
-
-/// A car's input for this tick.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_input(turn: *mut RwTurn, car: RwCarId, out: *mut RwInput) -> RwStatus {
-    call(|| {
-        let turn = &parts_of(turn)?.0;
-        put(out, bytemuck::cast(turn.input(car_in(turn.world(), car)?)))
-    })
-}
-
-/// Overrides it, in `RW_STAGE_BEFORE`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_set_input(turn: *mut RwTurn, car: RwCarId, input: *const RwInput) -> RwStatus {
-    call(|| {
-        let (turn, input) = (&mut parts_of(turn)?.0, bytemuck::cast(*shared(input)?));
-        car_in(turn.world(), car).map(|car| turn.set_input(car, input))
-    })
-}
-
-/// Applies a force at a body's centre of mass, and a torque, for one tick and along the world's axes.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_push(turn: *mut RwTurn, body: RwBodyId, force: RwVec3, torque: RwVec3) -> RwStatus {
-    call(|| {
-        let (turn, force, torque) = (&mut parts_of(turn)?.0, force.fixed()?, torque.fixed()?);
-        let body = body_in(turn.world(), body)?.id();
-        turn.push(body, force);
-        turn.twist(body, torque);
+        exclusive(pen.cast::<Pen<'_>>())?(from.fixed()?, to.fixed()?);
         Ok(())
     })
-}
-
-/// What is asked of each of a car's wheels, in `RW_STAGE_WHEELS`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_demands(
-    turn: *mut RwTurn,
-    car: RwCarId,
-    out: *mut RwWheelDemand,
-    capacity: usize,
-    count: *mut usize,
-) -> RwStatus {
-    call(|| {
-        let (turn, mut demands) = (&mut parts_of(turn)?.0, [None; rewheel_core::vehicle::CarDef::MAX_WHEELS]);
-        turn.edit_wheels(car_in(turn.world(), car)?, |index, it| {
-            let [steer_angle, drive, brake, handbrake, forward_grip, sideways_grip] =
-                [it.steer_angle, it.drive, it.brake, it.handbrake, it.grip[0], it.grip[1]].map(|part| part.to_f64());
-            demands[index] =
-                Some(RwWheelDemand { size: 0, steer_angle, drive, brake, handbrake, forward_grip, sideways_grip });
-        });
-        put_list((out, capacity, count), demands.into_iter().flatten())
-    })
-}
-
-/// Changes that for one wheel.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_set_demand(
-    turn: *mut RwTurn,
-    car: RwCarId,
-    wheel: usize,
-    demand: *const RwWheelDemand,
-) -> RwStatus {
-    call(|| {
-        let (turn, new, mut is_set) = (&mut parts_of(turn)?.0, read_sized(demand)?, false);
-        let torques = (fixed(new.steer_angle)?, fixed(new.drive)?, fixed(new.brake)?, fixed(new.handbrake)?);
-        let grip = [fixed(new.forward_grip)?, fixed(new.sideways_grip)?];
-        turn.edit_wheels(car_in(turn.world(), car)?, |index, it| {
-            if index == wheel {
-                ((it.steer_angle, it.drive, it.brake, it.handbrake), it.grip, is_set) = (torques, grip, true);
-            }
-        });
-        is_set.then_some(()).ok_or_else(|| invalid("the car has no such wheel, or this is not RW_STAGE_WHEELS"))
-    })
-}
-
-/// Gives a command, which takes effect as the turn ends.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_command(turn: *mut RwTurn, json: *const c_char) -> RwStatus {
-    call(|| {
-        let turn = &mut parts_of(turn)?.0;
-        command_for(turn.world(), json).map(|command| turn.command(command))
-    })
-}
-
-/// Gives an event of kind "game", about the car in a slot, or about none for -1.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_announce(turn: *mut RwTurn, code: u16, slot: i32, value: i64) -> RwStatus {
-    call(|| {
-        let turn = &mut parts_of(turn)?.0;
-        turn.announce(code, slot.try_into().ok().and_then(|slot| turn.world().car(slot)), value);
-        Ok(())
-    })
-}
-
-/// The next of the world's random numbers, which roll back with it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_turn_random(turn: *mut RwTurn, out: *mut u64) -> RwStatus {
-    call(|| put(out, parts_of(turn)?.0.random().next_u64()))
 }

@@ -9,7 +9,7 @@ use std::ffi::c_char;
 #[derive(Default)]
 pub struct RwGame {
     pub(crate) components: Game,
-    files: Option<MemoryFiles>,
+    pub(crate) files: Option<MemoryFiles>,
     meshes: Vec<(Model, Option<String>)>,
 }
 
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn rw_game_free(game: *mut RwGame) {
     free(game);
 }
 
-/// Adds a file in memory. Once there is one, scenarios read only these, and nothing from the disk.
+/// Adds a file in memory. Once there is one, scenarios read only these, on any thread, and nothing from the disk.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_game_add_file(
     game: *mut RwGame,
@@ -62,6 +62,21 @@ pub unsafe extern "C" fn rw_game_add_file(
         let (path, bytes) = (text(path)?, items(bytes, length)?);
         exclusive(game)?.files.get_or_insert_default().insert(path, bytes);
         Ok(())
+    })
+}
+
+/// The files that one in memory names and that have not been added, a line each. Add those that exist, and ask again
+/// about each of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_game_missing_files(
+    game: *const RwGame,
+    path: *const c_char,
+    out: *mut *mut RwBuffer,
+) -> RwStatus {
+    call(|| {
+        let path = text(path)?;
+        let missing = shared(game)?.files.iter().flat_map(|files| files.missing_for(path));
+        give_bytes(out, String::from_iter(missing.map(|path| format!("{}\n", path.display()))))
     })
 }
 
@@ -108,6 +123,32 @@ pub unsafe extern "C" fn rw_scenario_parse(
         let toml = text(toml)?;
         give(out, game.as_ref().unwrap_or(&RwGame::default()).load(|game| Scenario::from_toml_for(toml, "", game))?)
     })
+}
+
+/// Freezes a scenario into the bytes that `rewheel bake` writes, and tells for how many ticks it runs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_scenario_bake(
+    scenario: *const RwScenario,
+    ticks: *mut u32,
+    out: *mut *mut RwBuffer,
+) -> RwStatus {
+    call(|| {
+        let scenario = &shared(scenario)?.0;
+        put(ticks, scenario.ticks)?;
+        give_bytes(out, scenario.rulebook().bake())
+    })
+}
+
+/// A scenario from such bytes, to play for so many ticks or to verify against. They must be the game's own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_scenario_from_baked(
+    game: *const RwGame,
+    bytes: *const u8,
+    length: usize,
+    ticks: u32,
+    out: *mut *mut RwScenario,
+) -> RwStatus {
+    call(|| give(out, RwScenario(Scenario::from_baked(items(bytes, length)?, ticks, &components_of(game))?)))
 }
 
 /// What looked like a slip in it, a line each.

@@ -11,14 +11,24 @@ mod call;
 mod component;
 mod content;
 mod events;
+mod ghost;
+mod lobby;
+mod looks;
+mod notices;
 mod presenter;
+mod queries;
 mod replay;
+mod round;
+mod scene;
 mod session;
 mod simulation;
+mod sound;
+mod stores;
+mod turn;
 mod types;
 mod world;
 
 pub use {
-    call::*, component::*, content::*, events::*, presenter::*, replay::*, session::*, simulation::*, types::*,
-    world::*,
+    call::*, component::*, content::*, events::*, ghost::*, lobby::*, looks::*, notices::*, presenter::*, queries::*,
+    replay::*, round::*, scene::*, session::*, simulation::*, sound::*, stores::*, turn::*, types::*, world::*,
 };

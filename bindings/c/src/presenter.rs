@@ -5,13 +5,14 @@ use crate::types::*;
 use crate::{RwNews, RwWorld, car_in, world_of};
 use rewheel_core::events::News;
 use rewheel_core::vehicle::{Gear, Switch};
-use rewheel_core::view::{Camera, CameraMode, DentedMesh, ParticleKind, Presenter, Sound};
+use rewheel_core::view::{Camera, CameraMode, DentedMesh, ParticleKind, Presenter, Sound, Viewpoint};
 use std::ffi::c_char;
 
 /// Derives each frame from a world, and only ever reads it.
 pub struct RwPresenter {
-    presenter: Presenter,
-    camera: Camera,
+    pub(crate) presenter: Presenter,
+    pub(crate) camera: Camera,
+    pub(crate) viewpoint: Option<Viewpoint>,
 }
 
 /// A game's own mesh of a car's body, which takes on its dents.
@@ -141,7 +142,10 @@ fn no_car(slot: u32) -> Error {
 /// `origin` is subtracted from every place that it gives, to keep them precise far from the world's own.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_presenter_new(origin: RwVec3, out: *mut *mut RwPresenter) -> RwStatus {
-    call(|| give(out, RwPresenter { presenter: Presenter::around(origin.fixed()?), camera: Camera::default() }))
+    call(|| {
+        let presenter = Presenter::around(origin.fixed()?);
+        give(out, RwPresenter { presenter, camera: Camera::default(), viewpoint: None })
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -357,12 +361,13 @@ pub unsafe extern "C" fn rw_presenter_camera(
 ) -> RwStatus {
     use CameraMode::*;
     call(|| {
-        let RwPresenter { presenter, camera } = exclusive(presenter)?;
+        let RwPresenter { presenter, camera, viewpoint } = exclusive(presenter)?;
         camera.mode = *[Chase, Bonnet, Bumper, Wheel, Orbit]
             .get(mode as usize)
             .ok_or_else(|| invalid("there is no such camera"))?;
         let it = camera.follow(presenter, world_of(world)?, slot as usize, seconds).ok_or_else(|| no_car(slot))?;
         presenter.eye = Some(it.position);
+        *viewpoint = Some(it);
         let [position, target, up] = [it.position, it.target, it.up].map(RwVec3::from);
         put_sized(out, RwViewpoint { size: 0, field_of_view: it.field_of_view, position, target, up })
     })

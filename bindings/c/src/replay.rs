@@ -3,8 +3,9 @@
 use crate::call::*;
 use crate::types::fixed;
 use crate::{RwGame, RwNews, RwScenario, RwWorld, components_of, lend_world};
+use rewheel_core::drivers::Drivers;
 use rewheel_core::events::EventFeed;
-use rewheel_core::replay::{Clip, Limits, Playback, Verdict, Verifier};
+use rewheel_core::replay::{Clip, Limits, PeerKey, Playback, Report, Rulebook, Verdict, Verifier};
 
 /// A recording in a world of its own: a replay, or a ghost.
 pub struct RwPlayback {
@@ -26,6 +27,51 @@ pub struct RwPlaybackFrame {
     pub news: *const RwNews,
 }
 
+/// What a verifier holds a recording to. All zeros, with `size`, are the defaults.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct RwVerifyOptions {
+    pub size: u32,
+    /// The limits, as the flags of `rewheel verify` have them.
+    pub most_seconds: u32,
+    pub most_bytes: u64,
+    pub most_tick_work: u64,
+    pub most_load_work: u64,
+    pub most_work: u64,
+    pub most_bodies: u32,
+    /// What `rewheel bake` or `rw_scenario_bake` wrote. It then decides the content, the start and the rules.
+    pub baked: *const u8,
+    pub baked_length: usize,
+    /// The keys of the peers whose word is taken for the part of a match that a recording lacks, 32 bytes each.
+    pub trusted: *const u8,
+    pub trusted_count: usize,
+}
+
+impl RwVerifyOptions {
+    fn limits(&self) -> Limits {
+        fn or<T: Default + PartialEq>(given: T, default: T) -> T {
+            if given == T::default() { default } else { given }
+        }
+        let mut limits = Limits::default();
+        limits.seconds = or(self.most_seconds, limits.seconds);
+        limits.bodies = or(self.most_bodies, limits.bodies);
+        limits.bytes = or(self.most_bytes.try_into().unwrap_or(usize::MAX), limits.bytes);
+        limits.tick_work = or(self.most_tick_work, limits.tick_work);
+        limits.load_work = or(self.most_load_work, limits.load_work);
+        limits.work = or(self.most_work, limits.work);
+        limits
+    }
+}
+
+pub(crate) unsafe fn clip_of(game: *const RwGame, content: *const RwScenario, bytes: &[u8]) -> Outcome<Clip> {
+    Ok(Clip::from_bytes_for(bytes, content.as_ref().map(|scenario| &scenario.0.definitions), &components_of(game))?)
+}
+
+unsafe fn give_verdict(found: Report, verified: *mut u32, report: *mut *mut RwBuffer) -> Outcome {
+    put(verified, (found.verdict == Verdict::Verified).into())?;
+    give_bytes(report, serde_json::to_string(&found)?)
+}
+
 /// Resimulates a recording. `verified` becomes 1 or 0, and `report` a line of `rewheel verify --json`. Unless `against`
 /// is null, it decides the content, the start and the rules.
 #[unsafe(no_mangle)]
@@ -42,9 +88,29 @@ pub unsafe extern "C" fn rw_verify(
         if let Some(RwScenario(scenario)) = against.as_ref() {
             verifier = verifier.against(scenario.rulebook());
         }
-        let found = verifier.verify(items(bytes, length)?);
-        put(verified, (found.verdict == Verdict::Verified).into())?;
-        give_bytes(report, serde_json::to_string(&found)?)
+        give_verdict(verifier.verify(items(bytes, length)?), verified, report)
+    })
+}
+
+/// The same against baked content, within other limits, or trusting some signers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_verify_with(
+    game: *const RwGame,
+    options: *const RwVerifyOptions,
+    bytes: *const u8,
+    length: usize,
+    verified: *mut u32,
+    report: *mut *mut RwBuffer,
+) -> RwStatus {
+    call(|| {
+        let (game, options) = (components_of(game), read_sized(options)?);
+        let trusted = items(options.trusted.cast::<[u8; 32]>(), options.trusted_count)?.iter().copied().map(PeerKey);
+        let mut verifier = Verifier::new(options.limits()).for_game(&game).trusting(trusted);
+        if options.baked_length > 0 {
+            let baked = items(options.baked, options.baked_length)?;
+            verifier = verifier.against(Rulebook::from_baked_for::<Drivers>(baked, &options.limits(), &game)?);
+        }
+        give_verdict(verifier.verify(items(bytes, length)?), verified, report)
     })
 }
 
@@ -58,8 +124,7 @@ pub unsafe extern "C" fn rw_playback_new(
     out: *mut *mut RwPlayback,
 ) -> RwStatus {
     call(|| {
-        let content = content.as_ref().map(|scenario| &scenario.0.definitions);
-        let playback = Playback::load(&Clip::from_bytes_for(items(bytes, length)?, content, &components_of(game))?)?;
+        let playback = Playback::load(&clip_of(game, content, items(bytes, length)?)?)?;
         give(out, RwPlayback { playback, feed: EventFeed::default(), news: RwNews::default() })
     })
 }

@@ -1,13 +1,12 @@
 //! Peer-to-peer matches.
 
 use crate::call::*;
-use crate::{RwGame, RwInput, RwNews, RwScenario, RwWorld, command_for, components_of, lend_world};
+use crate::{Kept, RwGame, RwInput, RwNews, RwScenario, RwWorld, command_for, components_of, lend_world};
 use rewheel_core::vehicle::Input;
 use rewheel_net::transport::{Quic, Socket, Udp};
-use rewheel_net::{Identity, MatchKey, Notice, Phase, Player, Session, Settings, Setup};
-use serde_json::json;
+use rewheel_net::{Identity, Invitation, MatchKey, Notice, Phase, Place, Player, Session, Settings, Setup, Venue};
 use std::ffi::{c_char, c_void};
-use std::net::{Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 pub const RW_PHASE_CONNECTING: u32 = 0;
@@ -22,16 +21,20 @@ pub const RW_PHASE_LEFT: u32 = 7;
 
 /// One peer's part in a match. It has no threads and reads no clock.
 pub struct RwSession {
-    session: Session,
-    players: Vec<Player>,
+    pub(crate) session: Session,
+    pub(crate) players: Vec<Player>,
+    pub(crate) notices: Vec<Kept>,
     address: String,
+    code: String,
+    identity: Identity,
     news: RwNews,
     recording: Vec<u8>,
     races: u32,
     cars: [i32; 4],
+    seats: [i32; 4],
 }
 
-/// All zeros, with `size` and `key`, is a spectator on loopback.
+/// All zeros, with `size`, is a spectator on loopback.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct RwSessionOptions {
@@ -39,7 +42,7 @@ pub struct RwSessionOptions {
     /// How many play at this peer, at most 4; `names` has one for each.
     pub player_count: u32,
     pub names: *const *const c_char,
-    /// The match's secret.
+    /// The match's secret. A host may give null for a new one, and a code has its own.
     pub key: *const c_char,
     /// The UDP address to listen on, such as "0.0.0.0:4747"; null for a free port on loopback.
     pub bind: *const c_char,
@@ -56,6 +59,20 @@ pub struct RwSessionOptions {
     pub receive:
         Option<unsafe extern "C" fn(user: *mut c_void, from: *mut u64, bytes: *mut u8, capacity: usize) -> usize>,
     pub user: *mut c_void,
+    /// For a host, the relay to meet at, such as "relay.example:4748"; and its operator's token. Each may be null.
+    pub relay: *const c_char,
+    pub relay_token: *const c_char,
+    /// For a host without a relay, the address to put in the code if that is not its own; or null.
+    pub public_address: *const c_char,
+    /// 1 to use no path but the relay, so that the others never learn this machine's address.
+    pub relay_only: u32,
+    /// 1 for an input delay that follows the round trip.
+    pub automatic_delay: u32,
+    /// How many ticks to predict before waiting; 0 for a third of a second.
+    pub window: u32,
+    /// How long to try to rejoin, and to reach the match at first; 0 for ten seconds.
+    pub patience_ms: u32,
+    pub connect_timeout_ms: u32,
 }
 
 #[repr(C)]
@@ -78,6 +95,14 @@ pub struct RwSessionFrame {
     pub rollback_depth: u32,
     pub stalled_ticks: u64,
     pub sent_bytes_per_second: u64,
+    /// In `RW_PHASE_LOADING`, from 0 to 1.
+    pub loaded: f32,
+    /// In ticks.
+    pub input_delay: u32,
+    pub is_host: u32,
+    pub is_paused: u32,
+    /// The seat that each local player last had, or -1.
+    pub seats: [i32; 4],
 }
 
 /// An engine's own packets. QUIC wants socket addresses, so a peer's number is dressed as one.
@@ -109,6 +134,7 @@ impl Socket for Callbacks {
 enum Role<'a> {
     Host(Box<Setup>),
     Guest(&'a str),
+    Invited(Invitation),
 }
 
 fn start<S: Socket + 'static>(
@@ -121,34 +147,102 @@ fn start<S: Socket + 'static>(
     Ok(match role {
         Role::Host(setup) => Session::host(transport, identity, settings, *setup)?,
         Role::Guest(address) => Session::join(transport, identity, settings, address)?,
+        Role::Invited(_) => return Err(invalid("a code needs UDP; over callbacks, join by the host's number")),
     })
 }
 
-unsafe fn open(game: *const RwGame, options: *const RwSessionOptions, role: Role<'_>) -> Outcome<RwSession> {
-    let (options, mut settings) = (read_sized(options)?, Settings::spectator());
-    let names = items(options.names, options.player_count as usize)?.iter();
-    settings.players = names.map(|&name| text(name).map(Player::new)).collect::<Outcome<_>>()?;
-    (settings.game, settings.input_delay) = (components_of(game), options.input_delay);
-    if options.silence_ms > 0 {
-        settings.silence = Duration::from_millis(options.silence_ms.into());
+impl RwSessionOptions {
+    unsafe fn settings(&self, game: *const RwGame) -> Outcome<Settings> {
+        let or = |milliseconds: u32, default| {
+            if milliseconds == 0 { default } else { Duration::from_millis(milliseconds.into()) }
+        };
+        let mut settings = Settings::spectator();
+        let names = items(self.names, self.player_count as usize)?.iter();
+        settings.players = names.map(|&name| text(name).map(Player::new)).collect::<Outcome<_>>()?;
+        settings.game = components_of(game);
+        settings.input_delay = self.input_delay;
+        settings.automatic_delay = self.automatic_delay != 0;
+        settings.window = (self.window > 0).then_some(self.window);
+        settings.silence = or(self.silence_ms, settings.silence);
+        settings.patience = or(self.patience_ms, settings.patience);
+        settings.connect_timeout = or(self.connect_timeout_ms, settings.connect_timeout);
+        Ok(settings)
     }
-    let key = Some(text(options.key)?).filter(|key| !key.is_empty()).ok_or_else(|| invalid("the key is empty"))?;
+
+    unsafe fn venue(&self) -> Outcome<Venue> {
+        let mut venue = Venue::default();
+        venue.bind = optional_text(self.bind)?.map(str::parse).transpose()?;
+        venue.relay = optional_text(self.relay)?.map(String::from);
+        venue.relay_token = optional_text(self.relay_token)?.map(String::from);
+        venue.public = optional_text(self.public_address)?.map(String::from);
+        venue.relay_only = self.relay_only != 0;
+        Ok(venue)
+    }
+
+    unsafe fn key(&self, role: &Role<'_>) -> Outcome<MatchKey> {
+        match role {
+            Role::Invited(code) => Ok(code.key().clone()),
+            Role::Host(_) if self.key.is_null() => Ok(MatchKey::generate()),
+            _ if text(self.key)?.is_empty() => Err(invalid("the key is empty")),
+            _ => text(self.key).map(MatchKey::new),
+        }
+    }
+}
+
+/// The code for a host without a relay; empty if its address is not known.
+fn code_at(address: SocketAddr, venue: &Venue, key: &MatchKey) -> Outcome<String> {
+    let public = venue.public.as_deref().map(|text| Place::parse(text, address.port())).transpose()?;
+    let Some(place) = public.or_else(|| Place::of_socket(address)) else { return Ok(String::new()) };
+    Ok(Invitation::to_peer(&place.host, place.port, key.clone())?.to_string())
+}
+
+unsafe fn open(game: *const RwGame, options: *const RwSessionOptions, role: Role<'_>) -> Outcome<RwSession> {
+    let options = read_sized(options)?;
+    let settings = options.settings(game)?;
+    let players = settings.players.clone();
+    let (venue, key) = (options.venue()?, options.key(&role)?);
     let identity =
         options.identity.cast::<[u8; 32]>().as_ref().map_or_else(Identity::generate, |it| Identity::from_secret(*it));
-    let (credentials, players) = ((&identity, &MatchKey::new(key)), settings.players.clone());
-    let (address, session) = match (options.send, options.receive, role) {
+    let credentials = (&identity, &key);
+    let (mut address, mut code) = (String::new(), String::new());
+    let session = match (options.send, options.receive, role) {
+        (None, None, Role::Invited(invitation)) => {
+            code = invitation.to_string();
+            venue.join(&invitation, &identity, settings)?
+        }
+        (None, None, Role::Host(setup)) if venue.relay.is_some() || venue.relay_only => {
+            let (session, invitation) = venue.host(key, &identity, settings, *setup)?;
+            code = invitation.to_string();
+            session
+        }
         (None, None, role) => {
-            let socket = Udp::bind(optional_text(options.bind)?.unwrap_or("127.0.0.1:0").parse()?)?;
-            (socket.address().to_string(), start(socket, credentials, settings, role)?)
+            let socket = Udp::bind(venue.bind.unwrap_or((Ipv4Addr::LOCALHOST, 0).into()))?;
+            address = socket.address().to_string();
+            if matches!(role, Role::Host(_)) {
+                code = code_at(socket.address(), &venue, &key)?;
+            }
+            start(socket, credentials, settings, role)?
         }
         (Some(_), Some(_), Role::Guest(number)) => {
             let host = address_of(number.parse()?).to_string();
-            (String::new(), start(Callbacks(options), credentials, settings, Role::Guest(&host))?)
+            start(Callbacks(options), credentials, settings, Role::Guest(&host))?
         }
-        (Some(_), Some(_), role) => (String::new(), start(Callbacks(options), credentials, settings, role)?),
+        (Some(_), Some(_), role) => start(Callbacks(options), credentials, settings, role)?,
         _ => return Err(Error(RwStatus::Null, "send and receive must be given together".into())),
     };
-    Ok(RwSession { session, players, address, news: RwNews::default(), recording: Vec::new(), races: 0, cars: [-1; 4] })
+    Ok(RwSession {
+        session,
+        players,
+        notices: Vec::new(),
+        address,
+        code,
+        identity,
+        news: RwNews::default(),
+        recording: Vec::new(),
+        races: 0,
+        cars: [-1; 4],
+        seats: [-1; 4],
+    })
 }
 
 /// A new key of 100 random bits, as text.
@@ -184,6 +278,17 @@ pub unsafe extern "C" fn rw_session_join(
     call(|| give(out, open(game, options, Role::Guest(text(address)?))?))
 }
 
+/// Joins the match that a host's code names. Looking up a name in it may block.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_session_join_code(
+    game: *const RwGame,
+    options: *const RwSessionOptions,
+    code: *const c_char,
+    out: *mut *mut RwSession,
+) -> RwStatus {
+    call(|| give(out, open(game, options, Role::Invited(text(code)?.parse()?))?))
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_session_free(session: *mut RwSession) {
     free(session);
@@ -204,19 +309,27 @@ pub unsafe extern "C" fn rw_session_update(
         read_sized(out)?;
         let frame = it.session.update(Duration::try_from_secs_f64(now)?, |_, seat| {
             it.cars[seat.player] = seat.car as i32;
+            it.seats[seat.player] = seat.number as i32;
             inputs.get(seat.player).copied().unwrap_or_default()
         });
+        it.notices.clear();
         for notice in frame.notices {
-            match notice {
+            match &notice {
                 Notice::Started(_) => it.recording.clear(),
                 Notice::Recorded(bytes) => it.recording.extend(bytes),
                 Notice::Finished(_) => it.races += 1,
                 _ => {}
             }
+            it.notices.extend(Kept::of(notice));
         }
         it.news = RwNews(frame.news);
         let links = &frame.stats.links;
-        let shown = RwSessionFrame {
+        let loaded = if let Phase::Loading { received, total } = frame.phase {
+            received as f32 / total.max(1) as f32
+        } else {
+            1.0
+        };
+        let mut shown = RwSessionFrame {
             size: 0,
             phase: match frame.phase {
                 Phase::Loading { .. } => RW_PHASE_LOADING,
@@ -239,48 +352,48 @@ pub unsafe extern "C" fn rw_session_update(
             rollback_depth: frame.stats.rollback_depth,
             stalled_ticks: frame.stats.stalled_ticks,
             sent_bytes_per_second: links.iter().map(|link| link.sent_bytes_per_second).sum(),
+            loaded,
+            input_delay: frame.stats.input_delay,
+            is_host: 0,
+            is_paused: 0,
+            seats: it.seats,
         };
+        shown.is_host = it.session.is_host().into();
+        shown.is_paused = it.session.is_paused().into();
         put_sized(out, shown)
     })
 }
 
-/// The UDP address that it listens on, as text; empty over callbacks.
+/// The UDP address that it listens on, as text; empty over callbacks, at a relay, and after joining by a code.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_session_address(session: *const RwSession, out: *mut *mut RwBuffer) -> RwStatus {
     call(|| give_bytes(out, shared(session)?.address.as_str()))
 }
 
-/// The lobby as JSON: `cars`, the `model` and `name` of each that can be picked; and `peers`, each with its `key`,
-/// `players`, `ready` and `own`.
+/// What a friend gives to `rw_session_join_code`, or to `rewheel join`; empty over callbacks, and after joining by an
+/// address.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_session_lobby(session: *const RwSession, out: *mut *mut RwBuffer) -> RwStatus {
-    call(|| {
-        let session = &shared(session)?.session;
-        let cars = session.setup().into_iter().flat_map(|setup| {
-            let cars = (0..).zip(&setup.definitions.content().cars).filter(|(model, _)| setup.may_pick(*model));
-            cars.map(|(model, car)| json!({ "model": model, "name": car.name }))
-        });
-        let peers = session.lobby().into_iter().map(|it| {
-            json!({ "key": it.peer.to_string(), "players": it.players, "ready": it.ready, "own": it.peer == session.key() })
-        });
-        give_bytes(out, json!({ "cars": Vec::from_iter(cars), "peers": Vec::from_iter(peers) }).to_string())
-    })
+pub unsafe extern "C" fn rw_session_code(session: *const RwSession, out: *mut *mut RwBuffer) -> RwStatus {
+    call(|| give_bytes(out, shared(session)?.code.as_str()))
 }
 
-/// Picks a local player's car for the next race.
+/// The 32 secret bytes to keep for the option `identity`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_session_pick_car(session: *mut RwSession, player: usize, model: u16) -> RwStatus {
-    call(|| {
-        let it = exclusive(session)?;
-        it.players.get_mut(player).ok_or_else(|| invalid("there is no such player"))?.model = Some(model);
-        Ok(it.session.set_players(it.players.clone())?)
-    })
+pub unsafe extern "C" fn rw_session_identity(session: *const RwSession, out: *mut *mut RwBuffer) -> RwStatus {
+    call(|| give_bytes(out, shared(session)?.identity.secret()))
 }
 
-/// Says whether this peer is ready for the next race.
+/// Changes the input delay, in ticks; -1 lets it follow the round trip.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rw_session_set_ready(session: *mut RwSession, ready: u32) -> RwStatus {
-    call(|| exclusive(session).map(|it| it.session.set_ready(ready != 0)))
+pub unsafe extern "C" fn rw_session_set_input_delay(session: *mut RwSession, ticks: i32) -> RwStatus {
+    call(|| {
+        let session = &mut exclusive(session)?.session;
+        match ticks.try_into() {
+            Ok(ticks) => session.set_input_delay(ticks)?,
+            Err(_) => session.set_automatic_delay(true),
+        }
+        Ok(())
+    })
 }
 
 /// Has every peer carry out a command at the same tick.

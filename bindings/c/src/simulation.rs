@@ -3,7 +3,7 @@
 use crate::call::*;
 use crate::{RwCarId, RwInput, RwNews, RwScenario, RwWorld, body_in, car_in, lend_world};
 use rewheel_core::runner::{Runner, Saved};
-use rewheel_core::world::{Command, World};
+use rewheel_core::world::{Command, Snapshot, World};
 use std::ffi::c_char;
 
 /// A scenario being played on this machine alone, or under a game's own rollback.
@@ -109,6 +109,20 @@ pub unsafe extern "C" fn rw_simulation_save(simulation: *const RwSimulation, sav
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_restore(simulation: *mut RwSimulation, saved: *const RwSaved) -> RwStatus {
     call(|| Ok(exclusive(simulation)?.runner.restore(&shared(saved)?.0)?))
+}
+
+/// Goes to the state that `rw_world_snapshot` gave. The drivers keep their memory, and a recording begins anew.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_simulation_load_snapshot(
+    simulation: *mut RwSimulation,
+    bytes: *const u8,
+    length: usize,
+) -> RwStatus {
+    call(|| {
+        let runner = &mut exclusive(simulation)?.runner;
+        let snapshot = Snapshot::from_bytes(items(bytes, length)?, runner.world().definitions())?;
+        Ok(runner.jump(|world| world.restore(&snapshot))?)
+    })
 }
 
 /// Begins a recording at this tick, in place of any other.

@@ -2,7 +2,7 @@
 
 use crate::call::{Outcome, invalid};
 use bytemuck::{Pod, Zeroable};
-use rewheel_core::math::{Fx, Pose, Vec3};
+use rewheel_core::math::{Fx, Pose, Quat, Vec3};
 use rewheel_core::view;
 use rewheel_core::world::{BodyId, CarId};
 
@@ -77,6 +77,17 @@ impl RwVec3 {
     }
 }
 
+impl RwPose {
+    pub(crate) fn fixed(self) -> Outcome<Pose> {
+        let RwQuat { x, y, z, w } = self.rotation;
+        let rotation = Quat { x: fixed(x)?, y: fixed(y)?, z: fixed(z)?, w: fixed(w)? };
+        if [x, y, z, w].iter().any(|part| part.abs() > 2.0) {
+            return Err(invalid("a rotation must have a length of 1"));
+        }
+        Ok(Pose::new(self.position.fixed()?, rotation.normalized()))
+    }
+}
+
 impl From<Vec3> for RwVec3 {
     fn from(Vec3 { x, y, z }: Vec3) -> Self {
         Self { x: x.to_f64(), y: y.to_f64(), z: z.to_f64() }
@@ -111,6 +122,12 @@ impl From<CarId> for RwCarId {
 
 impl From<BodyId> for RwBodyId {
     fn from(BodyId { slot, generation }: BodyId) -> Self {
+        Self { slot, generation }
+    }
+}
+
+impl From<RwBodyId> for BodyId {
+    fn from(RwBodyId { slot, generation }: RwBodyId) -> Self {
         Self { slot, generation }
     }
 }

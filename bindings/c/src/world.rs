@@ -40,6 +40,10 @@ pub struct RwWorldInfo {
     pub car_slots: u32,
     /// Negative during the countdown.
     pub race_clock: f64,
+    pub gravity: RwVec3,
+    /// 1 once the game has ended the round, or the race is over.
+    pub is_over: u32,
+    pub preset: u32,
 }
 
 #[repr(C)]
@@ -76,6 +80,19 @@ pub struct RwCar {
     pub input: RwInput,
     /// Of the battery, from 0 to 1; -1 without one.
     pub charge: f64,
+    /// Of the steered wheels, in radians to the left.
+    pub steering_angle: f64,
+    /// The turbo's, from 0 to 1.
+    pub boost: f64,
+    /// To the checkpoint that it must pass next; both are -1 outside a race.
+    pub checkpoint_distance: f64,
+    pub checkpoint: i32,
+    /// Its seat, and the slots of the car that tows it and of its trailer; -1 where there is none.
+    pub seat: i32,
+    pub towed_by: i32,
+    pub trailer: i32,
+    /// From bit 0: engine running, ghost, taken out, retired, finished, repairing, off the road, going the wrong way.
+    pub flags: u32,
 }
 
 #[repr(C)]
@@ -99,6 +116,12 @@ pub struct RwWheel {
     /// The tyre's, in degrees Celsius and from 0 to 1; 0 where the car does not keep them.
     pub temperature: f64,
     pub wear: f64,
+    /// In radians to the left.
+    pub camber: f64,
+    /// Where it touches, in the world; all zeros in the air and under physics 1.
+    pub point: RwVec3,
+    pub normal: RwVec3,
+    pub ground: RwBodyId,
 }
 
 #[repr(C)]
@@ -116,6 +139,13 @@ pub struct RwBody {
     pub angular_velocity: RwVec3,
     /// Of a box around it.
     pub extent: RwVec3,
+    /// 0 for a platform.
+    pub mass: f64,
+    /// The car that it is, or came off.
+    pub car: RwCarId,
+    pub layers: u32,
+    pub mask: u32,
+    pub is_asleep: u32,
 }
 
 #[repr(C)]
@@ -133,6 +163,17 @@ pub struct RwHit {
 
 fn describe(car: Car<'_>) -> RwCar {
     let (known, racer) = (|value: Option<Fx>| value.map_or(-1.0, Fx::to_f64), car.racer());
+    let index = |index: Option<usize>| index.map_or(-1, |index| index as i32);
+    let flags = [
+        car.is_engine_running(),
+        car.is_ghost(),
+        car.is_taken_out(),
+        car.is_retired(),
+        car.finished(),
+        car.is_repairing(),
+        racer.is_some_and(|racer| racer.is_off_road()),
+        racer.is_some_and(|racer| racer.is_going_the_wrong_way()),
+    ];
     RwCar {
         size: 0,
         id: car.id().into(),
@@ -155,6 +196,14 @@ fn describe(car: Car<'_>) -> RwCar {
         gear: car.gear().into(),
         input: bytemuck::cast(car.input()),
         charge: known(car.charge()),
+        steering_angle: car.steering_angle().to_f64(),
+        boost: car.boost().to_f64(),
+        checkpoint_distance: known(racer.map(|racer| racer.distance_to_checkpoint())),
+        checkpoint: index(racer.map(|racer| racer.next_checkpoint())),
+        seat: index(car.seat().map(|seat| seat.number().into())),
+        towed_by: index(car.towed_by()),
+        trailer: index(car.trailer()),
+        flags: flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u32::from(flag)),
     }
 }
 
@@ -162,14 +211,23 @@ fn describe(car: Car<'_>) -> RwCar {
 pub unsafe extern "C" fn rw_world_info(world: *const RwWorld, out: *mut RwWorldInfo) -> RwStatus {
     call(|| {
         let world = world_of(world)?;
-        let (tick, checksum, race_clock) = (world.tick(), world.checksum().0, world.race_clock().to_f64());
-        let (tick_rate, car_slots) = (world.definitions().content().tick_rate.into(), world.car_slots() as u32);
-        put_sized(out, RwWorldInfo { size: 0, tick, checksum, tick_rate, car_slots, race_clock })
+        let info = RwWorldInfo {
+            size: 0,
+            tick: world.tick(),
+            checksum: world.checksum().0,
+            tick_rate: world.definitions().content().tick_rate.into(),
+            car_slots: world.car_slots() as u32,
+            race_clock: world.race_clock().to_f64(),
+            gravity: world.gravity().into(),
+            is_over: world.is_over().into(),
+            preset: world.preset().into(),
+        };
+        put_sized(out, info)
     })
 }
 
-/// What the indices of its content stand for, as JSON: `cars`, `props`, `presets`, `surfaces` and `components`, each a
-/// list of names, and the content's `hash`.
+/// What the indices of its content stand for, as JSON: `cars`, `props`, `triggers`, `presets`, `surfaces` and
+/// `components`, each a list of names, and the content's `hash`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_world_names(world: *const RwWorld, out: *mut *mut RwBuffer) -> RwStatus {
     call(|| {
@@ -178,6 +236,7 @@ pub unsafe extern "C" fn rw_world_names(world: *const RwWorld, out: *mut *mut Rw
         let names = json!({
             "cars": Vec::from_iter(content.cars.iter().map(|it| &it.name)),
             "props": Vec::from_iter(content.props.iter().map(|it| &it.name)),
+            "triggers": Vec::from_iter(content.triggers.iter().map(|it| &it.name)),
             "presets": Vec::from_iter(content.presets.iter().map(|it| &it.name)),
             "surfaces": Vec::from_iter(content.surfaces.iter().map(|it| &it.name)),
             "components": Vec::from_iter(content.components.iter().map(|it| &it.version().name)),
@@ -213,7 +272,9 @@ pub unsafe extern "C" fn rw_world_wheels(
     count: *mut usize,
 ) -> RwStatus {
     call(|| {
-        let wheels = car_in(world_of(world)?, car)?.wheels().map(|wheel| RwWheel {
+        let car = car_in(world_of(world)?, car)?;
+        let wheels = car.wheels().enumerate().map(|(index, wheel)| (wheel, car.wheel_contact(index)));
+        let wheels = wheels.map(|(wheel, contact)| RwWheel {
             size: 0,
             surface: wheel.surface.map_or(-1, i32::from),
             hub: wheel.hub.into(),
@@ -229,6 +290,10 @@ pub unsafe extern "C" fn rw_world_wheels(
             detached: wheel.detached.into(),
             temperature: wheel.temperature.map_or(0.0, Fx::to_f64),
             wear: wheel.wear.map_or(0.0, Fx::to_f64),
+            camber: wheel.camber.to_f64(),
+            point: contact.map(|it| it.point.into()).unwrap_or_default(),
+            normal: contact.map(|it| it.normal.into()).unwrap_or_default(),
+            ground: contact.and_then(|it| it.body).unwrap_or_default().into(),
         });
         put_list((out, capacity, count), wheels)
     })
@@ -252,6 +317,11 @@ pub unsafe extern "C" fn rw_world_bodies(
             velocity: body.velocity().into(),
             angular_velocity: body.angular_velocity().into(),
             extent: body.size().into(),
+            mass: body.mass().to_f64(),
+            car: body.car().map(RwCarId::from).unwrap_or_default(),
+            layers: body.layers().into(),
+            mask: body.mask().into(),
+            is_asleep: body.is_asleep().into(),
         });
         put_list((out, capacity, count), bodies)
     })
@@ -267,19 +337,8 @@ pub unsafe extern "C" fn rw_world_cast_ray(
     out: *mut RwHit,
 ) -> RwStatus {
     call(|| {
-        let hit =
-            world_of(world)?.cast_ray(&Ray::new(origin.fixed()?, direction.fixed()?, fixed(length)?)).map(|hit| {
-                RwHit {
-                    size: 0,
-                    hit: 1,
-                    distance: hit.distance.to_f64(),
-                    point: hit.point.into(),
-                    normal: hit.normal.into(),
-                    surface: hit.surface.into(),
-                    body: hit.body.unwrap_or_default().into(),
-                }
-            });
-        put_sized(out, hit.unwrap_or_default())
+        let hit = world_of(world)?.cast_ray(&Ray::new(origin.fixed()?, direction.fixed()?, fixed(length)?));
+        put_sized(out, hit.map(RwHit::from).unwrap_or_default())
     })
 }
 
@@ -295,6 +354,43 @@ pub unsafe extern "C" fn rw_world_component_state(
     call(|| {
         let state = world_of(world)?.component_bytes(component, slot.try_into().ok());
         let state = state.ok_or_else(|| Error(RwStatus::StaleId, "there is no such component or car".into()))?;
-        put(length, state.len()).and_then(|()| put(bytes, state.as_ptr()))
+        lend(state, bytes, length)
     })
+}
+
+/// The same for a seat.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_component_seat_state(
+    world: *const RwWorld,
+    component: u8,
+    seat: u32,
+    bytes: *mut *const u8,
+    length: *mut usize,
+) -> RwStatus {
+    call(|| {
+        let state = world_of(world)?.component_seat_bytes(component, seat as usize);
+        lend(state.ok_or_else(|| Error(RwStatus::StaleId, "there is no such component or seat".into()))?, bytes, length)
+    })
+}
+
+/// Lends a component's settings, as JSON without a zero after it. They may come from a stranger's file, so check them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_component_settings(
+    world: *const RwWorld,
+    name: *const std::ffi::c_char,
+    bytes: *mut *const u8,
+    length: *mut usize,
+) -> RwStatus {
+    call(|| {
+        let (content, name) = (world_of(world)?.definitions().content(), text(name)?);
+        let index =
+            content.component_index(name).ok_or_else(|| invalid(format_args!("there is no component {name:?}")))?;
+        lend(content.components[usize::from(index)].raw_settings(), bytes, length)
+    })
+}
+
+/// Its whole state, as bytes that every later release reads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_world_snapshot(world: *const RwWorld, out: *mut *mut RwBuffer) -> RwStatus {
+    call(|| give_bytes(out, world_of(world)?.save().to_bytes()))
 }

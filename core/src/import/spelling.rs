@@ -39,7 +39,7 @@ pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a s
 
 /// A suggestion if a name is close, and otherwise the names to choose from.
 pub(crate) fn advice(word: &str, known: &[&str]) -> String {
-    const MOST_LISTED: usize = 40;
+    const MOST_LISTED: usize = 48;
     let suggestion = did_you_mean(word, known.iter().copied());
     if !suggestion.is_empty() || known.is_empty() {
         return suggestion;

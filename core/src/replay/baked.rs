@@ -24,6 +24,22 @@ impl Rulebook {
         sealer.bytes
     }
 
+    #[cfg(feature = "import")]
+    pub(crate) fn schedule(&self) -> &[(u32, crate::world::Command)] {
+        &self.schedule
+    }
+
+    /// The opponents as they were before they drove.
+    #[cfg(feature = "import")]
+    pub(crate) fn fresh_opponents<O: Opponents>(&self) -> Result<O, Fault> {
+        if self.opponents.is_none() {
+            return Err(Fault::corrupt(
+                "its computer drivers are of a revision that this release lacks; bake it again",
+            ));
+        }
+        decode(&self.lineup.drivers, &Limits::NONE, "drivers")
+    }
+
     /// Whether a file that begins with these bytes, nine or more, is baked content.
     pub fn is_baked(beginning: &[u8]) -> bool {
         beginning.strip_prefix(&chunks::MAGIC).is_some_and(|rest| rest.first() == Some(&chunks::BAKED))

@@ -65,6 +65,11 @@ impl Ghost {
         self.playback.world().car(self.slot)
     }
 
+    /// The world that it drives in, for a presenter of its own. That has the recording's other cars too.
+    pub fn world(&self) -> &World {
+        self.playback.world()
+    }
+
     /// Whether its clip has run out.
     pub fn is_at_end(&self) -> bool {
         self.playback.is_at_end()

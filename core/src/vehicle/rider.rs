@@ -46,6 +46,9 @@ const GRIP_SHARE: Fx = fx!(0.85);
 const LOCK_SHARE: Fx = fx!(0.85);
 /// The rider eases off for the pitch that there will be in this time, in s.
 const PITCH_FORESIGHT: Fx = fx!(0.3);
+/// The same for the lean. Between these angles beyond the furthest lean, in rad, the rider shuts the throttle.
+const LEAN_FORESIGHT: Fx = fx!(0.45);
+const EASING_LEANS: [Fx; 2] = [fx!(0.02), fx!(0.12)];
 /// The share of the slip that ABS and TCS allow upright which is left at the edge of the tyres' grip.
 const LEAST_SLIP_SHARE: Fx = fx!(0.12);
 
@@ -159,6 +162,9 @@ pub(super) fn ride(
     let bend = -controls.steer * car.setup.tightest_bend(velocity.z, furthest * gravity);
     let wanted_lean = (bend * velocity.z.squared()).atan2(gravity);
     let error = (machine.lean - wanted_lean).limit(MOST_ERROR);
+    // Power takes load off the front tyre, which then cannot stop a fall inward.
+    let beyond = (machine.lean + machine.roll_rate * LEAN_FORESIGHT).abs() - furthest.atan2(Fx::ONE);
+    controls.throttle *= Fx::ONE - beyond.ramp(EASING_LEANS[0], EASING_LEANS[1]);
     let walking = (bend * car.setup.wheelbase()).atan2(Fx::ONE);
     let rolling = machine.weight(def, error).lerp(machine.feet(error, wheels), feet).limit(MOST_ROLLING);
     Some(Riding {

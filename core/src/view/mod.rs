@@ -5,6 +5,7 @@
 //! | get smooth poses, effects, gauges and sound cues, once a frame | [`Presenter`] |
 //! | switch presented components, or add your own | [`Profile`], [`Component`], [`Presented`] |
 //! | follow a car | [`Camera`] |
+//! | draw something before there is any art | [`StandIn`] |
 //! | dent your own mesh | [`DentedMesh`] |
 //! | turn cues into samples | [`Synth`] |
 //! | keep paint and upgrades | [`Loadout`] |
@@ -26,6 +27,7 @@ mod motion;
 mod presenter;
 mod shapes;
 mod space;
+mod stand_in;
 mod switches;
 mod synth;
 
@@ -42,5 +44,6 @@ pub use mint;
 pub use presenter::Presenter;
 pub use shapes::faces;
 pub use space::{Rotation, Transform, Vector};
+pub use stand_in::{Shell, Skin, StandIn, surface_colour};
 pub use switches::Profile;
 pub use synth::Synth;

@@ -10,6 +10,7 @@ pub mod race;
 pub(crate) mod round;
 
 pub(crate) mod event;
+mod flat_event;
 
 pub(crate) mod definitions;
 
@@ -64,6 +65,7 @@ pub use car::{Car, Panel, Wheel, WheelContact};
 pub use command::{CarSpawn, Command, PropSpawn, Start};
 pub use definitions::{Content, ContentHash, Definitions, PHYSICS_REVISION};
 pub use event::{Approach, Event, EventKind, Impact, Refusal};
+pub use flat_event::FlatEvent;
 pub use instance::World;
 pub use joints::Joint;
 pub use permission::Request;

@@ -244,7 +244,7 @@ impl Session {
         }
         let is_connected = self.peers.all.values().any(|remote| remote.is_connected);
         if !is_connected && self.local.is_due(next_dial, DIAL_INTERVAL) {
-            self.peers.transport.connect(address).map_err(|_| Failure::Unreachable(address.clone()))?;
+            self.peers.transport().connect(address).map_err(|_| Failure::Unreachable(address.clone()))?;
         }
         Ok(())
     }

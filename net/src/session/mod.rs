@@ -82,6 +82,9 @@ pub struct Session {
     incoming: Vec<Incoming>,
 }
 
+// An engine keeps a session among its shared resources.
+const _: fn(&Session) -> &(dyn Send + Sync) = |session| session;
+
 #[derive(Clone)]
 struct Loaded {
     setup: Arc<Setup>,
@@ -131,7 +134,7 @@ impl Session {
         address: &str,
     ) -> Result<Self, Invalid> {
         let mut session = Self::new(Box::new(transport), identity, settings)?;
-        let dialled = session.peers.transport.connect(address);
+        let dialled = session.peers.transport().connect(address);
         dialled.map_err(|problem| Invalid::new("address", format!("is {address:?}; {problem}")))?;
         Ok(Self { joining: Some(Joining::new(address)), ..session })
     }
@@ -201,10 +204,10 @@ impl Session {
             if let Some(round) = self.round.as_mut().filter(|_| self.end.is_some()) {
                 round.ledger.close_recording(&[], &mut self.local);
             }
-            self.peers.transport.flush();
+            self.peers.transport().flush();
             // A peer that cannot simulate alike stays connected, so that its greeting gets through and says why.
             if self.end.as_ref().is_some_and(|end| !matches!(end, Phase::Failed(Failure::Mismatch(_)))) {
-                self.peers.transport.close();
+                self.peers.transport().close();
             }
             self.peers.measure(&mut self.local);
         }
@@ -229,7 +232,7 @@ impl Session {
         self.judge_pace(gap);
 
         let mut incoming = std::mem::take(&mut self.incoming);
-        self.peers.transport.receive(self.clock, &mut incoming);
+        self.peers.transport().receive(self.clock, &mut incoming);
         incoming.drain(..).try_for_each(|incoming| self.receive(incoming))?;
         self.incoming = incoming;
         if self.local.problem.is_some() {
@@ -286,6 +289,11 @@ impl Session {
     pub fn setup(&self) -> Option<&Setup> {
         let of_the_round = self.round.as_ref().filter(|_| self.is_in_a_round()).map(|round| &*round.ledger.setup);
         of_the_round.or(self.loaded.as_ref().map(|loaded| &*loaded.setup))
+    }
+
+    /// The world that the last frame gave to draw.
+    pub fn world(&self) -> Option<&World> {
+        self.round.as_ref().map(Round::shown_world)
     }
 
     /// The world at the last confirmed tick.

@@ -118,7 +118,7 @@ impl Session {
             let heartbeat = Heartbeat { serial: remote.serial, tag, hears_you, loading, lobby_hash, round };
             let bytes = wire::encode(&heartbeat);
             debug_assert!(bytes.len() <= MAX_DATAGRAM);
-            self.peers.transport.send_datagram(key, &bytes);
+            self.peers.transport().send_datagram(key, &bytes);
         }
     }
 }

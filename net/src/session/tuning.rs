@@ -51,7 +51,8 @@ impl Session {
         {
             let players = self.peers.greeted().filter(|(_, remote)| !remote.players().is_empty());
             let present = players.filter(|(_, remote)| remote.mutual_heartbeat(&self.local).is_some());
-            let round_trip = present.map(|(key, _)| self.peers.transport.link(key).ping).max().unwrap_or_default();
+            let pings = present.filter_map(|(key, _)| self.local.stats.links.iter().find(|link| link.peer == key));
+            let round_trip = pings.map(|link| link.ping).max().unwrap_or_default();
             let time = (round_trip / 2).saturating_sub(UNSEEN_ROLLBACK).min(LONGEST_AUTOMATIC_DELAY);
             let wanted = (time.as_secs_f64() * tick_rate).clamp(1.0, MAX_INPUT_DELAY.into());
             let delay = self.local.settings.input_delay;

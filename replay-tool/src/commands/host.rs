@@ -3,11 +3,10 @@
 use crate::Status;
 use crate::console::Console;
 use crate::files::{check_outputs, load_scenario};
-use crate::matches::places::{Place, bind_to_reach, own_ip};
 use crate::matches::{PeerFlags, Playlist};
 use anyhow::{Context, Result};
 use rewheel_core::replay::FileName;
-use rewheel_net::{DEFAULT_PORT, Invitation, MAX_PEERS, MatchKey, Session, Setup};
+use rewheel_net::{DEFAULT_PORT, Invitation, MAX_PEERS, MatchKey, Place, Session, Setup, Venue};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -74,8 +73,7 @@ impl Args {
         if let Some(public) = &self.public {
             return Place::parse(public, bound.port()).context("--public").map(Some);
         }
-        let ip = if bound.ip().is_unspecified() { own_ip() } else { Some(bound.ip()) };
-        Ok(ip.map(|ip| Place { host: ip.to_string(), port: bound.port() }))
+        Ok(Place::of_socket(bound))
     }
 
     /// Tells the host what friends must type, and gives that for the window to show.
@@ -120,7 +118,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
 
     let key = args.key.clone().map_or_else(MatchKey::generate, MatchKey::new);
     let relay = args.peer.relay.place()?.map(|place| place.resolve(args.bind).context("--relay")).transpose()?;
-    let bind = args.bind.or(relay.map(bind_to_reach)).unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
+    let bind = args.bind.or(relay.map(Venue::address_to_reach)).unwrap_or((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into());
     let (transport, identity, address) = args.peer.open(bind, &key, args.peer.relay.access(relay)?)?;
     let session = Session::host(transport, &identity, args.peer.settings(Some("host"), console)?, playlist.setup())?;
     args.peer.check_display()?;

@@ -5,9 +5,8 @@ use crate::console::Console;
 use crate::files::check_outputs;
 use crate::limits::ContentLimitFlags;
 use crate::matches::PeerFlags;
-use crate::matches::places::{Place, bind_to_reach};
 use anyhow::{Context, Result, bail};
-use rewheel_net::{DEFAULT_PORT, Invitation, MatchKey, Session};
+use rewheel_net::{DEFAULT_PORT, Invitation, MatchKey, Place, Session, Venue};
 use std::net::SocketAddr;
 
 /// Take the next free car in a match, or watch it
@@ -64,7 +63,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let target = Place { host: invitation.host().to_owned(), port: invitation.port() }.resolve(args.bind)?;
     let relay = args.peer.relay.access(invitation.is_relay().then_some(target))?;
     let (transport, identity, _) =
-        args.peer.open(args.bind.unwrap_or(bind_to_reach(target)), invitation.key(), relay)?;
+        args.peer.open(args.bind.unwrap_or(Venue::address_to_reach(target)), invitation.key(), relay)?;
     let name = format!("guest-{:.4}", identity.key().to_string());
     let mut settings = args.peer.settings((!args.spectate).then_some(name.as_str()), console)?;
     settings.limits = args.limits.limits();

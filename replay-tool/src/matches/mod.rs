@@ -4,9 +4,9 @@ mod live;
 pub(crate) mod lobby;
 pub(crate) mod news;
 pub(crate) mod orders;
-pub(crate) mod places;
 mod playlist;
 mod recordings;
+mod relay_flags;
 pub(crate) mod simulated;
 mod terminal;
 

@@ -3,8 +3,8 @@
 use super::live::LivePeer;
 use super::lobby::TextLobby;
 use super::orders::data_of_choice;
-use super::places::RelayFlags;
 use super::playlist::Playlist;
+use super::relay_flags::RelayFlags;
 use crate::Status;
 use crate::console::Console;
 use anyhow::{Context, Result, anyhow, bail};

@@ -6,10 +6,10 @@ use super::map::clipped;
 use super::picture::{Area, Colour, FAINT_INK, INK, PAPER, Picture, Point};
 use super::trace::{Spot, from_above};
 use super::{MARGIN, SERIES};
-use crate::palette::surface_colour;
 use rewheel_core::drivers::Route;
 use rewheel_core::geometry::{Level, Ray, Shape};
 use rewheel_core::math::{Fx, Pose, Vec3};
+use rewheel_core::view::surface_colour;
 use rewheel_core::world::World;
 use std::collections::BTreeSet;
 

@@ -140,7 +140,7 @@ fn what_cannot_become_a_match_is_refused_with_its_cause() {
         ("host race.toml --players 2 --bind 127.0.0.1:0 --key=", "empty"),
         ("host race.toml --players 2 --bind 127.0.0.1:0 --record race.toml", "is an input"),
         ("host race.toml --players 2 --bind 127.0.0.1:0 --identity notes", "not an identity"),
-        ("join 127.0.0.1:port --key k", "cannot find"),
+        ("join 127.0.0.1:port --key k", "cannot be found"),
     ] {
         let stderr = folder.run(words, 2).stderr;
         assert!(stderr.contains(cause), "{words}: {stderr}");

@@ -122,6 +122,16 @@ impl Node {
         std::slice::from_mut(self)
     }
 
+    /// Adds every text among its values, however deep.
+    pub(super) fn collect_text(&self, texts: &mut Vec<String>) {
+        match &self.value {
+            Value::Text(text) => texts.push(text.clone()),
+            Value::List { items, .. } => items.iter().for_each(|item| item.collect_text(texts)),
+            Value::Table(pairs) => pairs.iter().for_each(|(_, node)| node.collect_text(texts)),
+            _ => {}
+        }
+    }
+
     /// Makes a list of two numbers `[x, z]` into `[x, 0, z]`, and says whether it was one.
     pub(super) fn add_height(&mut self) -> bool {
         let Value::List { items, unclear_commas } = &mut self.value else { return false };

@@ -14,6 +14,7 @@ mod weld;
 mod tests;
 
 pub use builder::{CleanUp, MeshBuilder};
+pub(super) use gltf::buffer_files;
 pub(super) use obj::lines::{has_only_lines, load_lines};
 pub(super) use outline::outermost;
 pub use selection::Selection;

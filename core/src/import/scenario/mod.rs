@@ -24,7 +24,7 @@ use super::{CleanUp, ImportError, Model, limits};
 use crate::Invalid;
 use crate::drivers::{Drivers, Route};
 use crate::math::{Fx, Pose};
-use crate::replay::Rulebook;
+use crate::replay::{Fault, Limits, Rulebook};
 use crate::world::game::Game;
 use crate::world::{Command, Content, Definitions, Edition, Start, World};
 use blame::Blame;
@@ -130,6 +130,25 @@ impl Scenario {
     pub fn from_toml_for(text: &str, folder: impl AsRef<Path>, game: &Game) -> Result<Self, ImportError> {
         let mut sources = Sources::default();
         Self::read(&Node::parse(text, folder.as_ref(), &mut sources.warnings)?, sources, game)
+    }
+
+    /// A scenario that runs for `ticks`, from what [`Rulebook::bake`] wrote of its [`rulebook`](Self::rulebook). An
+    /// engine bakes its scene once, and then every machine starts from the same bits.
+    ///
+    /// It sets no [`Limits`], so the bytes must be the game's own. It has no `bodies`, `warnings` or `sources`.
+    pub fn from_baked(bytes: &[u8], ticks: u32, game: &Game) -> Result<Self, Fault> {
+        let rulebook = Rulebook::from_baked_for::<Drivers>(bytes, &Limits::NONE, game)?;
+        Ok(Self {
+            definitions: rulebook.definitions().clone(),
+            start: rulebook.start().clone(),
+            ticks,
+            drivers: rulebook.fresh_opponents()?,
+            schedule: rulebook.schedule().iter().cloned().collect(),
+            bodies: Vec::new(),
+            clean_up: CleanUp::default(),
+            warnings: Vec::new(),
+            sources: Vec::new(),
+        })
     }
 
     /// Four computer cars racing on the built-in circuit, under physics 1.

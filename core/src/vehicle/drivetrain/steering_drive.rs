@@ -49,6 +49,8 @@ impl Drive {
         match &self.motor {
             Some(motor) => self.given.energy += motor.energy_for(work),
             None => {
+                // The governor opens what the driver leaves of the throttle, so any throttle still drives the vehicle off.
+                let work = work * self.engine.throttle;
                 let slowing = work.div_within(self.engine.speed.max(Fx::ONE), Fx::ONE) * self.engine.mobility;
                 self.engine.speed = (self.engine.speed - slowing).max(Fx::ZERO);
             }

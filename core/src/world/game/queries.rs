@@ -25,6 +25,11 @@ impl World {
         self.place_for(index, car).map(|place| place.state(&self.state.game, car))
     }
 
+    /// The same for the seat with a number.
+    pub fn component_seat_bytes(&self, index: u8, seat: usize) -> Option<&[u8]> {
+        self.place_for(index, None)?.seat_state(&self.state.game, seat)
+    }
+
     fn typed_state<C: Component, T: bytemuck::Pod>(&self, car: Option<usize>) -> Option<&T> {
         bytemuck::try_from_bytes(self.component_bytes(self.index_of::<C>()?, car)?).ok()
     }

@@ -40,6 +40,12 @@ impl ComponentDef {
         self.is::<C>().then(|| read_settings(&self.settings))?
     }
 
+    /// Its settings as JSON, if it is a [`RawComponent`] that [has some](RawComponent::with_settings). They may come
+    /// from a stranger's file, so check them.
+    pub fn raw_settings(&self) -> &[u8] {
+        &self.settings
+    }
+
     pub(super) fn is<C: Component>(&self) -> bool {
         self.version.name == C::NAME && self.version.version == C::VERSION
     }
@@ -81,7 +87,8 @@ impl Content {
 
     /// Adds a component without types.
     pub fn add_raw_component(&mut self, component: RawComponent) {
-        self.components.push(ComponentDef::new(Arc::new(component), Vec::new()));
+        let settings = component.default_settings.clone();
+        self.components.push(ComponentDef::new(Arc::new(component), settings));
     }
 
     /// The index by which commands and events name the component with this name.

@@ -1,12 +1,12 @@
 //! A car in one frame: its body, panels, lamps and wheels.
 
 use super::batch::{Batch, Finish, Style};
-use super::bodywork::{Bodywork, Skin};
+use super::bodywork::Bodywork;
 use super::{matrix, vector};
 use macroquad::prelude::*;
 use rewheel_core::damage::Fixing;
 use rewheel_core::vehicle::{LightKind, PanelKind};
-use rewheel_core::view::{CarView, Look};
+use rewheel_core::view::{CarView, Look, Skin};
 use rewheel_core::world::Car;
 use std::f32::consts::TAU;
 

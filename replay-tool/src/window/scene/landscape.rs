@@ -1,7 +1,7 @@
 //! Fields and trees around a track that has no ground of its own. They lie beyond its barriers, and are not solid.
 
 use super::batch::Finish;
-use super::level::{GRASS, Level};
+use super::level::{Level, grass};
 use macroquad::prelude::*;
 use rewheel_core::geometry::Grid;
 use rewheel_core::math::Random;
@@ -35,7 +35,7 @@ pub(super) fn add(level: &mut Level, course: &Course, world: &World) {
         vec3(place.x, height(&samples, place, cell.length()), place.y)
     };
     let ground = Grid { columns: CELLS + 1, rows: CELLS + 1, cells: (0..(CELLS + 1).pow(2)).map(point).collect() };
-    level.add_sheet(&ground, |_, _| GRASS);
+    level.add_sheet(&ground, |_, _| grass());
 
     let mut random = Random::new(1);
     for _ in 0..TREES {

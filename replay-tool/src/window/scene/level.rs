@@ -7,7 +7,7 @@ use macroquad::prelude::*;
 use rewheel_core::geometry::{Grid, Terrain};
 use rewheel_core::math;
 use rewheel_core::vehicle::Surface;
-use rewheel_core::view::{Viewpoint, faces};
+use rewheel_core::view::{Viewpoint, faces, surface_colour};
 use rewheel_core::world::World;
 use std::collections::BTreeMap;
 
@@ -17,7 +17,6 @@ const TILE: f32 = 96.0;
 const MOST_DRAWN: usize = 900_000;
 /// A terrain is drawn with at most this many cells along a side.
 const MOST_CELLS: u32 = 512;
-pub(super) const GRASS: Finish = Finish::grainy(crate::palette::GRASS, 0.4);
 const CONCRETE: Finish = Finish::grainy([206, 206, 202], 0.1);
 
 struct Tile {
@@ -32,11 +31,15 @@ pub(super) struct Level {
     origin: math::Vec3,
 }
 
+pub(super) fn grass() -> Finish {
+    Finish::grainy(surface_colour("grass"), 0.4)
+}
+
 pub(super) fn finish_of(surface: &Surface) -> Finish {
-    let grainy = |grain| Finish::grainy(crate::palette::surface_colour(&surface.name), grain);
+    let grainy = |grain| Finish::grainy(surface_colour(&surface.name), grain);
     match surface.name.as_str() {
         "asphalt" => grainy(0.22),
-        "grass" => GRASS,
+        "grass" => grass(),
         "sand" => grainy(0.2),
         "platform" => grainy(0.1),
         "spikes" => grainy(0.8),

@@ -1,7 +1,6 @@
 //! A world in three dimensions.
 
 mod batch;
-mod blockwork;
 mod bodywork;
 mod car;
 mod effects;

@@ -4,17 +4,12 @@ use super::batch::{Batch, Finish};
 use super::matrix;
 use macroquad::prelude::*;
 use rewheel_core::vehicle::CarDef;
-use rewheel_core::view::CarView;
+use rewheel_core::view::{CarView, Shell};
 
 const STEEL: [Finish; 2] = [Finish::matt([58, 56, 52]), Finish::matt([36, 35, 34])];
 /// The length and thickness of a link, in m.
 const LINK: f32 = CarView::TRACK_PERIOD / 24.0;
 const THICKNESS: f32 = 0.05;
-
-/// The height of the track's upper run over road wheels of a radius, in m.
-pub(super) fn top_run(radius: f32) -> f32 {
-    radius * 2.8
-}
 
 pub(super) fn add(batch: &mut Batch, def: &CarDef, view: &CarView) {
     let body = matrix(&view.body);
@@ -28,7 +23,9 @@ pub(super) fn add(batch: &mut Batch, def: &CarDef, view: &CarView) {
         };
         let mut way: Vec<Vec3> = wheels.map(under).collect();
         let (first, last, radius) = (way[0], way[way.len() - 1], view.wheels[0].radius);
-        let at = |end: Vec3, beyond: f32, share: f32| vec3(end.x, top_run(radius) * share, end.z + beyond * radius);
+        let at = |end: Vec3, beyond: f32, share: f32| {
+            vec3(end.x, radius * Shell::TRACK_HEIGHT * share, end.z + beyond * radius)
+        };
         way.extend([at(last, -2.2, 0.62), at(last, -2.2, 0.85), at(last, -1.7, 1.0)]);
         way.extend([at(first, 1.7, 1.0), at(first, 2.2, 0.85), at(first, 2.2, 0.62), first]);
 

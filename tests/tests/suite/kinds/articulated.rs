@@ -111,5 +111,5 @@ fn a_gearbox_that_holds_downhill_stays_in_a_lower_gear() {
         descent(car, 6.0, 15.0).drive().hold(10.0, controls()).now()
     };
     let [free, held] = [false, true].map(gear);
-    assert!(held.gear < free.gear && held.speed < free.speed - 1.0, "{held:?} {free:?}");
+    assert!(held.gear < free.gear && held.rpm > free.rpm && held.speed < free.speed, "{held:?} {free:?}");
 }

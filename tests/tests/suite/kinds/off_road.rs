@@ -44,11 +44,16 @@ fn a_limited_centre_gives_the_axle_that_grips_its_preload_more_than_the_one_that
     const PRELOAD: f64 = 150.0;
     let car = with_its_front_on_ice(json!({ "kind": "limited", "lock": 0, "preload": PRELOAD }));
     let mut drive = on_plain(car, 0.0).drive();
-    drive.hold(2.5, controls().throttle(1.0).gear(Gear::Number(1)));
-    // The engine is at its limit by now, so the front wheels slow as the rear ones speed up, and the two cancel.
-    let forces: Vec<f64> = drive.car(0).wheels().map(|wheel| wheel.force[0].to_f64()).collect();
-    let inertia = 4.0 * PLAIN.wheel_inertia / PLAIN.wheel_radius.powi(2) * drive.acceleration_since(2.0);
-    let more = forces[2] + forces[3] - forces[0] - forces[1] + inertia;
+    let flat_out = controls().throttle(1.0).gear(Gear::Number(1));
+    let rear_less_front = |wheels: &[f64]| wheels[2] + wheels[3] - wheels[0] - wheels[1];
+    let spin_before = rear_less_front(&drive.hold(1.0, flat_out).spins());
+    // For one second, what each axle gets goes into its tyres' force and its wheels' spin.
+    let mut more = 0.0;
+    for _ in 0..60 {
+        let forces = Vec::from_iter(drive.step(&[flat_out], &[]).car(0).wheels().map(|wheel| wheel.force[0].to_f64()));
+        more += rear_less_front(&forces) / 60.0;
+    }
+    more += (rear_less_front(&drive.spins()) - spin_before) * PLAIN.wheel_inertia / PLAIN.wheel_radius;
     assert_near(more, PRELOAD * PLAIN.final_drive / PLAIN.wheel_radius, 0.1);
 }
 

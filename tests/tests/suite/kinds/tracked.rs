@@ -42,7 +42,16 @@ fn at_speed_it_steers_by_the_difference_of_its_tracks_and_in_reverse_as_a_car_do
     assert!(tread_speeds(&drive, 1)[0] > tread_speeds(&drive, 0)[0] + 1.0);
     let mut drive = on_asphalt("tank", "sport", 0.0).drive();
     drive.hold(4.0, controls().gear(Gear::Reverse).throttle(0.7).steer(-0.5));
-    assert!(drive.now().speed < -1.0 && drive.now().yaw_rate < -0.1);
+    assert!(drive.now().speed < -1.0 && drive.now().yaw_rate < -0.1, "{:?}", drive.now());
+}
+
+#[test]
+fn any_throttle_drives_it_out_of_a_turn_on_the_spot() {
+    for (throttle, steer) in [(0.3, 0.3), (0.5, 1.0), (0.7, 0.5), (1.0, 1.0)] {
+        let mut drive = on_asphalt("tank", "sport", 0.0).drive();
+        let now = drive.hold(5.0, controls().throttle(throttle).steer(steer)).now();
+        assert!(now.speed > 0.5 && now.yaw_rate < -0.1, "at {throttle} and {steer}: {now:?}");
+    }
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn without_the_aids_it_loops_and_falls_over_and_with_them_it_gets_up() {
 
 #[test]
 fn no_hammering_at_a_keyboard_makes_it_fall_on_asphalt() {
-    for (seed, preset) in (0..9).zip(["comfort", "sport", "arcade"].into_iter().cycle()) {
+    for (seed, preset) in (0..30).zip(["comfort", "sport", "arcade"].into_iter().cycle()) {
         let mut drive = on_asphalt("motorcycle", preset, 0.0).drive();
         assert!(drive.run(30.0, keyboard(seed, false)).worst_roll() < 60.0, "seed {seed} under {preset}");
     }

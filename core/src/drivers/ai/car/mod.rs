@@ -146,6 +146,7 @@ impl<'a> Handling<'a> {
             downforce: (cornering_of(&moving) * cornering.recip() - Fx::ONE) * GRAVITY / reference,
             drag: air.drag,
             response: self.response() + DELAY,
+            leans: setup.def.rider.is_some(),
             steering: self.steering_reach(&standing, cornering * CORNERING_SHARE * daring),
         };
         self.within_its_bends(envelope, daring)

@@ -36,6 +36,8 @@ pub(super) struct Envelope<'a> {
     pub(super) drag: Fx,
     /// How long it takes to answer the steering, in s.
     pub(super) response: Fx,
+    /// Whether it must lean before it turns.
+    pub(super) leans: bool,
     pub(super) steering: Steering<'a>,
 }
 

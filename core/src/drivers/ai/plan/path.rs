@@ -15,6 +15,8 @@ const LEAST_ASPECT: i32 = 3;
 const LONGEST_CHANGE: Fx = fx!(400);
 /// A change that is in no hurry is laid out for this much more speed, in m/s, since the vehicle may be gaining it.
 const SPEED_IN_HAND: Fx = fx!(6);
+/// A vehicle that leans gains more, and needs time to swing from one side to the other halfway.
+const SPEED_IN_HAND_TO_LEAN: Fx = fx!(20);
 /// No change is wider than this, in m, or starts at a steeper slope.
 const WIDEST_CHANGE: Fx = fx!(30);
 const STEEPEST_START: Fx = fx!(0.5);
@@ -157,7 +159,7 @@ impl Path {
         let start_offset = (now.offset - section.offset_of(lane)).limit(WIDEST_CHANGE);
         let start_slope = (now.slope - section.slope_of(lane)).limit(STEEPEST_START);
         // The curve's sharpest bend is at most 6·e / ℓ² + 4·e′ / ℓ.
-        let speed = here.speed + SPEED_IN_HAND;
+        let speed = here.speed + if here.envelope.leans { SPEED_IN_HAND_TO_LEAN } else { SPEED_IN_HAND };
         let weight = (GRAVITY + here.envelope.downforce * here.speed.squared()).max(GRAVITY.half());
         let cornering = here.envelope.cornering_on(here.point().on(lane).grip) * weight * CHANGING_SHARE;
         let radius = speed.squared().div_within(cornering, fx!(100000));

@@ -29,6 +29,14 @@ use std::string::String;
 use std::vec::Vec;
 use transform::Transform;
 
+/// The files in which a glTF file keeps its buffers, each as it is written and with its escapes undone.
+pub(in crate::import) fn buffer_files(bytes: &[u8]) -> Vec<String> {
+    let Ok(document) = Document::parse(bytes, Edition::NEWEST) else { return Vec::new() };
+    let uris = document.root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+    let names = uris.filter(|uri| !uri.starts_with("data:") && !uri.contains("://"));
+    names.flat_map(|uri| [uri.into(), percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into()]).collect()
+}
+
 pub(super) fn load(path: &Path, selection: &Selection, edition: Edition) -> Result<Model, ImportError> {
     let bytes = file::read(path, limits::MESH_BYTES)?;
     let document = Document::parse(&bytes, edition)?;

@@ -1,9 +1,10 @@
 //! Bodies that are made of blocks: those of vehicles that look nothing like a road car.
 
-use super::bodywork::Skin;
-use super::vector;
-use macroquad::prelude::*;
-use rewheel_core::vehicle::{AxleDef, CarDef};
+use super::{Shell, Skin};
+use crate::vehicle::{AxleDef, CarDef};
+use crate::view::space::vector;
+use alloc::vec::Vec;
+use glam::{FloatExt, Vec3, vec3};
 
 /// One end of a block: how far ahead it is, its half width, and the heights of its bottom and its top, in m.
 type End = [f32; 4];
@@ -119,7 +120,7 @@ impl Blocks {
 
     fn tank(&mut self, it: &Measures<'_>) {
         let &Measures { def, half_width, floor, nose, tail, front, rear, radius, .. } = it;
-        let (inner, fender) = (between_wheels(&def.axle[0]), super::tracks::top_run(radius) + 0.08);
+        let (inner, fender) = (between_wheels(&def.axle[0]), radius * Shell::TRACK_HEIGHT + 0.08);
         let deck =
             def.chassis.boxes.first().map_or(it.roof, |turret| (turret.position.y - turret.size.y.half()).to_f32());
         let tub = [
