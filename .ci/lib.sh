@@ -57,3 +57,21 @@ need_program() {
 build_programs() {
     step cargo build --locked --quiet --workspace --lib --bins --examples
 }
+
+python_program() {
+    command -v python3 || command -v python
+}
+
+# Copies the shared library with a name from a folder into another, under this machine's system and processor.
+keep_libraries() {
+    local host file into
+    host=$(rustc --print host-tuple)
+    case $host in
+        *-windows-*) into=windows file=$2.dll ;;
+        *-apple-*) into=macos file=lib$2.dylib ;;
+        *) into=linux file=lib$2.so ;;
+    esac
+    into=$3/$into-${host%%-*}
+    mkdir -p "$into"
+    cp "$1/$file" "$into"
+}

@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 // Rises whenever something is added to this header. Nothing is ever taken away.
-#define RW_ABI_VERSION 1
+#define RW_ABI_VERSION 2
 
 // Once for the world.
 #define RW_STAGE_START 0
@@ -44,6 +44,17 @@
 // It never happened.
 #define RW_CANCELLED 2
 
+// By physics: what the rules offer from revision 2 on, and before that any command on a player's own car.
+#define RW_AUTHORITY_DEFAULT 0
+
+#define RW_AUTHORITY_NOBODY 1
+
+#define RW_AUTHORITY_OWN_CARS 2
+
+#define RW_AUTHORITY_ANYONE 3
+
+#define RW_AUTHORITY_RULES 4
+
 // A car's body, whose origin is the ground under its centre of mass at rest.
 #define RW_PART_BODY 0
 
@@ -65,6 +76,23 @@
 // The left (`index` 0) or right track, at the body's pose; `value` is how far it has run, in m, from 0 up to 6.
 #define RW_PART_TRACK 6
 
+#define RW_SHAPE_BOX 0
+
+#define RW_SHAPE_SPHERE 1
+
+#define RW_SHAPE_CAPSULE 2
+
+#define RW_SHAPE_HULL 3
+
+// Only for a cast.
+#define RW_SHAPE_POINT 4
+
+#define RW_HOLDER_NOBODY 0
+
+#define RW_HOLDER_BOT 1
+
+#define RW_HOLDER_PERSON 2
+
 #define RW_PHASE_CONNECTING 0
 
 #define RW_PHASE_LOADING 1
@@ -81,6 +109,13 @@
 
 // The session is over, and can be freed.
 #define RW_PHASE_LEFT 7
+
+// Recordings. None is ever overwritten.
+#define RW_STORE_CLIPS 0
+
+#define RW_STORE_DAMAGE 1
+
+#define RW_STORE_LOADOUTS 2
 
 // How a call went. Later versions may add errors.
 enum RwStatus
@@ -119,8 +154,14 @@ typedef struct RwDentedMesh RwDentedMesh;
 // All that a game brings to its scenarios: files, meshes and components. Wherever one is asked for, null brings nothing.
 typedef struct RwGame RwGame;
 
+// A recorded car in a world of its own, which keeps to a live world's time.
+typedef struct RwGhost RwGhost;
+
 // What was announced in one frame.
 typedef struct RwNews RwNews;
+
+// Where a component's debug lines go.
+typedef struct RwPen RwPen;
 
 // A recording in a world of its own: a replay, or a ghost.
 typedef struct RwPlayback RwPlayback;
@@ -134,11 +175,17 @@ typedef struct RwSaved RwSaved;
 // A level with its cars, rules and drivers, baked. What is made from it does not need it afterwards.
 typedef struct RwScenario RwScenario;
 
+// A scenario to which an engine adds its nodes, each as one table.
+typedef struct RwScene RwScene;
+
 // One peer's part in a match. It has no threads and reads no clock.
 typedef struct RwSession RwSession;
 
 // A scenario being played on this machine alone, or under a game's own rollback.
 typedef struct RwSimulation RwSimulation;
+
+// Turns a presenter's cues into stereo samples.
+typedef struct RwSynth RwSynth;
 
 // A component's turn. It lasts until the callback returns.
 typedef struct RwTurn RwTurn;
@@ -146,54 +193,20 @@ typedef struct RwTurn RwTurn;
 // A world to read: a simulation's, a session's, a playback's or a turn's.
 typedef struct RwWorld RwWorld;
 
-// A scenario uses it by a table `[component.NAME]`.
-typedef struct RwComponent {
+// A command that a player asks for. What it points to lasts until the callback returns.
+typedef struct RwRequest {
   uint32_t size;
-  // Raise it whenever the callback would do something else.
-  uint32_t version;
-  const char *name;
-  // The size of its state for the world, and for each car. It is zero at first, and aligned to 8 bytes.
-  uint32_t world_bytes;
-  uint32_t car_bytes;
-  // It must be deterministic, keep all that changes in its state, and neither throw nor jump out. It is called on
-  // the thread that steps, for as long as anything that was made with this game exists.
-  void (*tick)(void *user, struct RwTurn *turn, uint32_t stage, uint32_t subject);
-  void *user;
-} RwComponent;
-
-// A double holds each of the simulation's places and speeds exactly.
-typedef struct RwVec3 {
-  double x;
-  double y;
-  double z;
-} RwVec3;
-
-// The fields that most events have. Those that its kind lacks are 0, or -1 for a car.
-typedef struct RwEvent {
-  uint32_t size;
-  uint32_t stage;
-  // The same in each of its stages.
-  uint64_t id;
-  // As `--events` names it, such as "collision", "lap" or "game"; or "message" or "player_car_changed".
-  uint8_t kind[32];
-  uint32_t tick;
-  int32_t car;
-  int32_t other_car;
-  // Of a game's own event.
-  uint32_t code;
-  int64_t value;
-  struct RwVec3 point;
-  double impulse;
-  double speed;
-  // Of a lap, a sector or a race.
-  double time;
-} RwEvent;
-
-// Names one car for as long as it exists. No car has generation 0.
-typedef struct RwCarId {
-  uint16_t slot;
-  uint16_t generation;
-} RwCarId;
+  // 1 if the host asks.
+  uint32_t is_host;
+  // The command's name, such as "repair", and all of it as JSON.
+  const char *kind;
+  const char *json;
+  // The seats of the peer that asks; in a world without seats, the slots of its cars.
+  const uint16_t *seats;
+  size_t seat_count;
+  // 1 if it acts on a car of that peer.
+  uint32_t is_for_own_car;
+} RwRequest;
 
 // One car's controls for one tick. All zeros touch nothing.
 typedef struct RwInput {
@@ -213,23 +226,166 @@ typedef struct RwInput {
   uint8_t custom[4];
 } RwInput;
 
+// A scenario uses it by a table `[component.NAME]`.
+typedef struct RwComponent {
+  uint32_t size;
+  // Raise it whenever the callback would do something else.
+  uint32_t version;
+  const char *name;
+  // The size of its state for the world, and for each car. It is zero at first, and aligned to 8 bytes.
+  uint32_t world_bytes;
+  uint32_t car_bytes;
+  // It must be deterministic, keep all that changes in its state, and neither throw nor jump out. It is called on
+  // the thread that steps, for as long as anything that was made with this game exists.
+  void (*tick)(void *user, struct RwTurn *turn, uint32_t stage, uint32_t subject);
+  void *user;
+  // The size of its state for each seat. This and all below may be left at zero.
+  uint32_t seat_bytes;
+  // A JSON object with the keys of its table, and their defaults.
+  const char *settings;
+  // Judges a command that a player asks for, on every peer and in a verifier: 1 allows it, -1 refuses it, and 0 leaves
+  // it to the rules.
+  int32_t (*allows)(void *user, const struct RwWorld *world, const struct RwRequest *request);
+  // The game's own bot, for a seat or slot with `driver = "game"`. It has 32 bytes of `memory` that roll back, and
+  // returns 1 if it has written `input`.
+  uint32_t (*drive)(void *user, const struct RwWorld *world, uint32_t seat, uint8_t *memory, struct RwInput *input);
+  // Shows what it is doing, with `rw_pen_line`.
+  void (*debug_lines)(void *user, const struct RwWorld *world, struct RwPen *pen);
+} RwComponent;
+
+// A double holds each of the simulation's places and speeds exactly.
+typedef struct RwVec3 {
+  double x;
+  double y;
+  double z;
+} RwVec3;
+
 // Names one body for as long as it exists. Generation 0 stands for the level.
 typedef struct RwBodyId {
   uint16_t slot;
   uint16_t generation;
 } RwBodyId;
 
-// What is asked of one wheel, in radians to the left and N m.
-typedef struct RwWheelDemand {
+// An event's fields. Those that its kind lacks are 0, or -1 for a car, a player or an index.
+typedef struct RwEvent {
   uint32_t size;
-  double steer_angle;
-  double drive;
-  double brake;
-  double handbrake;
-  // These multiply the tyre's curves.
-  double forward_grip;
-  double sideways_grip;
-} RwWheelDemand;
+  uint32_t stage;
+  // The same in each of its stages.
+  uint64_t id;
+  // As `--events` names it, such as "collision", "lap" or "game"; or "message" or "player_car_changed".
+  uint8_t kind[32];
+  uint32_t tick;
+  int32_t car;
+  int32_t other_car;
+  // Of a game's own event.
+  uint32_t code;
+  int64_t value;
+  struct RwVec3 point;
+  double impulse;
+  double speed;
+  // Of a lap, a sector or a race.
+  double time;
+  struct RwVec3 normal;
+  double damage;
+  // The kind's `model`, `preset`, `command`, `gear`, `wheel`, `panel`, `light`, `trailer`, `trigger`, `component`,
+  // `seat`, `seconds`, `checkpoint`, `sector` or `place`.
+  int64_t index;
+  struct RwBodyId body;
+  struct RwBodyId other_body;
+  uint32_t lap;
+  // The kind's `valid`, `active` or `timed_out`; or its `holder`, one of `RW_HOLDER_`.
+  uint32_t state;
+  // The player at this machine who drives `car`.
+  int32_t player;
+  // 1 if the AI does.
+  uint32_t is_ai;
+} RwEvent;
+
+// A player at this peer.
+typedef struct RwPlayer {
+  uint32_t size;
+  // The car to drive, and the seat or slot to take if it is free; -1 for whichever comes.
+  int32_t model;
+  int32_t slot;
+  const char *name;
+  // The game's own bytes, such as a team; at most 256.
+  const uint8_t *data;
+  size_t data_length;
+} RwPlayer;
+
+// How a scenario is played as a round. All zeros, with `size`, are the defaults.
+typedef struct RwRound {
+  uint32_t size;
+  // How many the first round waits for; 0 for two.
+  uint32_t players;
+  // For the lobby to show, or null.
+  const char *description;
+  // Unless it is 0, in place of the scenario's.
+  uint64_t seed;
+  // 1 if the players draw a seed together.
+  uint32_t draws_seed;
+  // One of `RW_AUTHORITY_`: who may give the commands on which the game's components have no view.
+  uint32_t authority;
+  // How many more rounds the host means to play.
+  uint32_t rounds_after;
+  // How long a ready player waits for the others; 0 for ever.
+  uint32_t idle_limit_ms;
+  // How long the car of a player who is gone waits for them; 0 for 20 seconds.
+  uint32_t retire_after_ms;
+} RwRound;
+
+// Names one car for as long as it exists. No car has generation 0.
+typedef struct RwCarId {
+  uint16_t slot;
+  uint16_t generation;
+} RwCarId;
+
+// A game's own presented component. It runs once a frame for each car, is switched by its name, and only reads.
+typedef struct RwPresented {
+  uint32_t size;
+  // It runs only while a car's level of detail is below this; 0 for any distance.
+  uint32_t detail_limit;
+  const char *name;
+  void (*frame)(void *user, const struct RwWorld *world, struct RwCarId car, float seconds);
+  void *user;
+} RwPresented;
+
+typedef struct RwParticle {
+  uint32_t size;
+  // From 0: thrown up from a surface, spark, chip of a car, glass, smoke, flame, nitrous flame.
+  uint32_t kind;
+  // The index of that surface, or the slot of that car.
+  uint32_t source;
+  struct RwVec3 position;
+  struct RwVec3 velocity;
+  float radius;
+  float opacity;
+} RwParticle;
+
+// A corner of a triangle. Each three in a row are one, anticlockwise from outside.
+typedef struct RwVertex {
+  uint32_t size;
+  float position[3];
+  float normal[3];
+  // sRGB, and 255.
+  uint8_t colour[4];
+} RwVertex;
+
+// A notice's commonest fields; `rw_session_notice_json` has all. What it points to lasts until the next update.
+typedef struct RwNotice {
+  uint32_t size;
+  // Of "roster", "desync" and "finished".
+  uint32_t tick;
+  // Such as "chat", "roster", "desync" or "finished". docs/bindings.md lists them.
+  uint8_t kind[32];
+  // The `key` of the peer that it is about, or empty.
+  uint8_t peer[72];
+  // Its text without a zero after it, or the bytes of a "message".
+  const uint8_t *bytes;
+  size_t length;
+  // Of "paused", "slow" and "problem".
+  uint32_t on;
+} RwNotice;
 
 typedef struct RwQuat {
   double x;
@@ -273,18 +429,6 @@ typedef struct RwDashboard {
   // Of the battery, from 0 to 1; -1 where the car has none.
   float charge;
 } RwDashboard;
-
-typedef struct RwParticle {
-  uint32_t size;
-  // From 0: thrown up from a surface, spark, chip of a car, glass, smoke, flame, nitrous flame.
-  uint32_t kind;
-  // The index of that surface, or the slot of that car.
-  uint32_t source;
-  struct RwVec3 position;
-  struct RwVec3 velocity;
-  float radius;
-  float opacity;
-} RwParticle;
 
 // A piece of a skid mark.
 typedef struct RwSkidMark {
@@ -331,6 +475,101 @@ typedef struct RwViewpoint {
   struct RwVec3 up;
 } RwViewpoint;
 
+// A shape in its place, and what it may meet.
+typedef struct RwQuery {
+  uint32_t size;
+  // One of `RW_SHAPE_`.
+  uint32_t shape;
+  // A rotation of all zeros is none.
+  struct RwPose pose;
+  // A box's size. For a sphere or a capsule, `x` is the radius; for a capsule, `y` is the length between its centres.
+  struct RwVec3 extent;
+  // A hull's corners.
+  const struct RwVec3 *points;
+  size_t point_count;
+  // Bodies that it passes through.
+  const struct RwBodyId *except;
+  size_t except_count;
+  // From bit 0: the level, cars, props, debris, and the game's own. 0 is all of them.
+  uint32_t layers;
+} RwQuery;
+
+typedef struct RwHit {
+  uint32_t size;
+  // 0 if the ray met nothing.
+  uint32_t hit;
+  double distance;
+  struct RwVec3 point;
+  struct RwVec3 normal;
+  uint32_t surface;
+  struct RwBodyId body;
+} RwHit;
+
+// An entry in a list of bodies.
+typedef struct RwFound {
+  uint32_t size;
+  struct RwBodyId body;
+} RwFound;
+
+// A point at which two things push on each other.
+typedef struct RwContact {
+  uint32_t size;
+  struct RwBodyId body;
+  struct RwBodyId other;
+  struct RwVec3 point;
+  // Toward `body`.
+  struct RwVec3 normal;
+} RwContact;
+
+// A collision of the last step, with how both sides moved before it.
+typedef struct RwImpact {
+  uint32_t size;
+  struct RwBodyId body;
+  struct RwBodyId other;
+  struct RwVec3 velocity;
+  struct RwVec3 angular_velocity;
+  struct RwVec3 other_velocity;
+  struct RwVec3 other_angular_velocity;
+} RwImpact;
+
+typedef struct RwJoint {
+  uint32_t size;
+  struct RwBodyId body;
+  struct RwBodyId other;
+  struct RwVec3 anchor;
+  struct RwVec3 axis;
+  // How far `body` has turned about the axis since they were joined.
+  double angle;
+} RwJoint;
+
+typedef struct RwTrigger {
+  uint32_t size;
+  uint32_t number;
+  struct RwPose pose;
+  // The layers that it notices.
+  uint32_t mask;
+  // The body that carries it.
+  struct RwBodyId body;
+} RwTrigger;
+
+// What a verifier holds a recording to. All zeros, with `size`, are the defaults.
+typedef struct RwVerifyOptions {
+  uint32_t size;
+  // The limits, as the flags of `rewheel verify` have them.
+  uint32_t most_seconds;
+  uint64_t most_bytes;
+  uint64_t most_tick_work;
+  uint64_t most_load_work;
+  uint64_t most_work;
+  uint32_t most_bodies;
+  // What `rewheel bake` or `rw_scenario_bake` wrote. It then decides the content, the start and the rules.
+  const uint8_t *baked;
+  size_t baked_length;
+  // The keys of the peers whose word is taken for the part of a match that a recording lacks, 32 bytes each.
+  const uint8_t *trusted;
+  size_t trusted_count;
+} RwVerifyOptions;
+
 typedef struct RwPlaybackFrame {
   uint32_t size;
   uint32_t tick;
@@ -342,13 +581,35 @@ typedef struct RwPlaybackFrame {
   const struct RwNews *news;
 } RwPlaybackFrame;
 
-// All zeros, with `size` and `key`, is a spectator on loopback.
+// A player's place, with a car or none.
+typedef struct RwSeat {
+  uint32_t size;
+  uint32_t number;
+  // One of `RW_HOLDER_`.
+  uint32_t holder;
+  struct RwCarId car;
+  // The game's own bytes for its player. They are borrowed with the world.
+  const uint8_t *data;
+  size_t data_length;
+  // Of the last step.
+  struct RwInput input;
+} RwSeat;
+
+typedef struct RwLap {
+  uint32_t size;
+  uint32_t valid;
+  double time;
+  // Those that the course lacks are 0.
+  double sectors[8];
+} RwLap;
+
+// All zeros, with `size`, is a spectator on loopback.
 typedef struct RwSessionOptions {
   uint32_t size;
   // How many play at this peer, at most 4; `names` has one for each.
   uint32_t player_count;
   const char *const *names;
-  // The match's secret.
+  // The match's secret. A host may give null for a new one, and a code has its own.
   const char *key;
   // The UDP address to listen on, such as "0.0.0.0:4747"; null for a free port on loopback.
   const char *bind;
@@ -364,6 +625,20 @@ typedef struct RwSessionOptions {
   void (*send)(void *user, uint64_t to, const uint8_t *bytes, size_t length);
   size_t (*receive)(void *user, uint64_t *from, uint8_t *bytes, size_t capacity);
   void *user;
+  // For a host, the relay to meet at, such as "relay.example:4748"; and its operator's token. Each may be null.
+  const char *relay;
+  const char *relay_token;
+  // For a host without a relay, the address to put in the code if that is not its own; or null.
+  const char *public_address;
+  // 1 to use no path but the relay, so that the others never learn this machine's address.
+  uint32_t relay_only;
+  // 1 for an input delay that follows the round trip.
+  uint32_t automatic_delay;
+  // How many ticks to predict before waiting; 0 for a third of a second.
+  uint32_t window;
+  // How long to try to rejoin, and to reach the match at first; 0 for ten seconds.
+  uint32_t patience_ms;
+  uint32_t connect_timeout_ms;
 } RwSessionOptions;
 
 typedef struct RwSessionFrame {
@@ -384,7 +659,39 @@ typedef struct RwSessionFrame {
   uint32_t rollback_depth;
   uint64_t stalled_ticks;
   uint64_t sent_bytes_per_second;
+  // In `RW_PHASE_LOADING`, from 0 to 1.
+  float loaded;
+  // In ticks.
+  uint32_t input_delay;
+  uint32_t is_host;
+  uint32_t is_paused;
+  // The seat that each local player last had, or -1.
+  int32_t seats[4];
 } RwSessionFrame;
+
+// A folder of one kind of file. No name reaches outside it, and a file is written whole or not at all.
+typedef struct RwStore {
+  uint32_t size;
+  // One of `RW_STORE_`.
+  uint32_t kind;
+  const char *folder;
+  // To save and load: the content that recordings need, which may be null if they have it and use no components; or
+  // the content whose car `model` the damage or the loadout must fit.
+  const struct RwScenario *content;
+  uint32_t model;
+} RwStore;
+
+// What is asked of one wheel, in radians to the left and N m.
+typedef struct RwWheelDemand {
+  uint32_t size;
+  double steer_angle;
+  double drive;
+  double brake;
+  double handbrake;
+  // These multiply the tyre's curves.
+  double forward_grip;
+  double sideways_grip;
+} RwWheelDemand;
 
 typedef struct RwWorldInfo {
   uint32_t size;
@@ -396,6 +703,10 @@ typedef struct RwWorldInfo {
   uint32_t car_slots;
   // Negative during the countdown.
   double race_clock;
+  struct RwVec3 gravity;
+  // 1 once the game has ended the round, or the race is over.
+  uint32_t is_over;
+  uint32_t preset;
 } RwWorldInfo;
 
 typedef struct RwCar {
@@ -430,6 +741,19 @@ typedef struct RwCar {
   struct RwInput input;
   // Of the battery, from 0 to 1; -1 without one.
   double charge;
+  // Of the steered wheels, in radians to the left.
+  double steering_angle;
+  // The turbo's, from 0 to 1.
+  double boost;
+  // To the checkpoint that it must pass next; both are -1 outside a race.
+  double checkpoint_distance;
+  int32_t checkpoint;
+  // Its seat, and the slots of the car that tows it and of its trailer; -1 where there is none.
+  int32_t seat;
+  int32_t towed_by;
+  int32_t trailer;
+  // From bit 0: engine running, ghost, taken out, retired, finished, repairing, off the road, going the wrong way.
+  uint32_t flags;
 } RwCar;
 
 typedef struct RwWheel {
@@ -451,6 +775,12 @@ typedef struct RwWheel {
   // The tyre's, in degrees Celsius and from 0 to 1; 0 where the car does not keep them.
   double temperature;
   double wear;
+  // In radians to the left.
+  double camber;
+  // Where it touches, in the world; all zeros in the air and under physics 1.
+  struct RwVec3 point;
+  struct RwVec3 normal;
+  struct RwBodyId ground;
 } RwWheel;
 
 typedef struct RwBody {
@@ -466,18 +796,14 @@ typedef struct RwBody {
   struct RwVec3 angular_velocity;
   // Of a box around it.
   struct RwVec3 extent;
+  // 0 for a platform.
+  double mass;
+  // The car that it is, or came off.
+  struct RwCarId car;
+  uint32_t layers;
+  uint32_t mask;
+  uint32_t is_asleep;
 } RwBody;
-
-typedef struct RwHit {
-  uint32_t size;
-  // 0 if the ray met nothing.
-  uint32_t hit;
-  double distance;
-  struct RwVec3 point;
-  struct RwVec3 normal;
-  uint32_t surface;
-  struct RwBodyId body;
-} RwHit;
 
 #ifdef __cplusplus
 extern "C" {
@@ -503,49 +829,19 @@ void rw_buffer_free(struct RwBuffer *buffer);
 
 RwStatus rw_game_add_component(struct RwGame *game, const struct RwComponent *component);
 
-// The world, which stands still during the turn; null for null.
-const struct RwWorld *rw_turn_world(struct RwTurn *turn);
-
-// Lends the component's state to change: of the car in a slot, or of the world for slot -1.
-RwStatus rw_turn_state(struct RwTurn *turn, int32_t slot, uint8_t **bytes, size_t *length);
-
-// In `RW_STAGE_AFTER`, all that has happened in this tick; before that, what has so far.
-RwStatus rw_turn_events(struct RwTurn *turn, struct RwEvent *out, size_t capacity, size_t *count);
-
-// A car's input for this tick.
-RwStatus rw_turn_input(struct RwTurn *turn, struct RwCarId car, struct RwInput *out);
-
-// Overrides it, in `RW_STAGE_BEFORE`.
-RwStatus rw_turn_set_input(struct RwTurn *turn, struct RwCarId car, const struct RwInput *input);
-
-// Applies a force at a body's centre of mass, and a torque, for one tick and along the world's axes.
-RwStatus rw_turn_push(struct RwTurn *turn, struct RwBodyId body, struct RwVec3 force, struct RwVec3 torque);
-
-// What is asked of each of a car's wheels, in `RW_STAGE_WHEELS`.
-RwStatus rw_turn_demands(struct RwTurn *turn,
-                         struct RwCarId car,
-                         struct RwWheelDemand *out,
-                         size_t capacity,
-                         size_t *count);
-
-// Changes that for one wheel.
-RwStatus rw_turn_set_demand(struct RwTurn *turn, struct RwCarId car, size_t wheel, const struct RwWheelDemand *demand);
-
-// Gives a command, which takes effect as the turn ends.
-RwStatus rw_turn_command(struct RwTurn *turn, const char *json);
-
-// Gives an event of kind "game", about the car in a slot, or about none for -1.
-RwStatus rw_turn_announce(struct RwTurn *turn, uint16_t code, int32_t slot, int64_t value);
-
-// The next of the world's random numbers, which roll back with it.
-RwStatus rw_turn_random(struct RwTurn *turn, uint64_t *out);
+// Draws one debug line, from within a component's `debug_lines`.
+RwStatus rw_pen_line(struct RwPen *pen, struct RwVec3 from, struct RwVec3 to);
 
 RwStatus rw_game_new(struct RwGame **out);
 
 void rw_game_free(struct RwGame *game);
 
-// Adds a file in memory. Once there is one, scenarios read only these, and nothing from the disk.
+// Adds a file in memory. Once there is one, scenarios read only these, on any thread, and nothing from the disk.
 RwStatus rw_game_add_file(struct RwGame *game, const char *path, const uint8_t *bytes, size_t length);
+
+// The files that one in memory names and that have not been added, a line each. Add those that exist, and ask again
+// about each of them.
+RwStatus rw_game_missing_files(const struct RwGame *game, const char *path, struct RwBuffer **out);
 
 // Adds triangles to the level of each scenario that is loaded afterwards. `positions` has three floats for each vertex,
 // and `indices` three for each triangle, wound either way. `surface` is a name, or null for the default.
@@ -562,6 +858,16 @@ RwStatus rw_scenario_load(const struct RwGame *game, const char *path, struct Rw
 // The same from a file's text. Paths in it are relative to the working folder.
 RwStatus rw_scenario_parse(const struct RwGame *game, const char *toml, struct RwScenario **out);
 
+// Freezes a scenario into the bytes that `rewheel bake` writes, and tells for how many ticks it runs.
+RwStatus rw_scenario_bake(const struct RwScenario *scenario, uint32_t *ticks, struct RwBuffer **out);
+
+// A scenario from such bytes, to play for so many ticks or to verify against. They must be the game's own.
+RwStatus rw_scenario_from_baked(const struct RwGame *game,
+                                const uint8_t *bytes,
+                                size_t length,
+                                uint32_t ticks,
+                                struct RwScenario **out);
+
 // What looked like a slip in it, a line each.
 RwStatus rw_scenario_warnings(const struct RwScenario *scenario, struct RwBuffer **out);
 
@@ -569,8 +875,106 @@ void rw_scenario_free(struct RwScenario *scenario);
 
 RwStatus rw_news_events(const struct RwNews *news, struct RwEvent *out, size_t capacity, size_t *count);
 
-// All fields of the event with an index, as JSON.
+// The event with an index as JSON, with its kind's own names for the fields, and a message's `text`.
 RwStatus rw_news_event_json(const struct RwNews *news, size_t index, struct RwBuffer **out);
+
+// The car in `slot` of a recording, timed to begin at the live world's tick 0. `content` is as for a playback.
+RwStatus rw_ghost_new(const struct RwGame *game,
+                      const struct RwScenario *content,
+                      const uint8_t *bytes,
+                      size_t length,
+                      uint32_t slot,
+                      struct RwGhost **out);
+
+void rw_ghost_free(struct RwGhost *ghost);
+
+// Its world, for a presenter of its own; null for null.
+const struct RwWorld *rw_ghost_world(const struct RwGhost *ghost);
+
+// Moves to the live world's time. With `restart`, it first begins again from there.
+RwStatus rw_ghost_follow(struct RwGhost *ghost, const struct RwWorld *live, uint32_t restart);
+
+// Times it to cross the start line in a tick of the live world.
+RwStatus rw_ghost_align(struct RwGhost *ghost, uint32_t live_tick);
+
+// The lobby as JSON.
+//
+// - `peers`, each with its `key`, `players` (`name`, `model`, `slot`, `data`), `ready`, `own`, `host`, `in_touch`,
+//   `loading` in percent, `ping_ms` and `path`.
+// - `cars`, the `model` and `name` of each that can be picked.
+// - The round's `description`, `rounds_after` and `match_data`; and `waiting_for`, in words.
+RwStatus rw_session_lobby(const struct RwSession *session, struct RwBuffer **out);
+
+// Picks a local player's car for the next round. A pick that is refused changes nothing.
+RwStatus rw_session_pick_car(struct RwSession *session, size_t player, uint16_t model);
+
+// Changes who plays at this peer in the next round. With nobody, it watches.
+RwStatus rw_session_set_players(struct RwSession *session, const struct RwPlayer *players, size_t count);
+
+// Says whether this peer is ready for the next round.
+RwStatus rw_session_set_ready(struct RwSession *session, uint32_t ready);
+
+// Sends every peer, this one included, a line of at most 1,024 bytes. Five a second may be sent.
+RwStatus rw_session_chat(struct RwSession *session, const char *line);
+
+// The same for the game's own bytes. They reach peers at different ticks, so they must not change the simulation.
+RwStatus rw_session_send_message(struct RwSession *session, const uint8_t *bytes, size_t length);
+
+// Keeps a scenario's content, so that this peer need not fetch it if a host picks it.
+RwStatus rw_session_preload(struct RwSession *session, const struct RwScenario *scenario);
+
+// As the host, picks what the rounds from now on are played on.
+RwStatus rw_session_set_round(struct RwSession *session,
+                              const struct RwScenario *scenario,
+                              const struct RwRound *round);
+
+// As the host, sets the game's own data for the rounds from now on; at most 1,024 bytes.
+RwStatus rw_session_set_match_data(struct RwSession *session, const uint8_t *bytes, size_t length);
+
+// As the host, puts out the peer with a `key` of the lobby.
+RwStatus rw_session_remove(struct RwSession *session, const char *key);
+
+// As the host, starts the next round with those who are ready.
+RwStatus rw_session_start_now(struct RwSession *session);
+
+// As the host, stops the round at one tick on every peer, or lets it go on.
+RwStatus rw_session_set_paused(struct RwSession *session, uint32_t paused);
+
+// As the host, ends the round at one tick on every peer.
+RwStatus rw_session_end_round(struct RwSession *session);
+
+RwStatus rw_presenter_add(struct RwPresenter *presenter, const struct RwPresented *component);
+
+// Adds a particle, which then moves and fades as its kind does. A `radius` of 0 is its kind's.
+RwStatus rw_presenter_emit(struct RwPresenter *presenter, const struct RwParticle *particle);
+
+// Sets the paint and trim of the car in a slot, from JSON such as `{"paint": [200, 30, 30]}`.
+RwStatus rw_presenter_set_look(struct RwPresenter *presenter, uint16_t slot, const char *json);
+
+// Sets every car's switches and levels of detail, from JSON with `switches`, `detail` and `distances`.
+RwStatus rw_presenter_set_profile(struct RwPresenter *presenter, const char *json);
+
+// For the orbiting camera: the heading that it looks along, its angle above the car, and a multiple of its distance.
+RwStatus rw_presenter_orbit(struct RwPresenter *presenter, float heading, float height, float distance);
+
+// Plain triangles for the level.
+RwStatus rw_stand_in_level(const struct RwWorld *world, struct RwVertex *out, size_t capacity, size_t *count);
+
+// Plain triangles for a body, about the pose of its `RwPart`. For a car they are its wheel with an index, or for -1
+// the rest of it.
+RwStatus rw_stand_in_body(const struct RwPresenter *presenter,
+                          const struct RwWorld *world,
+                          struct RwBodyId body,
+                          int32_t wheel,
+                          struct RwVertex *out,
+                          size_t capacity,
+                          size_t *count);
+
+// The notices of the last update, in order. Those of an update that failed can be read too.
+RwStatus rw_session_notices(const struct RwSession *session, struct RwNotice *out, size_t capacity, size_t *count);
+
+// All fields of the notice with an index, as JSON.
+RwStatus rw_session_notice_json(const struct RwSession *session, size_t index, struct RwBuffer **out);
 
 // `origin` is subtracted from every place that it gives, to keep them precise far from the world's own.
 RwStatus rw_presenter_new(struct RwVec3 origin, struct RwPresenter **out);
@@ -636,6 +1040,46 @@ RwStatus rw_dented_mesh_update(struct RwDentedMesh *mesh,
                                size_t vertex_count,
                                uint32_t *changed);
 
+// The first thing that a shape or a point meets as it moves up to `length` metres along `direction`.
+RwStatus rw_world_cast(const struct RwWorld *world,
+                       const struct RwQuery *query,
+                       struct RwVec3 direction,
+                       double length,
+                       struct RwHit *out);
+
+// The same, but where it first meets the level and each body, the nearest first.
+RwStatus rw_world_cast_all(const struct RwWorld *world,
+                           const struct RwQuery *query,
+                           struct RwVec3 direction,
+                           double length,
+                           struct RwHit *out,
+                           size_t capacity,
+                           size_t *count);
+
+// What a shape overlaps: the level first, and then bodies by slot.
+RwStatus rw_world_overlaps(const struct RwWorld *world,
+                           const struct RwQuery *query,
+                           struct RwFound *out,
+                           size_t capacity,
+                           size_t *count);
+
+// Where bodies pushed on each other, or on the level, in the last step.
+RwStatus rw_world_contacts(const struct RwWorld *world, struct RwContact *out, size_t capacity, size_t *count);
+
+RwStatus rw_world_impacts(const struct RwWorld *world, struct RwImpact *out, size_t capacity, size_t *count);
+
+// Its joints, oldest first, without trailers' hitches.
+RwStatus rw_world_joints(const struct RwWorld *world, struct RwJoint *out, size_t capacity, size_t *count);
+
+RwStatus rw_world_triggers(const struct RwWorld *world, struct RwTrigger *out, size_t capacity, size_t *count);
+
+// The bodies that were in a trigger at any moment of the last step.
+RwStatus rw_world_bodies_in(const struct RwWorld *world,
+                            uint16_t trigger,
+                            struct RwFound *out,
+                            size_t capacity,
+                            size_t *count);
+
 // Resimulates a recording. `verified` becomes 1 or 0, and `report` a line of `rewheel verify --json`. Unless `against`
 // is null, it decides the content, the start and the rules.
 RwStatus rw_verify(const struct RwGame *game,
@@ -644,6 +1088,14 @@ RwStatus rw_verify(const struct RwGame *game,
                    size_t length,
                    uint32_t *verified,
                    struct RwBuffer **report);
+
+// The same against baked content, within other limits, or trusting some signers.
+RwStatus rw_verify_with(const struct RwGame *game,
+                        const struct RwVerifyOptions *options,
+                        const uint8_t *bytes,
+                        size_t length,
+                        uint32_t *verified,
+                        struct RwBuffer **report);
 
 // Loads a recording, and stands at its first tick. `content` may be null unless the recording is thin.
 RwStatus rw_playback_new(const struct RwGame *game,
@@ -659,6 +1111,47 @@ RwStatus rw_playback_seek(struct RwPlayback *playback, uint32_t tick);
 
 // Lets so many seconds of the recording pass: 0 to stand still, and fewer to run backwards.
 RwStatus rw_playback_advance(struct RwPlayback *playback, double seconds, struct RwPlaybackFrame *out);
+
+RwStatus rw_world_seats(const struct RwWorld *world, struct RwSeat *out, size_t capacity, size_t *count);
+
+// Lends the game's own data for the match.
+RwStatus rw_world_match_data(const struct RwWorld *world, const uint8_t **bytes, size_t *length);
+
+// The laps that a car has completed, in order.
+RwStatus rw_world_laps(const struct RwWorld *world,
+                       struct RwCarId car,
+                       struct RwLap *out,
+                       size_t capacity,
+                       size_t *count);
+
+// The result with which the game has ended the round, as JSON: `lowest_wins` and `sides`; or `null`.
+RwStatus rw_world_result(const struct RwWorld *world, struct RwBuffer **out);
+
+// Why the last step refused commands, a line each.
+RwStatus rw_world_refusals(const struct RwWorld *world, struct RwBuffer **out);
+
+// Begins with the scenario at `path` among the game's files in memory. It may be as short as "physics = 2".
+RwStatus rw_scene_new(const struct RwGame *game, const char *path, struct RwScene **out);
+
+void rw_scene_free(struct RwScene *scene);
+
+// Adds a file that a table can name, such as a terrain's heights.
+RwStatus rw_scene_add_file(struct RwScene *scene, const char *path, const uint8_t *bytes, size_t length);
+
+// Adds a table to a list, such as "car" or "box". `keys` are its keys as TOML, but for those of the pose. Errors and
+// warnings about it begin with `node`. Unless `index_count` is 0, it gets a `file` with these triangles.
+RwStatus rw_scene_add(struct RwScene *scene,
+                      const char *node,
+                      const char *list,
+                      struct RwPose pose,
+                      const char *keys,
+                      const float *positions,
+                      size_t vertex_count,
+                      const uint32_t *indices,
+                      size_t index_count);
+
+// Loads it, with the game's components.
+RwStatus rw_scene_load(const struct RwScene *scene, const struct RwGame *game, struct RwScenario **out);
 
 // A new key of 100 random bits, as text.
 RwStatus rw_match_key(struct RwBuffer **out);
@@ -676,6 +1169,12 @@ RwStatus rw_session_join(const struct RwGame *game,
                          const char *address,
                          struct RwSession **out);
 
+// Joins the match that a host's code names. Looking up a name in it may block.
+RwStatus rw_session_join_code(const struct RwGame *game,
+                              const struct RwSessionOptions *options,
+                              const char *code,
+                              struct RwSession **out);
+
 void rw_session_free(struct RwSession *session);
 
 // Receives, runs the ticks that are due, and sends. Call it once a frame, with the seconds of a clock that never runs
@@ -686,18 +1185,18 @@ RwStatus rw_session_update(struct RwSession *session,
                            size_t count,
                            struct RwSessionFrame *out);
 
-// The UDP address that it listens on, as text; empty over callbacks.
+// The UDP address that it listens on, as text; empty over callbacks, at a relay, and after joining by a code.
 RwStatus rw_session_address(const struct RwSession *session, struct RwBuffer **out);
 
-// The lobby as JSON: `cars`, the `model` and `name` of each that can be picked; and `peers`, each with its `key`,
-// `players`, `ready` and `own`.
-RwStatus rw_session_lobby(const struct RwSession *session, struct RwBuffer **out);
+// What a friend gives to `rw_session_join_code`, or to `rewheel join`; empty over callbacks, and after joining by an
+// address.
+RwStatus rw_session_code(const struct RwSession *session, struct RwBuffer **out);
 
-// Picks a local player's car for the next race.
-RwStatus rw_session_pick_car(struct RwSession *session, size_t player, uint16_t model);
+// The 32 secret bytes to keep for the option `identity`.
+RwStatus rw_session_identity(const struct RwSession *session, struct RwBuffer **out);
 
-// Says whether this peer is ready for the next race.
-RwStatus rw_session_set_ready(struct RwSession *session, uint32_t ready);
+// Changes the input delay, in ticks; -1 lets it follow the round trip.
+RwStatus rw_session_set_input_delay(struct RwSession *session, int32_t ticks);
 
 // Has every peer carry out a command at the same tick.
 RwStatus rw_session_command(struct RwSession *session, const char *json);
@@ -740,16 +1239,112 @@ RwStatus rw_simulation_save(const struct RwSimulation *simulation, struct RwSave
 // Goes back to a saved tick. A recording is cut back with it.
 RwStatus rw_simulation_restore(struct RwSimulation *simulation, const struct RwSaved *saved);
 
+// Goes to the state that `rw_world_snapshot` gave. The drivers keep their memory, and a recording begins anew.
+RwStatus rw_simulation_load_snapshot(struct RwSimulation *simulation, const uint8_t *bytes, size_t length);
+
 // Begins a recording at this tick, in place of any other.
 RwStatus rw_simulation_record(struct RwSimulation *simulation);
 
 // The recording so far, as a whole `.rwr` file. Unless `thin` is 0, it leaves the content out.
 RwStatus rw_simulation_recording(const struct RwSimulation *simulation, uint32_t thin, struct RwBuffer **out);
 
+RwStatus rw_synth_new(uint32_t sample_rate, struct RwSynth **out);
+
+void rw_synth_free(struct RwSynth *synth);
+
+// Takes a frame's cues, as they are heard where `rw_presenter_camera` last was.
+RwStatus rw_synth_hear(struct RwSynth *synth, const struct RwPresenter *presenter, const struct RwWorld *world);
+
+// Writes the next samples: two floats for each frame, left and right.
+RwStatus rw_synth_render(struct RwSynth *synth, float *samples, size_t frame_count);
+
+// Saves a recording, what `rw_world_damage` gave, or what `rw_loadout_write` gave.
+RwStatus rw_store_save(const struct RwStore *store, const char *name, const uint8_t *bytes, size_t length);
+
+// Loads those bytes, once they are found to fit.
+RwStatus rw_store_load(const struct RwStore *store, const char *name, struct RwBuffer **out);
+
+// The names, a line each.
+RwStatus rw_store_list(const struct RwStore *store, struct RwBuffer **out);
+
+RwStatus rw_store_delete(const struct RwStore *store, const char *name);
+
+// Gives a recording a name that is free.
+RwStatus rw_store_rename(const struct RwStore *store, const char *name, const char *new_name);
+
+// All of a car's damage, as the text of a file.
+RwStatus rw_world_damage(const struct RwWorld *world, struct RwCarId car, struct RwBuffer **out);
+
+// The command that puts the damage in such a file on a car.
+RwStatus rw_damage_read(const struct RwWorld *world,
+                        struct RwCarId car,
+                        const uint8_t *bytes,
+                        size_t length,
+                        struct RwBuffer **out);
+
+// The text of a loadout's file, from JSON with a `look` for `rw_presenter_set_look` and `upgrades` for `set_upgrades`.
+RwStatus rw_loadout_write(const char *json, struct RwBuffer **out);
+
+// That JSON from such a file, if it fits a car.
+RwStatus rw_loadout_read(const struct RwWorld *world,
+                         struct RwCarId car,
+                         const uint8_t *bytes,
+                         size_t length,
+                         struct RwBuffer **out);
+
+// The world, which stands still during the turn; null for null.
+const struct RwWorld *rw_turn_world(struct RwTurn *turn);
+
+// Lends the component's state to change: of the car in a slot, or of the world for slot -1.
+RwStatus rw_turn_state(struct RwTurn *turn, int32_t slot, uint8_t **bytes, size_t *length);
+
+// The same for a seat.
+RwStatus rw_turn_seat_state(struct RwTurn *turn, uint32_t seat, uint8_t **bytes, size_t *length);
+
+// In `RW_STAGE_AFTER`, all that has happened in this tick; before that, what has so far.
+RwStatus rw_turn_events(struct RwTurn *turn, struct RwEvent *out, size_t capacity, size_t *count);
+
+// A car's input for this tick.
+RwStatus rw_turn_input(struct RwTurn *turn, struct RwCarId car, struct RwInput *out);
+
+// Overrides it, in `RW_STAGE_BEFORE`.
+RwStatus rw_turn_set_input(struct RwTurn *turn, struct RwCarId car, const struct RwInput *input);
+
+// A seat's input for this tick, whether or not it has a car.
+RwStatus rw_turn_seat_input(struct RwTurn *turn, uint32_t seat, struct RwInput *out);
+
+// Overrides it and that of its car, in `RW_STAGE_BEFORE`.
+RwStatus rw_turn_set_seat_input(struct RwTurn *turn, uint32_t seat, const struct RwInput *input);
+
+// Applies a force at a point in the world for one tick, so that it also turns the body.
+RwStatus rw_turn_push_at(struct RwTurn *turn, struct RwBodyId body, struct RwVec3 force, struct RwVec3 point);
+
+// Applies a force at a body's centre of mass, and a torque, for one tick and along the world's axes.
+RwStatus rw_turn_push(struct RwTurn *turn, struct RwBodyId body, struct RwVec3 force, struct RwVec3 torque);
+
+// What is asked of each of a car's wheels, in `RW_STAGE_WHEELS`.
+RwStatus rw_turn_demands(struct RwTurn *turn,
+                         struct RwCarId car,
+                         struct RwWheelDemand *out,
+                         size_t capacity,
+                         size_t *count);
+
+// Changes that for one wheel.
+RwStatus rw_turn_set_demand(struct RwTurn *turn, struct RwCarId car, size_t wheel, const struct RwWheelDemand *demand);
+
+// Gives a command, which takes effect as the turn ends.
+RwStatus rw_turn_command(struct RwTurn *turn, const char *json);
+
+// Gives an event of kind "game", about the car in a slot, or about none for -1.
+RwStatus rw_turn_announce(struct RwTurn *turn, uint16_t code, int32_t slot, int64_t value);
+
+// The next of the world's random numbers, which roll back with it.
+RwStatus rw_turn_random(struct RwTurn *turn, uint64_t *out);
+
 RwStatus rw_world_info(const struct RwWorld *world, struct RwWorldInfo *out);
 
-// What the indices of its content stand for, as JSON: `cars`, `props`, `presets`, `surfaces` and `components`, each a
-// list of names, and the content's `hash`.
+// What the indices of its content stand for, as JSON: `cars`, `props`, `triggers`, `presets`, `surfaces` and
+// `components`, each a list of names, and the content's `hash`.
 RwStatus rw_world_names(const struct RwWorld *world, struct RwBuffer **out);
 
 // Every car, by slot.
@@ -780,6 +1375,22 @@ RwStatus rw_world_component_state(const struct RwWorld *world,
                                   int32_t slot,
                                   const uint8_t **bytes,
                                   size_t *length);
+
+// The same for a seat.
+RwStatus rw_world_component_seat_state(const struct RwWorld *world,
+                                       uint8_t component,
+                                       uint32_t seat,
+                                       const uint8_t **bytes,
+                                       size_t *length);
+
+// Lends a component's settings, as JSON without a zero after it. They may come from a stranger's file, so check them.
+RwStatus rw_world_component_settings(const struct RwWorld *world,
+                                     const char *name,
+                                     const uint8_t **bytes,
+                                     size_t *length);
+
+// Its whole state, as bytes that every later release reads.
+RwStatus rw_world_snapshot(const struct RwWorld *world, struct RwBuffer **out);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -28,6 +28,16 @@ namespace Rewheel
             fixed (byte* name = Utf8(path), data = bytes) Check(rw_game_add_file(Of(this), name, data, (nuint)bytes.Length));
         }
 
+        /// <summary>The files that one in memory names and that have not been added. Add those that exist, and ask about each.</summary>
+        public string[] MissingFiles(string path)
+        {
+            RwBuffer* made = null;
+            fixed (byte* name = Utf8(path)) return Lines(Text(rw_game_missing_files(Of(this), name, &made), &made));
+        }
+
+        /// <summary>It is kept for good.</summary>
+        public void AddComponent(GameComponent component) => component.AddTo(this);
+
         /// <summary>Adds triangles, in Rewheel's axes, to the level of each scenario that is loaded afterwards.</summary>
         public void AddMesh(ReadOnlySpan<System.Numerics.Vector3> vertices, ReadOnlySpan<int> indices, string? surface = null)
         {
@@ -53,7 +63,7 @@ namespace Rewheel
     /// <summary>A level with its cars, rules and drivers, baked.</summary>
     public sealed unsafe class Scenario : Handle
     {
-        private Scenario(RwStatus status, RwScenario** made) : base((IntPtr)(*made)) => Check(status);
+        internal Scenario(RwStatus status, RwScenario** made) : base((IntPtr)(*made)) => Check(status);
 
         public static Scenario Load(string path, Game? game = null)
         {
@@ -65,6 +75,21 @@ namespace Rewheel
         {
             RwScenario* made = null;
             fixed (byte* text = Utf8(toml)) return new Scenario(rw_scenario_parse(Game.Of(game), text, &made), &made);
+        }
+
+        /// <summary>From what <see cref="Bake"/> or <c>rewheel bake</c> wrote. The bytes must be the game's own.</summary>
+        public static Scenario FromBaked(ReadOnlySpan<byte> baked, uint ticks, Game? game = null)
+        {
+            RwScenario* made = null;
+            fixed (byte* bytes = baked) return new Scenario(rw_scenario_from_baked(Game.Of(game), bytes, (nuint)baked.Length, ticks, &made), &made);
+        }
+
+        /// <summary>Freezes it, and tells for how many ticks it runs.</summary>
+        public byte[] Bake(out uint ticks)
+        {
+            RwBuffer* made = null;
+            ticks = 0;
+            fixed (uint* count = &ticks) return Bytes(rw_scenario_bake(Of(this), count, &made), &made);
         }
 
         /// <summary>What looked like a slip, a line each.</summary>

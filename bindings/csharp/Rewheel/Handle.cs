@@ -90,6 +90,18 @@ namespace Rewheel
 
         internal static string Text(RwStatus status, RwBuffer** buffer) => Encoding.UTF8.GetString(Bytes(status, buffer));
 
+        internal static string[] Lines(string text) => text.Split(new[] { '\n' }, StringSplitOptions.RemoveEmptyEntries);
+
+        /// <summary>Whether a kind of at most 31 bytes, with a zero after it, is this name.</summary>
+        internal static bool IsNamed(byte* kind, string name)
+        {
+            for (int at = 0; at < name.Length; at++)
+                if (at >= 31 || kind[at] != name[at]) return false;
+            return kind[name.Length] == 0;
+        }
+
+        internal static void Write<T>(Span<byte> bytes, T value) where T : unmanaged => new ReadOnlySpan<byte>(&value, sizeof(T)).CopyTo(bytes);
+
         /// <summary>Sets the size with which a struct, or a list's first, begins.</summary>
         internal static T* Sized<T>(T* first) where T : unmanaged
         {

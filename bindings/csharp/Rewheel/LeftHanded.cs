@@ -12,6 +12,13 @@ namespace Rewheel
 
         public static RwVec3 FromLeftHanded(float x, float y, float z) => new RwVec3 { x = -x, y = y, z = z };
 
+        /// <summary>A pose from Unity's position and rotation.</summary>
+        public static RwPose FromLeftHanded(Vector3 position, Quaternion rotation) => new RwPose
+        {
+            position = FromLeftHanded(position.X, position.Y, position.Z),
+            rotation = new RwQuat { x = rotation.X, y = -rotation.Y, z = -rotation.Z, w = rotation.W },
+        };
+
         /// <summary>An angular velocity or a torque, which a mirror reverses.</summary>
         public static Vector3 ToLeftHandedSpin(this RwVec3 spin) => -spin.ToLeftHanded();
 

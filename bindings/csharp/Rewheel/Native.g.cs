@@ -22,7 +22,7 @@ namespace Rewheel
         /// <summary>
         ///  Rises whenever something is added to this header. Nothing is ever taken away.
         /// </summary>
-        public const uint RW_ABI_VERSION = 1;
+        public const uint RW_ABI_VERSION = 2;
         /// <summary>
         ///  Once for the world.
         /// </summary>
@@ -60,6 +60,14 @@ namespace Rewheel
         /// </summary>
         public const uint RW_CANCELLED = 2;
         /// <summary>
+        ///  By physics: what the rules offer from revision 2 on, and before that any command on a player's own car.
+        /// </summary>
+        public const uint RW_AUTHORITY_DEFAULT = 0;
+        public const uint RW_AUTHORITY_NOBODY = 1;
+        public const uint RW_AUTHORITY_OWN_CARS = 2;
+        public const uint RW_AUTHORITY_ANYONE = 3;
+        public const uint RW_AUTHORITY_RULES = 4;
+        /// <summary>
         ///  A car's body, whose origin is the ground under its centre of mass at rest.
         /// </summary>
         public const uint RW_PART_BODY = 0;
@@ -87,6 +95,17 @@ namespace Rewheel
         ///  The left (`index` 0) or right track, at the body's pose; `value` is how far it has run, in m, from 0 up to 6.
         /// </summary>
         public const uint RW_PART_TRACK = 6;
+        public const uint RW_SHAPE_BOX = 0;
+        public const uint RW_SHAPE_SPHERE = 1;
+        public const uint RW_SHAPE_CAPSULE = 2;
+        public const uint RW_SHAPE_HULL = 3;
+        /// <summary>
+        ///  Only for a cast.
+        /// </summary>
+        public const uint RW_SHAPE_POINT = 4;
+        public const uint RW_HOLDER_NOBODY = 0;
+        public const uint RW_HOLDER_BOT = 1;
+        public const uint RW_HOLDER_PERSON = 2;
         public const uint RW_PHASE_CONNECTING = 0;
         public const uint RW_PHASE_LOADING = 1;
         public const uint RW_PHASE_LOBBY = 2;
@@ -98,6 +117,12 @@ namespace Rewheel
         ///  The session is over, and can be freed.
         /// </summary>
         public const uint RW_PHASE_LEFT = 7;
+        /// <summary>
+        ///  Recordings. None is ever overwritten.
+        /// </summary>
+        public const uint RW_STORE_CLIPS = 0;
+        public const uint RW_STORE_DAMAGE = 1;
+        public const uint RW_STORE_LOADOUTS = 2;
 
 
 
@@ -142,70 +167,10 @@ namespace Rewheel
         public static extern RwStatus rw_game_add_component(RwGame* game, RwComponent* component);
 
         /// <summary>
-        ///  The world, which stands still during the turn; null for null.
+        ///  Draws one debug line, from within a component's `debug_lines`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwWorld* rw_turn_world(RwTurn* turn);
-
-        /// <summary>
-        ///  Lends the component's state to change: of the car in a slot, or of the world for slot -1.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_state(RwTurn* turn, int slot, byte** bytes, nuint* length);
-
-        /// <summary>
-        ///  In `RW_STAGE_AFTER`, all that has happened in this tick; before that, what has so far.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_events(RwTurn* turn, RwEvent* @out, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  A car's input for this tick.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_input(RwTurn* turn, RwCarId car, RwInput* @out);
-
-        /// <summary>
-        ///  Overrides it, in `RW_STAGE_BEFORE`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_set_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_set_input(RwTurn* turn, RwCarId car, RwInput* input);
-
-        /// <summary>
-        ///  Applies a force at a body's centre of mass, and a torque, for one tick and along the world's axes.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_push(RwTurn* turn, RwBodyId body, RwVec3 force, RwVec3 torque);
-
-        /// <summary>
-        ///  What is asked of each of a car's wheels, in `RW_STAGE_WHEELS`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_demands", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_demands(RwTurn* turn, RwCarId car, RwWheelDemand* @out, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  Changes that for one wheel.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_set_demand", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_set_demand(RwTurn* turn, RwCarId car, nuint wheel, RwWheelDemand* demand);
-
-        /// <summary>
-        ///  Gives a command, which takes effect as the turn ends.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_command", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_command(RwTurn* turn, byte* json);
-
-        /// <summary>
-        ///  Gives an event of kind "game", about the car in a slot, or about none for -1.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_announce", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_announce(RwTurn* turn, ushort code, int slot, long value);
-
-        /// <summary>
-        ///  The next of the world's random numbers, which roll back with it.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_turn_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_turn_random(RwTurn* turn, ulong* @out);
+        [DllImport(__DllName, EntryPoint = "rw_pen_line", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_pen_line(RwPen* pen, RwVec3 from, RwVec3 to);
 
         [DllImport(__DllName, EntryPoint = "rw_game_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_game_new(RwGame** @out);
@@ -214,10 +179,17 @@ namespace Rewheel
         public static extern void rw_game_free(RwGame* game);
 
         /// <summary>
-        ///  Adds a file in memory. Once there is one, scenarios read only these, and nothing from the disk.
+        ///  Adds a file in memory. Once there is one, scenarios read only these, on any thread, and nothing from the disk.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_game_add_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_game_add_file(RwGame* game, byte* path, byte* bytes, nuint length);
+
+        /// <summary>
+        ///  The files that one in memory names and that have not been added, a line each. Add those that exist, and ask again
+        ///  about each of them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_game_missing_files", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_game_missing_files(RwGame* game, byte* path, RwBuffer** @out);
 
         /// <summary>
         ///  Adds triangles to the level of each scenario that is loaded afterwards. `positions` has three floats for each vertex,
@@ -239,6 +211,18 @@ namespace Rewheel
         public static extern RwStatus rw_scenario_parse(RwGame* game, byte* toml, RwScenario** @out);
 
         /// <summary>
+        ///  Freezes a scenario into the bytes that `rewheel bake` writes, and tells for how many ticks it runs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_scenario_bake", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_scenario_bake(RwScenario* scenario, uint* ticks, RwBuffer** @out);
+
+        /// <summary>
+        ///  A scenario from such bytes, to play for so many ticks or to verify against. They must be the game's own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_scenario_from_baked", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_scenario_from_baked(RwGame* game, byte* bytes, nuint length, uint ticks, RwScenario** @out);
+
+        /// <summary>
         ///  What looked like a slip in it, a line each.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_scenario_warnings", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -251,10 +235,172 @@ namespace Rewheel
         public static extern RwStatus rw_news_events(RwNews* news, RwEvent* @out, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  All fields of the event with an index, as JSON.
+        ///  The event with an index as JSON, with its kind's own names for the fields, and a message's `text`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_news_event_json", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_news_event_json(RwNews* news, nuint index, RwBuffer** @out);
+
+        /// <summary>
+        ///  The car in `slot` of a recording, timed to begin at the live world's tick 0. `content` is as for a playback.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_ghost_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_ghost_new(RwGame* game, RwScenario* content, byte* bytes, nuint length, uint slot, RwGhost** @out);
+
+        [DllImport(__DllName, EntryPoint = "rw_ghost_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void rw_ghost_free(RwGhost* ghost);
+
+        /// <summary>
+        ///  Its world, for a presenter of its own; null for null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_ghost_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwWorld* rw_ghost_world(RwGhost* ghost);
+
+        /// <summary>
+        ///  Moves to the live world's time. With `restart`, it first begins again from there.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_ghost_follow", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_ghost_follow(RwGhost* ghost, RwWorld* live, uint restart);
+
+        /// <summary>
+        ///  Times it to cross the start line in a tick of the live world.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_ghost_align", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_ghost_align(RwGhost* ghost, uint live_tick);
+
+        /// <summary>
+        ///  The lobby as JSON.
+        ///
+        ///  - `peers`, each with its `key`, `players` (`name`, `model`, `slot`, `data`), `ready`, `own`, `host`, `in_touch`,
+        ///    `loading` in percent, `ping_ms` and `path`.
+        ///  - `cars`, the `model` and `name` of each that can be picked.
+        ///  - The round's `description`, `rounds_after` and `match_data`; and `waiting_for`, in words.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_lobby", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_lobby(RwSession* session, RwBuffer** @out);
+
+        /// <summary>
+        ///  Picks a local player's car for the next round. A pick that is refused changes nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_pick_car", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_pick_car(RwSession* session, nuint player, ushort model);
+
+        /// <summary>
+        ///  Changes who plays at this peer in the next round. With nobody, it watches.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_set_players", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_set_players(RwSession* session, RwPlayer* players, nuint count);
+
+        /// <summary>
+        ///  Says whether this peer is ready for the next round.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_set_ready", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_set_ready(RwSession* session, uint ready);
+
+        /// <summary>
+        ///  Sends every peer, this one included, a line of at most 1,024 bytes. Five a second may be sent.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_chat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_chat(RwSession* session, byte* line);
+
+        /// <summary>
+        ///  The same for the game's own bytes. They reach peers at different ticks, so they must not change the simulation.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_send_message", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_send_message(RwSession* session, byte* bytes, nuint length);
+
+        /// <summary>
+        ///  Keeps a scenario's content, so that this peer need not fetch it if a host picks it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_preload", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_preload(RwSession* session, RwScenario* scenario);
+
+        /// <summary>
+        ///  As the host, picks what the rounds from now on are played on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_set_round", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_set_round(RwSession* session, RwScenario* scenario, RwRound* round);
+
+        /// <summary>
+        ///  As the host, sets the game's own data for the rounds from now on; at most 1,024 bytes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_set_match_data", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_set_match_data(RwSession* session, byte* bytes, nuint length);
+
+        /// <summary>
+        ///  As the host, puts out the peer with a `key` of the lobby.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_remove(RwSession* session, byte* key);
+
+        /// <summary>
+        ///  As the host, starts the next round with those who are ready.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_start_now", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_start_now(RwSession* session);
+
+        /// <summary>
+        ///  As the host, stops the round at one tick on every peer, or lets it go on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_set_paused", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_set_paused(RwSession* session, uint paused);
+
+        /// <summary>
+        ///  As the host, ends the round at one tick on every peer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_end_round", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_end_round(RwSession* session);
+
+        [DllImport(__DllName, EntryPoint = "rw_presenter_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_presenter_add(RwPresenter* presenter, RwPresented* component);
+
+        /// <summary>
+        ///  Adds a particle, which then moves and fades as its kind does. A `radius` of 0 is its kind's.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_presenter_emit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_presenter_emit(RwPresenter* presenter, RwParticle* particle);
+
+        /// <summary>
+        ///  Sets the paint and trim of the car in a slot, from JSON such as `{"paint": [200, 30, 30]}`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_presenter_set_look", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_presenter_set_look(RwPresenter* presenter, ushort slot, byte* json);
+
+        /// <summary>
+        ///  Sets every car's switches and levels of detail, from JSON with `switches`, `detail` and `distances`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_presenter_set_profile", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_presenter_set_profile(RwPresenter* presenter, byte* json);
+
+        /// <summary>
+        ///  For the orbiting camera: the heading that it looks along, its angle above the car, and a multiple of its distance.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_presenter_orbit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_presenter_orbit(RwPresenter* presenter, float heading, float height, float distance);
+
+        /// <summary>
+        ///  Plain triangles for the level.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_stand_in_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_stand_in_level(RwWorld* world, RwVertex* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Plain triangles for a body, about the pose of its `RwPart`. For a car they are its wheel with an index, or for -1
+        ///  the rest of it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_stand_in_body", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_stand_in_body(RwPresenter* presenter, RwWorld* world, RwBodyId body, int wheel, RwVertex* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The notices of the last update, in order. Those of an update that failed can be read too.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_notices", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_notices(RwSession* session, RwNotice* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  All fields of the notice with an index, as JSON.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_notice_json", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_notice_json(RwSession* session, nuint index, RwBuffer** @out);
 
         /// <summary>
         ///  `origin` is subtracted from every place that it gives, to keep them precise far from the world's own.
@@ -332,11 +478,59 @@ namespace Rewheel
         public static extern RwStatus rw_dented_mesh_update(RwDentedMesh* mesh, RwWorld* world, RwCarId car, float* positions, nuint vertex_count, uint* changed);
 
         /// <summary>
+        ///  The first thing that a shape or a point meets as it moves up to `length` metres along `direction`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_cast", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_cast(RwWorld* world, RwQuery* query, RwVec3 direction, double length, RwHit* @out);
+
+        /// <summary>
+        ///  The same, but where it first meets the level and each body, the nearest first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_cast_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_cast_all(RwWorld* world, RwQuery* query, RwVec3 direction, double length, RwHit* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  What a shape overlaps: the level first, and then bodies by slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_overlaps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_overlaps(RwWorld* world, RwQuery* query, RwFound* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Where bodies pushed on each other, or on the level, in the last step.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_contacts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_contacts(RwWorld* world, RwContact* @out, nuint capacity, nuint* count);
+
+        [DllImport(__DllName, EntryPoint = "rw_world_impacts", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_impacts(RwWorld* world, RwImpact* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Its joints, oldest first, without trailers' hitches.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_joints", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_joints(RwWorld* world, RwJoint* @out, nuint capacity, nuint* count);
+
+        [DllImport(__DllName, EntryPoint = "rw_world_triggers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_triggers(RwWorld* world, RwTrigger* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The bodies that were in a trigger at any moment of the last step.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_bodies_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_bodies_in(RwWorld* world, ushort trigger, RwFound* @out, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  Resimulates a recording. `verified` becomes 1 or 0, and `report` a line of `rewheel verify --json`. Unless `against`
         ///  is null, it decides the content, the start and the rules.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_verify", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_verify(RwGame* game, RwScenario* against, byte* bytes, nuint length, uint* verified, RwBuffer** report);
+
+        /// <summary>
+        ///  The same against baked content, within other limits, or trusting some signers.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_verify_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_verify_with(RwGame* game, RwVerifyOptions* options, byte* bytes, nuint length, uint* verified, RwBuffer** report);
 
         /// <summary>
         ///  Loads a recording, and stands at its first tick. `content` may be null unless the recording is thin.
@@ -359,6 +553,61 @@ namespace Rewheel
         [DllImport(__DllName, EntryPoint = "rw_playback_advance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_playback_advance(RwPlayback* playback, double seconds, RwPlaybackFrame* @out);
 
+        [DllImport(__DllName, EntryPoint = "rw_world_seats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_seats(RwWorld* world, RwSeat* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lends the game's own data for the match.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_match_data", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_match_data(RwWorld* world, byte** bytes, nuint* length);
+
+        /// <summary>
+        ///  The laps that a car has completed, in order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_laps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_laps(RwWorld* world, RwCarId car, RwLap* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The result with which the game has ended the round, as JSON: `lowest_wins` and `sides`; or `null`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_result", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_result(RwWorld* world, RwBuffer** @out);
+
+        /// <summary>
+        ///  Why the last step refused commands, a line each.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_refusals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_refusals(RwWorld* world, RwBuffer** @out);
+
+        /// <summary>
+        ///  Begins with the scenario at `path` among the game's files in memory. It may be as short as "physics = 2".
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_scene_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_scene_new(RwGame* game, byte* path, RwScene** @out);
+
+        [DllImport(__DllName, EntryPoint = "rw_scene_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void rw_scene_free(RwScene* scene);
+
+        /// <summary>
+        ///  Adds a file that a table can name, such as a terrain's heights.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_scene_add_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_scene_add_file(RwScene* scene, byte* path, byte* bytes, nuint length);
+
+        /// <summary>
+        ///  Adds a table to a list, such as "car" or "box". `keys` are its keys as TOML, but for those of the pose. Errors and
+        ///  warnings about it begin with `node`. Unless `index_count` is 0, it gets a `file` with these triangles.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_scene_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_scene_add(RwScene* scene, byte* node, byte* list, RwPose pose, byte* keys, float* positions, nuint vertex_count, uint* indices, nuint index_count);
+
+        /// <summary>
+        ///  Loads it, with the game's components.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_scene_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_scene_load(RwScene* scene, RwGame* game, RwScenario** @out);
+
         /// <summary>
         ///  A new key of 100 random bits, as text.
         /// </summary>
@@ -377,6 +626,12 @@ namespace Rewheel
         [DllImport(__DllName, EntryPoint = "rw_session_join", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_session_join(RwGame* game, RwSessionOptions* options, byte* address, RwSession** @out);
 
+        /// <summary>
+        ///  Joins the match that a host's code names. Looking up a name in it may block.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_session_join_code", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_join_code(RwGame* game, RwSessionOptions* options, byte* code, RwSession** @out);
+
         [DllImport(__DllName, EntryPoint = "rw_session_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern void rw_session_free(RwSession* session);
 
@@ -388,29 +643,29 @@ namespace Rewheel
         public static extern RwStatus rw_session_update(RwSession* session, double now, RwInput* inputs, nuint count, RwSessionFrame* @out);
 
         /// <summary>
-        ///  The UDP address that it listens on, as text; empty over callbacks.
+        ///  The UDP address that it listens on, as text; empty over callbacks, at a relay, and after joining by a code.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_session_address", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_session_address(RwSession* session, RwBuffer** @out);
 
         /// <summary>
-        ///  The lobby as JSON: `cars`, the `model` and `name` of each that can be picked; and `peers`, each with its `key`,
-        ///  `players`, `ready` and `own`.
+        ///  What a friend gives to `rw_session_join_code`, or to `rewheel join`; empty over callbacks, and after joining by an
+        ///  address.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_session_lobby", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_session_lobby(RwSession* session, RwBuffer** @out);
+        [DllImport(__DllName, EntryPoint = "rw_session_code", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_code(RwSession* session, RwBuffer** @out);
 
         /// <summary>
-        ///  Picks a local player's car for the next race.
+        ///  The 32 secret bytes to keep for the option `identity`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_session_pick_car", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_session_pick_car(RwSession* session, nuint player, ushort model);
+        [DllImport(__DllName, EntryPoint = "rw_session_identity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_identity(RwSession* session, RwBuffer** @out);
 
         /// <summary>
-        ///  Says whether this peer is ready for the next race.
+        ///  Changes the input delay, in ticks; -1 lets it follow the round trip.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "rw_session_set_ready", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern RwStatus rw_session_set_ready(RwSession* session, uint ready);
+        [DllImport(__DllName, EntryPoint = "rw_session_set_input_delay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_session_set_input_delay(RwSession* session, int ticks);
 
         /// <summary>
         ///  Has every peer carry out a command at the same tick.
@@ -491,6 +746,12 @@ namespace Rewheel
         public static extern RwStatus rw_simulation_restore(RwSimulation* simulation, RwSaved* saved);
 
         /// <summary>
+        ///  Goes to the state that `rw_world_snapshot` gave. The drivers keep their memory, and a recording begins anew.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_simulation_load_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_simulation_load_snapshot(RwSimulation* simulation, byte* bytes, nuint length);
+
+        /// <summary>
         ///  Begins a recording at this tick, in place of any other.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_simulation_record", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -502,12 +763,171 @@ namespace Rewheel
         [DllImport(__DllName, EntryPoint = "rw_simulation_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_simulation_recording(RwSimulation* simulation, uint thin, RwBuffer** @out);
 
+        [DllImport(__DllName, EntryPoint = "rw_synth_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_synth_new(uint sample_rate, RwSynth** @out);
+
+        [DllImport(__DllName, EntryPoint = "rw_synth_free", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern void rw_synth_free(RwSynth* synth);
+
+        /// <summary>
+        ///  Takes a frame's cues, as they are heard where `rw_presenter_camera` last was.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_synth_hear", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_synth_hear(RwSynth* synth, RwPresenter* presenter, RwWorld* world);
+
+        /// <summary>
+        ///  Writes the next samples: two floats for each frame, left and right.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_synth_render", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_synth_render(RwSynth* synth, float* samples, nuint frame_count);
+
+        /// <summary>
+        ///  Saves a recording, what `rw_world_damage` gave, or what `rw_loadout_write` gave.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_store_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_store_save(RwStore* store, byte* name, byte* bytes, nuint length);
+
+        /// <summary>
+        ///  Loads those bytes, once they are found to fit.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_store_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_store_load(RwStore* store, byte* name, RwBuffer** @out);
+
+        /// <summary>
+        ///  The names, a line each.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_store_list", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_store_list(RwStore* store, RwBuffer** @out);
+
+        [DllImport(__DllName, EntryPoint = "rw_store_delete", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_store_delete(RwStore* store, byte* name);
+
+        /// <summary>
+        ///  Gives a recording a name that is free.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_store_rename", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_store_rename(RwStore* store, byte* name, byte* new_name);
+
+        /// <summary>
+        ///  All of a car's damage, as the text of a file.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_damage", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_damage(RwWorld* world, RwCarId car, RwBuffer** @out);
+
+        /// <summary>
+        ///  The command that puts the damage in such a file on a car.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_damage_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_damage_read(RwWorld* world, RwCarId car, byte* bytes, nuint length, RwBuffer** @out);
+
+        /// <summary>
+        ///  The text of a loadout's file, from JSON with a `look` for `rw_presenter_set_look` and `upgrades` for `set_upgrades`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_loadout_write", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_loadout_write(byte* json, RwBuffer** @out);
+
+        /// <summary>
+        ///  That JSON from such a file, if it fits a car.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_loadout_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_loadout_read(RwWorld* world, RwCarId car, byte* bytes, nuint length, RwBuffer** @out);
+
+        /// <summary>
+        ///  The world, which stands still during the turn; null for null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwWorld* rw_turn_world(RwTurn* turn);
+
+        /// <summary>
+        ///  Lends the component's state to change: of the car in a slot, or of the world for slot -1.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_state(RwTurn* turn, int slot, byte** bytes, nuint* length);
+
+        /// <summary>
+        ///  The same for a seat.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_seat_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_seat_state(RwTurn* turn, uint seat, byte** bytes, nuint* length);
+
+        /// <summary>
+        ///  In `RW_STAGE_AFTER`, all that has happened in this tick; before that, what has so far.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_events(RwTurn* turn, RwEvent* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  A car's input for this tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_input(RwTurn* turn, RwCarId car, RwInput* @out);
+
+        /// <summary>
+        ///  Overrides it, in `RW_STAGE_BEFORE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_set_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_set_input(RwTurn* turn, RwCarId car, RwInput* input);
+
+        /// <summary>
+        ///  A seat's input for this tick, whether or not it has a car.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_seat_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_seat_input(RwTurn* turn, uint seat, RwInput* @out);
+
+        /// <summary>
+        ///  Overrides it and that of its car, in `RW_STAGE_BEFORE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_set_seat_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_set_seat_input(RwTurn* turn, uint seat, RwInput* input);
+
+        /// <summary>
+        ///  Applies a force at a point in the world for one tick, so that it also turns the body.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_push_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_push_at(RwTurn* turn, RwBodyId body, RwVec3 force, RwVec3 point);
+
+        /// <summary>
+        ///  Applies a force at a body's centre of mass, and a torque, for one tick and along the world's axes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_push(RwTurn* turn, RwBodyId body, RwVec3 force, RwVec3 torque);
+
+        /// <summary>
+        ///  What is asked of each of a car's wheels, in `RW_STAGE_WHEELS`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_demands", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_demands(RwTurn* turn, RwCarId car, RwWheelDemand* @out, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Changes that for one wheel.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_set_demand", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_set_demand(RwTurn* turn, RwCarId car, nuint wheel, RwWheelDemand* demand);
+
+        /// <summary>
+        ///  Gives a command, which takes effect as the turn ends.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_command", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_command(RwTurn* turn, byte* json);
+
+        /// <summary>
+        ///  Gives an event of kind "game", about the car in a slot, or about none for -1.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_announce", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_announce(RwTurn* turn, ushort code, int slot, long value);
+
+        /// <summary>
+        ///  The next of the world's random numbers, which roll back with it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_random(RwTurn* turn, ulong* @out);
+
         [DllImport(__DllName, EntryPoint = "rw_world_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_world_info(RwWorld* world, RwWorldInfo* @out);
 
         /// <summary>
-        ///  What the indices of its content stand for, as JSON: `cars`, `props`, `presets`, `surfaces` and `components`, each a
-        ///  list of names, and the content's `hash`.
+        ///  What the indices of its content stand for, as JSON: `cars`, `props`, `triggers`, `presets`, `surfaces` and
+        ///  `components`, each a list of names, and the content's `hash`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_world_names", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_world_names(RwWorld* world, RwBuffer** @out);
@@ -545,6 +965,24 @@ namespace Rewheel
         [DllImport(__DllName, EntryPoint = "rw_world_component_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_world_component_state(RwWorld* world, byte component, int slot, byte** bytes, nuint* length);
 
+        /// <summary>
+        ///  The same for a seat.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_component_seat_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_component_seat_state(RwWorld* world, byte component, uint seat, byte** bytes, nuint* length);
+
+        /// <summary>
+        ///  Lends a component's settings, as JSON without a zero after it. They may come from a stranger's file, so check them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_component_settings", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_component_settings(RwWorld* world, byte* name, byte** bytes, nuint* length);
+
+        /// <summary>
+        ///  Its whole state, as bytes that every later release reads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_world_snapshot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_world_snapshot(RwWorld* world, RwBuffer** @out);
+
 
     }
 
@@ -553,14 +991,6 @@ namespace Rewheel
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RwBuffer
-    {
-    }
-
-    /// <summary>
-    ///  A component's turn. It lasts until the callback returns.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct RwTurn
     {
     }
 
@@ -587,24 +1017,63 @@ namespace Rewheel
         /// </summary>
         public void* tick;
         public void* user;
+        /// <summary>
+        ///  The size of its state for each seat. This and all below may be left at zero.
+        /// </summary>
+        public uint seat_bytes;
+        /// <summary>
+        ///  A JSON object with the keys of its table, and their defaults.
+        /// </summary>
+        public byte* settings;
+        /// <summary>
+        ///  Judges a command that a player asks for, on every peer and in a verifier: 1 allows it, -1 refuses it, and 0 leaves
+        ///  it to the rules.
+        /// </summary>
+        public void* allows;
+        /// <summary>
+        ///  The game's own bot, for a seat or slot with `driver = "game"`. It has 32 bytes of `memory` that roll back, and
+        ///  returns 1 if it has written `input`.
+        /// </summary>
+        public void* drive;
+        /// <summary>
+        ///  Shows what it is doing, with `rw_pen_line`.
+        /// </summary>
+        public void* debug_lines;
     }
 
     /// <summary>
-    ///  What is asked of one wheel, in radians to the left and N m.
+    ///  A command that a player asks for. What it points to lasts until the callback returns.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct RwWheelDemand
+    public unsafe partial struct RwRequest
     {
         public uint size;
-        public double steer_angle;
-        public double drive;
-        public double brake;
-        public double handbrake;
         /// <summary>
-        ///  These multiply the tyre's curves.
+        ///  1 if the host asks.
         /// </summary>
-        public double forward_grip;
-        public double sideways_grip;
+        public uint is_host;
+        /// <summary>
+        ///  The command's name, such as "repair", and all of it as JSON.
+        /// </summary>
+        public byte* kind;
+        public byte* json;
+        /// <summary>
+        ///  The seats of the peer that asks; in a world without seats, the slots of its cars.
+        /// </summary>
+        public ushort* seats;
+        public nuint seat_count;
+        /// <summary>
+        ///  1 if it acts on a car of that peer.
+        /// </summary>
+        public uint is_for_own_car;
+    }
+
+    /// <summary>
+    ///  Where a component's debug lines go.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwPen
+    {
     }
 
     /// <summary>
@@ -632,7 +1101,7 @@ namespace Rewheel
     }
 
     /// <summary>
-    ///  The fields that most events have. Those that its kind lacks are 0, or -1 for a car.
+    ///  An event's fields. Those that its kind lacks are 0, or -1 for a car, a player or an index.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RwEvent
@@ -662,6 +1131,158 @@ namespace Rewheel
         ///  Of a lap, a sector or a race.
         /// </summary>
         public double time;
+        public RwVec3 normal;
+        public double damage;
+        /// <summary>
+        ///  The kind's `model`, `preset`, `command`, `gear`, `wheel`, `panel`, `light`, `trailer`, `trigger`, `component`,
+        ///  `seat`, `seconds`, `checkpoint`, `sector` or `place`.
+        /// </summary>
+        public long index;
+        public RwBodyId body;
+        public RwBodyId other_body;
+        public uint lap;
+        /// <summary>
+        ///  The kind's `valid`, `active` or `timed_out`; or its `holder`, one of `RW_HOLDER_`.
+        /// </summary>
+        public uint state;
+        /// <summary>
+        ///  The player at this machine who drives `car`.
+        /// </summary>
+        public int player;
+        /// <summary>
+        ///  1 if the AI does.
+        /// </summary>
+        public uint is_ai;
+    }
+
+    /// <summary>
+    ///  A recorded car in a world of its own, which keeps to a live world's time.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwGhost
+    {
+    }
+
+    /// <summary>
+    ///  How a scenario is played as a round. All zeros, with `size`, are the defaults.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwRound
+    {
+        public uint size;
+        /// <summary>
+        ///  How many the first round waits for; 0 for two.
+        /// </summary>
+        public uint players;
+        /// <summary>
+        ///  For the lobby to show, or null.
+        /// </summary>
+        public byte* description;
+        /// <summary>
+        ///  Unless it is 0, in place of the scenario's.
+        /// </summary>
+        public ulong seed;
+        /// <summary>
+        ///  1 if the players draw a seed together.
+        /// </summary>
+        public uint draws_seed;
+        /// <summary>
+        ///  One of `RW_AUTHORITY_`: who may give the commands on which the game's components have no view.
+        /// </summary>
+        public uint authority;
+        /// <summary>
+        ///  How many more rounds the host means to play.
+        /// </summary>
+        public uint rounds_after;
+        /// <summary>
+        ///  How long a ready player waits for the others; 0 for ever.
+        /// </summary>
+        public uint idle_limit_ms;
+        /// <summary>
+        ///  How long the car of a player who is gone waits for them; 0 for 20 seconds.
+        /// </summary>
+        public uint retire_after_ms;
+    }
+
+    /// <summary>
+    ///  A player at this peer.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwPlayer
+    {
+        public uint size;
+        /// <summary>
+        ///  The car to drive, and the seat or slot to take if it is free; -1 for whichever comes.
+        /// </summary>
+        public int model;
+        public int slot;
+        public byte* name;
+        /// <summary>
+        ///  The game's own bytes, such as a team; at most 256.
+        /// </summary>
+        public byte* data;
+        public nuint data_length;
+    }
+
+    /// <summary>
+    ///  A corner of a triangle. Each three in a row are one, anticlockwise from outside.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwVertex
+    {
+        public uint size;
+        public fixed float position[3];
+        public fixed float normal[3];
+        /// <summary>
+        ///  sRGB, and 255.
+        /// </summary>
+        public fixed byte colour[4];
+    }
+
+    /// <summary>
+    ///  A game's own presented component. It runs once a frame for each car, is switched by its name, and only reads.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwPresented
+    {
+        public uint size;
+        /// <summary>
+        ///  It runs only while a car's level of detail is below this; 0 for any distance.
+        /// </summary>
+        public uint detail_limit;
+        public byte* name;
+        public void* frame;
+        public void* user;
+    }
+
+    /// <summary>
+    ///  A notice's commonest fields; `rw_session_notice_json` has all. What it points to lasts until the next update.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwNotice
+    {
+        public uint size;
+        /// <summary>
+        ///  Of "roster", "desync" and "finished".
+        /// </summary>
+        public uint tick;
+        /// <summary>
+        ///  Such as "chat", "roster", "desync" or "finished". docs/bindings.md lists them.
+        /// </summary>
+        public fixed byte kind[32];
+        /// <summary>
+        ///  The `key` of the peer that it is about, or empty.
+        /// </summary>
+        public fixed byte peer[72];
+        /// <summary>
+        ///  Its text without a zero after it, or the bytes of a "message".
+        /// </summary>
+        public byte* bytes;
+        public nuint length;
+        /// <summary>
+        ///  Of "paused", "slow" and "problem".
+        /// </summary>
+        public uint on;
     }
 
     /// <summary>
@@ -819,6 +1440,112 @@ namespace Rewheel
     }
 
     /// <summary>
+    ///  A shape in its place, and what it may meet.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwQuery
+    {
+        public uint size;
+        /// <summary>
+        ///  One of `RW_SHAPE_`.
+        /// </summary>
+        public uint shape;
+        /// <summary>
+        ///  A rotation of all zeros is none.
+        /// </summary>
+        public RwPose pose;
+        /// <summary>
+        ///  A box's size. For a sphere or a capsule, `x` is the radius; for a capsule, `y` is the length between its centres.
+        /// </summary>
+        public RwVec3 extent;
+        /// <summary>
+        ///  A hull's corners.
+        /// </summary>
+        public RwVec3* points;
+        public nuint point_count;
+        /// <summary>
+        ///  Bodies that it passes through.
+        /// </summary>
+        public RwBodyId* except;
+        public nuint except_count;
+        /// <summary>
+        ///  From bit 0: the level, cars, props, debris, and the game's own. 0 is all of them.
+        /// </summary>
+        public uint layers;
+    }
+
+    /// <summary>
+    ///  A point at which two things push on each other.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwContact
+    {
+        public uint size;
+        public RwBodyId body;
+        public RwBodyId other;
+        public RwVec3 point;
+        /// <summary>
+        ///  Toward `body`.
+        /// </summary>
+        public RwVec3 normal;
+    }
+
+    /// <summary>
+    ///  A collision of the last step, with how both sides moved before it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwImpact
+    {
+        public uint size;
+        public RwBodyId body;
+        public RwBodyId other;
+        public RwVec3 velocity;
+        public RwVec3 angular_velocity;
+        public RwVec3 other_velocity;
+        public RwVec3 other_angular_velocity;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwJoint
+    {
+        public uint size;
+        public RwBodyId body;
+        public RwBodyId other;
+        public RwVec3 anchor;
+        public RwVec3 axis;
+        /// <summary>
+        ///  How far `body` has turned about the axis since they were joined.
+        /// </summary>
+        public double angle;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwTrigger
+    {
+        public uint size;
+        public uint number;
+        public RwPose pose;
+        /// <summary>
+        ///  The layers that it notices.
+        /// </summary>
+        public uint mask;
+        /// <summary>
+        ///  The body that carries it.
+        /// </summary>
+        public RwBodyId body;
+    }
+
+    /// <summary>
+    ///  An entry in a list of bodies.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwFound
+    {
+        public uint size;
+        public RwBodyId body;
+    }
+
+    /// <summary>
     ///  A recording in a world of its own: a replay, or a ghost.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -842,6 +1569,78 @@ namespace Rewheel
     }
 
     /// <summary>
+    ///  What a verifier holds a recording to. All zeros, with `size`, are the defaults.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwVerifyOptions
+    {
+        public uint size;
+        /// <summary>
+        ///  The limits, as the flags of `rewheel verify` have them.
+        /// </summary>
+        public uint most_seconds;
+        public ulong most_bytes;
+        public ulong most_tick_work;
+        public ulong most_load_work;
+        public ulong most_work;
+        public uint most_bodies;
+        /// <summary>
+        ///  What `rewheel bake` or `rw_scenario_bake` wrote. It then decides the content, the start and the rules.
+        /// </summary>
+        public byte* baked;
+        public nuint baked_length;
+        /// <summary>
+        ///  The keys of the peers whose word is taken for the part of a match that a recording lacks, 32 bytes each.
+        /// </summary>
+        public byte* trusted;
+        public nuint trusted_count;
+    }
+
+    /// <summary>
+    ///  A player's place, with a car or none.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwSeat
+    {
+        public uint size;
+        public uint number;
+        /// <summary>
+        ///  One of `RW_HOLDER_`.
+        /// </summary>
+        public uint holder;
+        public RwCarId car;
+        /// <summary>
+        ///  The game's own bytes for its player. They are borrowed with the world.
+        /// </summary>
+        public byte* data;
+        public nuint data_length;
+        /// <summary>
+        ///  Of the last step.
+        /// </summary>
+        public RwInput input;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwLap
+    {
+        public uint size;
+        public uint valid;
+        public double time;
+        /// <summary>
+        ///  Those that the course lacks are 0.
+        /// </summary>
+        public fixed double sectors[8];
+    }
+
+    /// <summary>
+    ///  A scenario to which an engine adds its nodes, each as one table.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwScene
+    {
+    }
+
+    /// <summary>
     ///  One peer's part in a match. It has no threads and reads no clock.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -850,7 +1649,7 @@ namespace Rewheel
     }
 
     /// <summary>
-    ///  All zeros, with `size` and `key`, is a spectator on loopback.
+    ///  All zeros, with `size`, is a spectator on loopback.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RwSessionOptions
@@ -862,7 +1661,7 @@ namespace Rewheel
         public uint player_count;
         public byte** names;
         /// <summary>
-        ///  The match's secret.
+        ///  The match's secret. A host may give null for a new one, and a code has its own.
         /// </summary>
         public byte* key;
         /// <summary>
@@ -889,6 +1688,32 @@ namespace Rewheel
         public void* send;
         public void* receive;
         public void* user;
+        /// <summary>
+        ///  For a host, the relay to meet at, such as "relay.example:4748"; and its operator's token. Each may be null.
+        /// </summary>
+        public byte* relay;
+        public byte* relay_token;
+        /// <summary>
+        ///  For a host without a relay, the address to put in the code if that is not its own; or null.
+        /// </summary>
+        public byte* public_address;
+        /// <summary>
+        ///  1 to use no path but the relay, so that the others never learn this machine's address.
+        /// </summary>
+        public uint relay_only;
+        /// <summary>
+        ///  1 for an input delay that follows the round trip.
+        /// </summary>
+        public uint automatic_delay;
+        /// <summary>
+        ///  How many ticks to predict before waiting; 0 for a third of a second.
+        /// </summary>
+        public uint window;
+        /// <summary>
+        ///  How long to try to rejoin, and to reach the match at first; 0 for ten seconds.
+        /// </summary>
+        public uint patience_ms;
+        public uint connect_timeout_ms;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -921,6 +1746,20 @@ namespace Rewheel
         public uint rollback_depth;
         public ulong stalled_ticks;
         public ulong sent_bytes_per_second;
+        /// <summary>
+        ///  In `RW_PHASE_LOADING`, from 0 to 1.
+        /// </summary>
+        public float loaded;
+        /// <summary>
+        ///  In ticks.
+        /// </summary>
+        public uint input_delay;
+        public uint is_host;
+        public uint is_paused;
+        /// <summary>
+        ///  The seat that each local player last had, or -1.
+        /// </summary>
+        public fixed int seats[4];
     }
 
     /// <summary>
@@ -937,6 +1776,60 @@ namespace Rewheel
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct RwSaved
     {
+    }
+
+    /// <summary>
+    ///  Turns a presenter's cues into stereo samples.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwSynth
+    {
+    }
+
+    /// <summary>
+    ///  A folder of one kind of file. No name reaches outside it, and a file is written whole or not at all.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwStore
+    {
+        public uint size;
+        /// <summary>
+        ///  One of `RW_STORE_`.
+        /// </summary>
+        public uint kind;
+        public byte* folder;
+        /// <summary>
+        ///  To save and load: the content that recordings need, which may be null if they have it and use no components; or
+        ///  the content whose car `model` the damage or the loadout must fit.
+        /// </summary>
+        public RwScenario* content;
+        public uint model;
+    }
+
+    /// <summary>
+    ///  A component's turn. It lasts until the callback returns.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwTurn
+    {
+    }
+
+    /// <summary>
+    ///  What is asked of one wheel, in radians to the left and N m.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct RwWheelDemand
+    {
+        public uint size;
+        public double steer_angle;
+        public double drive;
+        public double brake;
+        public double handbrake;
+        /// <summary>
+        ///  These multiply the tyre's curves.
+        /// </summary>
+        public double forward_grip;
+        public double sideways_grip;
     }
 
     /// <summary>
@@ -1042,6 +1935,12 @@ namespace Rewheel
         ///  Negative during the countdown.
         /// </summary>
         public double race_clock;
+        public RwVec3 gravity;
+        /// <summary>
+        ///  1 once the game has ended the round, or the race is over.
+        /// </summary>
+        public uint is_over;
+        public uint preset;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1098,6 +1997,29 @@ namespace Rewheel
         ///  Of the battery, from 0 to 1; -1 without one.
         /// </summary>
         public double charge;
+        /// <summary>
+        ///  Of the steered wheels, in radians to the left.
+        /// </summary>
+        public double steering_angle;
+        /// <summary>
+        ///  The turbo's, from 0 to 1.
+        /// </summary>
+        public double boost;
+        /// <summary>
+        ///  To the checkpoint that it must pass next; both are -1 outside a race.
+        /// </summary>
+        public double checkpoint_distance;
+        public int checkpoint;
+        /// <summary>
+        ///  Its seat, and the slots of the car that tows it and of its trailer; -1 where there is none.
+        /// </summary>
+        public int seat;
+        public int towed_by;
+        public int trailer;
+        /// <summary>
+        ///  From bit 0: engine running, ghost, taken out, retired, finished, repairing, off the road, going the wrong way.
+        /// </summary>
+        public uint flags;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1127,6 +2049,16 @@ namespace Rewheel
         /// </summary>
         public double temperature;
         public double wear;
+        /// <summary>
+        ///  In radians to the left.
+        /// </summary>
+        public double camber;
+        /// <summary>
+        ///  Where it touches, in the world; all zeros in the air and under physics 1.
+        /// </summary>
+        public RwVec3 point;
+        public RwVec3 normal;
+        public RwBodyId ground;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1152,6 +2084,17 @@ namespace Rewheel
         ///  Of a box around it.
         /// </summary>
         public RwVec3 extent;
+        /// <summary>
+        ///  0 for a platform.
+        /// </summary>
+        public double mass;
+        /// <summary>
+        ///  The car that it is, or came off.
+        /// </summary>
+        public RwCarId car;
+        public uint layers;
+        public uint mask;
+        public uint is_asleep;
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -29,6 +29,21 @@ namespace Rewheel
             return verified != 0;
         }
 
+        /// <summary>The same against baked content, unless that is empty. <paramref name="trusted"/> has 32 bytes for each signer.</summary>
+        public static bool VerifyAgainst(ReadOnlySpan<byte> recording, ReadOnlySpan<byte> baked, out string report, Game? game = null, RwVerifyOptions limits = default, ReadOnlySpan<byte> trusted = default)
+        {
+            uint verified = 0;
+            RwBuffer* text = null;
+            fixed (byte* bytes = recording, content = baked, keys = trusted)
+            {
+                limits.baked = content;
+                limits.trusted = keys;
+                (limits.baked_length, limits.trusted_count) = ((nuint)baked.Length, (nuint)trusted.Length / 32);
+                report = Text(rw_verify_with(Game.Of(game), Sized(&limits), bytes, (nuint)recording.Length, &verified, &text), &text);
+            }
+            return verified != 0;
+        }
+
         private protected override void Free(IntPtr pointer) => rw_playback_free((RwPlayback*)pointer);
 
         RwWorld* IStage.World => Pointer == IntPtr.Zero ? null : frame.world;

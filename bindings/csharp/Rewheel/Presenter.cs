@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Numerics;
+using System.Runtime.InteropServices;
 using static Rewheel.Call;
 using static Rewheel.Native;
 
@@ -9,6 +10,12 @@ namespace Rewheel
     /// <summary>Derives what to draw and play from a world. The C header describes each struct.</summary>
     public sealed unsafe class Presenter : Handle
     {
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        private delegate void Callback(IntPtr user, IntPtr world, RwCarId car, float seconds);
+
+        private static readonly Callback Entry = Run;
+        private readonly System.Collections.Generic.List<GCHandle> components = new System.Collections.Generic.List<GCHandle>();
+
         public Presenter(RwVec3 origin = default) : base(Create(origin)) { }
 
         private static IntPtr Create(RwVec3 origin)
@@ -18,11 +25,71 @@ namespace Rewheel
             return (IntPtr)made;
         }
 
-        private protected override void Free(IntPtr pointer) => rw_presenter_free((RwPresenter*)pointer);
+        private protected override void Free(IntPtr pointer)
+        {
+            rw_presenter_free((RwPresenter*)pointer);
+            components.ForEach(component => component.Free());
+        }
 
         private RwPresenter* Own => (RwPresenter*)Pointer;
 
-        public void Update(World world, float tickFraction, float seconds) => Check(rw_presenter_update(Own, world.Pointer, world.News, tickFraction, seconds));
+        public void Update(World world, float tickFraction, float seconds)
+        {
+            RwWorld* shown = world.Pointer;
+            RwNews* news = world.News;
+            Leave(rw_presenter_update((RwPresenter*)Enter(), shown, news, tickFraction, seconds));
+        }
+
+        /// <summary>Adds a presented component, which runs once a frame for each car and is switched by its name.</summary>
+        public void Add(string name, Action<World, RwCarId, float> frame, uint detailLimit = 0)
+        {
+            components.Add(GCHandle.Alloc(frame));
+            fixed (byte* text = Utf8(name))
+            {
+                var given = new RwPresented { name = text, detail_limit = detailLimit, user = (void*)(IntPtr)components[components.Count - 1] };
+                given.frame = (void*)Marshal.GetFunctionPointerForDelegate(Entry);
+                Check(rw_presenter_add(Own, Sized(&given)));
+            }
+        }
+
+        [MonoPInvokeCallback(typeof(Callback))]
+        private static void Run(IntPtr user, IntPtr world, RwCarId car, float seconds)
+        {
+            LentWorld lent = LentWorld.Begin(world);
+            try
+            {
+                ((Action<World, RwCarId, float>)GCHandle.FromIntPtr(user).Target!)(new World(lent), car, seconds);
+                lent.End(null);
+            }
+            catch (Exception thrown) { lent.End(thrown); }
+        }
+
+        public void Emit(RwParticle particle) => Check(rw_presenter_emit(Own, Sized(&particle)));
+
+        /// <summary>Such as <c>{"paint": [200, 30, 30]}</c>.</summary>
+        public void SetLook(ushort slot, string json)
+        {
+            fixed (byte* text = Utf8(json)) Check(rw_presenter_set_look(Own, slot, text));
+        }
+
+        /// <summary>An object with <c>switches</c>, <c>detail</c> and <c>distances</c>.</summary>
+        public void SetProfile(string json)
+        {
+            fixed (byte* text = Utf8(json)) Check(rw_presenter_set_profile(Own, text));
+        }
+
+        public void Orbit(float heading, float height, float distance) => Check(rw_presenter_orbit(Own, heading, height, distance));
+
+        /// <summary>Plain triangles for a body: for a car, its wheel with an index, or with -1 the rest of it.</summary>
+        public RwVertex[] StandIn(World world, RwBodyId body, int wheel = -1)
+        {
+            nuint count;
+            RwStatus status = rw_stand_in_body(Own, world.Pointer, body, wheel, null, 0, &count);
+            if (status != RwStatus.ShortBuffer) Check(status);
+            var room = new RwVertex[(int)count];
+            fixed (RwVertex* first = room) Check(rw_stand_in_body(Own, world.Pointer, body, wheel, Sized(first), count, &count));
+            return room;
+        }
 
         public void Reset() => Check(rw_presenter_reset(Own));
 

@@ -19,6 +19,7 @@ namespace Rewheel
     {
         /// <summary>Who plays at this peer; nobody for a spectator.</summary>
         public string[] Players = Array.Empty<string>();
+        /// <summary>The match's secret. A host that has none makes one, and a code has its own.</summary>
         public string Key = "";
         /// <summary>The UDP address to listen on; a free port on loopback by default.</summary>
         public string? Bind;
@@ -28,10 +29,15 @@ namespace Rewheel
         public byte[]? Identity;
         public uint InputDelay = 2;
         public uint SilenceMs = 2000;
+        /// <summary>For a host: the relay to meet at and its operator's token, or else the address to put in the code.</summary>
+        public string? Relay, RelayToken, PublicAddress;
+        public bool RelayOnly, AutomaticDelay;
+        /// <summary>0 is the default of each.</summary>
+        public uint Window, PatienceMs, ConnectTimeoutMs;
     }
 
     /// <summary>One peer's part in a match.</summary>
-    public sealed unsafe class Session : Handle, IStage
+    public sealed unsafe partial class Session : Handle, IStage
     {
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         private delegate void Sender(IntPtr user, ulong to, byte* bytes, nuint length);
@@ -56,7 +62,10 @@ namespace Rewheel
         /// <summary>The address is an IP address and port, or over <see cref="IPackets"/> a peer's number.</summary>
         public static Session Join(SessionOptions options, string address, Game? game = null) => Open(options, game, null, 0, address);
 
-        private static Session Open(SessionOptions options, Game? game, Scenario? scenario, uint players, string? address)
+        /// <summary>Joins the match that a host's code names.</summary>
+        public static Session JoinCode(SessionOptions options, string code, Game? game = null) => Open(options, game, null, 0, code, isCode: true);
+
+        private static Session Open(SessionOptions options, Game? game, Scenario? scenario, uint players, string? address, bool isCode = false)
         {
             if (options.Identity != null && options.Identity.Length != 32) throw new ArgumentException("An identity has 32 bytes.");
             IntPtr[] names = Array.ConvertAll(options.Players, Marshal.StringToCoTaskMemUTF8);
@@ -65,11 +74,17 @@ namespace Rewheel
             try
             {
                 fixed (IntPtr* firstName = names)
-                fixed (byte* key = Utf8(options.Key), bind = Utf8(options.Bind), host = Utf8(address), identity = options.Identity)
+                fixed (byte* key = Utf8(options.Key == "" && address == null ? null : options.Key), bind = Utf8(options.Bind), host = Utf8(address), identity = options.Identity)
+                fixed (byte* relay = Utf8(options.Relay), token = Utf8(options.RelayToken), publicAddress = Utf8(options.PublicAddress))
                 {
                     var given = new RwSessionOptions { names = (byte**)firstName, player_count = (uint)names.Length, key = key, bind = bind };
                     (given.input_delay, given.silence_ms) = (options.InputDelay, options.SilenceMs);
+                    (given.window, given.patience_ms, given.connect_timeout_ms) = (options.Window, options.PatienceMs, options.ConnectTimeoutMs);
+                    (given.relay_only, given.automatic_delay) = (options.RelayOnly ? 1u : 0u, options.AutomaticDelay ? 1u : 0u);
                     given.identity = identity;
+                    given.relay = relay;
+                    given.relay_token = token;
+                    given.public_address = publicAddress;
                     if (options.Packets != null)
                     {
                         given.send = (void*)Marshal.GetFunctionPointerForDelegate(SendEntry);
@@ -78,6 +93,7 @@ namespace Rewheel
                     }
                     Check(address == null
                         ? rw_session_host(Game.Of(game), Sized(&given), Scenario.Of(scenario), players, &made)
+                        : isCode ? rw_session_join_code(Game.Of(game), Sized(&given), host, &made)
                         : rw_session_join(Game.Of(game), Sized(&given), host, &made));
                 }
                 return new Session((IntPtr)made, packets);

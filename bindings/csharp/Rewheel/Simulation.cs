@@ -69,6 +69,12 @@ namespace Rewheel
 
         public void Restore(Saved saved) => Check(rw_simulation_restore(Own, (RwSaved*)saved.Pointer));
 
+        /// <summary>Goes to the state that <see cref="World.Snapshot"/> gave.</summary>
+        public void LoadSnapshot(ReadOnlySpan<byte> snapshot)
+        {
+            fixed (byte* bytes = snapshot) Check(rw_simulation_load_snapshot(Own, bytes, (nuint)snapshot.Length));
+        }
+
         public void Record() => Leave(rw_simulation_record((RwSimulation*)Enter()));
 
         /// <summary>The recording so far, as a whole file.</summary>

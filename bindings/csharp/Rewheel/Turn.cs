@@ -57,7 +57,30 @@ namespace Rewheel
         /// <summary>The component's state: of the car in a slot, or of the world. Give it no padding.</summary>
         public T Get<T>(int slot = -1) where T : unmanaged => MemoryMarshal.Read<T>(Bytes(slot));
 
-        public void Set<T>(T state, int slot = -1) where T : unmanaged => MemoryMarshal.Write(Bytes(slot), ref state);
+        public void Set<T>(T state, int slot = -1) where T : unmanaged => Write(Bytes(slot), state);
+
+        private Span<byte> SeatBytes(uint seat)
+        {
+            byte* bytes;
+            nuint length;
+            Check(rw_turn_seat_state(pointer, seat, &bytes, &length));
+            return new Span<byte>(bytes, (int)length);
+        }
+
+        public T GetSeat<T>(uint seat) where T : unmanaged => MemoryMarshal.Read<T>(SeatBytes(seat));
+
+        public void SetSeat<T>(T state, uint seat) where T : unmanaged => Write(SeatBytes(seat), state);
+
+        public RwInput SeatInput(uint seat)
+        {
+            RwInput input;
+            Check(rw_turn_seat_input(pointer, seat, &input));
+            return input;
+        }
+
+        public void SetSeatInput(uint seat, RwInput input) => Check(rw_turn_set_seat_input(pointer, seat, &input));
+
+        public void PushAt(RwBodyId body, RwVec3 force, RwVec3 point) => Check(rw_turn_push_at(pointer, body, force, point));
 
         public RwInput Input(RwCarId car)
         {

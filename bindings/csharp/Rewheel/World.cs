@@ -16,7 +16,7 @@ namespace Rewheel
     /// Its owner's world, as it is whenever it is asked. A list is written into the room that is given, and the part
     /// that was used is returned.
     /// </summary>
-    public readonly unsafe struct World
+    public readonly unsafe partial struct World
     {
         private readonly IStage? owner;
 
@@ -104,9 +104,7 @@ namespace Rewheel
         /// <summary>Whether it is of a kind, such as "collision". This allocates nothing.</summary>
         public bool Is(string name)
         {
-            for (int at = 0; at < name.Length; at++)
-                if (at >= 31 || kind[at] != name[at]) return false;
-            return kind[name.Length] == 0;
+            fixed (byte* text = kind) return IsNamed(text, name);
         }
     }
 
@@ -124,7 +122,7 @@ namespace Rewheel
         public uint Custom
         {
             get { fixed (byte* bytes = custom) return MemoryMarshal.Read<uint>(new ReadOnlySpan<byte>(bytes, 4)); }
-            set { fixed (byte* bytes = custom) MemoryMarshal.Write(new Span<byte>(bytes, 4), ref value); }
+            set { fixed (byte* bytes = custom) Write(new Span<byte>(bytes, 4), value); }
         }
     }
 }

@@ -112,6 +112,8 @@ var (cars, parts, events) = (new RwCar[16], new RwPart[1024], new RwEvent[256]);
     Expect(host.Recording().AsSpan().SequenceEqual(guest.Recording()) && Playback.Verify(host.Recording(), out _));
 }
 
+Reach.Run();
+
 sealed class Pipe : IPackets
 {
     private readonly Queue<byte[]>[] queues;

@@ -6,8 +6,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rewheel_core::drivers::Drivers;
-use rewheel_core::import::Scenario;
-use rewheel_core::replay::PeerKey;
 use rewheel_core::world::Command;
 use rewheel_net::relay::{self, RelayAccess};
 use rewheel_net::transport::{Quic, Socket};
@@ -16,7 +14,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
-use crate::{Controls, Files, Outcome, announcements_of, cars_of, from_js, to_js};
+use crate::components::{game, rethrow, value_in};
+use crate::presenter::{Newsstand, Presenter};
+use crate::{Controls, Files, Outcome, Thrown, announcements_of, cars_of, from_js, to_js};
 
 /// What the transport is told of the relay. The link knows where it really is.
 const RELAY: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::new(192, 0, 2, 1)), relay::DEFAULT_PORT);
@@ -80,6 +80,7 @@ impl Options {
     fn settings(&self) -> Outcome<Settings> {
         let name = self.name.as_deref().unwrap_or("browser");
         let mut settings = if self.spectate { Settings::spectator() } else { Settings::player(name) };
+        settings.game = game();
         settings.automatic_delay = self.input_delay.is_none();
         settings.input_delay = self.input_delay.unwrap_or(settings.input_delay);
         settings.silence = self.silence.map_or(Ok(settings.silence), Duration::try_from_secs_f64)?;
@@ -97,7 +98,8 @@ pub struct Session {
     sink: Option<PacketSink>,
     autopilot: Option<Drivers>,
     recording: Vec<u8>,
-    cars: JsValue,
+    news: Newsstand,
+    tick_fraction: f32,
 }
 
 #[wasm_bindgen]
@@ -109,7 +111,7 @@ impl Session {
     ) -> Outcome<Session> {
         let invitation: Invitation = code.parse()?;
         if !invitation.is_relay() {
-            return Err(JsError::new("a browser can join only a match that meets at a relay; its host needs --relay"));
+            return Err(Thrown::new("a browser can join only a match that meets at a relay; its host needs --relay"));
         }
         Self::open(invitation, &Options::of(options)?, |transport, identity, settings| {
             rewheel_net::Session::join(transport, identity, settings, &RELAY.to_string())
@@ -124,7 +126,7 @@ impl Session {
         #[wasm_bindgen(unchecked_optional_param_type = "HostOptions")] options: &JsValue,
     ) -> Outcome<Session> {
         let options = Options::of(options)?;
-        let mut setup = Setup::from(&files.0.in_place_of_the_disk(|| Scenario::load(path))?);
+        let mut setup = Setup::from(&files.0.load_scenario(path, &game())?);
         setup.players = options.players.unwrap_or(setup.seats().len().clamp(1, 2));
         let port = options.relay_port.unwrap_or(relay::DEFAULT_PORT);
         Self::open(
@@ -146,8 +148,17 @@ impl Session {
         let mailbox = Mailbox::default();
         let transport = Quic::new(mailbox.clone(), &identity, invitation.key()).with_relay(access);
         let inner = begin(transport, &identity, options.settings()?)?;
-        let cars = to_js(&json!([]))?;
-        Ok(Self { inner, invitation, identity, mailbox, sink: None, autopilot: None, recording: Vec::new(), cars })
+        Ok(Self {
+            inner,
+            invitation,
+            identity,
+            mailbox,
+            sink: None,
+            autopilot: None,
+            recording: Vec::new(),
+            news: Newsstand::default(),
+            tick_fraction: 0.0,
+        })
     }
 
     /// Where its packets for the relay go. `connect` of `rewheel/webtransport` calls this and `receivePacket`.
@@ -181,9 +192,8 @@ impl Session {
             own_car = world.car(seat.car).map(|_| seat.car);
             input.or_else(|| self.autopilot.as_mut()?.input(seat.number, world)).unwrap_or_default()
         });
-        if let Some(world) = frame.world {
-            self.cars = cars_of(world)?;
-        }
+        self.news.add(&frame.news);
+        self.tick_fraction = frame.tick_fraction;
         let mut notices = Vec::new();
         for notice in frame.notices {
             match &notice {
@@ -191,13 +201,13 @@ impl Session {
                 Notice::Recorded(bytes) => self.recording.extend(bytes),
                 _ => {}
             }
-            notices.extend(describe(notice, &self.invitation));
+            notices.extend(describe(&notice, &self.invitation));
         }
         let failure = if let Phase::Failed(failure) = &frame.phase { Some(failure.to_string()) } else { None };
         let value = json!({
-            "phase": name_of(&frame.phase), "failure": failure.map(|text| at_the_real_relay(&text, &self.invitation)),
+            "phase": frame.phase.name(), "failure": failure.map(|text| at_the_real_relay(&text, &self.invitation)),
             "tick": frame.world.map_or(0, |world| world.tick()), "tickFraction": frame.tick_fraction,
-            "confirmedTick": frame.confirmed_tick, "car": own_car, "news": announcements_of(frame.news),
+            "confirmedTick": frame.confirmed_tick, "car": own_car, "news": announcements_of(std::mem::take(&mut self.news.for_game)),
             "notices": notices, "rollbacks": frame.stats.rollbacks, "stalledTicks": frame.stats.stalled_ticks,
             "ping": frame.stats.links.iter().map(|link| link.ping.as_millis() as u64).max(),
         });
@@ -206,13 +216,24 @@ impl Session {
             // One that cannot be sent is lost, as any may be.
             leaving.into_iter().for_each(|packet| drop(sink.send(packet)));
         }
+        rethrow()?;
         to_js(&value)
+    }
+
+    /// Makes a presenter's frame from the last update. It returns true if there are other bodies than in the last.
+    pub fn present(&mut self, presenter: &mut Presenter, seconds: f32) -> bool {
+        self.inner.world().is_some_and(|world| self.news.present(presenter, world, self.tick_fraction, seconds))
+    }
+
+    /// One of the values that a component keeps: for the car in a slot, or for the world.
+    pub fn value(&self, component: &str, index: usize, slot: Option<usize>) -> Option<i32> {
+        value_in(self.inner.world()?, component, index, slot)
     }
 
     /// Every car as the last frame showed it, by slot.
     #[wasm_bindgen(unchecked_return_type = "Car[]")]
-    pub fn cars(&self) -> JsValue {
-        self.cars.clone()
+    pub fn cars(&self) -> Outcome<JsValue> {
+        self.inner.world().map_or_else(|| to_js(&json!([])), cars_of)
     }
 
     /// This peer and those that it is in touch with, the host first.
@@ -291,46 +312,14 @@ impl Session {
     }
 }
 
-fn name_of(phase: &Phase) -> &'static str {
-    match phase {
-        Phase::Connecting => "connecting",
-        Phase::Loading { .. } => "loading",
-        Phase::Lobby => "lobby",
-        Phase::Playing => "playing",
-        Phase::Watching => "watching",
-        Phase::Signing => "signing",
-        Phase::Leaving => "leaving",
-        Phase::Left => "left",
-        _ => "failed",
-    }
-}
-
 fn at_the_real_relay(text: &str, invitation: &Invitation) -> String {
     text.replace(&RELAY.to_string(), invitation.host())
 }
 
-fn describe(notice: Notice, invitation: &Invitation) -> Option<Value> {
-    let keys = |keys: &[PeerKey]| Vec::from_iter(keys.iter().map(PeerKey::to_string));
-    Some(match notice {
-        Notice::Started(id) => json!({ "kind": "started", "id": id.to_string() }),
-        Notice::Roster(tick, roster) => {
-            let member = |it: &rewheel_core::replay::Member| json!({ "peer": it.key.to_string(), "name": it.name, "cars": it.cars });
-            json!({ "kind": "roster", "tick": tick, "members": Vec::from_iter(roster.members.iter().map(member)) })
-        }
-        Notice::Finished(outcome) => json!({
-            "kind": "finished", "ticks": outcome.ticks, "checksum": outcome.checksum.to_string(),
-            "signers": keys(&outcome.signers), "alone": outcome.roster.alone, "stopped": outcome.was_stopped,
-        }),
-        Notice::Chat { from, text } => json!({ "kind": "chat", "peer": from.to_string(), "text": text }),
-        Notice::Silent(peer) => json!({ "kind": "silent", "peer": peer.to_string() }),
-        Notice::Back(peer) => json!({ "kind": "back", "peer": peer.to_string() }),
-        Notice::Host(peer) => json!({ "kind": "host", "peer": peer.to_string() }),
-        Notice::DesyncDetected(peer) => json!({ "kind": "desync", "peer": peer.to_string() }),
-        Notice::Paused(is_on) => json!({ "kind": "paused", "on": is_on }),
-        Notice::Slow(is_on) => json!({ "kind": "slow", "on": is_on }),
-        Notice::NetworkProblem(text) => {
-            json!({ "kind": "problem", "text": text.map(|text| at_the_real_relay(&text, invitation)) })
-        }
-        _ => return None,
-    })
+fn describe(notice: &Notice, invitation: &Invitation) -> Option<Value> {
+    let mut fields = notice.to_json()?;
+    if let Notice::NetworkProblem(Some(text)) = notice {
+        fields["text"] = at_the_real_relay(text, invitation).into();
+    }
+    Some(fields)
 }

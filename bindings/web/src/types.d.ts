@@ -12,13 +12,28 @@ export interface Controls {
   gear?: number;
   /** From bit 0: shift up, shift down, low beam, high beam, left, right, hazard, ignition, hitch, repair, respawn, differential lock, low range. */
   buttons?: number;
+  /** 32 bits of the game's own, which components read. */
+  custom?: number;
+}
+
+/** Names one car or body for as long as it exists. */
+export interface Id {
+  slot: number;
+  generation: number;
+}
+
+/** The rotation is a quaternion. */
+export interface Pose {
+  position: Vector;
+  rotation: [x: number, y: number, z: number, w: number];
 }
 
 export interface Car {
-  id: { slot: number; generation: number };
+  id: Id;
+  body: Id;
   model: string;
-  /** Of its centre of mass. The rotation is a quaternion. */
-  pose: { position: Vector; rotation: [x: number, y: number, z: number, w: number] };
+  /** Of its centre of mass. */
+  pose: Pose;
   velocity: Vector;
   speed: number;
   rpm: number;
@@ -27,15 +42,88 @@ export interface Car {
   /** Of the battery, from 0 to 1. */
   charge: number | null;
   laps: number;
+  /** In a race, from 1. */
+  place: number | null;
   /** `hub` is from the centre of mass, along the car's axes. */
   wheels: { hub: Vector; steer_angle: number; spin: number; load: number; slip: number }[];
 }
 
-/** An event as `rewheel run --events` writes it, with its id and how certain it is. */
+export interface Prop {
+  id: Id;
+  pose: Pose;
+  velocity: Vector;
+}
+
+export interface Hit {
+  distance: number;
+  point: Vector;
+  normal: Vector;
+  /** Null for the level. */
+  body: Id | null;
+}
+
+/**
+ * A game's own system inside the tick. A tick may run many times and on every peer, so its methods must keep all that
+ * changes in the turn's values. Integers give the same result in every browser, and so do `+`, `-`, `*` and `/`;
+ * `Math.sin` and its kin do not. What a method throws comes out of the call that stepped.
+ */
+export interface Component {
+  /** Up to 32 of a-z, 0-9 and _. */
+  name: string;
+  /** Raise it whenever the component would do something else. */
+  version: number;
+  /** How many 32-bit integers it keeps for the world, and for each car. */
+  worldValues?: number;
+  carValues?: number;
+  start?(turn: Turn): void;
+  startCar?(turn: Turn, slot: number): void;
+  /** In each tick, before the cars move. */
+  before?(turn: Turn): void;
+  /** After that, when the tick's events are known. */
+  after?(turn: Turn): void;
+  /** Judges a player's command, on every peer and in a verifier. Undefined leaves it to the rules. */
+  allows?(command: Record<string, unknown>, asker: { seats: number[]; isHost: boolean; ownCar: boolean }): boolean | undefined;
+}
+
+export type CameraMode = "chase" | "bonnet" | "bumper" | "wheel" | "orbit";
+
+export interface ShownBody {
+  id: Id;
+  /** A car's model or a prop's name; empty for debris. */
+  name: string;
+  /** The slot, if it is a car. */
+  car: number | null;
+  wheels: number;
+}
+
+export interface Dashboard {
+  speed: number;
+  rpm: number;
+  maxRpm: number;
+  /** As in `Controls`. */
+  gear: number;
+  /** From 0 to 1. */
+  fuel: number | null;
+  charge: number | null;
+  nitrous: number | null;
+  abs: boolean;
+  tcs: boolean;
+  esp: boolean;
+}
+
+/** As `rewheel run --events` writes it. */
+export interface WorldEvent {
+  tick: number;
+  kind: string;
+  car?: number;
+  [field: string]: unknown;
+}
+
+/** An event with its id and how certain it is. */
 export interface Announcement {
   id: number;
   stage: "predicted" | "confirmed" | "cancelled";
-  event: { tick: number; kind: string; car?: number; [field: string]: unknown };
+  event: WorldEvent;
 }
 
 export interface CarResult {
@@ -104,12 +192,21 @@ export interface LobbyEntry {
 /** Something that happened to the match. More kinds may come. */
 export type Notice =
   | { kind: "started"; id: string }
-  | { kind: "roster"; tick: number; members: { peer: string; name: string; cars: number[] }[] }
-  | { kind: "finished"; ticks: number; checksum: string; signers: string[]; alone: boolean; stopped: boolean }
+  | { kind: "roster"; tick: number; members: { peer: string; name: string; cars: number[] }[]; alone: boolean }
+  | { kind: "finished"; tick: number; checksum: string; signers: string[]; alone: boolean; stopped: boolean; result: RoundResult | null }
   | { kind: "chat"; peer: string; text: string }
-  | { kind: "silent" | "back" | "host" | "desync"; peer: string }
+  | { kind: "message"; peer: string; bytes: number[] }
+  | { kind: "silent" | "back" | "gone" | "host" | "desync_detected"; peer: string }
+  | { kind: "desync"; peer: string; tick: number; text: string }
   | { kind: "paused" | "slow"; on: boolean }
-  | { kind: "problem"; text: string | null };
+  | { kind: "problem"; on: boolean; text: string | null }
+  | { kind: "turned_away"; text: string }
+  | { kind: "recording_closed" | "no_free_car" | "host_restarted" | "setup_changed" | "draw_repeated" };
+
+export interface RoundResult {
+  lowest_wins: boolean;
+  sides: { name: string; seats: number[]; score: number; place: number }[];
+}
 
 export interface Frame {
   phase: "connecting" | "loading" | "lobby" | "playing" | "watching" | "signing" | "leaving" | "left" | "failed";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
-import init, { Files, Playback, Simulation, verify } from "rewheel";
+import init, { Files, Playback, Presenter, Simulation, addComponent, verify } from "rewheel";
 
 const fixtures = process.env.FIXTURES;
 
@@ -50,4 +50,55 @@ test("it rolls back, and says what is wrong with bad input", () => {
   assert.throws(() => simulation.step(undefined), /plain data/);
   assert.throws(() => new Simulation("secods = 1"), /seconds/);
   assert.equal(verify(new Uint8Array(99)).verdict, "corrupt");
+});
+
+const YARD = "physics = 2\nseconds = 2\nplane = [{}]\nbox = [{ size = [1, 1, 1], mass = 9, position = [0, 0.5, 9] }]\ncar = [{ model = 'coupe' }]\n";
+
+test("a component in JavaScript keeps state that rolls back, overrides controls, and verifies", () => {
+  addComponent({
+    name: "cruise",
+    version: 1,
+    worldValues: 1,
+    before(turn) {
+      turn.set(0, turn.get(0) + turn.controls(0).custom);
+      turn.setControls(0, { throttle: 1 });
+      if (turn.tick === 60) turn.announce(3, turn.get(0), 0);
+    },
+  });
+  const simulation = new Simulation(`${YARD}[component.cruise]`);
+  simulation.record();
+  simulation.step([{ custom: 2 }]);
+  const saved = simulation.save();
+  simulation.step([{ custom: 100 }]);
+  simulation.restore(saved);
+  simulation.step([{ custom: 1 }]);
+  while (!simulation.isOver) simulation.step();
+  assert.equal(simulation.value("cruise", 0), 2 + 119);
+  assert.ok(simulation.cars()[0].speed > 3);
+  assert.deepEqual(simulation.takeNews().filter((it) => it.stage === "confirmed" && it.event.kind === "game").map((it) => it.event.value), [61]);
+  assert.equal(verify(simulation.recording()).verdict, "verified");
+});
+
+test("what a component throws comes out of the step, and its turn is of no use afterwards", () => {
+  let kept;
+  addComponent({ name: "faulty", version: 1, after: (turn) => (kept = turn).get(5) });
+  const simulation = new Simulation(`${YARD}[component.faulty]`);
+  assert.throws(() => simulation.step(), /no such car or value/);
+  assert.throws(() => kept.tick, /only while/);
+  assert.equal(simulation.tick, 1);
+});
+
+test("a presenter puts a car between its last two ticks, and tells when bodies change", () => {
+  const [simulation, presenter, rows] = [new Simulation(YARD), new Presenter(), new Float32Array(60)];
+  for (let tick = 0; tick < 60; tick++) simulation.step([{ throttle: 1 }]);
+  const placeAt = (fraction) => (simulation.present(presenter, fraction, 0), presenter.parts(rows), rows[2]);
+  const [from, half, to] = [0, 0.5, 1].map(placeAt);
+  assert.ok(to - from > 0.03 && Math.abs(half - (from + to) / 2) < 1e-3);
+  assert.deepEqual(presenter.bodies().map((body) => body.wheels), [4, 0]);
+  assert.throws(() => presenter.parts(new Float32Array(59)), /ten numbers/);
+  assert.equal(simulation.present(presenter, 1, 0), false);
+  simulation.command({ despawn_prop: presenter.bodies()[1].id });
+  simulation.step();
+  assert.equal(simulation.present(presenter, 1, 0), true);
+  assert.ok(simulation.takeNews().some((it) => it.event.kind === "prop_despawned"));
 });

@@ -5,7 +5,7 @@ use super::space::{Vector, vector};
 use super::switches::{Switches, check_name, names};
 use super::{BodyView, CarFrame, CarView, Component, Cue, Effects, Line, Look, Presented, Profile};
 use crate::Invalid;
-use crate::body::BodyKind;
+use crate::body::{BodyId, BodyKind};
 use crate::events::{News, Stage};
 use crate::math;
 use crate::vehicle::Switch;
@@ -192,6 +192,14 @@ impl Presenter {
     /// Props and debris.
     pub fn bodies(&self) -> &[BodyView] {
         &self.bodies
+    }
+
+    /// All that is shown of the world that it was last given, in the order of [`cars`](Self::cars) and then of
+    /// [`bodies`](Self::bodies): each body's id, with a car's slot and model. An engine's nodes change when this does.
+    pub fn shown<'a>(&'a self, world: &'a World) -> impl Iterator<Item = (BodyId, Option<(u16, u16)>)> + 'a {
+        let cars =
+            self.cars().filter_map(|it| Some((world.car(it.id.slot.into())?.body(), Some((it.id.slot, it.model)))));
+        cars.chain(self.bodies.iter().map(|body| (body.id, None)))
     }
 
     /// What sounds in this frame.

@@ -13,6 +13,7 @@ use rewheel_tests::manoeuvres::built_in;
 use rewheel_tests::{G, Pedals, Scene, at, controls, distance, floats, fx, pose, vec3};
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::ops::Range;
 
 fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
     (0..3).map(|axis| a[axis] * b[axis]).sum()
@@ -90,14 +91,14 @@ fn a_coasting_car_never_gains_energy() {
 }
 
 /// Two to six cars on a ring that roll at its centre, where props fall on them. Nothing overlaps at the start.
-fn pile_ups(friction: f64) -> impl Strategy<Value = Scene> {
+fn pile_ups(friction: f64, prop_masses: Range<f64>) -> impl Strategy<Value = Scene> {
     let size = || [0.3..1.5, 0.3..1.5, 0.3..1.5];
     let shape = prop_oneof![
         size().prop_map(|size| Shape::Box { size: vec3(size) }),
         size().prop_map(|[radius, ..]| Shape::Sphere { radius: fx(radius / 2.0) }),
         size().prop_map(|[radius, length, _]| Shape::Capsule { radius: fx(radius / 3.0), length: fx(length) }),
     ];
-    let props = vec((shape, 2.0..500.0, 0.0..0.8, [-90.0..90.0, -90.0..90.0, -90.0..90.0]), 0..6);
+    let props = vec((shape, prop_masses, 0.0..0.8, [-90.0..90.0, -90.0..90.0, -90.0..90.0]), 0..6);
     let other_kinds =
         prop::sample::select(["ev", "kart", "formula", "motorcycle", "tank", "tractor"].map(built_in).to_vec());
     let car = prop_oneof![built_in_cars(), cars(), other_kinds].prop_filter("a trailer", CarDef::is_powered);
@@ -123,8 +124,13 @@ fn pile_ups(friction: f64) -> impl Strategy<Value = Scene> {
 }
 
 /// Runs pile-ups for three seconds with hands off the controls, and shows `holds` each world's start and every tick.
-fn check_pile_ups(friction: f64, without: Components, holds: impl Fn(&World, &World) -> Result<(), String>) {
-    let scenes = pile_ups(friction).prop_map(move |mut scene| {
+fn check_pile_ups(
+    friction: f64,
+    prop_masses: Range<f64>,
+    without: Components,
+    holds: impl Fn(&World, &World) -> Result<(), String>,
+) {
+    let scenes = pile_ups(friction, prop_masses).prop_map(move |mut scene| {
         for command in &mut scene.start.commands {
             if let Command::SpawnCar(spawn) = command {
                 spawn.disable |= without;
@@ -150,7 +156,8 @@ fn check_pile_ups(friction: f64, without: Components, holds: impl Fn(&World, &Wo
 #[test]
 fn a_pile_up_without_friction_keeps_its_momentum() {
     // A part that comes off is a new body, with a mass of its own.
-    check_pile_ups(0.0, Components::DAMAGE, |start, now| {
+    // A prop that is jammed under more than eight times its mass is lent inertia, and takes that along if it slips out.
+    check_pile_ups(0.0, 62.5..500.0, Components::DAMAGE, |start, now| {
         let level = |world: &World| [momentum(world)[0], 0.0, momentum(world)[2]];
         let drift = distance(level(start), level(now)) / mass(start);
         if drift < 0.01 { Ok(()) } else { Err(format!("the centre of mass changed its velocity by {drift} m/s")) }
@@ -159,7 +166,7 @@ fn a_pile_up_without_friction_keeps_its_momentum() {
 
 #[test]
 fn a_pile_up_never_gains_energy() {
-    check_pile_ups(1.0, Components::NONE, |start, now| {
+    check_pile_ups(1.0, 2.0..500.0, Components::NONE, |start, now| {
         let share = energy(now) / energy(start);
         if share < 1.005 { Ok(()) } else { Err(format!("the energy is {share} of what it was")) }
     });
@@ -213,7 +220,7 @@ fn nothing_in_a_pile_up_stays_inside_the_ground() {
 
     // The last tick in which each body was no deeper than it may rest.
     let last_clear = RefCell::new(HashMap::new());
-    check_pile_ups(1.0, Components::NONE, |_, now| {
+    check_pile_ups(1.0, 2.0..500.0, Components::NONE, |_, now| {
         let mut last_clear = last_clear.borrow_mut();
         if now.tick() == 1 {
             last_clear.clear();
@@ -235,7 +242,7 @@ fn nothing_in_a_pile_up_stays_inside_the_ground() {
 
 #[test]
 fn a_pile_up_rolls_back_exactly_from_every_tick() {
-    let scenes = pile_ups(1.0).prop_map(|Scene { content, start }| testing::Scene { content, start });
+    let scenes = pile_ups(1.0, 2.0..500.0).prop_map(|Scene { content, start }| testing::Scene { content, start });
     let outcome = kit().scenes(scenes).check_own("pile-up rollback", |run| {
         // Backwards, so that the scratch is always that of a later tick.
         let mut world = run.world.clone();

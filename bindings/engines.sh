@@ -1,0 +1,140 @@
+# The parts of bindings/test that need an engine, or another platform.
+
+# Opens a short match with the command, and sets `code`.
+host_a_match() {
+    printf '%s\n' 'physics = 2' 'seconds = 4' 'plane = [{}]' \
+        'car = [{ model = "coupe", chase = 1 }, { model = "sedan", position = [9, 0, 0] }]' >"$scratch/match.toml"
+    "$library/rewheel" host "$scratch/match.toml" --bind 127.0.0.1:0 --headless --json --silence 30 \
+        >"$scratch/host.json" 2>"$scratch/host.log" </dev/null &
+    host=$!
+    eventually grep -q ' join ' "$scratch/host.log"
+    code=$(awk '/ join / { print $NF; exit }' "$scratch/host.log")
+}
+
+# Takes what the guest of that match has printed.
+ends_like_the_host() {
+    wait "$host"
+    grep -q "$(jq -r .checksum "$scratch/host.json")" <<<"$1" || fail "the guest ends otherwise than the host: $1"
+}
+
+engine_cargo() {
+    cargo "$2" --locked --quiet --manifest-path "bindings/$1/Cargo.toml" --target-dir target/engines "${@:3}"
+}
+
+test_godot_lints() {
+    cargo fmt --check --manifest-path bindings/godot/Cargo.toml
+    engine_cargo godot clippy -- -D warnings
+    [ -x target/gdtoolkit/bin/gdlint ] || {
+        need_packages python3-venv
+        python3 -m venv target/gdtoolkit
+        target/gdtoolkit/bin/pip install --quiet --disable-pip-version-check 'gdtoolkit==4.*'
+    }
+    local scripts=(bindings/godot/{addons/rewheel,demo,tests}/*.gd)
+    target/gdtoolkit/bin/gdformat --check "${scripts[@]}"
+    target/gdtoolkit/bin/gdlint "${scripts[@]}"
+}
+
+# Runs a check of run.gd, and prints all that it printed. Godot goes on after a script's error, so this looks for one.
+godot_check() {
+    local printed status=0
+    printed=$(timeout 300 godot --headless --path "$scratch/demo" -s "$root/bindings/godot/tests/run.gd" -- "$@" 2>&1) || status=$?
+    echo "$printed"
+    if [ $status != 0 ] || grep -q 'SCRIPT ERROR\|panic' <<<"$printed" || { [ "$1" != mistakes ] && grep -q ERROR <<<"$printed"; }; then
+        fail "the check $1 in Godot: $printed"
+    fi
+}
+
+test_godot() {
+    . bindings/godot/engine.sh
+    need_godot
+    bindings/godot/build dev
+    # As a user would: the zip is unpacked into a project, which the editor then imports.
+    mkdir "$scratch/demo"
+    cp bindings/godot/demo/*.* "$scratch/demo"
+    python3 -m zipfile -e target/rewheel-godot.zip "$scratch/demo"
+    local printed cause
+    printed=$(timeout 300 godot --headless --path "$scratch/demo" --import 2>&1)
+    ! grep -q ERROR <<<"$printed" || fail "the editor's import: $printed"
+
+    godot_check checksum "$root/$scenario" "$scratch/run.rwr" | grep "checksum $checksum"
+    "$library/rewheel" verify "$scratch/run.rwr" --against $scenario
+    printed=$(godot_check scene "$scratch/exported")
+    grep "$("$library/rewheel" run "$scratch/exported/scene.toml" --json | jq -r .checksum)" <<<"$printed"
+    godot_check nodes
+    printed=$(godot_check mistakes)
+    for cause in 'Rival: .*did you mean `sedan`' 'unknown variant `repare`' 'the recording cannot be used' 'code' 'only while'; do
+        grep -q "ERROR: Rewheel: .*$cause" <<<"$printed" || fail "Godot's log lacks $cause: $printed"
+    done
+    godot_check match_with_rules
+    host_a_match
+    printed=$(godot_check join "$code")
+    ends_like_the_host "$printed"
+}
+
+test_bevy_lints() {
+    cargo fmt --check --manifest-path bindings/bevy/Cargo.toml
+    engine_cargo bevy clippy --all-targets --features window -- -D warnings
+}
+
+test_bevy() {
+    engine_cargo bevy test
+    [ "$(engine_cargo bevy run --example checksum -- $scenario)" = "$checksum" ] || fail "Bevy does not end on $checksum"
+    engine_cargo bevy build --example race
+    host_a_match
+    ends_like_the_host "$(engine_cargo bevy run --example race -- "$code")"
+}
+
+test_three() {
+    need_web_package
+    mkdir -p "$scratch/page/bindings" "$scratch/page/target/web"
+    cp -r target/web/package "$scratch/page/target/web"
+    git ls-files --cached --others --exclude-standard bindings/three | xargs cp --parents -t "$scratch/page"
+    (
+        cd "$scratch/page/bindings/three"
+        npm install --silent --no-audit --no-fund
+        npm run --silent check
+        npm run --silent build
+        REWHEEL=$scratch/rewheel CHROMIUM=$browser node --test --test-reporter spec tests/*.test.mjs
+    )
+}
+
+# Unity runs C# on Mono. Unity itself is not here, so its package is only compiled, against declarations of its API.
+test_mono() {
+    need_program mono
+    local compile=(csc -nologo -langversion:9 -unsafe -warnaserror -r:System.Numerics.dll)
+    "${compile[@]}" -nullable:enable -out:"$scratch/Tests.exe" bindings/csharp/{Rewheel,Tests}/*.cs
+    drives_like_the_command env LD_LIBRARY_PATH="$library" mono "$scratch/Tests.exe"
+
+    bindings/unity/build dev
+    tar -xzf target/rewheel-unity.tgz -C "$scratch"
+    compile+=(-target:library -lib:"$scratch")
+    "${compile[@]}" -out:"$scratch/Unity.dll" bindings/unity/declarations/*.cs
+    "${compile[@]}" -out:"$scratch/Rewheel.dll" -r:Unity.dll -recurse:"$scratch/package/Runtime/*.cs"
+    "${compile[@]}" -out:"$scratch/Editor.dll" -r:Unity.dll -r:Rewheel.dll "$scratch"/package/Editor/*.cs
+    "${compile[@]}" -out:"$scratch/iOS.dll" -r:Unity.dll -define:UNITY_IOS -recurse:"$scratch/package/Runtime/*.cs"
+    monodis --moduleref "$scratch/iOS.dll" | grep -q __Internal || fail "on iOS, the calls do not go to __Internal"
+}
+
+test_wine() {
+    . .ci/toolchain.sh
+    need_packages gcc-mingw-w64-x86-64-win32 wine wine64
+    local built=target/x86_64-pc-windows-gnu/cross windows=$scratch/windows compile=(x86_64-w64-mingw32-gcc -Ibindings/c/include) program
+    cargo_for x86_64-pc-windows-gnu build --quiet --profile cross -p rewheel-tests -p rewheel-c --bin goldens --lib
+    mkdir "$windows"
+    cp $built/{goldens.exe,rewheel_c.dll} "$windows"
+    "${compile[@]}" -shared bindings/c/tests/wine.c -ladvapi32 -o "$windows/bcryptprimitives.dll"
+    for program in api drive guest; do
+        "${compile[@]}" "bindings/c/tests/$program.c" "$windows/rewheel_c.dll" -static -lpthread -o "$windows/$program.exe"
+    done
+    (
+        export WINEPREFIX=$scratch/wine WINEDEBUG=-all REWHEEL_DIGESTS
+        trap 'wineserver --kill || true' EXIT
+        REWHEEL_DIGESTS=$("$library/goldens" --digests)
+        wine "$windows/goldens.exe"
+        wine "$windows/api.exe"
+        in_wine() { wine "$@" | tr -d '\r'; }
+        drives_like_the_command in_wine "$windows/drive.exe"
+        host_a_match
+        ends_like_the_host "$(wine "$windows/guest.exe" "$code")"
+    )
+}
