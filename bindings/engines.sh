@@ -11,10 +11,13 @@ host_a_match() {
     code=$(awk '/ join / { print $NF; exit }' "$scratch/host.log")
 }
 
-# Takes what the guest of that match has printed.
+# Runs a guest of that match, which must print the checksum that the host ends on.
 ends_like_the_host() {
+    local printed ending
+    printed=$("$@") || fail "$* fails: $printed"
     wait "$host"
-    grep -q "$(jq -r .checksum "$scratch/host.json")" <<<"$1" || fail "the guest ends otherwise than the host: $1"
+    ending=$(jq -er .checksum "$scratch/host.json")
+    grep -q "$ending" <<<"$printed" || fail "the host ends on $ending, and the guest says: $printed"
 }
 
 engine_cargo() {
@@ -67,8 +70,7 @@ test_godot() {
     done
     godot_check match_with_rules
     host_a_match
-    printed=$(godot_check join "$code")
-    ends_like_the_host "$printed"
+    ends_like_the_host godot_check join "$code"
 }
 
 test_bevy_lints() {
@@ -81,7 +83,7 @@ test_bevy() {
     [ "$(engine_cargo bevy run --example checksum -- $scenario)" = "$checksum" ] || fail "Bevy does not end on $checksum"
     engine_cargo bevy build --example race
     host_a_match
-    ends_like_the_host "$(engine_cargo bevy run --example race -- "$code")"
+    ends_like_the_host engine_cargo bevy run --example race -- "$code"
 }
 
 test_three() {
@@ -135,6 +137,6 @@ test_wine() {
         in_wine() { wine "$@" | tr -d '\r'; }
         drives_like_the_command in_wine "$windows/drive.exe"
         host_a_match
-        ends_like_the_host "$(wine "$windows/guest.exe" "$code")"
+        ends_like_the_host wine "$windows/guest.exe" "$code"
     )
 }

@@ -131,7 +131,7 @@ mod tests {
         let app = run(|app| {
             let stray = |mut simulation: ResMut<Simulation>, mut calls: Local<u32>| {
                 *calls += 1;
-                if *calls == 500 {
+                if *calls > 100 && calls.is_multiple_of(7) {
                     simulation.step(&[]);
                 }
             };

@@ -17,7 +17,7 @@ seconds = 3
 rules = { seats = 2, cars = ['coupe', 'sedan'] }
 [[plane]]
 [[car]]
-model = 'coupe'
+model = { base = 'coupe', fuel = {} }
 [[car]]
 model = 'sedan'
 position = [9, 0, 0]
@@ -190,7 +190,7 @@ position = [30, 3, 0]
         using var presenter = new Presenter();
         using var synth = new Synth(44100);
         int frames = 0;
-        presenter.Add("horn", (world, car, seconds) => frames += world.Car(car).model == 0 ? 1 : 0);
+        presenter.Add("horn", (world, car, seconds) => frames += world.Car(car).speed > 1 ? 1 : 0);
         simulation.Record();
         for (int tick = 0; tick < 60; tick++) simulation.Step(new[] { new RwInput(0, 1, 0) });
         RwCar first = simulation.World.Cars(new RwCar[2])[0];
@@ -200,7 +200,7 @@ position = [30, 3, 0]
         synth.Hear(presenter, simulation.World);
         var samples = new float[4096];
         synth.Render(samples);
-        Expect(frames == 1 && samples.Max() > 0.001 && presenter.StandIn(simulation.World, first.body, 0).Length > 0);
+        Expect(frames == 1 && samples.Max() > 0.001 && presenter.StandIn(simulation.World, first.body, 0).Length > 0, (frames, samples.Max()));
 
         var clips = new Store(Native.RW_STORE_CLIPS, folder);
         clips.Save("lap", simulation.Recording());

@@ -20,3 +20,7 @@ func _process(_delta: float) -> void:
 	if world != null and playing:
 		var playback := get_stream_playback() as AudioStreamGeneratorPlayback
 		playback.push_buffer(world.presenter.render_sound(playback.get_frames_available()))
+
+
+func _exit_tree() -> void:
+	stop()
