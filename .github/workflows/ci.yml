@@ -8,15 +8,33 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
-  everything:
+  debian:
+    strategy:
+      fail-fast: false
+      matrix:
+        # The second is what the first only type-checks, or leaves out, for want of time.
+        command: [.ci/run, bindings/test bevy]
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    container:
+      image: rust:1-bookworm
+      # The network tests make namespaces, and fail here if they may not.
+      options: --privileged
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      # The race over WebRTC makes a network namespace, which Ubuntu allows only to root by default.
-      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: git config --global --add safe.directory "$PWD"
+      - run: ${{ matrix.command }}
 
   goldens:
     strategy:
@@ -24,11 +42,15 @@ jobs:
       matrix:
         os: [ubuntu-24.04-arm, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
-    defaults:
-      run:
-        shell: bash
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - run: cargo test --locked --workspace
       - run: .ci/targets debug release native wasm32 bare
+
+  oldest-rust:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: .ci/oldest
