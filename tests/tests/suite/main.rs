@@ -14,6 +14,7 @@ mod conservation;
 mod damage;
 mod dented_meshes;
 mod drivetrain;
+mod engines;
 mod equipment;
 mod faults;
 mod formats;
