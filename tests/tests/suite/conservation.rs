@@ -8,11 +8,12 @@ use rewheel_core::geometry::{Part, Shape};
 use rewheel_core::math::{Fx, Pose, Vec3};
 use rewheel_core::testing::{self, Breach, built_in_cars, cars, cars_in, runner};
 use rewheel_core::vehicle::{CarDef, Components};
-use rewheel_core::world::{Body, Command, Edition, EventKind, World};
+use rewheel_core::world::{Body, Car, Command, Edition, EventKind, World};
 use rewheel_tests::manoeuvres::built_in;
-use rewheel_tests::{G, Pedals, Scene, at, controls, distance, floats, fx, pose, vec3};
+use rewheel_tests::{Drive, G, Pedals, Scene, at, controls, distance, floats, fx, pose, vec3};
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::f64::consts::TAU;
 use std::ops::Range;
 
 fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
@@ -23,7 +24,7 @@ fn mass(world: &World) -> f64 {
     world.bodies().map(|body| body.mass().to_f64()).sum()
 }
 
-/// Of all bodies and wheels, in J.
+/// Of all bodies, wheels and rotors, in J.
 fn kinetic_energy(world: &World) -> f64 {
     let of_body = |body: Body<'_>| {
         let (velocity, spin) =
@@ -34,7 +35,9 @@ fn kinetic_energy(world: &World) -> f64 {
         let inertia = move |axle: u8| car.def().axle[usize::from(axle)].wheel_inertia.to_f64();
         car.wheels().map(move |wheel| inertia(wheel.axle) * wheel.spin.to_f64().powi(2))
     });
-    0.5 * world.bodies().map(of_body).chain(wheels).sum::<f64>()
+    let rotor =
+        |car: Car<'_>| Some(car.def().motor.as_ref()?.inertia.to_f64() * (car.rpm().to_f64() * TAU / 60.0).powi(2));
+    0.5 * world.bodies().map(of_body).chain(wheels).chain(world.cars().filter_map(rotor)).sum::<f64>()
 }
 
 /// Kinetic and potential, in J. What springs hold is left out.
@@ -50,6 +53,16 @@ fn momentum(world: &World) -> [f64; 3] {
         car.wheels().map(move |wheel| car.pose().rotation.basis().y * (wheel.travel_speed * wheel.mass))
     });
     floats(bodies.chain(wheels).sum())
+}
+
+/// A car's mass is taken to lie where it does at rest. This is the momentum, in N·s, that that leaves out: of wheels
+/// that are off their places while the car turns.
+fn left_out(world: &World) -> f64 {
+    let of_car = |car: Car<'_>| {
+        let spin = car.angular_velocity().length();
+        car.wheels().map(|wheel| (wheel.mass * wheel.travel.abs() * spin).to_f64()).sum::<f64>()
+    };
+    world.cars().map(of_car).sum()
 }
 
 fn tick_rates() -> impl Strategy<Value = u16> {
@@ -69,6 +82,10 @@ fn a_coasting_car_never_gains_energy() {
         // The aids may push, and lift takes from the speed what it gives to the springs.
         let scene = Scene::flat().tick_rate(tick_rate).car(car, Pose::IDENTITY, speed);
         let mut world = scene.disable(Components::AIDS | Components::POWERTRAIN | Components::DAMAGE).world();
+        // A motor that starts beyond its top speed shows that only after a tick.
+        if world.cars().any(|car| car.def().motor.is_some()) {
+            world.step(&[], &[]);
+        }
         let (first, mass) = (kinetic_energy(&world), mass(&world));
         // The springs hold at most the work of its weight over their travel.
         let (mut lowest, sprung) = (energy(&world), mass * G * 0.24);
@@ -157,11 +174,50 @@ fn check_pile_ups(
 fn a_pile_up_without_friction_keeps_its_momentum() {
     // A part that comes off is a new body, with a mass of its own.
     // A prop that is jammed under more than eight times its mass is lent inertia, and takes that along if it slips out.
+    let most_left_out = std::cell::Cell::new(0.0);
     check_pile_ups(0.0, 62.5..500.0, Components::DAMAGE, |start, now| {
+        most_left_out.set(if now.tick() == 1 { 0.0 } else { left_out(now).max(most_left_out.get()) });
         let level = |world: &World| [momentum(world)[0], 0.0, momentum(world)[2]];
-        let drift = distance(level(start), level(now)) / mass(start);
+        let drift = (distance(level(start), level(now)) - most_left_out.get()) / mass(start);
         if drift < 0.01 { Ok(()) } else { Err(format!("the centre of mass changed its velocity by {drift} m/s")) }
     });
+}
+
+#[test]
+fn a_rotor_never_speeds_up_the_wheels_that_brake_it_in_the_air() {
+    for speed in [0.2, 1.0, 3.0, 10.0] {
+        let mut car = built_in("ev");
+        car.motor.as_mut().unwrap().inertia = fx(0.5);
+        let mut drive = Scene::empty().car(car, at([0.0; 3]), speed).disable(Components::AIDS).drive();
+        let fastest = |drive: &Drive| drive.car(0).wheels().map(|wheel| wheel.spin.abs()).max().unwrap();
+        let first = fastest(&drive);
+        for _ in 0..60 {
+            drive.step(&[controls().brake(1.0)], &[]);
+            assert!(fastest(&drive) <= first, "{} rad/s, from {first}", fastest(&drive));
+        }
+        assert!(fastest(&drive) < fx(0.01));
+    }
+}
+
+#[test]
+fn a_wheel_on_a_spinning_ball_gets_no_momentum_from_nowhere() {
+    for spin in [-80.0, 80.0] {
+        let mut car = built_in("motorcycle");
+        car.tyre.rolling_resistance = Fx::ZERO;
+        let front = car.axle[0].offset.to_f64();
+        let mut ball = PropDef::new(Part::new(Shape::Sphere { radius: fx(0.3) }, at([0.0; 3])), Some(fx(100.0)));
+        ball.friction = Fx::ZERO;
+        let mut scene = Scene::empty().car(car, at([0.0; 3]), 0.0);
+        scene = scene.disable(Components::AIDS | Components::POWERTRAIN | Components::AERO | Components::DAMAGE);
+        scene = scene.prop(ball, at([0.0, -0.35, front]), [0.0, 4.0, 0.0]);
+        let Some(Command::SpawnProp(spawn)) = scene.start.commands.last_mut() else { panic!("the ball came last") };
+        spawn.angular_velocity = vec3([spin, 0.0, 0.0]);
+        let mut drive = scene.drive();
+        let most_left_out = (0..6).map(|_| left_out(&drive.step(&[], &[]).world)).fold(0.0, f64::max);
+        assert!(drive.car(0).velocity().y.to_f64() > 0.2 - G * 0.1, "the ball has met the wheel");
+        let gained = momentum(&drive.world)[2];
+        assert!(gained.abs() < 0.01 * mass(&drive.world) + most_left_out, "{gained} N·s at {spin} rad/s");
+    }
 }
 
 #[test]
@@ -228,10 +284,12 @@ fn nothing_in_a_pile_up_stays_inside_the_ground() {
         for body in now.bodies() {
             let depth = depth_in_the_ground(now, &body);
             let since = last_clear.entry(body.id()).or_insert(now.tick());
-            if depth <= RESTING_DEPTH {
+            // After a quarter of a turn, what is in the ground is another corner.
+            let tick_rate = f64::from(now.definitions().content().tick_rate);
+            if depth <= RESTING_DEPTH || body.angular_velocity().length().to_f64() / tick_rate > TAU / 4.0 {
                 *since = now.tick();
             }
-            let seconds = f64::from(now.tick() - *since) / f64::from(now.definitions().content().tick_rate);
+            let seconds = f64::from(now.tick() - *since) / tick_rate;
             if body.pose().position.y < Fx::ZERO || depth > STRUCK_DEPTH || seconds > RECOVERY_TIME {
                 return Err(format!("a {:?} is {depth:.3} m deep, after {seconds:.2} s in the ground", body.kind()));
             }

@@ -111,6 +111,8 @@ pub(super) struct Body {
     pub(super) end_yaw: Column<UNIT>,
     /// How fast a moving ground carries the mount up.
     pub(super) ground_rise: Column<SPEED>,
+    /// What the car's own spin has beyond that over a turning ground.
+    pub(super) ground_spin: Column3<SPIN>,
 }
 
 /// The three directions in which the ground pushes the car, and their moments about its centre of mass.

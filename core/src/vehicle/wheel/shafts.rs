@@ -15,6 +15,7 @@ pub(super) fn drive(batch: &mut Batch, catalogue: &Catalogue, demands: &mut [Car
         if model.def.tracks.is_some() {
             continue;
         }
+        let has_motor = model.def.motor.is_some();
         // An axle's only wheel stands on both sides of its differential, each as half of it.
         let driven = model.def.differential.iter().map(|each| {
             let first = car.first_lane + 2 * usize::from(each.axle);
@@ -22,7 +23,7 @@ pub(super) fn drive(batch: &mut Batch, catalogue: &Catalogue, demands: &mut [Car
         });
         for (pair, [left, right]) in shafts.iter_mut().zip(driven.clone()) {
             let bundle = lane(bundles, left);
-            *pair = [shaft(bundle, left, &treads[left]), shaft(bundle, right, &treads[right])];
+            *pair = [shaft(bundle, left, &treads[left], has_motor), shaft(bundle, right, &treads[right], has_motor)];
             if left == right {
                 pair[0].mobility += pair[0].mobility;
                 pair[1] = pair[0];
@@ -41,12 +42,14 @@ pub(super) fn drive(batch: &mut Batch, catalogue: &Catalogue, demands: &mut [Car
 }
 
 #[inline(always)]
-fn shaft(Bundle { rim, patch, tyre, .. }: &Bundle, wheel: usize, tread: &Tread) -> Shaft {
+fn shaft(Bundle { rim, patch, tyre, .. }: &Bundle, wheel: usize, tread: &Tread, has_motor: bool) -> Shaft {
     let per_radius = tread.inverse_radius;
+    // No clutch bounds what a rotor hands on, so a brake that would stop the bare wheel need not stop the two.
+    let is_held = rim.held.get(wheel) && (!has_motor || rim.speed.get(wheel).is_zero());
     Shaft {
         spin_before: rim.speed.get(wheel) * per_radius,
         spin: rim.coasting_speed.get(wheel) * per_radius,
-        mobility: if rim.held.get(wheel) { Fx::ZERO } else { rim.give.get(wheel) * per_radius.squared() },
+        mobility: if is_held { Fx::ZERO } else { rim.give.get(wheel) * per_radius.squared() },
         rolling_spin: patch.speed[FORWARD].get(wheel) * per_radius,
         slip_allowance: tread.slip_threshold * tyre.pace.get(wheel) * per_radius,
         impulse: Fx::ZERO,

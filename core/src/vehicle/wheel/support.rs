@@ -18,6 +18,11 @@ const MOST_MOBILITY: Fx = fx!(400);
 const LIGHT: i32 = 30;
 const MOST_PARTING: Fx = fx!(2);
 
+/// Nothing holds a body that both moves and turns faster than this, in m/s and rad/s.
+const TUMBLING: Fx = fx!(1);
+/// The cosines of the slopes at which the level begins to carry a wheel through such a body, and carries all of it.
+const CARRYING: [Fx; 2] = [fx!(0.7), fx!(0.9)];
+
 /// One wheel on one body.
 #[derive(Clone, Debug)]
 pub(super) struct Support {
@@ -88,7 +93,9 @@ impl Support {
         let body = &mut lane(bundles, self.lane).body;
         body.velocity.set(self.lane, relative.velocity);
         body.spin.set(self.lane, relative.spin);
-        let rise = own.along(&self.car_basis).rise_at(self.hub) - relative.rise_at(self.hub);
+        let own = own.along(&self.car_basis);
+        body.ground_spin.set(self.lane, own.spin - relative.spin);
+        let rise = own.rise_at(self.hub) - relative.rise_at(self.hub);
         body.ground_rise.set(self.lane, rise.limit(MOST_MOUNT_SPEED));
     }
 
@@ -120,15 +127,20 @@ impl Support {
 
     /// Gives the ground the opposite of what it has just given the car.
     ///
-    /// Of what a softened body is spared, the level under it takes the part along gravity. Nothing could take the rest,
-    /// so the car does not get it either.
+    /// Of what a softened or tumbling body is spared, the level under it takes the part along gravity. Nothing could take
+    /// the rest, so the car does not get it either. On a steep face it gets none: lifting it there would not end the load.
     pub(super) fn push_back(&self, bundles: &mut [Bundle], motions: &mut [Motion]) {
+        const MOST_SHARE: Fx = fx!(1000000);
         let push = &lane(bundles, self.lane).push;
         let on_car = push.linear.get(self.lane) - push.from_hub.get(self.lane);
         let on_car = self.car_basis.to_world(on_car);
-        if self.share_now < self.share {
-            let down = motions[self.ground].acceleration.normalized().unwrap_or_default();
-            let withheld = (on_car - down * on_car.dot(down)) * (Fx::ONE - self.share_now / self.share);
+        let ground = &motions[self.ground];
+        let is_tumbling = ground.mass.is_positive() && ground.velocity.largest().min(ground.spin.largest()) > TUMBLING;
+        let due = if is_tumbling { motions[self.car].mass.div_within(ground.mass, MOST_SHARE) } else { self.share };
+        if self.share_now < due {
+            let down = ground.acceleration.normalized().unwrap_or_default();
+            let carried = on_car.dot(down) * (-self.normal.dot(down)).ramp(CARRYING[0], CARRYING[1]);
+            let withheld = (on_car - down * carried) * (Fx::ONE - self.share_now / due);
             let car = &mut motions[self.car];
             car.velocity -= withheld;
             car.spin -= self.car_basis.to_local((self.arm - self.offset).cross(withheld)).scale(car.inverse_inertia);

@@ -98,7 +98,7 @@ pub(super) fn step<B: Backend>(at: Cursor<B>, bundle: &mut Bundle, substep: &Sub
     // A turning body swings its hubs' momentum round, and gets the opposite.
     let momentum: Impulse<B> = at.get(&suspension.unsprung_mass).times(at.get(&hub.speed));
     let swung = (momentum * at.splat::<31>(substep.seconds)).limit(MOST_SWUNG);
-    let spin = at.get(&body.spin);
+    let spin = at.get(&body.spin) + at.get(&body.ground_spin);
     let from_hub = Q3 { x: swung * spin.z, y: lift, z: -(swung * spin.x) };
 
     // A bump's slope pushes the hub back.
