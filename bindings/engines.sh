@@ -24,9 +24,7 @@ engine_cargo() {
     cargo "$2" --locked --quiet --manifest-path "bindings/$1/Cargo.toml" --target-dir target/engines "${@:3}"
 }
 
-test_godot_lints() {
-    cargo fmt --check --manifest-path bindings/godot/Cargo.toml
-    engine_cargo godot clippy -- -D warnings
+lint_godot_scripts() {
     [ -x target/gdtoolkit/bin/gdlint ] || {
         need_packages python3-venv
         python3 -m venv target/gdtoolkit
@@ -50,13 +48,18 @@ godot_check() {
 test_godot() {
     . bindings/godot/engine.sh
     need_godot
-    bindings/godot/build dev
+    lint_godot_scripts
+    cargo fmt --check --manifest-path bindings/godot/Cargo.toml
+    # With clippy in the compiler's place, one build does for both.
+    RUSTC_WORKSPACE_WRAPPER=clippy-driver RUSTFLAGS="-D warnings" bindings/godot/build dev
     # As a user would: the zip is unpacked into a project, which the editor then imports.
     mkdir "$scratch/demo"
     cp bindings/godot/demo/*.* "$scratch/demo"
     python3 -m zipfile -e target/rewheel-godot.zip "$scratch/demo"
     local printed cause
-    printed=$(timeout 300 godot --headless --path "$scratch/demo" --import 2>&1)
+    # With any extension, a first `--import` crashes as it ends: https://github.com/godotengine/godot/issues/111048
+    printed=$(timeout 300 godot --headless --path "$scratch/demo" --editor --quit-after 500 --frame-delay 20 2>&1) ||
+        fail "the editor's import: $printed"
     ! grep -q ERROR <<<"$printed" || fail "the editor's import: $printed"
 
     godot_check checksum "$root/$scenario" "$scratch/run.rwr" | grep "checksum $checksum"

@@ -30,7 +30,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let [scenario, car] = files.each_ref().map(|file| file.to_string_lossy());
     console.report(&json!({ "scenario": scenario, "car": car }), || {
         let [scenario, car] = [&scenario, &car].map(one_line);
-        format!("Wrote {scenario} and {car}. Edit them, then:\n  rewheel run {scenario:?}")
+        format!("Wrote {scenario} and {car}. Edit them, then:\n  rewheel run {scenario:?}\n  rewheel drive {scenario:?} --car 0")
     })?;
     Ok(Status::Done)
 }

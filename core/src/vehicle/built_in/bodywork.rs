@@ -30,7 +30,11 @@ impl Outline {
 
 /// Adds tail, brake and reversing lamps and indicators; and headlamps, if it has an engine.
 pub(crate) fn with_lights(mut car: CarDef) -> CarDef {
-    let outline = Outline::of(&car);
+    let (mut outline, mut up) = (Outline::of(&car), fx!(0.4));
+    // A two-wheeler's are close together, above its wheels.
+    if car.rider.is_some() {
+        (outline.half_width, outline.nose, up) = (fx!(0.08), outline.nose - fx!(0.08), fx!(0.52));
+    }
     for (side, indicator) in [(Fx::ONE, LightKind::Left), (-Fx::ONE, LightKind::Right)] {
         let front = [(LightKind::LowBeam, fx!(0.7)), (LightKind::HighBeam, fx!(0.5)), (indicator, fx!(0.9))];
         let rear = [
@@ -41,7 +45,7 @@ pub(crate) fn with_lights(mut car: CarDef) -> CarDef {
         ];
         let front = front.map(|lamp| (lamp, outline.nose)).into_iter().filter(|_| !car.differential.is_empty());
         for ((kind, across), z) in front.chain(rear.map(|lamp| (lamp, outline.tail))) {
-            car.light.push(LightDef { kind, position: outline.at(side * across, fx!(0.4), z), unbreakable: false });
+            car.light.push(LightDef { kind, position: outline.at(side * across, up, z), unbreakable: false });
         }
     }
     car

@@ -150,7 +150,8 @@ impl Blocks {
 
     /// A frame, with each of the chassis's boxes as a cab.
     fn lorry(&mut self, &Measures { def, floor, roof, nose, tail, radius, .. }: &Measures<'_>) {
-        self.block(0.0, [tail, nose], [between_wheels(&def.axle[0]) - 0.15, floor + 0.1, roof], Skin::Underside);
+        // The frame ends inside the cab, so that their faces do not flicker through each other.
+        self.block(0.0, [tail, nose - 0.02], [between_wheels(&def.axle[0]) - 0.15, floor + 0.1, roof], Skin::Underside);
         if let Some(hitch) = &def.hitch {
             let Vec3 { x, y, z } = vector(hitch.position);
             self.block(x, [z - 0.45, z + 0.45], [0.45, roof, y.max(roof + 0.02)], Skin::Metal);
