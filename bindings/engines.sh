@@ -65,7 +65,8 @@ test_godot() {
     godot_check checksum "$root/$scenario" "$scratch/run.rwr" | grep "checksum $checksum"
     "$library/rewheel" verify "$scratch/run.rwr" --against $scenario
     printed=$(godot_check scene "$scratch/exported")
-    grep "$("$library/rewheel" run "$scratch/exported/scene.toml" --json | jq -r .checksum)" <<<"$printed"
+    grep "$("$library/rewheel" run "$scratch/exported/scene.toml" --json | jq -r .checksum)" <<<"$printed" ||
+        fail "the exported scene ends otherwise"
     godot_check nodes
     printed=$(godot_check mistakes)
     for cause in 'Rival: .*did you mean `sedan`' 'unknown variant `repare`' 'the recording cannot be used' 'code' 'only while'; do

@@ -97,6 +97,7 @@ func scene() -> void:
 	world.add_child(car)
 	root.add_child(world)
 	_expect(world.start(), "it starts")
+	_expect(world.export_scenario(_arguments[1]) == OK, "it exports")
 	var along: Vector3 = lying.position + lying.basis.y * 0.4
 	var tops: Array[Vector3] = [
 		Vector3(10, 1, 0),
@@ -114,7 +115,6 @@ func scene() -> void:
 	_expect(
 		car.global_position.distance_to(Vector3(100, 0.5, 0)) < 0.05, "the car stands on the block"
 	)
-	_expect(world.export_scenario(_arguments[1]) == OK, "it exports")
 	print("checksum ", world.state.get_checksum())
 
 

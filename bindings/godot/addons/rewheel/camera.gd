@@ -4,6 +4,7 @@ extends Camera3D
 
 enum Mode { CHASE, BONNET, BUMPER, WHEEL, ORBIT }
 
+## If this is empty, its parent is the world.
 @export var world: RewheelWorld
 @export var mode: Mode = Mode.CHASE
 ## The slot of the car to follow. With -1, it is the first local player's, or else slot 0.
@@ -14,6 +15,11 @@ func _init() -> void:
 	# After the world has moved the cars.
 	process_priority = 1
 	physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+
+
+func _ready() -> void:
+	if world == null:
+		world = get_parent() as RewheelWorld
 
 
 func _process(delta: float) -> void:

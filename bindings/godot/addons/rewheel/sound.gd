@@ -4,10 +4,13 @@ extends AudioStreamPlayer
 
 const BUFFER_SECONDS: float = 0.1
 
+## If this is empty, its parent is the world.
 @export var world: RewheelWorld
 
 
 func _ready() -> void:
+	if world == null:
+		world = get_parent() as RewheelWorld
 	process_priority = 2
 	var generator := AudioStreamGenerator.new()
 	generator.mix_rate = RewheelPresenter.SAMPLE_RATE
