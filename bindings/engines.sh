@@ -125,7 +125,8 @@ test_wine() {
     . .ci/toolchain.sh
     need_packages gcc-mingw-w64-x86-64-win32 wine wine64
     local built=target/x86_64-pc-windows-gnu/cross windows=$scratch/windows compile=(x86_64-w64-mingw32-gcc -Ibindings/c/include) program
-    cargo_for x86_64-pc-windows-gnu build --quiet --profile cross -p rewheel-tests -p rewheel-c --bin goldens --lib
+    REWHEEL_DIGESTS=$("$library/goldens" --digests) \
+        cargo_for x86_64-pc-windows-gnu build --quiet --profile cross -p rewheel-tests -p rewheel-c --bin goldens --lib
     mkdir "$windows"
     cp $built/{goldens.exe,rewheel_c.dll} "$windows"
     "${compile[@]}" -shared bindings/c/tests/wine.c -ladvapi32 -o "$windows/bcryptprimitives.dll"
@@ -133,9 +134,8 @@ test_wine() {
         "${compile[@]}" "bindings/c/tests/$program.c" "$windows/rewheel_c.dll" -static -lpthread -o "$windows/$program.exe"
     done
     (
-        export WINEPREFIX=$scratch/wine WINEDEBUG=-all REWHEEL_DIGESTS
+        export WINEPREFIX=$scratch/wine WINEDEBUG=-all
         trap 'wineserver --kill || true' EXIT
-        REWHEEL_DIGESTS=$("$library/goldens" --digests)
         wine "$windows/goldens.exe"
         wine "$windows/api.exe"
         in_wine() { wine "$@" | tr -d '\r'; }

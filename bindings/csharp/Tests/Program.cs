@@ -19,6 +19,12 @@ static T Throws<T>(Action action) where T : Exception
     throw new Exception($"no {typeof(T).Name} was thrown");
 }
 
+if (args[0] == "--cost")
+{
+    Cost.Print();
+    return;
+}
+
 var (cars, parts, events) = (new RwCar[16], new RwPart[1024], new RwEvent[256]);
 
 // A run with rollbacks, which allocates nothing once it is warm.

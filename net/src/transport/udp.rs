@@ -64,8 +64,29 @@ impl Socket for Udp {
 #[derive(Debug)]
 struct Bound {
     socket: UdpSocket,
-    state: UdpSocketState,
+    /// Wine 8 refuses what this asks of an IPv4 socket. Without it, the system picks the address to answer from.
+    state: Option<UdpSocketState>,
     address: SocketAddr,
+}
+
+impl Bound {
+    fn receive(&self, batch: &mut [u8]) -> io::Result<RecvMeta> {
+        let mut meta = [RecvMeta::default()];
+        if let Some(state) = &self.state {
+            state.recv((&self.socket).into(), &mut [IoSliceMut::new(batch)], &mut meta)?;
+        } else {
+            (meta[0].len, meta[0].addr) = self.socket.recv_from(batch)?;
+            meta[0].stride = meta[0].len;
+        }
+        Ok(meta[0])
+    }
+
+    fn send(&self, transmit: &Transmit<'_>) -> io::Result<()> {
+        match &self.state {
+            Some(state) => state.try_send((&self.socket).into(), transmit),
+            None => self.socket.send_to(transmit.contents, transmit.destination).map(drop),
+        }
+    }
 }
 
 /// A socket's two halves, which different threads can use. It does not block.
@@ -77,8 +98,9 @@ pub(crate) fn bind(address: SocketAddr) -> io::Result<(UdpReceiver, UdpSender)> 
     }
     socket.bind(&address.into())?;
     let socket = UdpSocket::from(socket);
+    socket.set_nonblocking(true)?;
     let bound =
-        Arc::new(Bound { state: UdpSocketState::new((&socket).into())?, address: socket.local_addr()?, socket });
+        Arc::new(Bound { state: UdpSocketState::new((&socket).into()).ok(), address: socket.local_addr()?, socket });
     let batch = vec![0; BATCH_BYTES].into();
     let receiver = UdpReceiver { bound: Arc::clone(&bound), batch, meta: RecvMeta::default(), taken: 0 };
     Ok((receiver, UdpSender { bound, recent: HashMap::new(), older: HashMap::new() }))
@@ -133,12 +155,10 @@ impl UdpReceiver {
     }
 
     fn read_batch(&mut self) -> Option<()> {
-        let Bound { socket, state, .. } = &*self.bound;
         for _ in 0..ERRORS_TO_SKIP {
-            let mut meta = [RecvMeta::default()];
-            match state.recv(socket.into(), &mut [IoSliceMut::new(&mut self.batch)], &mut meta) {
-                Ok(_) => {
-                    [self.meta] = meta;
+            match self.bound.receive(&mut self.batch) {
+                Ok(meta) => {
+                    self.meta = meta;
                     self.taken = 0;
                     return Some(());
                 }
@@ -169,15 +189,14 @@ impl UdpSender {
     }
 
     pub(crate) fn send(&mut self, to: SocketAddr, packet: &[u8]) {
-        let Bound { socket, state, address } = &*self.bound;
         let mut destination = to;
-        if let (true, IpAddr::V4(ip)) = (address.is_ipv6(), to.ip()) {
+        if let (true, IpAddr::V4(ip)) = (self.bound.address.is_ipv6(), to.ip()) {
             destination.set_ip(ip.to_ipv6_mapped().into());
         }
         let src_ip = self.recent.get(&to).or_else(|| self.older.get(&to)).copied();
         let transmit = Transmit { destination, ecn: None, contents: packet, segment_size: None, src_ip };
         // A full buffer or a missing route is packet loss. The machine may also have lost that address.
-        if state.try_send(socket.into(), &transmit).is_err_and(|error| error.kind() != io::ErrorKind::WouldBlock) {
+        if self.bound.send(&transmit).is_err_and(|error| error.kind() != io::ErrorKind::WouldBlock) {
             self.recent.remove(&to);
             self.older.remove(&to);
         }
