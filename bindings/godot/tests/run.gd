@@ -27,6 +27,7 @@ func join() -> void:
 	var main: Node = _demo()
 	var session: RewheelSession = main.get_node(^"Session")
 	session.silence = 30.0
+	main.get_node(^"World/Boost").free()
 	_expect(session.join(_arguments[1]), "it joins")
 	Input.action_press(&"ui_up")
 	var outcome: Dictionary = await _play(session)

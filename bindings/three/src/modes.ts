@@ -26,7 +26,8 @@ export class Driving implements Mode {
     const { simulation, vehicles } = this;
     this.#ticksDue += Math.min(seconds, LONGEST_FRAME) * simulation.tickRate;
     for (let first = true; this.#ticksDue >= 1 && !simulation.isOver; this.#ticksDue--, first = false) {
-      simulation.step(first ? [controls] : undefined);
+      if (first) simulation.step([controls]);
+      else simulation.stepAgain();
     }
     vehicles.show(simulation.present(vehicles.presenter, this.#ticksDue, seconds));
     for (const { stage, event } of simulation.takeNews()) {
@@ -50,7 +51,7 @@ export class Playing implements Mode {
   #result = "";
 
   constructor(code: string, url: string, hash: string, private readonly vehicles: Vehicles) {
-    this.#session = Session.join(code.trim(), { silence: 10 });
+    this.#session = Session.join(code.trim(), { silence: 10, withoutComponents: true });
     this.#link = connect(this.#session, { url: url || `https://${this.#session.relay}:4749`, certificateHash: hash || undefined });
   }
 

@@ -92,6 +92,7 @@ test("matches with a native peer end on one checksum", { timeout: 120_000 }, asy
   for (const [name, value] of Object.entries({ code, url, hash })) await page.fill(`[name=${name}]`, value);
   await page.click("#join button");
   await page.keyboard.down("ArrowUp");
+  await says(page, "The last round ended on");
   const result = JSON.parse(await host.output);
   await says(page, `The last round ended on ${result.checksum}`);
 });

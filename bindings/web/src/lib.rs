@@ -201,15 +201,15 @@ impl Simulation {
         Self::of(&scenario)
     }
 
-    /// Advances one tick. `controls` are by car slot; the scenario's scripts and AI drive their own cars. Without any,
-    /// the last ones hold, and nothing is allocated.
-    pub fn step(
-        &mut self,
-        #[wasm_bindgen(unchecked_optional_param_type = "Controls[]")] controls: &JsValue,
-    ) -> Outcome<()> {
-        if !controls.is_undefined() {
-            self.inputs = from_js::<Vec<Controls>>(controls)?.iter().map(Controls::input).collect();
-        }
+    /// Advances one tick. `controls` are by car slot; the scenario's scripts and AI drive their own cars.
+    pub fn step(&mut self, #[wasm_bindgen(unchecked_param_type = "Controls[]")] controls: &JsValue) -> Outcome<()> {
+        self.inputs = from_js::<Vec<Controls>>(controls)?.iter().map(Controls::input).collect();
+        self.step_again()
+    }
+
+    /// Advances one tick with the last controls. It allocates nothing.
+    #[wasm_bindgen(js_name = stepAgain)]
+    pub fn step_again(&mut self) -> Outcome<()> {
         self.runner.step(&self.inputs);
         rethrow()
     }

@@ -64,6 +64,7 @@ impl Socket for Mailbox {
 struct Options {
     name: Option<String>,
     spectate: bool,
+    without_components: bool,
     input_delay: Option<u32>,
     silence: Option<f64>,
     identity: Option<[u8; 32]>,
@@ -80,7 +81,9 @@ impl Options {
     fn settings(&self) -> Outcome<Settings> {
         let name = self.name.as_deref().unwrap_or("browser");
         let mut settings = if self.spectate { Settings::spectator() } else { Settings::player(name) };
-        settings.game = game();
+        if !self.without_components {
+            settings.game = game();
+        }
         settings.automatic_delay = self.input_delay.is_none();
         settings.input_delay = self.input_delay.unwrap_or(settings.input_delay);
         settings.silence = self.silence.map_or(Ok(settings.silence), Duration::try_from_secs_f64)?;

@@ -156,6 +156,8 @@ export interface SessionOptions {
   name?: string;
   /** Watch, and take no car. */
   spectate?: boolean;
+  /** Leave out those of `addComponent`. All peers need the same components, and `rewheel host` has none. */
+  withoutComponents?: boolean;
   /** In ticks. Without it, the delay follows the round trip. */
   inputDelay?: number;
   /** Seconds after which a silent peer is declared gone; default 2. */

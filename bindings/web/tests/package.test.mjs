@@ -72,7 +72,7 @@ test("a component in JavaScript keeps state that rolls back, overrides controls,
   simulation.step([{ custom: 100 }]);
   simulation.restore(saved);
   simulation.step([{ custom: 1 }]);
-  while (!simulation.isOver) simulation.step();
+  while (!simulation.isOver) simulation.stepAgain();
   assert.equal(simulation.value("cruise", 0), 2 + 119);
   assert.ok(simulation.cars()[0].speed > 3);
   assert.deepEqual(simulation.takeNews().filter((it) => it.stage === "confirmed" && it.event.kind === "game").map((it) => it.event.value), [61]);
@@ -80,10 +80,11 @@ test("a component in JavaScript keeps state that rolls back, overrides controls,
 });
 
 test("what a component throws comes out of the step, and its turn is of no use afterwards", () => {
-  let kept;
-  addComponent({ name: "faulty", version: 1, after: (turn) => (kept = turn).get(5) });
+  let [kept, isFaulty] = [undefined, false];
+  addComponent({ name: "faulty", version: 1, after: (turn) => isFaulty && (kept = turn).get(5) });
   const simulation = new Simulation(`${YARD}[component.faulty]`);
-  assert.throws(() => simulation.step(), /no such car or value/);
+  isFaulty = true;
+  assert.throws(() => simulation.stepAgain(), /no such car or value/);
   assert.throws(() => kept.tick, /only while/);
   assert.equal(simulation.tick, 1);
 });
@@ -98,7 +99,7 @@ test("a presenter puts a car between its last two ticks, and tells when bodies c
   assert.throws(() => presenter.parts(new Float32Array(59)), /ten numbers/);
   assert.equal(simulation.present(presenter, 1, 0), false);
   simulation.command({ despawn_prop: presenter.bodies()[1].id });
-  simulation.step();
+  simulation.stepAgain();
   assert.equal(simulation.present(presenter, 1, 0), true);
   assert.ok(simulation.takeNews().some((it) => it.event.kind === "prop_despawned"));
 });

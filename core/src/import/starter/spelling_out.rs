@@ -85,10 +85,11 @@ fn keys(table: &Value, separator: &str) -> String {
 }
 
 fn spelt(value: &Value) -> String {
-    /// Fixed-point numbers are rounded to so many parts of one, which gives back what was written.
-    const PARTS: f64 = 1e6;
     match value {
-        Value::Number(number) => ((number.as_f64().unwrap_or_default() * PARTS).round() / PARTS).to_string(),
+        // Rounding a fixed-point number to six places gives back what was written.
+        Value::Number(number) => {
+            format!("{:.6}", number.as_f64().unwrap_or_default()).trim_end_matches('0').trim_end_matches('.').into()
+        }
         Value::Array(items) => format!("[{}]", items.iter().map(spelt).collect::<Vec<_>>().join(", ")),
         Value::Object(_) => format!("{{ {} }}", keys(value, ", ")),
         word => word.to_string(),
