@@ -135,7 +135,7 @@ test_wine() {
     done
     (
         export WINEPREFIX=$scratch/wine WINEDEBUG=-all
-        trap 'wineserver --kill || true' EXIT
+        trap 'kill $(jobs -p) 2>/dev/null || true; wineserver --kill || true' EXIT
         wine "$windows/goldens.exe"
         wine "$windows/api.exe"
         in_wine() { wine "$@" | tr -d '\r'; }
