@@ -17,8 +17,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The second is what the first only type-checks, or leaves out, for want of time.
-        command: [.ci/run, bindings/test bevy]
+        # The others are what the first only type-checks, or leaves out, for want of time.
+        command: [.ci/run, bindings/test bevy, .ci/targets release armv7 bare]
     runs-on: ubuntu-latest
     container:
       image: rust:1-bookworm
