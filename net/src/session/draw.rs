@@ -29,6 +29,11 @@ fn commitment_to(secret: &Secret) -> Commitment {
     blake3::derive_key("rewheel-net commitment", secret)
 }
 
+/// What tells one draw from another.
+fn name_of(commitments: &[Commitment]) -> Commitment {
+    blake3::derive_key("rewheel-net draw", commitments.as_flattened())
+}
+
 pub(crate) fn seed_of(secrets: &[Secret]) -> u64 {
     bytemuck::pod_read_unaligned(&blake3::derive_key("rewheel-net seed", secrets.as_flattened())[..8])
 }
@@ -111,9 +116,10 @@ impl Draws {
         self.open = None;
     }
 
-    pub(super) fn receive_secret(&mut self, secret: Secret) {
+    /// A late answer to an earlier draw does not count, since its owner would take that for a swap.
+    pub(super) fn receive_secret(&mut self, secret: Secret, draw: Commitment) {
         let commitment = commitment_to(&secret);
-        let Some(open) = &mut self.open else { return };
+        let Some(open) = self.open.as_mut().filter(|open| name_of(&open.commitments) == draw) else { return };
         for (_, revealed) in open.commitments.iter().zip(&mut open.secrets).filter(|(known, _)| **known == commitment) {
             *revealed = Some(secret);
         }
@@ -155,7 +161,27 @@ impl Session {
             && commitments.len() <= MAX_PEERS
             && let Some(secret) = self.draws.reveal(commitments, &mut self.local)
         {
-            self.peers.send(from, &Message::Secret(secret));
+            self.peers.send(from, &Message::Secret(secret, name_of(commitments)));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_counts_only_in_the_draw_that_it_answers() {
+        let secret = [7; 32];
+        let earlier = [commitment_to(&secret), [1; 32]];
+        let commitments = vec![commitment_to(&secret), [2; 32]];
+        let name = name_of(&commitments);
+        let (secrets, now) = (vec![None; 2], Duration::ZERO);
+        let open = OpenDraw { players: Vec::new(), commitments, secrets, opened_at: now, next_request: now };
+        let mut draws = Draws { open: Some(open), ..Draws::default() };
+        draws.receive_secret(secret, name_of(&earlier));
+        assert_eq!(draws.open.as_ref().unwrap().secrets, [None, None]);
+        draws.receive_secret(secret, name);
+        assert_eq!(draws.open.as_ref().unwrap().secrets, [Some(secret), None]);
     }
 }

@@ -66,7 +66,7 @@ impl Session {
             }
             Some(Message::Said(said)) => self.receive_said(from, said),
             Some(Message::Draw(commitments)) => self.receive_draw(from, &commitments),
-            Some(Message::Secret(secret)) => self.draws.receive_secret(secret),
+            Some(Message::Secret(secret, draw)) => self.draws.receive_secret(secret, draw),
             Some(Message::Begin(round_start)) => return self.receive_round_start(from, *round_start),
             Some(message) => {
                 if let Some(round) = &mut self.round {

@@ -50,7 +50,7 @@ pub(crate) enum Message {
     Said(Said),
     /// From the host: the commitments of the players of the next round, who may now reveal their secrets.
     Draw(Vec<Commitment>),
-    Secret(Secret),
+    Secret(Secret, Commitment),
     Begin(Box<RoundStart>),
     Vote(EpochId, Vote<Proposal>),
     Decided(Proposal),
