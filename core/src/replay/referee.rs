@@ -34,8 +34,8 @@ impl<'a> Referee<'a> {
         trusted: &BTreeSet<PeerKey>,
     ) -> Result<Self, Fault> {
         let mut seats = match rulebook.definitions.content().rules.seats {
-            0 => Seats::new(rulebook.cars().map(|(_, spawn)| rulebook.has_engine(spawn.model))),
-            count => Seats::new((0..count).map(|_| true)),
+            0 => Seats::new(rulebook.cars().map(|(_, spawn)| rulebook.has_engine(spawn.model)), summary.first_tick),
+            count => Seats::new((0..count).map(|_| true), summary.first_tick),
         };
         seats.advance_to(summary.first_tick, &summary.rosters);
         let past = rulebook.schedule.partition_point(|(tick, _)| *tick < summary.first_tick);

@@ -14,6 +14,8 @@ const MOST_ASKERS: usize = 32;
 pub(super) struct Seats {
     /// By number. `None` for a car without an engine, which no peer can take.
     seats: Vec<Option<Seat>>,
+    /// The tick at which the recording begins.
+    first_tick: u32,
     rosters_read: usize,
     /// The members of the last roster read.
     members: BTreeSet<PeerKey>,
@@ -55,9 +57,9 @@ pub(super) enum Occupancy {
 
 impl Seats {
     /// `can_be_taken` has an entry for each seat, or each car of the start.
-    pub fn new(can_be_taken: impl Iterator<Item = bool>) -> Self {
+    pub fn new(can_be_taken: impl Iterator<Item = bool>, first_tick: u32) -> Self {
         let seats = can_be_taken.map(|can_be_taken| can_be_taken.then(Seat::default)).collect();
-        Self { seats, rosters_read: 0, members: BTreeSet::new(), askers: VecDeque::new() }
+        Self { seats, first_tick, rosters_read: 0, members: BTreeSet::new(), askers: VecDeque::new() }
     }
 
     /// Takes in the rosters that hold from `tick` or earlier. Every call must be given the same list.
@@ -134,8 +136,9 @@ impl Seats {
         };
         let is_a_match = self.rosters_read > 0;
         let Some(Some(seat)) = self.seats.get_mut(usize::from(number)) else { return false };
-        // A seat that the event keeps for a person is emptied at the start, if no peer takes it.
-        let is_left_empty = is_a_match && tick == 0 && holder == Some(Holder::Nobody);
+        // No earlier roster shows who had a seat that is emptied on the first step: the event kept it for a person, or
+        // the recording begins just as its player leaves.
+        let is_left_empty = is_a_match && tick == self.first_tick && holder == Some(Holder::Nobody);
         let is_due = is_left_empty || seat.changed_at == Some(tick) && holder != Some(Holder::Bot);
         if is_due {
             seat.told = holder.or(seat.told);
@@ -149,5 +152,23 @@ impl Seats {
             let due = if self.occupancy(number) == Occupancy::Taken { Holder::Person } else { Holder::Nobody };
             self.seats[usize::from(number)].is_some_and(|seat| seat.changed_at == Some(tick) && seat.told != Some(due))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::replay::Member;
+    use alloc::vec;
+
+    #[test]
+    fn a_recording_may_begin_on_the_step_that_empties_a_seat() {
+        let stayer = Member { key: PeerKey([1; 32]), name: "stayer".into(), cars: vec![0] };
+        let mut seats = Seats::new([true; 2].into_iter(), 44);
+        seats.advance_to(44, &[(44, Roster { members: vec![stayer], ..Roster::default() })]);
+        let gives = |holder| Command::SetHolder { seat: 1, holder };
+        assert!(!seats.accept_handover(&gives(Holder::Person), 44));
+        assert!(!seats.accept_handover(&gives(Holder::Nobody), 45));
+        assert!(seats.accept_handover(&gives(Holder::Nobody), 44));
     }
 }
