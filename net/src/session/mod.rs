@@ -71,7 +71,7 @@ pub struct Session {
     first_ready_at: Option<Duration>,
     sent_profile: Option<Profile>,
     is_removed: bool,
-    /// When any peer was last heard.
+    /// When any peer was last heard; without a setup, one that has it or is getting it.
     last_heard_at: Duration,
     leaving: Option<Leaving>,
     /// [`Phase::Left`] or [`Phase::Failed`].

@@ -90,10 +90,15 @@ impl Session {
         if !remote.heartbeat.as_ref().is_none_or(is_newer) {
             return;
         }
+        // Newcomers who all lack the setup would otherwise wait for each other for ever.
+        let may_get_the_setup = remote.profile.as_ref().is_some_and(|profile| profile.loaded.is_some())
+            || remote.heartbeat.as_ref().is_none_or(|latest| latest.heartbeat.loading != heartbeat.loading);
+        if self.loaded.is_some() || may_get_the_setup {
+            self.last_heard_at = self.local.now;
+        }
         if let (Some(round), Some(progress)) = (&mut self.round, &heartbeat.round) {
             round.receive_progress(from, progress, &mut self.peers, &mut self.local);
         }
-        self.last_heard_at = self.local.now;
         self.peers
             .all
             .entry(from)

@@ -65,3 +65,18 @@ fn a_guest_whose_host_vanishes_from_the_lobby_gives_up() {
     assert!(simulation.run_to_end(seconds(15.0)));
     assert_eq!(simulation.peers()[1].session.phase(), Phase::Failed(Failure::Abandoned));
 }
+
+#[test]
+fn guests_who_hear_only_each_other_and_lack_the_setup_give_up() {
+    let walls: String =
+        (0..4000).map(|n| format!("{{ size = [1, 1, {}], position = [{n}, 0, 90] }},", n + 1)).collect();
+    let setup = setup_with(&format!("box = [{walls}]"), 3, 1, |_| None);
+    let mut simulation = gather(link(200, 0.0), setup, &[player(0), player(1), player(2)]);
+    let is_loading = |peer: &rewheel_net::sim::Peer| matches!(peer.session.phase(), Phase::Loading { .. });
+    assert!(simulation.run_until(seconds(5.0), |it| it.peers()[1..].iter().all(is_loading)));
+    simulation.kill(0);
+    simulation.run_for(seconds(2.0));
+    assert!(simulation.peers()[1..].iter().all(|peer| is_loading(peer) && peer.session.lobby().len() > 1));
+    assert!(simulation.run_to_end(seconds(30.0)), "{}", status(&simulation));
+    assert!(simulation.peers()[1..].iter().all(|peer| peer.session.phase() == Phase::Failed(Failure::Abandoned)));
+}

@@ -139,14 +139,16 @@ impl<'a> Evening<'a> {
         }
     }
 
-    /// Whether all who are still there have signed the same last round, which began after `calm`.
+    /// Whether all who are still there have signed the same last round, which began after `calm`. If they have no way to
+    /// each other, each must at least play on.
     fn have_all_played_since(&self, calm: Duration) -> bool {
         let running = self.running();
+        let is_stranded = self.storm.strands(&running);
         let signed_by_all = |&index: &usize| {
             let notices = self.storm.simulation.peers()[index].notices.iter().filter(|(at, _)| *at > calm);
             let mut outcomes =
                 notices.filter_map(|(_, it)| if let Notice::Finished(it) = it { Some(it) } else { None });
-            outcomes.any(|outcome| outcome.signers.len() == running.len() && !outcome.was_stopped)
+            outcomes.any(|outcome| (is_stranded || outcome.signers.len() == running.len()) && !outcome.was_stopped)
         };
         running.iter().all(signed_by_all)
     }
