@@ -55,12 +55,19 @@ fn steering_and_pedals_reverse_less_than_one_and_a_half_times_a_second() {
         }
         count
     }
-    for name in ["hatchback", "coupe", "truck"] {
-        let mut inputs = Vec::<Input>::new();
-        let seconds = solo(model(name), ai(), |race| inputs.push(race.inputs[0]));
-        let steering = reversals(inputs.iter().map(|input| f64::from(input.steer) / 32767.0));
-        let pedals = reversals(inputs.iter().map(|input| (f64::from(input.throttle) - f64::from(input.brake)) / 255.0));
-        assert!(steering.max(pedals) < 1.5 * seconds, "{name}: {steering} and {pedals} in {seconds} s");
+    for names in [&["hatchback"][..], &["coupe"], &["truck"], &["coupe"; 16]] {
+        let enter = |entries: Entries, (name, pose): (&&str, &_)| entries.car(model(name), *pose, ai());
+        let mut race = names.iter().zip(&DEMO.grid).fold(Entries::on(&DEMO), enter).start();
+        let mut ticks = Vec::<Vec<Input>>::new();
+        race.watch(240, &mut |race: &Race| ticks.push(race.inputs.to_vec()));
+        let seconds = ticks.len() as f64 / 60.0;
+        for (car, name) in names.iter().enumerate() {
+            let inputs = || ticks.iter().map(|inputs| inputs[car]);
+            let steering = reversals(inputs().map(|input| f64::from(input.steer) / 32767.0));
+            let pedals = reversals(inputs().map(|input| (f64::from(input.throttle) - f64::from(input.brake)) / 255.0));
+            assert!(race.finished_cleanly(car), "{name} {car}");
+            assert!(steering.max(pedals) < 1.5 * seconds, "{name} {car}: {steering} and {pedals} in {seconds} s");
+        }
     }
 }
 

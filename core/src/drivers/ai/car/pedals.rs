@@ -19,6 +19,8 @@ const LEAST_ACCELERATION: Fx = fx!(0.4);
 const THROTTLE_RATE: Fx = fx!(4);
 /// It does not move its foot for less than this, in m/s².
 const PLAY: Fx = fx!(0.2);
+/// Nor does it press on for this much more while it is held up, since it would only have to lift again.
+const PLAY_IN_TRAFFIC: Fx = fx!(0.5);
 /// How fast a pedal is held back while tyres slide, and how fast it is given back, per second.
 const CUTTING: Fx = fx!(4);
 const RESTORING: Fx = fx!(0.7);
@@ -88,10 +90,11 @@ impl Handling<'_> {
         // One scale for both pedals, on which the foot has some play.
         let pedal_for = |push: Fx| (push + pull.shut) * if push < -pull.shut { per_brakes } else { span.recip() };
         let last = Input::pedal_value(before.throttle) - Input::pedal_value(before.brake);
+        let patience = PLAY + PLAY_IN_TRAFFIC * mind.keenness.get().clamp_unit();
         let pedal = match pedal_for(push) {
             wanted if wanted >= fx!(0.99) => Fx::ONE,
             wanted if wanted.is_positive() && last.is_negative() => wanted,
-            _ => last.clamp(pedal_for(push - PLAY), pedal_for(push + PLAY)),
+            _ => last.clamp(pedal_for(push - patience), pedal_for(push + PLAY)),
         };
         let throttle = pedal.min(last.max(Fx::ZERO) + THROTTLE_RATE * seconds).clamp_unit();
         let boost = setup.def.nitrous.as_ref().map_or(Fx::ZERO, |nitrous| nitrous.boost);

@@ -22,8 +22,9 @@ const FREE_SLIDE: Fx = fx!(0.3);
 pub(super) const PEAK_SLIPS: [Fx; 2] = [fx!(0.08), fx!(0.25)];
 /// The fastest that it turns the road wheels, in rad/s.
 const STEERING_RATE: Fx = fx!(2.5);
-/// It does not move its hands for less than this share of the cornering that the car has.
-const PLAY: Fx = fx!(0.035);
+/// It does not move its hands for less than this share of the cornering that the car has, up to this angle in rad.
+const PLAY: Fx = fx!(0.07);
+const MOST_PLAY: Fx = fx!(0.008);
 /// The load follows the pedals within this time, in s.
 const PITCHING_TIME: Fx = fx!(0.3);
 
@@ -69,7 +70,7 @@ impl Handling<'_> {
 
         let per_lock = lock.recip();
         let wanted = -(held * per_lock).limit(Fx::ONE);
-        let play = ((wheelbase.abs() * limit * per_speed.squared() + fx!(0.02)) * PLAY).min(fx!(0.004)) * per_lock;
+        let play = ((wheelbase.abs() * limit * per_speed.squared() + fx!(0.02)) * PLAY).min(MOST_PLAY) * per_lock;
         before.approach(before.clamp(wanted - play, wanted + play), STEERING_RATE * seconds * per_lock)
     }
 

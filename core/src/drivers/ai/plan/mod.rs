@@ -20,8 +20,9 @@ use path::{Path, Place};
 
 const TURNS_A_PLAN: u32 = 3;
 const TURNS_A_LANE: u32 = 6;
-/// How fast it leaves its path for a car beside it, and returns, in m/s.
+/// How fast it leaves its path for a car beside it, and how fast it returns, in m/s. Returning as fast would make it weave.
 const NUDGING: Fx = fx!(5);
+const RETURNING: Fx = fx!(1);
 
 /// All that planning knows of a vehicle: its size, and how hard its driver dares to turn and to stop.
 pub(super) struct Envelope<'a> {
@@ -172,7 +173,9 @@ impl Planner<'_> {
         let following = traffic::follow(here, &path, &others);
         let seconds = self.turn.seconds * TURNS_A_PLAN as i32;
         let nudge = traffic::nudge(here, &path, &others);
-        self.mind.nudge.set(self.mind.nudge.get().approach(nudge, NUDGING * seconds));
+        let nudged = self.mind.nudge.get();
+        let is_returning = nudge.abs() < nudged.abs() && !(nudge * nudged).is_negative();
+        self.mind.nudge.set(nudged.approach(nudge, if is_returning { RETURNING } else { NUDGING } * seconds));
         let following = traffic::eased(following, seconds, self.mind);
         let held_to = following.min(speed::acceleration_to(safe_speed.min(others.giving_way), here.speed));
         self.mind.keenness.set(traffic::keenness_after(keenness, following, plan.acceleration, seconds));
