@@ -5,6 +5,7 @@
 
 mod car;
 mod damage_store;
+mod decimals;
 mod document;
 mod error;
 mod file;

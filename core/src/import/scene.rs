@@ -1,5 +1,6 @@
 //! A scenario that is put together from an engine's scene.
 
+use super::decimals::decimal;
 use super::{ImportError, MemoryFiles, Model, Scenario, text};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::world::game::Game;
@@ -107,9 +108,8 @@ fn pose_keys(pose: Pose) -> String {
     }
     for (key, angle) in ["heading_deg", "pitch_deg", "roll_deg"].into_iter().zip(angles(pose.rotation.normalized())) {
         // An engine's 32-bit rotation is no finer than this, and right angles come out exact.
-        let degrees = format!("{:.4}", angle.to_f64().to_degrees());
-        let degrees = degrees.trim_end_matches('0').trim_end_matches('.');
-        if !matches!(degrees, "0" | "-0") {
+        let degrees = decimal(angle.to_f64().to_degrees(), 4);
+        if !matches!(&*degrees, "0" | "-0") {
             let _ = writeln!(keys, "{key} = {degrees}");
         }
     }

@@ -1,5 +1,6 @@
 //! A built-in vehicle as a car file to edit.
 
+use crate::import::decimals::decimal;
 use crate::vehicle::CarDef;
 use serde_json::Value;
 use std::format;
@@ -87,9 +88,7 @@ fn keys(table: &Value, separator: &str) -> String {
 fn spelt(value: &Value) -> String {
     match value {
         // Rounding a fixed-point number to six places gives back what was written.
-        Value::Number(number) => {
-            format!("{:.6}", number.as_f64().unwrap_or_default()).trim_end_matches('0').trim_end_matches('.').into()
-        }
+        Value::Number(number) => decimal(number.as_f64().unwrap_or_default(), 6),
         Value::Array(items) => format!("[{}]", items.iter().map(spelt).collect::<Vec<_>>().join(", ")),
         Value::Object(_) => format!("{{ {} }}", keys(value, ", ")),
         word => word.to_string(),
