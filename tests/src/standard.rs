@@ -1,8 +1,8 @@
 //! The scenes that the benchmarks time. Tests run them too, so what is timed is known to be right.
 
-use crate::manoeuvres::built_in;
 use crate::{Scene, pose};
 use rewheel_core::vehicle::Components;
+use rewheel_core::world::Edition;
 
 /// The side of a cell of the hills, in m.
 pub const CELL: f64 = 2.0;
@@ -27,8 +27,13 @@ pub fn hill_cells(cars: usize) -> u32 {
 
 /// Gentle hills of asphalt, with so many cells along each side.
 pub fn hills(cells: u32) -> Scene {
-    let place = |index: f64| (index - f64::from(cells) / 2.0) * CELL;
-    Scene::empty()
+    hills_in(Edition::NEWEST, cells, CELL)
+}
+
+/// The same under any edition, with cells of any size in m.
+fn hills_in(edition: Edition, cells: u32, cell: f64) -> Scene {
+    let place = |index: f64| (index - f64::from(cells) / 2.0) * cell;
+    Scene::empty_in(edition)
         .sheet([cells + 1; 2], |column, row| [place(column), hill_height(place(column), place(row)), place(row)])
         .with(|scene| scene.content.level.meshes[0].surfaces.fill(0))
 }
@@ -60,13 +65,34 @@ fn aided_car(scene: Scene, [x, z, heading]: [f64; 3], speed: f64) -> Scene {
     let aids = [Components::ABS, Components::TCS, Components::ESP];
     let helpers = [Components::STEERING_HELPER, Components::TRACTION_HELPER, Components::ANGULAR_DRAG];
     let all = aids.into_iter().chain(helpers).fold(Components::NONE, |all, aid| all | aid);
-    let sedan = built_in("sedan");
+    let sedan = Edition::new(scene.content.physics).ok().and_then(|edition| edition.car("sedan")).expect("a sedan");
     scene.car(sedan, pose([x, hill_height(x, z) + 0.05, z], [heading, 0.0, 0.0]), speed).enable(all)
 }
 
 /// Cars on the hills, far enough apart to circle.
 pub fn circling(cars: usize) -> Scene {
-    circling_places(cars).fold(hills(hill_cells(cars)), |scene, [x, z]| aided_car(scene, [x, z, 0.0], CIRCLING_SPEED))
+    circling_in(Edition::NEWEST, cars)
+}
+
+/// The same under any edition.
+pub fn circling_in(edition: Edition, cars: usize) -> Scene {
+    add_circling(hills_in(edition, hill_cells(cars), CELL), cars)
+}
+
+/// Eight circling cars on the same hills, cut into cells of a size in m.
+pub fn circling_on_cells(cell: f64) -> Scene {
+    add_circling(hills_in(Edition::NEWEST, (5.0 * SPACING / cell) as u32, cell), 8)
+}
+
+fn add_circling(hills: Scene, cars: usize) -> Scene {
+    circling_places(cars).fold(hills, |scene, [x, z]| aided_car(scene, [x, z, 0.0], CIRCLING_SPEED))
+}
+
+/// One car that circles in a clearing, among crates that lie 4 m apart and soon sleep.
+pub fn among_sleepers(crates: usize) -> Scene {
+    let grid = (-20..=20).flat_map(|row| (-20..=20).map(move |column| [row, column].map(|at| f64::from(at) * 4.0)));
+    let places = grid.filter(|[x, z]| x.hypot(*z) > SPACING).take(crates);
+    places.fold(circling(1), |scene, [x, z]| scene.loose_box([0.8; 3], 20.0, [x, hill_height(x, z) + 0.42, z]))
 }
 
 /// Cars on the hills that face one spot.

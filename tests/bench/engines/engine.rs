@@ -1,6 +1,6 @@
 //! What the benchmark asks of an engine.
 
-/// A scene of `rewheel_tests::standard`.
+/// A scene of `rewheel_tests::standard` that both engines have.
 #[derive(Clone, Copy, Debug)]
 pub enum Layout {
     /// So many cars, each holding its speed round a circle.
@@ -16,14 +16,15 @@ pub struct CarReading {
     pub yaw_rate: f64,
 }
 
-pub trait Engine {
-    type Saved;
+/// How many saved states an engine keeps.
+pub const SAVES: usize = 10;
 
-    fn new(layout: Layout) -> Self;
+/// One engine in one scene.
+pub trait Engine {
     /// Works every car's controls, and advances a sixtieth of a second.
     fn step(&mut self);
-    fn save(&self) -> Self::Saved;
-    fn save_into(&self, saved: &mut Self::Saved);
-    fn restore(&mut self, saved: &Self::Saved);
+    /// `slot` is below [`SAVES`].
+    fn save(&mut self, slot: usize);
+    fn restore(&mut self, slot: usize);
     fn cars(&self) -> Vec<CarReading>;
 }

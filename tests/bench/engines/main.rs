@@ -1,165 +1,161 @@
-//! Rewheel beside Rapier's ray-cast vehicle, on the same scenes in the same run.
+//! Rewheel beside Rapier's ray-cast vehicle, and beside itself in other conditions, in one run.
 //!
-//! `cargo bench --bench engines` prints a table; after `--`, `circling`, `circling-8`, `pile-up` or `crowd` pick scenes.
+//! `cargo bench --bench engines` prints a table. After `--`, names from [`SCENES`] pick some of its scenes.
 
 mod engine;
 mod ours;
 mod rapier;
+mod timing;
 
-use engine::{Engine, Layout};
+use engine::{CarReading, Engine, Layout};
 use ours::Ours;
-use rapier::Rapier;
-use rewheel_tests::standard::{CIRCLING_SPEED, PILE_UP_RADIUS};
+use rapier::{Chassis, Rapier};
+use rewheel_core::math::Lanes;
+use rewheel_core::world::Edition;
+use rewheel_tests::standard::{self, CELL, CIRCLING_SPEED, PILE_UP_RADIUS};
 use std::hint::black_box;
-use std::time::Instant;
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+use timing::{Summary, Times, Work, mean, microseconds, percentile_99};
 
-/// Every timing is taken this many times, the engines taking turns, and the shortest is kept: noise only ever adds.
-const REPEATS: usize = 7;
-/// The ticks that a rollback frame resimulates.
-const DEPTH: usize = 8;
+const SCENES: [(&str, fn()); 12] = [
+    ("circling-1", || circling(1)),
+    ("circling-8", || circling(8)),
+    ("circling-32", || circling(32)),
+    ("circling-128", || circling(128)),
+    ("circling-256", || circling(256)),
+    ("pile-up", || crash("pile-up", Layout::PileUp { cars: 8, crates: 0 })),
+    ("crowd", || crash("crowd", Layout::PileUp { cars: 16, crates: 100 })),
+    ("sleepers", sleepers),
+    ("physics-1", physics_1),
+    ("plain", plain),
+    ("fine-level", fine_level),
+    ("race", race),
+];
 
-fn microseconds(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e6
+fn row(name: &str, times: &Times, against: &str, theirs: &Times, summary: Summary) {
+    let [shortest, median] =
+        [Times::shortest, Times::median].map(|figure| [times, theirs].map(|it| figure(it, summary)));
+    let cells = |[ours, theirs]: [f64; 2]| format!("{ours:>9.2} | {theirs:>9.2} | {:>5.2}", ours / theirs);
+    println!("| {name:<36} | {against:<16} | {} | {} |", cells(shortest), cells(median));
 }
 
-#[derive(Clone, Copy)]
-enum Work {
-    Tick,
-    Rollback,
-    Save,
-    Restore,
+fn lone_row(name: &str, shortest: f64, median: f64) {
+    println!("| {name:<36} | {0:<16} | {shortest:>9.2} | {0:>9} | {0:>5} | {median:>9.2} | {0:>9} | {0:>5} |", "");
 }
 
-impl Work {
-    /// The time of each of so many rounds, in µs.
-    fn rounds<E: Engine>(self, engine: &mut E, count: usize) -> Vec<f64> {
-        /// Saves and restores are too quick to time singly.
-        const BATCH: usize = 16;
-        let mut saves: Vec<E::Saved> = (0..=DEPTH).map(|_| engine.save()).collect();
-        let mut round = || match self {
-            Self::Tick => microseconds(|| engine.step()),
-            Self::Rollback => {
-                let time = microseconds(|| {
-                    engine.restore(&saves[0]);
-                    for saved in &mut saves[1..] {
-                        engine.step();
-                        engine.save_into(saved);
-                    }
-                });
-                saves.swap(0, 1);
-                time
-            }
-            Self::Save => {
-                microseconds(|| (0..BATCH).for_each(|_| engine.save_into(black_box(&mut saves[0])))) / BATCH as f64
-            }
-            Self::Restore => {
-                microseconds(|| (0..BATCH).for_each(|_| engine.restore(black_box(&saves[0])))) / BATCH as f64
-            }
-        };
-        (0..count).map(|_| round()).collect()
+fn advance(engines: &mut [&mut dyn Engine], ticks: usize) {
+    engines.iter_mut().for_each(|engine| (0..ticks).for_each(|_| engine.step()));
+}
+
+/// A time means nothing unless the cars did what the scene is about.
+fn require(engine: &dyn Engine, what: &str, holds: impl Fn(&CarReading) -> bool) {
+    let cars = engine.cars();
+    assert!(cars.iter().all(holds), "the cars {what}: {cars:?}");
+}
+
+/// The ticks of circling cars, once they have settled.
+fn time_circling<const N: usize>(mut engines: [&mut dyn Engine; N]) -> [Times; N] {
+    advance(&mut engines, 180);
+    let times = Work::Tick.time(engines.each_mut().map(|engine| &mut **engine as _), 300);
+    for engine in engines {
+        require(engine, "must circle", |car| {
+            (car.speed - CIRCLING_SPEED).abs() < 1.0 && (0.6..1.1).contains(&car.yaw_rate.abs())
+        });
     }
-}
-
-/// Both engines in one scene.
-struct Pair(Ours, Rapier);
-
-impl Pair {
-    fn new(layout: Layout, ticks_before: usize) -> Self {
-        let mut pair = Self(Ours::new(layout), Rapier::new(layout));
-        for _ in 0..ticks_before {
-            pair.0.step();
-            pair.1.step();
-        }
-        pair
-    }
-
-    /// Each engine's time for each round. They are left where the rounds end.
-    fn time(&mut self, work: Work, count: usize) -> [Vec<f64>; 2] {
-        let (starts, mut best) = ((self.0.save(), self.1.save()), [vec![f64::MAX; count], vec![f64::MAX; count]]);
-        for _ in 0..REPEATS {
-            self.0.restore(&starts.0);
-            self.1.restore(&starts.1);
-            for (best, times) in best.iter_mut().zip([work.rounds(&mut self.0, count), work.rounds(&mut self.1, count)])
-            {
-                best.iter_mut().zip(times).for_each(|(best, time)| *best = best.min(time));
-            }
-        }
-        best
-    }
-
-    /// A time means nothing unless the cars did what the scene is about.
-    fn require(&self, what: &str, holds: impl Fn(&engine::CarReading) -> bool) {
-        for (name, cars) in [("Rewheel", self.0.cars()), ("Rapier", self.1.cars())] {
-            assert!(cars.iter().all(&holds), "{name}'s cars {what}: {cars:?}");
-        }
-    }
-}
-
-fn mean(times: &[f64]) -> f64 {
-    times.iter().sum::<f64>() / times.len() as f64
-}
-
-fn percentile_99(times: &[f64]) -> f64 {
-    let mut sorted = times.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted[sorted.len() * 99 / 100]
-}
-
-fn row(name: &str, times: &[Vec<f64>; 2], summary: fn(&[f64]) -> f64) {
-    let [ours, theirs] = times.each_ref().map(|times| summary(times));
-    println!("| {name:<42} | {ours:>11.2} | {theirs:>10.2} | {:>6.3} |", ours / theirs);
+    times
 }
 
 fn circling(cars: usize) {
-    let mut pair = Pair::new(Layout::Circling(cars), 180);
-    let ticks = pair.time(Work::Tick, 300);
-    pair.require("are not circling", |car| {
-        (car.speed - CIRCLING_SPEED).abs() < 1.0 && (0.6..1.1).contains(&car.yaw_rate.abs())
-    });
-    row(&format!("tick, {cars} circling"), &ticks, mean);
-    if cars <= 128 {
-        row(&format!("rollback frame, {cars} circling"), &pair.time(Work::Rollback, 30), mean);
+    let layout = Layout::Circling(cars);
+    let mut ours = Ours::new(layout);
+    let [mut rapier, mut slim] = [Chassis::Sedan, Chassis::Slim].map(|chassis| Rapier::new(layout, chassis));
+    let compare = |name: &str, [ours, rapier, slim]: [Times; 3]| {
+        row(&format!("{name}, {cars} circling"), &ours, "Rapier", &rapier, mean);
+        row("", &ours, "Rapier's best", &slim, mean);
+    };
+    compare("tick", time_circling([&mut ours, &mut rapier, &mut slim]));
+    if cars != 8 {
+        return;
     }
-    if cars == 8 {
-        row("save, 8 circling", &pair.time(Work::Save, 20), mean);
-        row("restore, 8 circling", &pair.time(Work::Restore, 20), mean);
-        let hundred = |_| microseconds(|| (0..100).for_each(|_| _ = black_box(black_box(&pair.0.world).checksum())));
-        let checksum = (0..50).map(hundred).fold(f64::MAX, f64::min) / 100.0;
-        let name = format!(
-            "checksum ({:.1}% of a tick), {} bytes",
-            100.0 * checksum / mean(&ticks[0]),
-            pair.0.save().byte_len()
-        );
-        println!("| {name:<42} | {checksum:>11.2} | {:>10} | {:>6} |", "", "");
+    compare("rollback frame", Work::Rollback.time([&mut ours, &mut rapier, &mut slim], 30));
+    for (name, work) in [("save, 8 circling", Work::Save), ("restore, 8 circling", Work::Restore)] {
+        let [ours, rapier] = work.time([&mut ours, &mut rapier], 20);
+        row(name, &ours, "Rapier", &rapier, mean);
+    }
+    let hundred = |_| microseconds(|| (0..100).for_each(|_| _ = black_box(black_box(&ours.world).checksum()))) / 100.0;
+    let mut checksums: Vec<f64> = (0..51).map(hundred).collect();
+    checksums.sort_by(f64::total_cmp);
+    lone_row(&format!("checksum of {} bytes", ours.world.save().byte_len()), checksums[0], checksums[25]);
+}
+
+fn crash(name: &str, layout: Layout) {
+    let pair = || (Ours::new(layout), Rapier::new(layout, Chassis::Sedan));
+    let (mut ours, mut rapier) = pair();
+    let [our_ticks, their_ticks] = Work::Tick.time([&mut ours, &mut rapier], 600);
+    row(&format!("tick, {name}, mean"), &our_ticks, "Rapier", &their_ticks, mean);
+    row(&format!("tick, {name}, 99th percentile"), &our_ticks, "Rapier", &their_ticks, percentile_99);
+
+    let (mut ours, mut rapier) = pair();
+    advance(&mut [&mut ours, &mut rapier], 260);
+    for engine in [&ours as &dyn Engine, &rapier] {
+        require(engine, "must meet", |CarReading { position: [x, y, z], .. }| {
+            x.hypot(*z) < PILE_UP_RADIUS * 0.6 && *y > -0.5
+        });
+    }
+    let [ours, rapier] = Work::Rollback.time([&mut ours, &mut rapier], 10);
+    row(&format!("rollback frame, {name}"), &ours, "Rapier", &rapier, mean);
+}
+
+fn sleepers() {
+    const CRATES: usize = 1000;
+    let mut among = Ours::circling(&standard::among_sleepers(CRATES));
+    let [ticks, alone] = time_circling([&mut among, &mut Ours::new(Layout::Circling(1))]);
+    assert_eq!(among.world.bodies().filter(|body| body.is_asleep()).count(), CRATES, "the crates must sleep");
+    row("tick, 1 among 1,000 sleepers", &ticks, "it alone", &alone, mean);
+    for (name, work) in [("save, among sleepers", Work::Save), ("restore, among sleepers", Work::Restore)] {
+        let [times] = work.time([&mut among], 20);
+        row(name, &times, "its tick", &ticks, mean);
     }
 }
 
-fn crash(name: &str, layout: Layout, ticks_before_rollback: usize) {
-    let mut pair = Pair::new(layout, 0);
-    let ticks = pair.time(Work::Tick, 600);
-    row(&format!("tick, {name}, mean"), &ticks, mean);
-    row(&format!("tick, {name}, 99th percentile"), &ticks, percentile_99);
-    let mut pair = Pair::new(layout, ticks_before_rollback);
-    pair.require("have not met", |car| {
-        car.position[0].hypot(car.position[2]) < PILE_UP_RADIUS * 0.6 && car.position[1] > -0.5
-    });
-    row(&format!("rollback frame, {name}"), &pair.time(Work::Rollback, 10), mean);
+fn physics_1() {
+    let old = &mut Ours::circling(&standard::circling_in(Edition::Physics1, 1));
+    let [new, old] = time_circling([&mut Ours::new(Layout::Circling(1)), old]);
+    row("tick, 1 circling", &new, "physics 1", &old, mean);
+}
+
+fn plain() {
+    let mut plain = Ours::new(Layout::Circling(8));
+    plain.world.set_lanes(Lanes::Plain);
+    let [plain, old] = time_circling([&mut plain, &mut Ours::circling(&standard::circling_in(Edition::Physics1, 8))]);
+    row("tick, 8 circling, plain back end", &plain, "physics 1", &old, mean);
+}
+
+fn fine_level() {
+    let [mut fine, mut coarse] = [0.25, CELL].map(|cell| Ours::circling(&standard::circling_on_cells(cell)));
+    let [fine, coarse] = time_circling([&mut fine, &mut coarse]);
+    row("tick, 8 circling, 0.25 m triangles", &fine, "2 m triangles", &coarse, mean);
+}
+
+fn race() {
+    let mut race = Ours::racing(16);
+    advance(&mut [&mut race], 600);
+    let [ticks] = Work::Tick.time([&mut race], 1800);
+    require(&race, "must race", |car| car.speed > 3.0);
+    lone_row("tick, 16 racing, with their AI", ticks.shortest(mean), ticks.median(mean));
 }
 
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let wanted = |name: &str| words.is_empty() || words.iter().any(|word| name == word);
-    println!("| {:<42} | Rewheel, µs | Rapier, µs |  ratio |\n| {:-<42} | ----------: | ---------: | -----: |", "", "");
-    [1, 8, 32, 128, 256]
-        .into_iter()
-        .filter(|cars| wanted("circling") || wanted(&format!("circling-{cars}")))
-        .for_each(circling);
-    if wanted("pile-up") {
-        crash("pile-up of 8", Layout::PileUp { cars: 8, crates: 0 }, 260);
-    }
-    if wanted("crowd") {
-        crash("crowd of 16 and 100 props", Layout::PileUp { cars: 16, crates: 100 }, 260);
+    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let processor = system.cpus().first().map_or("an unknown processor", |cpu| cpu.brand());
+    println!("On {processor}, with the back end {}. Times are in µs.\n", Lanes::Native.name());
+    let columns = "shortest |    theirs | ratio |    median |    theirs | ratio";
+    println!("| {:<36} | {:<16} |  {columns} |", "", "against");
+    println!("| {0:-<36} | {0:-<16} | --------: | --------: | ----: | --------: | --------: | ----: |", "");
+    for (name, scene) in SCENES {
+        if words.is_empty() || words.iter().any(|word| name == word || name.starts_with(&format!("{word}-"))) {
+            scene();
+        }
     }
 }

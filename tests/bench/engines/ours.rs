@@ -1,51 +1,76 @@
 //! Rewheel, with every aid on.
 
-use crate::engine::{CarReading, Engine, Layout};
+use crate::engine::{CarReading, Engine, Layout, SAVES};
+use rewheel_core::drivers::Drivers;
+use rewheel_core::import::Scenario;
 use rewheel_core::math::Fx;
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Snapshot, World};
 use rewheel_tests::standard::{self, CIRCLING_SPEED, CIRCLING_STEER_DEG};
-use rewheel_tests::{Pedals, controls, floats, fx};
+use rewheel_tests::{Pedals, Scene, controls, floats, fx};
 
 pub struct Ours {
     pub world: World,
     inputs: Vec<Input>,
-    /// The speed to hold; without one the throttle stays down.
-    cruise: Option<Fx>,
+    driving: Driving,
+    saves: Vec<Snapshot>,
+}
+
+enum Driving {
+    FlatOut,
+    /// At this speed.
+    Cruising(Fx),
+    Racing(Drivers),
+}
+
+impl Ours {
+    pub fn new(layout: Layout) -> Self {
+        match layout {
+            Layout::Circling(cars) => Self::circling(&standard::circling(cars)),
+            Layout::PileUp { cars, crates } => {
+                Self::driven(standard::crowd(cars, crates).world(), controls().throttle(1.0), Driving::FlatOut)
+            }
+        }
+    }
+
+    pub fn circling(scene: &Scene) -> Self {
+        let steer = CIRCLING_STEER_DEG / scene.content.cars[0].steering.lock_deg.to_f64();
+        Self::driven(scene.world(), controls().steer(steer), Driving::Cruising(fx(CIRCLING_SPEED)))
+    }
+
+    /// So many cars under the AI, on the built-in circuit.
+    pub fn racing(cars: usize) -> Self {
+        let text =
+            format!("physics = 2\n[track]\nfile = 'demo'\nlaps = 9\n{}", "[[car]]\nmodel = 'coupe'\n".repeat(cars));
+        let scenario = Scenario::from_toml(&text, "").expect("a sound scenario");
+        Self::driven(scenario.world().expect("a sound start"), controls(), Driving::Racing(scenario.drivers))
+    }
+
+    fn driven(world: World, input: Input, driving: Driving) -> Self {
+        Self { inputs: vec![input; world.car_slots()], saves: vec![world.save(); SAVES], world, driving }
+    }
 }
 
 impl Engine for Ours {
-    type Saved = Snapshot;
-
-    fn new(layout: Layout) -> Self {
-        let (scene, cruise) = match layout {
-            Layout::Circling(cars) => (standard::circling(cars), Some(fx(CIRCLING_SPEED))),
-            Layout::PileUp { cars, crates } => (standard::crowd(cars, crates), None),
-        };
-        let steer = cruise.map_or(0.0, |_| CIRCLING_STEER_DEG / scene.content.cars[0].steering.lock_deg.to_f64());
-        let world = scene.world();
-        Self { inputs: vec![controls().throttle(1.0).steer(steer); world.car_slots()], world, cruise }
-    }
-
     fn step(&mut self) {
-        if let Some(wanted) = self.cruise {
-            for (input, car) in self.inputs.iter_mut().zip(self.world.cars()) {
-                input.throttle = Input::pedal_from(Fx::HALF.half() + (wanted - car.speed()).half());
+        match &mut self.driving {
+            Driving::FlatOut => {}
+            Driving::Cruising(wanted) => {
+                for (input, car) in self.inputs.iter_mut().zip(self.world.cars()) {
+                    input.throttle = Input::pedal_from(Fx::HALF.half() + (*wanted - car.speed()).half());
+                }
             }
+            Driving::Racing(drivers) => drivers.inputs(&self.world, &mut self.inputs),
         }
         self.world.step(&self.inputs, &[]);
     }
 
-    fn save(&self) -> Snapshot {
-        self.world.save()
+    fn save(&mut self, slot: usize) {
+        self.world.save_into(&mut self.saves[slot]);
     }
 
-    fn save_into(&self, saved: &mut Snapshot) {
-        self.world.save_into(saved);
-    }
-
-    fn restore(&mut self, saved: &Snapshot) {
-        self.world.restore(saved).expect("its own snapshot");
+    fn restore(&mut self, slot: usize) {
+        self.world.restore(&self.saves[slot]).expect("its own snapshot");
     }
 
     fn cars(&self) -> Vec<CarReading> {

@@ -1,6 +1,6 @@
 //! Rapier with its ray-cast vehicle controller, on a car of the sedan's size and mass. It saves by cloning.
 
-use crate::engine::{CarReading, Engine, Layout};
+use crate::engine::{CarReading, Engine, Layout, SAVES};
 use rapier3d::control::{DynamicRayCastVehicleController, WheelTuning};
 use rapier3d::prelude::*;
 use rewheel_tests::floats;
@@ -9,8 +9,17 @@ use rewheel_tests::standard::{self, CIRCLING_SPEED, CIRCLING_STEER_DEG, hill_hei
 /// The push of each rear wheel at full throttle, in N.
 const FULL_THROTTLE: f32 = 4000.0;
 
+/// The box that a car collides with.
+#[derive(Clone, Copy)]
+pub enum Chassis {
+    /// As large as the sedan's.
+    Sedan,
+    /// 1.8 × 0.8 × 4.3 m, and 0.27 m above the ground. It is near fewer triangles, and so Rapier's best case.
+    Slim,
+}
+
 #[derive(Clone, Default)]
-pub struct State {
+struct State {
     islands: IslandManager,
     broad_phase: DefaultBroadPhase,
     narrow_phase: NarrowPhase,
@@ -23,6 +32,7 @@ pub struct Rapier {
     world: PhysicsWorld,
     cars: Vec<DynamicRayCastVehicleController>,
     circling: bool,
+    saves: Vec<State>,
 }
 
 fn vector(parts: [f64; 3]) -> Vector {
@@ -30,15 +40,19 @@ fn vector(parts: [f64; 3]) -> Vector {
 }
 
 impl Rapier {
-    fn add_car(&mut self, [x, z, heading_deg]: [f64; 3]) {
+    fn add_car(&mut self, [x, z, heading_deg]: [f64; 3], chassis: Chassis) {
         let body = RigidBodyBuilder::dynamic()
             .translation(vector([x, hill_height(x, z) + 0.6, z]))
             .rotation(Vector::Y * heading_deg.to_radians() as f32)
             .linvel(Vector::Z * if self.circling { CIRCLING_SPEED as f32 } else { 0.0 })
             .additional_mass_properties(MassProperties::new(Vector::ZERO, 1550.0, Vector::new(2500.0, 2750.0, 590.0)))
             .can_sleep(false);
-        let chassis =
-            ColliderBuilder::cuboid(0.915, 0.635, 2.35).translation(Vector::Y * 0.265).density(0.0).friction(0.35);
+        // At rest the body's origin is 0.54 m above the ground.
+        let shape = match chassis {
+            Chassis::Sedan => ColliderBuilder::cuboid(0.915, 0.635, 2.35).translation(Vector::Y * 0.265),
+            Chassis::Slim => ColliderBuilder::cuboid(0.9, 0.4, 2.15).translation(Vector::Y * 0.13),
+        };
+        let chassis = shape.density(0.0).friction(0.35);
         let mut car = DynamicRayCastVehicleController::new(self.world.insert(body, chassis).0);
         car.index_forward_axis = 2;
         let tuning = WheelTuning {
@@ -55,26 +69,23 @@ impl Rapier {
         }
         self.cars.push(car);
     }
-}
 
-impl Engine for Rapier {
-    type Saved = State;
-
-    fn new(layout: Layout) -> Self {
+    pub fn new(layout: Layout, chassis: Chassis) -> Self {
         let (places, cells, crates): (Vec<[f64; 3]>, _, _) = match layout {
             Layout::Circling(cars) => {
                 (standard::circling_places(cars).map(|[x, z]| [x, z, 0.0]).collect(), standard::hill_cells(cars), 0)
             }
             Layout::PileUp { cars, crates } => (standard::pile_up_places(cars).collect(), 200, crates),
         };
-        let mut rapier =
-            Self { world: PhysicsWorld::new(), cars: Vec::new(), circling: matches!(layout, Layout::Circling(_)) };
+        let circling = matches!(layout, Layout::Circling(_));
+        let saves = vec![State::default(); SAVES];
+        let mut rapier = Self { world: PhysicsWorld::new(), cars: Vec::new(), circling, saves };
         let hills = standard::hills(cells).content.level.meshes.remove(0);
         let vertices = hills.vertices.iter().map(|&vertex| vector(floats(vertex))).collect();
         rapier
             .world
             .insert(RigidBodyBuilder::fixed(), ColliderBuilder::trimesh(vertices, hills.triangles).expect("a mesh"));
-        places.into_iter().for_each(|place| rapier.add_car(place));
+        places.into_iter().for_each(|place| rapier.add_car(place, chassis));
         for centre in standard::heap_places(crates) {
             rapier.world.insert(
                 RigidBodyBuilder::dynamic().translation(vector(centre)),
@@ -83,7 +94,9 @@ impl Engine for Rapier {
         }
         rapier
     }
+}
 
+impl Engine for Rapier {
     fn step(&mut self) {
         let PhysicsWorld { broad_phase, narrow_phase, bodies, colliders, integration_parameters, .. } = &mut self.world;
         for car in &mut self.cars {
@@ -97,13 +110,8 @@ impl Engine for Rapier {
         self.world.step();
     }
 
-    fn save(&self) -> State {
-        let mut state = State::default();
-        self.save_into(&mut state);
-        state
-    }
-
-    fn save_into(&self, saved: &mut State) {
+    fn save(&mut self, slot: usize) {
+        let saved = &mut self.saves[slot];
         saved.islands.clone_from(&self.world.islands);
         saved.broad_phase.clone_from(&self.world.broad_phase);
         saved.narrow_phase.clone_from(&self.world.narrow_phase);
@@ -112,7 +120,8 @@ impl Engine for Rapier {
         saved.cars.clone_from(&self.cars);
     }
 
-    fn restore(&mut self, saved: &State) {
+    fn restore(&mut self, slot: usize) {
+        let saved = &self.saves[slot];
         self.world.islands.clone_from(&saved.islands);
         self.world.broad_phase.clone_from(&saved.broad_phase);
         self.world.narrow_phase.clone_from(&saved.narrow_phase);
