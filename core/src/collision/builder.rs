@@ -5,7 +5,7 @@ use super::manifold::{Manifold, ManifoldPoint};
 use super::narrow::{Narrow, Sweep, Touch};
 use crate::body::{LEVEL, Layers};
 use crate::fx;
-use crate::geometry::{Bounds, Figure, Nearby};
+use crate::geometry::{Bounds, Figure, Floor, Nearby, Region};
 use crate::math::{Fx, Vec3};
 use crate::work::{Meter, price};
 use alloc::vec::Vec;
@@ -43,6 +43,14 @@ fn allow(tests_left: &Cell<usize>, tests: usize) -> bool {
     tests_left.get().checked_sub(tests).map(|left| tests_left.set(left)).is_some()
 }
 
+/// Whether a figure stays above the plane `normal · p = height` for the whole tick, and whether it stays below.
+#[inline]
+fn stays_clear(figure: &Figure<'_>, normal: Vec3, height: Fx, sweep: Sweep) -> [bool; 2] {
+    let (low, high) = figure.span(normal);
+    let change = normal.dot(sweep.travel);
+    [low - height + change.min(Fx::ZERO) > sweep.margin, height - high - change.max(Fx::ZERO) > sweep.margin]
+}
+
 impl ManifoldBuilder {
     /// The most manifolds between two bodies. Of more, those whose normals are most alike are merged.
     pub(crate) const MOST_FOR_A_PAIR: usize = 6;
@@ -52,7 +60,7 @@ impl ManifoldBuilder {
         &mut self,
         scene: &Scene<'_>,
         slot: u16,
-        nearby: &Nearby,
+        nearby: &mut Nearby,
         tests_left: &Cell<usize>,
         manifolds: &mut Vec<Manifold>,
     ) {
@@ -68,14 +76,23 @@ impl ManifoldBuilder {
                 break;
             }
             let figure = part.placed(Vec3::ZERO, &placement.basis);
+            let around = part.box_around(&figure);
             for plane in &scene.scenery.level.planes {
-                self.narrow.against_plane(&figure, plane.normal, plane.normal.dot(plane.point - origin), sweep);
+                let height = plane.normal.dot(plane.point - origin);
+                if around.as_ref().is_some_and(|around| stays_clear(around, plane.normal, height, sweep)[0]) {
+                    self.narrow.count(2 * figure.span_dots(), price::DOT);
+                    continue;
+                }
+                self.narrow.against_plane(&figure, plane.normal, height, sweep);
                 self.keep(sweep, |_| plane.surface);
             }
             if !self.narrow.pay(work) {
                 break;
             }
-            let (centre, reach) = figure.extent();
+            if nearby.len() == 0 {
+                continue;
+            }
+            let (centre, reach) = around.as_ref().unwrap_or(&figure).extent();
             let bounds = Bounds::swept(origin + centre, reach + Vec3::splat(sweep.margin), sweep.travel);
             let bounds = bounds.intersection(placement.bounds);
             for solid in nearby.solids(bounds).take_while(|_| allow(tests_left, 1)) {
@@ -102,16 +119,25 @@ impl ManifoldBuilder {
                     break 'parts;
                 }
             }
-            for triangle in nearby.triangles(bounds).take_while(|_| allow(tests_left, 1)) {
+            // Nearly every triangle is the road, well below the chassis.
+            let up = placement.basis.y;
+            let lowest = part.centre.y - part.reach().y + up.dot(sweep.travel).min(Fx::ZERO) - sweep.margin;
+            let floor = Floor::new(origin, up, lowest);
+            scene.scenery.pick(nearby, &Region { floor: Some(floor), ..Region::new(bounds) });
+            for triangle in nearby.picked() {
+                let [a, b, c] = triangle.corners;
+                if floor.is_above(a) & floor.is_above(b) & floor.is_above(c) {
+                    continue;
+                }
+                if !allow(tests_left, 1) {
+                    break;
+                }
                 if !work.spend(figure.span_dots(), price::DOT) {
                     break 'parts;
                 }
-                // Nearly always the road, well below the chassis: rule that out before anything else.
                 let normal = triangle.normal;
                 let height = triangle.normal.dot(triangle.corners[0] - origin);
-                let (low, high) = figure.span(normal);
-                let change = normal.dot(sweep.travel);
-                if (low - height + change.min(Fx::ZERO)).max(height - high - change.max(Fx::ZERO)) > sweep.margin {
+                if around.iter().chain([&figure]).any(|it| stays_clear(it, normal, height, sweep) != [false; 2]) {
                     continue;
                 }
                 let other = Figure::Triangle { corners: triangle.corners.map(|corner| corner - origin), normal };

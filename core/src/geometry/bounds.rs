@@ -2,27 +2,41 @@
 
 use crate::math::{Fx, Vec3};
 
-/// The grid's step is 2⁻¹⁰ m, so that the whole world fits in 32 bits.
+/// The grid's step is 2⁻¹⁰ m, so that 31 bits reach 1,000 km each way, far beyond the world.
 const DROPPED_BITS: u32 = 22;
+/// The grid's last cell, and the one at the origin.
+const LAST: u32 = (1 << 31) - 1;
+const ORIGIN: u32 = 1 << 30;
+/// The bit above each half of a word.
+const CARRIES: u64 = 1 << 63 | 1 << 31;
 
 /// A box that surely holds something: its sides are rounded outward.
+///
+/// Each axis is one word, whose halves count the cells below the box and above it. Two boxes overlap unless the cells
+/// below one and above the other are more than the grid has, so one sum tests both sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Bounds {
-    low: [i32; 3],
-    high: [i32; 3],
+pub(crate) struct Bounds([u64; 3]);
+
+#[inline(always)]
+const fn word(below: u32, above: u32) -> u64 {
+    (above as u64) << 32 | below as u64
+}
+
+/// The cells below and above.
+#[inline(always)]
+const fn halves(word: u64) -> [u32; 2] {
+    [word as u32, (word >> 32) as u32]
 }
 
 impl Bounds {
     /// Holds nothing and overlaps nothing.
-    pub(crate) const EMPTY: Self = Self { low: [i32::MAX; 3], high: [i32::MIN; 3] };
+    pub(crate) const EMPTY: Self = Self([word(LAST, LAST); 3]);
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn between(low: Vec3, high: Vec3) -> Self {
-        let cell = |value: Fx| (value.to_bits() >> DROPPED_BITS) as i32;
-        Self {
-            low: [cell(low.x), cell(low.y), cell(low.z)],
-            high: [cell(high.x) + 1, cell(high.y) + 1, cell(high.z) + 1],
-        }
+        let cell = |value: Fx, offset: u32| ((value.to_bits() >> DROPPED_BITS) as u32).wrapping_add(offset) & LAST;
+        let axis = |low: Fx, high: Fx| word(cell(low, ORIGIN), LAST - cell(high, ORIGIN + 1));
+        Self([axis(low.x, high.x), axis(low.y, high.y), axis(low.z, high.z)])
     }
 
     #[inline]
@@ -36,46 +50,58 @@ impl Bounds {
         Self::between(centre - half_size + travel.min(Vec3::ZERO), centre + half_size + travel.max(Vec3::ZERO))
     }
 
-    #[inline]
-    pub(crate) fn union(self, other: Self) -> Self {
-        Self {
-            low: core::array::from_fn(|axis| self.low[axis].min(other.low[axis])),
-            high: core::array::from_fn(|axis| self.high[axis].max(other.high[axis])),
-        }
+    #[inline(always)]
+    fn zip(self, other: Self, choose: impl Fn(u32, u32) -> u32) -> Self {
+        let axis = |axis: usize| {
+            let (own, other) = (halves(self.0[axis]), halves(other.0[axis]));
+            word(choose(own[0], other[0]), choose(own[1], other[1]))
+        };
+        Self([axis(0), axis(1), axis(2)])
     }
 
-    /// Without end along one axis.
     #[inline]
-    pub(crate) fn extended_along(mut self, axis: usize) -> Self {
-        (self.low[axis], self.high[axis]) = (i32::MIN, i32::MAX);
-        self
+    pub(crate) fn union(self, other: Self) -> Self {
+        self.zip(other, u32::min)
     }
 
     /// What lies in both. If they do not overlap, it still overlaps only what spans the gap between them.
     #[inline]
     pub(crate) fn intersection(self, other: Self) -> Self {
-        Self {
-            low: core::array::from_fn(|axis| self.low[axis].max(other.low[axis])),
-            high: core::array::from_fn(|axis| self.high[axis].min(other.high[axis])),
-        }
+        self.zip(other, u32::max)
+    }
+
+    /// Without end along one axis.
+    #[inline]
+    pub(crate) fn extended_along(self, axis: usize) -> Self {
+        let kept = |each: usize| if each == axis { 0 } else { self.0[each] };
+        Self([kept(0), kept(1), kept(2)])
     }
 
     #[inline(always)]
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        // One branch instead of six: which side misses cannot be predicted.
-        let meets = |axis: usize| (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]);
-        meets(0) & meets(1) & meets(2)
+        let outside = |axis: usize| self.0[axis].wrapping_add(other.0[axis].rotate_left(32));
+        (outside(0) | outside(1) | outside(2)) & CARRIES == 0
     }
 
     #[inline]
     pub(crate) fn contains(&self, other: &Self) -> bool {
-        let holds = |axis: usize| (self.low[axis] <= other.low[axis]) & (other.high[axis] <= self.high[axis]);
-        holds(0) & holds(1) & holds(2)
+        let room = |axis: usize| (other.0[axis] | CARRIES).wrapping_sub(self.0[axis]);
+        room(0) & room(1) & room(2) & CARRIES == CARRIES
+    }
+
+    /// Its lowest and highest cell along an axis, from the origin.
+    #[inline(always)]
+    fn cells(&self, axis: usize) -> [i32; 2] {
+        let [below, above] = halves(self.0[axis]);
+        [below as i32 - ORIGIN as i32, (LAST - above) as i32 - ORIGIN as i32]
     }
 
     /// Its lowest and highest corner.
+    #[inline]
     pub(crate) fn corners(&self) -> [Vec3; 2] {
-        [self.low, self.high].map(|corner| corner.map(|cell| Fx::from_bits(i64::from(cell) << DROPPED_BITS)).into())
+        let place = |axis: usize, side: usize| Fx::from_bits(i64::from(self.cells(axis)[side]) << DROPPED_BITS);
+        let corner = |side: usize| Vec3::new(place(0, side), place(1, side), place(2, side));
+        [corner(0), corner(1)]
     }
 
     /// Grown by `margin` all round, and then along `travel`.
@@ -88,6 +114,34 @@ impl Bounds {
     /// Its middle, in steps of the grid.
     #[inline]
     pub(super) fn middle(&self) -> [i32; 3] {
-        core::array::from_fn(|axis| self.low[axis] / 2 + self.high[axis] / 2)
+        let middle = |[low, high]: [i32; 2]| low / 2 + high / 2;
+        [middle(self.cells(0)), middle(self.cells(1)), middle(self.cells(2))]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    /// The ends of a box along each axis, in whole metres: near each other, or at the grid's rim.
+    fn ends() -> impl Strategy<Value = [[i32; 2]; 3]> {
+        let place = || prop_oneof![6 => -3..3, 1 => Just(-1_000_000), 1 => Just(1_000_000)];
+        let axis = || [place(), place()].prop_map(|[a, b]: [i32; 2]| [a.min(b), a.max(b)]);
+        [axis(), axis(), axis()]
+    }
+
+    proptest! {
+        #[test]
+        fn packed_boxes_compare_as_their_sides_do(a in ends(), b in ends()) {
+            let corner = |ends: [[i32; 2]; 3], side: usize| Vec3::from(ends.map(|ends| Fx::from_int(ends[side])));
+            let [first, second] = [a, b].map(|ends| Bounds::between(corner(ends, 0), corner(ends, 1)));
+            let sides = || a.into_iter().zip(b);
+            prop_assert_eq!(first.overlaps(&second), sides().all(|(a, b)| a[0] <= b[1] && b[0] <= a[1]));
+            prop_assert_eq!(first.contains(&second), sides().all(|(a, b)| a[0] <= b[0] && b[1] <= a[1]));
+            prop_assert_eq!(first.corners()[0], corner(a, 0));
+            prop_assert!(first.union(second).contains(&second) && second.contains(&first.intersection(second)));
+            prop_assert!(first.contains(&Bounds::EMPTY) && !first.extended_along(1).overlaps(&Bounds::EMPTY));
+        }
     }
 }

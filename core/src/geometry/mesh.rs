@@ -55,6 +55,7 @@ impl Mesh {
 /// What is baked from a [`Mesh`] on loading.
 #[derive(Clone, Debug)]
 pub(super) struct MeshIndex {
+    /// Triangles with a real edge are marked.
     pub(super) tree: Tree,
     /// Zero for a triangle without area.
     normals: Vec<PackedVec3<30>>,
@@ -67,12 +68,13 @@ impl MeshIndex {
         let normal = |triangle| PackedVec3::new(normal_of(&mesh.corners(triangle)).unwrap_or_default());
         let normals: Vec<_> = (0..count as u32).map(normal).collect();
         let has_area = |triangle: u32| normals[triangle as usize] != PackedVec3::default();
-        let tree = Tree::new(count, |triangle| has_area(triangle).then(|| bounds_of(&mesh.corners(triangle))));
+        let mut tree = Tree::new(count, |triangle| has_area(triangle).then(|| bounds_of(&mesh.corners(triangle))));
         let real_edges = find_real_edges(mesh, &normals);
+        tree.mark(|triangle| !real_edges[triangle as usize].is_smooth());
         Self { tree, normals, real_edges }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn triangle(&self, mesh: &Mesh, triangle: u32) -> Triangle {
         let corners = mesh.corners(triangle);
         let index = triangle as usize;

@@ -2,8 +2,8 @@
 
 use super::mesh::MeshIndex;
 use super::terrain::Patch;
-use super::{Bounds, Convex, Level, Paint, Ray, Strike, Tree, Triangle};
-use crate::math::{Fx, Vec3};
+use super::{Bounds, Convex, Level, Paint, Ray, Strike, Tree};
+use crate::math::Vec3;
 use crate::work::{Meter, price};
 use crate::{Invalid, fx};
 use alloc::vec::Vec;
@@ -14,7 +14,7 @@ pub(crate) struct LevelIndex {
     solids: Vec<Convex>,
     pub(super) solid_tree: Tree,
     pub(super) meshes: Vec<MeshIndex>,
-    terrain_bounds: Vec<Bounds>,
+    pub(super) terrain_bounds: Vec<Bounds>,
 }
 
 impl LevelIndex {
@@ -27,65 +27,6 @@ impl LevelIndex {
             meshes: level.meshes.iter().map(MeshIndex::new).collect(),
             terrain_bounds: level.terrains.iter().map(|terrain| terrain.bounds(&terrain.whole())).collect(),
         })
-    }
-}
-
-/// The pieces of the level around one body, in order of their ids, kept for as long as the body stays among them.
-///
-/// It holds more than was asked for, and how much more depends on history. Its methods return only what overlaps the
-/// exact bounds given, so that history changes nothing.
-#[derive(Clone, Debug)]
-pub(crate) struct Nearby {
-    covered: Bounds,
-    triangles: Vec<Triangle>,
-    solids: Vec<(u32, Bounds)>,
-    found: Vec<u32>,
-    /// The most pieces that its lists have had room for.
-    room: usize,
-}
-
-impl Nearby {
-    /// How many pieces a car usually has around it.
-    const USUAL: usize = 128;
-
-    /// With room for what a car usually has around it, so that driving on allocates nothing.
-    pub(crate) fn new(level: &Level) -> Self {
-        let stored: usize = level.meshes.iter().map(|mesh| mesh.triangles.len()).sum();
-        let triangles = if level.terrains.is_empty() { stored.min(Self::USUAL) } else { Self::USUAL };
-        Self {
-            covered: Bounds::EMPTY,
-            triangles: Vec::with_capacity(triangles),
-            solids: Vec::with_capacity(level.solids.len().min(Self::USUAL)),
-            found: Vec::with_capacity(stored.max(level.solids.len()).min(4 * Self::USUAL)),
-            room: Self::USUAL,
-        }
-    }
-
-    /// Gives back the memory of an unusually long list, which is then gathered anew.
-    pub(crate) fn release_excess(&mut self) {
-        if self.len() > 4 * Self::USUAL {
-            self.covered = Bounds::EMPTY;
-            self.triangles.clear();
-            self.triangles.shrink_to(Self::USUAL);
-            self.solids.clear();
-            self.solids.shrink_to(Self::USUAL);
-        }
-    }
-
-    /// How many pieces it holds, all of which a search looks at.
-    #[inline]
-    pub(crate) fn len(&self) -> usize {
-        self.triangles.len() + self.solids.len()
-    }
-
-    #[inline]
-    pub(crate) fn triangles(&self, bounds: Bounds) -> impl Iterator<Item = &Triangle> {
-        self.triangles.iter().filter(move |triangle| triangle.bounds.overlaps(&bounds))
-    }
-
-    #[inline]
-    pub(crate) fn solids(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
-        self.solids.iter().filter(move |solid| solid.1.overlaps(&bounds)).map(|solid| solid.0)
     }
 }
 
@@ -126,80 +67,6 @@ impl<'a> Scenery<'a> {
             Paint::Plain(surface) => surface,
             Paint::Terrain(terrain) => self.level.terrains[usize::from(terrain)].surface_at(point),
         }
-    }
-
-    /// Makes sure that `nearby` covers `bounds`, for a body that moves by `travel` each tick. Of more than `most`
-    /// triangles or solids there, it gets those with the lowest ids.
-    #[inline]
-    pub(crate) fn refresh(&self, nearby: &mut Nearby, bounds: &Bounds, travel: Vec3, most: usize) {
-        /// Room to spare all round, and how many ticks of travel to look ahead, up to a distance in m.
-        const SPARE: (Fx, i32, Fx) = (fx!(0.25), 12, fx!(8));
-        if nearby.covered.contains(bounds) {
-            return;
-        }
-        let roomy = bounds.grown(SPARE.0, travel.map(|part| (part * SPARE.1).limit(SPARE.2)));
-        if !self.gather(nearby, roomy, most) {
-            // Which pieces are left out must not depend on how much room there was to spare.
-            self.gather(nearby, *bounds, most);
-        }
-    }
-
-    /// Says whether it has found all.
-    fn gather(&self, nearby: &mut Nearby, bounds: Bounds, most: usize) -> bool {
-        let Nearby { covered, triangles, solids, found, room } = nearby;
-        let mut most_found = 0;
-        self.work.charge(self.level.meshes.len() + self.level.terrains.len(), price::NODE);
-        triangles.clear();
-        solids.clear();
-        let mut find = |tree: &Tree, keep: &mut dyn FnMut(u32)| {
-            found.clear();
-            tree.near(&bounds, self.work, |item| found.push(item));
-            most_found = most_found.max(found.len());
-            if self.work.spend(found.len(), price::NEARBY_PIECE) {
-                found.sort_unstable();
-                found.iter().copied().for_each(keep);
-            }
-        };
-        find(&self.index.solid_tree, &mut |solid| {
-            let own = self.solid(solid).0.bounds();
-            if own.overlaps(&bounds) && solids.len() < most {
-                solids.push((solid, own));
-            }
-        });
-        for (mesh, index) in self.level.meshes.iter().zip(&self.index.meshes) {
-            find(&index.tree, &mut |triangle| {
-                if triangles.len() < most {
-                    triangles.extend(Some(index.triangle(mesh, triangle)).filter(|it| it.bounds.overlaps(&bounds)));
-                }
-            });
-        }
-        for (index, (terrain, whole)) in (0..).zip(self.level.terrains.iter().zip(&self.index.terrain_bounds)) {
-            if whole.overlaps(&bounds) {
-                let [columns, rows] = terrain.patch_under(&bounds);
-                if !self.work.spend(columns.len() * rows.len(), price::TERRAIN_CELL) {
-                    break;
-                }
-                for (row, column) in rows.flat_map(|row| columns.clone().map(move |column| (row, column))) {
-                    if triangles.len() >= most {
-                        break;
-                    }
-                    terrain.cell(index, [column, row], &bounds, |triangle| triangles.push(triangle));
-                }
-            }
-        }
-        if found.capacity() > most {
-            found.clear();
-            found.shrink_to(4 * Nearby::USUAL);
-        }
-        let is_whole = triangles.len().max(solids.len()) < most;
-        triangles.truncate(most);
-        *covered = if is_whole && !self.work.is_exhausted() { bounds } else { Bounds::EMPTY };
-        let needed = most_found.max(triangles.len() + solids.len());
-        if needed > *room {
-            self.work.hold(needed - *room, price::NEARBY_PIECE);
-            *room = needed;
-        }
-        is_whole
     }
 
     /// The first thing that a ray meets, and its surface.

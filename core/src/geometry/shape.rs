@@ -150,6 +150,13 @@ impl Convex {
         self.figure(origin + basis.to_world(self.centre), self.basis.map_or(*basis, turned))
     }
 
+    /// If a figure that it gave is a hull, the box around that, which is far quicker to test.
+    #[inline]
+    pub(crate) fn box_around(&self, figure: &Figure<'_>) -> Option<Figure<'static>> {
+        let Figure::Hull { centre, basis, .. } = *figure else { return None };
+        Some(Figure::Box { centre, basis, half_size: self.half_size })
+    }
+
     /// Itself as a part of the level, measured from `origin`.
     #[inline]
     pub(crate) fn seen_from(&self, origin: Vec3) -> Figure<'_> {

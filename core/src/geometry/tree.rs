@@ -6,6 +6,8 @@ use alloc::vec::Vec;
 
 /// Items in a leaf. Fewer make the tree larger for no gain.
 const LEAF_SIZE: usize = 4;
+/// The most items in a [`Branch`].
+const BRANCH_SIZE: usize = 128;
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
@@ -14,6 +16,18 @@ struct Node {
     after: u32,
     /// Where the items below it end in `order`.
     end: u32,
+    /// Whether [`Tree::mark`] has marked any of them.
+    is_marked: bool,
+}
+
+/// A node and all below it, from which a search can begin.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Branch {
+    pub(super) bounds: Bounds,
+    pub(super) is_marked: bool,
+    node: u32,
+    /// Where its items begin in `order`.
+    start: u32,
 }
 
 /// Nodes lie in the order of a depth-first walk, so walking needs no stack.
@@ -61,7 +75,7 @@ impl Tree {
     fn grow(&mut self, seeds: &mut [Seed], bounds_of: &impl Fn(u32) -> Bounds) -> Bounds {
         debug_assert!(!seeds.is_empty());
         let index = self.nodes.len();
-        self.nodes.push(Node { bounds: Bounds::EMPTY, after: 0, end: 0 });
+        self.nodes.push(Node { bounds: Bounds::EMPTY, after: 0, end: 0, is_marked: false });
         let bounds = if seeds.len() <= LEAF_SIZE {
             self.order.extend(seeds.iter().map(|seed| seed.item));
             seeds.iter().fold(Bounds::EMPTY, |all, seed| all.union(bounds_of(seed.item)))
@@ -74,8 +88,65 @@ impl Tree {
             let (first, second) = seeds.split_at_mut(half);
             self.grow(first, bounds_of).union(self.grow(second, bounds_of))
         };
-        self.nodes[index] = Node { bounds, after: self.nodes.len() as u32, end: self.order.len() as u32 };
+        self.nodes[index] =
+            Node { bounds, after: self.nodes.len() as u32, end: self.order.len() as u32, is_marked: false };
         bounds
+    }
+
+    /// Marks the nodes above the items that `is_marked` accepts.
+    pub(super) fn mark(&mut self, is_marked: impl Fn(u32) -> bool) {
+        let mut start = 0;
+        for (index, leaf) in (1..).zip(&mut self.nodes) {
+            if leaf.after == index {
+                leaf.is_marked = self.order[start..leaf.end as usize].iter().any(|&item| is_marked(item));
+                start = leaf.end as usize;
+            }
+        }
+        for index in (0..self.nodes.len()).rev() {
+            if self.nodes[index].after as usize > index + 1 {
+                let first = &self.nodes[index + 1];
+                self.nodes[index].is_marked = first.is_marked || self.nodes[first.after as usize].is_marked;
+            }
+        }
+    }
+
+    /// Goes down from a node, whose items begin at `start`, through those that `meets` accepts. It visits each that has
+    /// at most `size` items, with where these begin.
+    #[inline(always)]
+    fn descend<C>(
+        &self,
+        [first, mut start]: [usize; 2],
+        size: usize,
+        (work, price): (&Meter, u32),
+        context: &mut C,
+        meets: impl Fn(&C, &Node) -> bool,
+        mut visit: impl FnMut(&mut C, usize, usize),
+    ) {
+        let nodes = &self.nodes[..self.nodes.get(first).map_or(0, |node| node.after as usize)];
+        let mut index = first;
+        let mut unpaid = 0;
+        while let Some(node) = nodes.get(index) {
+            unpaid += 1;
+            if meets(context, node) {
+                let count = node.end as usize - start;
+                if count > size {
+                    index += 1;
+                    continue;
+                }
+                if !work.spend(core::mem::take(&mut unpaid) + count.min(LEAF_SIZE), price) {
+                    return;
+                }
+                visit(context, index, start);
+            }
+            index = node.after as usize;
+            start = node.end as usize;
+        }
+        work.charge(unpaid, price);
+    }
+
+    #[inline(always)]
+    fn items(&self, node: usize, start: usize) -> impl Iterator<Item = u32> {
+        self.order[start..self.nodes[node].end as usize].iter().copied()
     }
 
     /// Visits the items of every leaf that `meets` accepts, with all the nodes above it. Both share `context`.
@@ -90,27 +161,35 @@ impl Tree {
         meets: impl Fn(&C, &Bounds) -> bool,
         mut visit: impl FnMut(&mut C, u32),
     ) {
-        let mut index = 0;
-        let mut start = 0;
-        let mut unpaid = 0;
-        while let Some(node) = self.nodes.get(index) {
-            let entered = meets(context, &node.bounds);
-            unpaid += 1;
-            if entered && node.after as usize != index + 1 {
-                index += 1;
-                continue;
-            }
-            if entered {
-                let items = &self.order[start..node.end as usize];
-                if !work.spend(core::mem::take(&mut unpaid) + items.len(), price) {
-                    return;
-                }
-                items.iter().for_each(|&item| visit(context, item));
-            }
-            index = node.after as usize;
-            start = node.end as usize;
-        }
-        work.charge(unpaid, price);
+        let meets = |context: &C, node: &Node| meets(context, &node.bounds);
+        self.descend([0, 0], LEAF_SIZE, (work, price), context, meets, |context, leaf, start| {
+            self.items(leaf, start).for_each(|item| visit(context, item));
+        });
+    }
+
+    /// Visits branches that together hold every item that overlaps `bounds`.
+    pub(super) fn branches_near(&self, bounds: &Bounds, work: &Meter, mut visit: impl FnMut(Branch)) {
+        let meets = |(): &(), node: &Node| node.bounds.overlaps(bounds);
+        self.descend([0, 0], BRANCH_SIZE, (work, price::NODE), &mut (), meets, |(), node, start| {
+            let Node { bounds, is_marked, .. } = self.nodes[node];
+            visit(Branch { bounds, is_marked, node: node as u32, start: start as u32 });
+        });
+    }
+
+    /// As [`Tree::walk`], within a branch. `meets` is also told whether a node is marked.
+    #[inline]
+    pub(super) fn search(
+        &self,
+        branch: &Branch,
+        work: &Meter,
+        meets: impl Fn(&Bounds, bool) -> bool,
+        mut visit: impl FnMut(u32),
+    ) {
+        let meets = |(): &(), node: &Node| meets(&node.bounds, node.is_marked);
+        let from = [branch.node as usize, branch.start as usize];
+        self.descend(from, LEAF_SIZE, (work, price::NODE), &mut (), meets, |(), leaf, start| {
+            self.items(leaf, start).for_each(&mut visit);
+        });
     }
 
     /// Visits every item that overlaps `bounds`, and some that do not.

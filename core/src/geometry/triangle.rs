@@ -106,19 +106,14 @@ impl Triangle {
     }
 
     /// Whether it covers `point`, seen along the world's `axis`. Exact, so no point falls between two neighbours.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn covers(&self, point: Vec3, axis: usize) -> bool {
-        let flat = |corner: &Vec3| match axis {
-            0 => (corner.y - point.y, corner.z - point.z),
-            1 => (corner.z - point.z, corner.x - point.x),
-            _ => (corner.x - point.x, corner.y - point.y),
-        };
+        let [u, v] = [[1, 2], [2, 0], [0, 1]][axis.min(2)];
+        // Swapping the two axes mirrors a triangle that faces away.
+        let [u, v] = if self.normal[axis].is_negative() { [v, u] } else { [u, v] };
+        let flat = |corner: &Vec3| (corner[u] - point[u], corner[v] - point[v]);
         let [a, b, c] = [flat(&self.corners[0]), flat(&self.corners[1]), flat(&self.corners[2])];
-        let flipped = self.normal[axis].is_negative();
-        let inside = |from: (Fx, Fx), to: (Fx, Fx)| {
-            let (from, to) = if flipped { (to, from) } else { (from, to) };
-            from.0.wide(to.1) >= from.1.wide(to.0)
-        };
-        inside(a, b) && inside(b, c) && inside(c, a)
+        let inside = |from: (Fx, Fx), to: (Fx, Fx)| from.0.wide(to.1) >= from.1.wide(to.0);
+        inside(a, b) & inside(b, c) & inside(c, a)
     }
 }

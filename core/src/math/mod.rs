@@ -7,6 +7,7 @@ pub(crate) mod lanes;
 mod number;
 mod packed;
 mod pose;
+mod product;
 mod random;
 mod root;
 mod rotation;

@@ -1,5 +1,6 @@
 //! The number type and its arithmetic.
 
+use super::product::{self, Short};
 use bytemuck::{Pod, Zeroable};
 use core::iter::Sum;
 use core::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -7,6 +8,9 @@ use fixed::types::I32F32;
 
 /// Whether leaving the range is a panic. Otherwise it wraps, in every profile alike.
 pub(super) const TRAP: bool = cfg!(all(feature = "trap-overflow", debug_assertions));
+
+/// Whether a product that is rounded at once is worked out only in part. The trap needs all of it.
+const IS_SHORT: bool = !product::IS_NATIVE && !TRAP;
 
 /// A constant [`Fx`] from a decimal literal: `fx!(9.81)`.
 #[macro_export]
@@ -98,7 +102,9 @@ impl Fx {
     /// The magnitude.
     #[inline(always)]
     pub const fn abs(self) -> Self {
-        Self::from_bits(self.to_bits().saturating_abs())
+        // `saturating_abs` gives the same, but with a branch on the sign.
+        let magnitude = self.to_bits().unsigned_abs();
+        Self::from_bits((magnitude - (magnitude >> 63)) as i64)
     }
 
     /// −1, 0 or 1.
@@ -221,7 +227,29 @@ impl Fx {
     /// The exact product.
     #[inline(always)]
     pub(crate) const fn wide(self, other: Self) -> Wide {
-        Wide(self.to_bits() as i128 * other.to_bits() as i128)
+        Wide(product::exact(self.to_bits(), other.to_bits()))
+    }
+
+    #[inline(always)]
+    const fn short(self, other: Self) -> Short {
+        Short::new(self.to_bits(), other.to_bits())
+    }
+
+    /// The sum of three products, rounded once.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn sum_of_products([a, b]: [Self; 2], [c, d]: [Self; 2], [e, f]: [Self; 2]) -> Self {
+        if IS_SHORT {
+            return Self::from_bits(a.short(b).plus(c.short(d)).plus(e.short(f)).round());
+        }
+        (a.wide(b) + c.wide(d) + e.wide(f)).round()
+    }
+
+    /// One product less another, rounded once.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn difference_of_products([a, b]: [Self; 2], [c, d]: [Self; 2]) -> Self {
+        if IS_SHORT { Self::from_bits(a.short(b).minus(c.short(d)).round()) } else { (a.wide(b) - c.wide(d)).round() }
     }
 
     #[inline(always)]
@@ -322,7 +350,7 @@ impl Mul for Fx {
     #[inline(always)]
     #[track_caller]
     fn mul(self, other: Self) -> Self {
-        self.wide(other).round()
+        if IS_SHORT { Self::from_bits(self.short(other).round()) } else { self.wide(other).round() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Square roots.
 
+use super::product::{exact, upper};
 use super::{Fx, Wide};
 
 /// 1/√m with 15 fractional bits, at the middle of each 1/128 of m from 1 to 4.
@@ -13,11 +14,6 @@ const FIRST_GUESS: [u16; 384] = {
     }
     table
 };
-
-#[inline(always)]
-fn high_product(a: u64, b: u64) -> u64 {
-    ((u128::from(a) * u128::from(b)) >> 64) as u64
-}
 
 /// The square root of a positive [`Wide`] in a form that keeps 34 significant bits at any size, to multiply by or
 /// divide by. One table look-up and two Newton steps give both, with no division.
@@ -43,8 +39,8 @@ impl Root {
         let mut inverse = u64::from(FIRST_GUESS[((mantissa >> 55) as usize).wrapping_sub(128).min(383)]) << 47;
         for _ in 0..2 {
             // y ← y·(3 − m·y²)/2. Each high product drops two fractional bits: m·y² has 58.
-            let shortfall = (3 << 58) - high_product(high_product(mantissa, inverse), inverse);
-            inverse = high_product(inverse, shortfall << 4) << 1;
+            let shortfall = (3 << 58) - upper(upper(mantissa, inverse), inverse);
+            inverse = upper(inverse, shortfall << 4) << 1;
         }
         Some(Self { mantissa, inverse, shift })
     }
@@ -53,14 +49,14 @@ impl Root {
     #[inline(always)]
     pub(crate) fn value(self) -> Fx {
         // √m has 60 fractional bits here, and the root's own bits are √m · 2^(63 − shift).
-        let scaled = u128::from(high_product(self.mantissa, self.inverse)) << 4;
+        let scaled = u128::from(upper(self.mantissa, self.inverse)) << 4;
         Fx::narrowed((((scaled >> self.shift) + 1) >> 1) as i128)
     }
 
     /// `number` divided by the root.
     #[inline(always)]
     pub(crate) fn divide(self, number: Fx) -> Fx {
-        let product = i128::from(number.to_bits()) * i128::from(self.inverse as i64);
+        let product = exact(number.to_bits(), self.inverse as i64);
         Fx::narrowed(((product >> (92 - self.shift)) + 1) >> 1)
     }
 }

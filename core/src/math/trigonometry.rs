@@ -86,7 +86,7 @@ impl Fx {
     /// The angle from −π to π whose sine and cosine are in proportion to `self` and `x`, within 2·10⁻⁹.
     pub fn atan2(self, x: Self) -> Self {
         let (low, high) = (self.abs().min(x.abs()), self.abs().max(x.abs()));
-        let slope = low / high;
+        let slope = if high == Self::ONE { low } else { low / high };
         // Past tan(π/8), measure from the diagonal instead, where the series converges as fast.
         let (start, rest) = if slope > fx!(0.4142) {
             (fx!(0.78539816339744831), (slope - Self::ONE) / (slope + Self::ONE))

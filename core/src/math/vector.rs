@@ -64,7 +64,7 @@ impl Vec3 {
     #[inline(always)]
     #[track_caller]
     pub fn dot(self, other: Self) -> Fx {
-        self.wide_dot(other).round()
+        Fx::sum_of_products([self.x, other.x], [self.y, other.y], [self.z, other.z])
     }
 
     #[inline(always)]
@@ -76,8 +76,11 @@ impl Vec3 {
     #[inline(always)]
     #[track_caller]
     pub fn cross(self, other: Self) -> Self {
-        let [x, y, z] = self.wide_cross(other);
-        Self::new(x.round(), y.round(), z.round())
+        Self::new(
+            Fx::difference_of_products([self.y, other.z], [self.z, other.y]),
+            Fx::difference_of_products([self.z, other.x], [self.x, other.z]),
+            Fx::difference_of_products([self.x, other.y], [self.y, other.x]),
+        )
     }
 
     #[inline(always)]

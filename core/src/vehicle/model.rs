@@ -4,6 +4,7 @@ use super::axle::{AxleModel, rest_loads};
 use super::components::Overrides;
 use super::drivetrain::DrivetrainModel;
 use super::preset::PresetModel;
+use super::rider::RiderModel;
 use super::tyre::TyreModel;
 use super::upgrades::Fitted;
 use super::wheel::Corner;
@@ -58,6 +59,8 @@ pub(crate) struct CarModel {
     pub(crate) has_extras: bool,
     /// With tracks, the difference of their speeds that turns it at 1 rad/s, in m.
     pub(super) steering_gauge: Fx,
+    /// All zeros without a rider.
+    pub(super) rider: RiderModel,
 }
 
 impl CarModel {
@@ -127,6 +130,7 @@ impl CarModel {
                 || def.tyre.has_condition()
                 || def.aero.slipstream.is_positive(),
             steering_gauge: def.tracks.as_ref().map_or(Fx::ZERO, |_| tracks::steering_gauge(def)),
+            rider: def.rider.as_ref().map(|rider| RiderModel::new(rider, def)).unwrap_or_default(),
             axles,
             mounts,
         };

@@ -79,6 +79,25 @@ impl RiderDef {
     }
 }
 
+/// What is baked from a [`RiderDef`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct RiderModel {
+    /// The cornering at the furthest lean, in g.
+    most_cornering: Fx,
+    /// The curvature at the most steering that the rider uses, in 1/m.
+    tightest_bend: Fx,
+}
+
+impl RiderModel {
+    pub(super) fn new(def: &RiderDef, car: &CarDef) -> Self {
+        let wheelbase = (car.axle[0].offset - car.axle[1].offset).max(fx!(0.1));
+        Self {
+            most_cornering: def.lean_deg.to_radians().tan(),
+            tightest_bend: (car.steering.lock_deg.to_radians() * LOCK_SHARE).tan() / wheelbase,
+        }
+    }
+}
+
 /// How a two-wheeler stands, along its own axes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Attitude {
@@ -101,8 +120,8 @@ pub(super) struct Riding {
 
 impl Setup<'_> {
     /// The most cornering that a rider leans for on ground with a grip, in g.
-    pub(super) fn furthest_lean(&self, def: &RiderDef, grip: Fx) -> Fx {
-        def.lean_deg.to_radians().tan().min(self.side_grip() * grip * GRIP_SHARE)
+    pub(super) fn furthest_lean(&self, grip: Fx) -> Fx {
+        self.model.rider.most_cornering.min(self.side_grip() * grip * GRIP_SHARE)
     }
 
     /// That of the weaker tyre, on ground of grip 1.
@@ -112,8 +131,7 @@ impl Setup<'_> {
 
     /// The curvature that full steer asks of a rider at a speed, in 1/m, where `cornering` m/s² is the most.
     pub(super) fn tightest_bend(&self, speed: Fx, cornering: Fx) -> Fx {
-        let by_lock = (self.model.lock * LOCK_SHARE).tan() / self.wheelbase();
-        cornering.div_within(speed.squared().max(Fx::EPSILON), by_lock)
+        cornering.div_within(speed.squared().max(Fx::EPSILON), self.model.rider.tightest_bend)
     }
 }
 
@@ -122,6 +140,8 @@ struct Machine<'a> {
     car: &'a Context<'a>,
     gravity: Fx,
     lean: Fx,
+    /// The cornering that balances its lean, in m/s².
+    cornering: Fx,
     /// Level, and to its left.
     left: Vec3,
     /// In rad/s.
@@ -142,8 +162,6 @@ pub(super) fn ride(
     let def = car.setup.def.rider.as_ref().filter(|_| car.runs(Components::BALANCE))?;
     let machine = Machine::new(car, attitude, condition, wheels);
     let (velocity, gravity) = (car.motion.velocity, machine.gravity);
-    let pace = if velocity.z.is_negative() { velocity.x.hypot(velocity.y) } else { velocity.length() };
-    let feet = Fx::ONE - pace.ramp(FOOT_SPEEDS[0], FOOT_SPEEDS[1]);
     if machine.lean.abs() > if velocity.shorter_than(FOOT_SPEEDS[0]) { RAISED } else { FALLEN } {
         controls.throttle = Fx::ZERO;
         controls.brake = Fx::ONE;
@@ -152,8 +170,8 @@ pub(super) fn ride(
     }
 
     // Braking takes the grip that leaning needs, so the rider sits up for it, and brakes harder as the machine rises.
-    let furthest = car.setup.furthest_lean(def, machine.grip) * (Fx::ONE - controls.brake * SITTING_UP);
-    let usage = machine.cornering().abs().div_within(car.setup.side_grip() * machine.grip * gravity, Fx::ONE);
+    let furthest = car.setup.furthest_lean(machine.grip) * (Fx::ONE - controls.brake * SITTING_UP);
+    let usage = machine.cornering.abs().div_within(car.setup.side_grip() * machine.grip * gravity, Fx::ONE);
     controls.brake = controls.brake.min(machine.most_brake(usage));
     if let Some(ground) = attitude.ground {
         machine.hold_the_pitch(def, ground, wheels, controls);
@@ -163,13 +181,22 @@ pub(super) fn ride(
     let wanted_lean = (bend * velocity.z.squared()).atan2(gravity);
     let error = (machine.lean - wanted_lean).limit(MOST_ERROR);
     // Power takes load off the front tyre, which then cannot stop a fall inward.
-    let beyond = (machine.lean + machine.roll_rate * LEAN_FORESIGHT).abs() - furthest.atan2(Fx::ONE);
-    controls.throttle *= Fx::ONE - beyond.ramp(EASING_LEANS[0], EASING_LEANS[1]);
-    let walking = (bend * car.setup.wheelbase()).atan2(Fx::ONE);
-    let rolling = machine.weight(def, error).lerp(machine.feet(error, wheels), feet).limit(MOST_ROLLING);
+    let foreseen = (machine.lean + machine.roll_rate * LEAN_FORESIGHT).abs();
+    // No lean that a rider takes is less than two thirds of its tangent, so mostly that angle is not needed.
+    if foreseen * 3 > furthest * 2 {
+        controls.throttle *= Fx::ONE - (foreseen - furthest.atan2(Fx::ONE)).ramp(EASING_LEANS[0], EASING_LEANS[1]);
+    }
+    let mut angle = machine.steering(error);
+    let mut rolling = machine.weight(def, error);
+    let pace = Vec3 { z: velocity.z.max(Fx::ZERO), ..velocity };
+    if pace.shorter_than(FOOT_SPEEDS[1]) {
+        let feet = Fx::ONE - pace.length().ramp(FOOT_SPEEDS[0], FOOT_SPEEDS[1]);
+        angle = angle.lerp((bend * car.setup.wheelbase()).atan2(Fx::ONE), feet);
+        rolling = rolling.lerp(machine.feet(error, wheels), feet);
+    }
     Some(Riding {
-        angle: machine.steering(error).lerp(walking, feet).limit(car.setup.model.lock),
-        push: Acceleration { linear: Vec3::ZERO, angular: Vec3::Z * -rolling },
+        angle: angle.limit(car.setup.model.lock),
+        push: Acceleration { linear: Vec3::ZERO, angular: Vec3::Z * -rolling.limit(MOST_ROLLING) },
         slip_share: (Fx::ONE - usage).max(LEAST_SLIP_SHARE),
     })
 }
@@ -178,7 +205,8 @@ impl<'a> Machine<'a> {
     fn new(car: &'a Context<'a>, attitude: &Attitude, condition: Fx, wheels: &[WheelState]) -> Self {
         let Attitude { up, gravity, .. } = *attitude;
         let lean = (-up.x).atan2(up.y);
-        let (sine, cosine) = lean.sin_cos();
+        let left = Vec3::new(up.y, -up.x, Fx::ZERO).normalized().unwrap_or(Vec3::X);
+        let gravity = gravity.clamp(GRAVITY / 100, GRAVITY * 10);
         let yaw_rate = car.motion.spin.dot(up);
         let grip_under = |wheel: &WheelState| {
             let grip = car.surfaces[usize::from(wheel.surface()?)].sideways_grip;
@@ -187,18 +215,15 @@ impl<'a> Machine<'a> {
         let grip = wheels.iter().filter_map(grip_under).min().unwrap_or(car.surfaces[0].sideways_grip);
         Self {
             car,
-            gravity: gravity.clamp(GRAVITY / 100, GRAVITY * 10),
+            gravity,
             lean,
-            left: Vec3::new(cosine, sine, Fx::ZERO),
+            // The rider has no use for it once the machine is down, so its tangent is limited.
+            cornering: gravity * left.y.div_within(left.x, fx!(2)),
+            left,
             roll_rate: yaw_rate * up.z - car.motion.spin.z,
             yaw_rate,
             grip: grip * condition,
         }
-    }
-
-    /// The cornering that balances its lean, in m/s².
-    fn cornering(&self) -> Fx {
-        self.gravity * self.lean.limit(FALLEN).tan()
     }
 
     /// The handlebars' angle that takes away an error in the lean.
@@ -206,7 +231,7 @@ impl<'a> Machine<'a> {
         let (setup, motion) = (&self.car.setup, &self.car.motion);
         let per_speed = motion.velocity.z.max(FOOT_SPEEDS[1] - Fx::ONE).recip();
         let geometric = setup.wheelbase() * per_speed.squared();
-        let balancing = self.cornering();
+        let balancing = self.cornering;
         let righting = error * LEAN_GAIN + self.roll_rate * ROLL_GAIN;
 
         // Camber thrust gives most of the side force, and slip the rest.
@@ -232,9 +257,9 @@ impl<'a> Machine<'a> {
         let setup = &self.car.setup;
         let crown = setup.def.axle.iter().map(|axle| axle.crown_radius).sum::<Fx>().half();
         let correcting = -(error * WEIGHT_GAINS[0] + self.roll_rate * WEIGHT_GAINS[1]);
-        let most = def.reach * self.gravity.hypot(self.cornering());
+        let most = def.reach * self.gravity.hypot(self.cornering);
         let inverse_inertia = setup.model.inverse_inertia.z;
-        (crown * self.cornering() * inverse_inertia + correcting).limit(most * inverse_inertia)
+        (crown * self.cornering * inverse_inertia + correcting).limit(most * inverse_inertia)
     }
 
     /// The roll acceleration from the feet, which carry the machine's lean and turn it about its tyres.
@@ -273,16 +298,20 @@ impl<'a> Machine<'a> {
 
     /// Eases the throttle in a wheelie, and the brake in a stoppie.
     fn hold_the_pitch(&self, def: &RiderDef, ground: Vec3, wheels: &[WheelState], controls: &mut Controls) {
+        let is_down = [0, 1].map(|end| wheels[end].surface().is_some());
+        if is_down[0] == is_down[1] {
+            return;
+        }
         let pitch = ground.z.atan2(ground.x.hypot(ground.y)) - self.car.motion.spin.dot(self.left) * PITCH_FORESIGHT;
         let kept = |pitch: Fx, most_deg: Fx| {
             // Leaning over, it needs both wheels.
             let most = most_deg.to_radians() * (Fx::ONE - self.lean.abs().ramp(Fx::ZERO, MOST_ERROR) * fx!(0.8));
             Fx::ONE - pitch.ramp(most / 4, most)
         };
-        match [0, 1].map(|end| wheels[end].surface().is_some()) {
-            [false, true] => controls.throttle *= kept(pitch, def.wheelie_deg),
-            [true, false] => controls.brake *= kept(-pitch, def.stoppie_deg),
-            _ => {}
+        if is_down[1] {
+            controls.throttle *= kept(pitch, def.wheelie_deg);
+        } else {
+            controls.brake *= kept(-pitch, def.stoppie_deg);
         }
     }
 }

@@ -68,8 +68,8 @@ impl Setup<'_> {
         if let Some(tracks) = &self.def.tracks {
             return Some(self.fastest_turn(tracks, speed) / speed.abs().max(CRAWL));
         }
-        let rider = self.def.rider.as_ref().filter(|_| self.running.contains(Components::BALANCE))?;
-        Some(self.tightest_bend(speed, self.furthest_lean(rider, grip) * GRAVITY))
+        let balances = self.def.rider.is_some() && self.running.contains(Components::BALANCE);
+        balances.then(|| self.tightest_bend(speed, self.furthest_lean(grip) * GRAVITY))
     }
 
     /// The angle that full steer asks for at a speed, in radians.

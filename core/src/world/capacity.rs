@@ -1,6 +1,7 @@
 //! How many rows each table of the state holds. `World`'s constants say what happens when one is full.
 
 use crate::collision::ManifoldBuilder;
+use crate::geometry::NearbyLimits;
 
 pub(crate) const CARS: usize = 256;
 pub(crate) const BODIES: usize = 4096;
@@ -16,5 +17,5 @@ pub(crate) const PAIRS: usize = 131_072;
 pub(crate) const MANIFOLDS: usize = CONTACTS + BODIES * ManifoldBuilder::MOST_FOR_A_PAIR;
 /// Of tests of one convex shape against another in a tick: between bodies, and again against the level.
 pub(crate) const SHAPE_TESTS: usize = 262_144;
-/// Of the level's triangles, and again of its solids, within one body's bounds.
-pub(crate) const NEARBY: usize = 4096;
+/// Of the level's pieces around one body. Past `most_listed` triangles, searching their tree is quicker than a list.
+pub(crate) const NEARBY: NearbyLimits = NearbyLimits { most: 4096, most_listed: 112 };

@@ -8,6 +8,8 @@ use super::race::Marshal;
 use super::round::SeatRow;
 use super::scratch::{self, Scratch};
 use super::stages::cars::CarStage;
+use super::stages::restless::Restless;
+use super::stages::sleep::Activity;
 use super::stages::wheels::WheelStage;
 use super::stages::{
     budget, cars, contacts, debris, ghosts, impacts, joints, loads, placement, race, settings, sleep, solve, targets,
@@ -15,6 +17,7 @@ use super::stages::{
 };
 use super::{capacity, edit};
 use crate::Invalid;
+use crate::body::LEVEL;
 use crate::damage::DamageTables;
 use crate::math::Random;
 use crate::vehicle::Input;
@@ -119,10 +122,13 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     let World { definitions, state, scratch, events } = world;
     let editor = &mut edit::Editor { definitions, state, events, work: &scratch.work };
     joints::break_joints(editor, &scratch.constraints.joints);
-    debris::expire(editor);
+    debris::expire(editor, scratch.restless.slots());
     impacts::apply_impacts(editor, &scratch.impacts);
     race::call_countdown(definitions, state.header.tick, events);
     race::judge(definitions, state, &scratch.departures, was_over, events, &scratch.work);
+    if !scratch.work.is_exhausted() {
+        scratch.restless.settle();
+    }
 
     if let Some(buffer) = overridden {
         game::run_after_tick(world, buffer);
@@ -134,45 +140,75 @@ fn place_bodies(world: &mut World) {
     let World { definitions, state, scratch, events } = world;
     scratch::make_room(definitions, state, scratch, events);
     budget::charge_state(state, &scratch.work);
-    placement::place_bodies(definitions, &state.bodies, &mut scratch.placements, &mut scratch.motions);
-    settings::apply_gravity_and_mass(definitions, state, &mut scratch.motions);
+    scratch.restless.find(definitions, state);
+    let slots = scratch.restless.slots();
+    placement::place_bodies(definitions, &state.bodies, slots, &mut scratch.placements, &mut scratch.motions);
+    settings::apply_gravity_and_mass(definitions, state, slots, &mut scratch.motions);
     follow_pushes(world);
 }
 
 fn follow_pushes(World { definitions, state, scratch, .. }: &mut World) -> bool {
-    placement::follow_pushes(definitions, &state.bodies, &scratch.motions, &mut scratch.placements)
+    let Scratch { restless, motions, placements, .. } = scratch;
+    placement::follow_pushes(definitions, &state.bodies, restless.slots(), motions, placements)
 }
 
-/// From the bodies' paths to the manifolds between them. Says whether the budget has covered that.
-fn detect_collisions(World { definitions, state, scratch, .. }: &mut World) -> bool {
-    let Scratch { placements, motions, activity, broad_phase, pairs, islands, narrow_phase, constraints, .. } = scratch;
-    let work = &scratch.work;
+/// From the bodies' paths to their pairs, and to which of them are awake. Says whether the budget has covered that.
+fn find_pairs(World { definitions, state, scratch, .. }: &mut World) -> bool {
+    let Scratch { restless, placements, activity, broad_phase, pairs, islands, work, .. } = scratch;
+    let joined = state.joints.iter().map(|joint| joint.bodies);
+    let is_listed = |restless: &Restless, slot: u16| slot != LEVEL && restless.has(slot);
 
-    broad_phase.find_pairs(placements, capacity::PAIRS, pairs, work);
+    broad_phase.update(placements, restless.slots(), capacity::PAIRS, work);
+    if !restless.has_all() {
+        broad_phase.list_pairs(placements, |[a, b]| restless.has(a) | restless.has(b), capacity::PAIRS, pairs, work);
+        let reaches_a_sleeper = pairs.iter().copied().chain(joined.clone()).any(|pair @ [a, b]| {
+            is_listed(restless, a) != is_listed(restless, b) && sleep::links(definitions, &state.bodies, pair)
+        });
+        if reaches_a_sleeper || !broad_phase.is_whole() {
+            restless.list_all(state.bodies.len());
+        }
+    }
+    if restless.has_all() {
+        broad_phase.list_pairs(placements, |_| true, capacity::PAIRS, pairs, work);
+    }
     if work.is_exhausted() {
         return false;
     }
-    sleep::find_sleepers(definitions, &mut state.bodies, &state.joints, pairs, islands, activity);
-    ghosts::clear_ghosts(&mut state.bodies, &state.joints, pairs, work);
+    let links = pairs.iter().copied().chain(joined.filter(|&[a, _]| restless.has(a)));
+    sleep::find_sleepers(definitions, &mut state.bodies, restless.slots(), links, islands, activity);
+    restless.note_awake(activity);
+    ghosts::clear_ghosts(&mut state.bodies, restless.slots(), &state.joints, pairs, work);
+    true
+}
 
+/// From the bodies' paths to the manifolds between them. Says whether the budget has covered that.
+fn detect_collisions(world: &mut World) -> bool {
+    if !find_pairs(world) {
+        return false;
+    }
+    let World { definitions, state, scratch, .. } = world;
+    let Scratch { restless, placements, motions, activity, pairs, narrow_phase, constraints, work, .. } = scratch;
     let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, work);
-    let search = contacts::Search { scene, motions, pairs, joints: &state.joints, remembered: &state.manifolds };
+    let slots = restless.slots();
+    let search = contacts::Search { scene, motions, slots, pairs, joints: &state.joints, remembered: &state.manifolds };
     contacts::find_manifolds(search, narrow_phase, activity, &mut constraints.manifolds);
     !work.is_exhausted()
 }
 
 /// From the manifolds and joints to the solver's constraints. Says whether the budget covers solving those.
 fn prepare_constraints(World { definitions, state, scratch, .. }: &mut World) -> bool {
-    let Scratch { placements, motions, activity, constraints, work, .. } = scratch;
+    let Scratch { restless, placements, motions, activity, constraints, work, .. } = scratch;
     let contacts::Constraints { manifolds, contacts, joints, linkages } = constraints;
-    if !budget::afford_solving(definitions, state, activity, manifolds.len() + state.joints.len(), work) {
+    let count = manifolds.len() + state.joints.len();
+    if !budget::afford_solving(definitions, state, restless.slots(), activity, count, work) {
         return false;
     }
     let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, work);
     let [_, substep] = &definitions.substeps;
     contacts::mix_materials(scene, &definitions.catalogue.surfaces, manifolds);
     loads::brace_light_bodies(definitions, state, scene, manifolds, &mut scratch.loads, motions);
-    tension::steady_taut_bodies(definitions, &state.joints, scene, &mut scratch.tensions, motions);
+    let awake = restless.awake(activity);
+    tension::steady_taut_bodies(definitions, &state.joints, scene, awake, &mut scratch.tensions, motions);
     contacts.prepare(scratch.lanes, manifolds, scene, motions, substep);
     contacts::prepare_joints(scene, &state.joints, motions, activity, joints);
     joints::add_drives(definitions, scene, &state.joints, &state.drives, motions, joints);
@@ -187,7 +223,7 @@ fn car_stage(World { definitions, state, scratch, events }: &mut World) -> CarSt
 
 /// From the constraints to where the bodies are at the end of the tick. Says whether the budget covered it.
 fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> bool {
-    let Scratch { placements, motions, activity, narrow_phase, constraints, touching, .. } = scratch;
+    let Scratch { restless, placements, motions, activity, narrow_phase, constraints, touching, .. } = scratch;
     let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, &scratch.work);
     let wheel_stage = &mut WheelStage {
         definitions,
@@ -209,7 +245,9 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> 
     }
     wheels::solve_rolling(wheel_stage, motions);
     let touching_wheels = wheels::touching_wheels(wheel_stage, motions);
-    solve::solve_touching(definitions, activity, touching_wheels, constraints, touching, motions);
+    touching.clear();
+    touching.extend(restless.slots().iter().filter(|&&slot| activity[usize::from(slot)] == Activity::Touching));
+    solve::solve_touching(definitions, touching_wheels, constraints, touching, motions);
     wheels::store_touching(wheel_stage, motions);
     wheels::settle(wheel_stage, motions);
 
@@ -217,14 +255,14 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> 
     joints::store_impulses(scene, &mut constraints.joints, &mut state.joints);
     impacts::finish_contacts(&solved, constraints, &mut state.manifolds, &mut scratch.impacts, events);
     solve::stop_tunnelling(scene, touching, &constraints.manifolds, motions);
-    solve::precess(scene, definitions.clock.seconds, activity, motions);
+    solve::precess(scene, definitions.clock.seconds, restless.awake(activity), motions);
     settings::limit_travel(definitions, state, motions);
     events.note_impacts(&state.cars, &state.bodies);
-    let watch = &triggers::Watch { definitions, scene, motions, triggers: &state.triggers };
+    let watch = &triggers::Watch { definitions, scene, motions, triggers: &state.triggers, restless };
     triggers::update_overlaps(watch, &mut scratch.triggers, &mut scratch.overlaps, &mut state.overlaps, events);
 
     race::note_departures(&state.cars, &state.bodies, &mut scratch.departures);
-    solve::move_bodies(motions, activity, &mut state.bodies);
+    solve::move_bodies(motions, restless.awake(activity), &mut state.bodies);
     targets::arrive(&state.targets, &mut state.bodies);
     settings::slow_down(definitions, &state.settings, &mut state.bodies);
     sleep::count_still_ticks(definitions, touching, &mut state.bodies);

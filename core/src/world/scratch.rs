@@ -8,6 +8,7 @@ use super::stages::cars::Demands;
 use super::stages::contacts::{Constraints, NarrowPhase};
 use super::stages::impacts::PendingImpact;
 use super::stages::loads::Loads;
+use super::stages::restless::Restless;
 use super::stages::sleep::{Activity, IslandNode};
 use super::stages::tension::Tension;
 use super::stages::triggers::TriggerBuffers;
@@ -29,6 +30,7 @@ pub(crate) struct Scratch {
     /// Which back end runs the kernels.
     pub(crate) lanes: Lanes,
 
+    pub(crate) restless: Restless,
     /// By body slot.
     pub(crate) placements: Vec<Placement>,
     /// By body slot, and then one that stands still for the level.
@@ -117,6 +119,8 @@ pub(crate) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
     grow(&mut scratch.narrow_phase.neighbours, ROOM * bodies);
     grow(&mut scratch.impacts, contacts);
     scratch.broad_phase.reserve(bodies);
+    scratch.restless.reserve(bodies);
+    scratch.triggers.reserve(bodies);
     if !definitions.content().triggers.is_empty() {
         grow(&mut state.overlaps, contacts);
         grow(&mut scratch.overlaps, contacts);

@@ -6,6 +6,7 @@ mod allocation;
 mod bodies;
 mod body_settings;
 mod built_in;
+mod caches;
 mod car_files;
 mod circuit;
 mod collisions;

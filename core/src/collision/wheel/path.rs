@@ -4,7 +4,7 @@ use super::disc::Disc;
 use super::{Ground, Reach, STEEPEST, Sampling, WheelProbe, WheelQuery};
 use crate::body::LEVEL;
 use crate::fx;
-use crate::geometry::{Bounds, Triangle};
+use crate::geometry::{Bounds, Region, Triangle};
 use crate::math::{Fx, Vec3};
 use crate::work::price;
 
@@ -93,14 +93,12 @@ impl WheelPath<'_> {
             .map(|part| part * per_upright)
     }
 
-    /// Raises the samples that `covers` accepts, given their share before the end, to a plane.
-    fn lay(&self, plane: &Ground, samples: &mut Samples, covers: impl Fn(Fx) -> bool) {
-        let mut rises = None;
-        for (sample, &share) in samples.iter_mut().zip(self.sampling.before_end()).filter(|(_, share)| covers(**share))
-        {
-            let [at_end, earlier] = *rises.get_or_insert_with(|| self.rise_on(plane));
+    /// Raises the samples that have their bit set in `covered` to a plane.
+    fn lay(&self, plane: &Ground, samples: &mut Samples, covered: u32) {
+        let [at_end, earlier] = self.rise_on(plane);
+        for (index, (sample, &share)) in samples.iter_mut().zip(self.sampling.before_end()).enumerate() {
             let rise = at_end + earlier * share;
-            if is_higher(rise, sample) {
+            if covered >> index & 1 != 0 && is_higher(rise, sample) {
                 *sample = Some(Sample { rise, normal: plane.normal, surface: plane.surface, body: LEVEL });
             }
         }
@@ -126,15 +124,17 @@ impl WheelQuery<'_> {
     }
 
     #[inline]
-    fn road(&self, path: &WheelPath<'_>, [first, last]: [Vec3; 2], bounds: Bounds) -> Road {
+    fn road(&mut self, path: &WheelPath<'_>, [first, last]: [Vec3; 2], bounds: Bounds) -> Road {
         let probe = &path.probe;
         let (mut even, mut smooth) = (None, false);
         for plane in self.planes(path) {
             smooth |= even.replace(plane).is_some();
         }
         let (tread, axis) = (probe.hub - probe.up * probe.radius, path.axis);
+        let column = Bounds::swept(tread, Vec3::ZERO, first).extended_along(axis).intersection(bounds);
+        self.scene.scenery.pick(self.nearby, &Region { for_edges: bounds, ..Region::new(column) });
         let (mut near, mut covered) = (false, false);
-        for triangle in self.nearby.triangles(bounds) {
+        for triangle in self.nearby.picked() {
             near = true;
             if !triangle.real_edges.is_smooth() {
                 self.scene.work().charge(1, price::TRIANGLE);
@@ -183,6 +183,7 @@ impl WheelQuery<'_> {
         cluttered: bool,
         profile: &mut Option<Profile>,
     ) -> Option<Ground> {
+        const ALL: u32 = u32::MAX;
         let mut samples: Samples = [None; Sampling::MOST];
         if cluttered || matches!(road, Road::Rough) {
             samples = self.lower_slices(path, Reach { bounds, triangles: matches!(road, Road::Rough) });
@@ -192,20 +193,34 @@ impl WheelQuery<'_> {
             Road::Even(Some(plane)) if samples.iter().all(Option::is_none) => {
                 return Some(at_start(*plane, path.travel));
             }
-            Road::Even(Some(plane)) => path.lay(plane, &mut samples, |_| true),
-            Road::Smooth | Road::Rough => self.planes(path).for_each(|plane| path.lay(&plane, &mut samples, |_| true)),
+            Road::Even(Some(plane)) => path.lay(plane, &mut samples, ALL),
+            Road::Smooth | Road::Rough => self.planes(path).for_each(|plane| path.lay(&plane, &mut samples, ALL)),
         }
         if matches!(road, Road::Smooth) {
-            let (tread, axis) = (path.probe.hub - path.probe.up * path.probe.radius, path.axis);
-            let under = Bounds::swept(tread, Vec3::ZERO, path.ends()[0]).extended_along(axis);
-            for triangle in self.nearby.triangles(bounds).filter(|triangle| triangle.bounds.overlaps(&under)) {
-                self.scene.work().charge(1, price::WHEEL_FACE);
-                if let Some(plane) = self.triangle_plane(path, triangle, tread) {
-                    path.lay(&plane, &mut samples, |share| triangle.covers(tread - path.travel * share, axis));
-                }
-            }
+            self.lay_triangles(path, &mut samples);
         }
         self.fit_plane(path, &samples, profile)
+    }
+
+    /// Raises each sample to the triangle under the tread, of those that `road` has picked.
+    #[inline]
+    fn lay_triangles(&self, path: &WheelPath<'_>, samples: &mut Samples) {
+        let tread = path.probe.hub - path.probe.up * path.probe.radius;
+        let shares = path.sampling.before_end();
+        let mut places = [tread; Sampling::MOST];
+        places.iter_mut().zip(shares).for_each(|(place, &share)| *place -= path.travel * share);
+        for triangle in self.nearby.picked() {
+            self.scene.work().charge(1, price::WHEEL_FACE);
+            let mut covered = 0;
+            for (index, &place) in places[..shares.len()].iter().enumerate() {
+                covered |= u32::from(triangle.covers(place, path.axis)) << index;
+            }
+            if covered != 0
+                && let Some(plane) = self.triangle_plane(path, triangle, tread)
+            {
+                path.lay(&plane, samples, covered);
+            }
+        }
     }
 
     /// The tyre rests on its middle, or across a slot on both its shoulders.

@@ -4,7 +4,7 @@ use crate::body::{LEVEL, Layers};
 use crate::collision::Scene;
 use crate::collision::clip::crossing;
 use crate::fx;
-use crate::geometry::{Bounds, Figure, Nearby, Paint, Polygon};
+use crate::geometry::{Bounds, Figure, Nearby, Paint, Polygon, Region};
 use crate::math::{Fx, Vec3, Wide};
 use crate::work::price;
 
@@ -39,12 +39,13 @@ pub(crate) struct Ground {
 /// All that one car's wheels may stand on.
 pub(crate) struct WheelQuery<'a> {
     pub(crate) scene: &'a Scene<'a>,
-    pub(crate) nearby: &'a Nearby,
+    pub(crate) nearby: &'a mut Nearby,
     /// The car's own body.
     pub(crate) slot: u16,
     /// Pairs of the car's body and each other one near it that it may touch.
     pub(crate) neighbours: &'a [[u16; 2]],
     polygon: &'a mut Polygon,
+    meets_level: bool,
 }
 
 /// Where to look for ground, and whether the level's triangles are still to be looked at.
@@ -80,16 +81,18 @@ impl<'a> WheelQuery<'a> {
     pub(crate) fn new(
         scene: &'a Scene<'a>,
         slot: u16,
-        nearby: &'a Nearby,
+        nearby: &'a mut Nearby,
         neighbours: &'a [[u16; 2]],
         polygon: &'a mut Polygon,
     ) -> Self {
         let own = neighbours.partition_point(|pair| pair[0] < slot)..neighbours.partition_point(|pair| pair[0] <= slot);
-        Self { scene, nearby, slot, neighbours: &neighbours[own], polygon }
+        let meets_level = scene.mask(slot) & Layers::LEVEL != 0;
+        Self { scene, nearby, slot, neighbours: &neighbours[own], polygon, meets_level }
     }
 
+    #[inline]
     pub(crate) fn meets_level(&self) -> bool {
-        self.scene.mask(self.slot) & Layers::LEVEL != 0
+        self.meets_level
     }
 
     /// Whether the tread, on its way through `travel` to `point`, passed over a surface that `deflates`.
@@ -148,6 +151,9 @@ impl<'a> WheelQuery<'a> {
         if !work.spend(self.nearby.len() + self.neighbours.len(), price::NODE) {
             return;
         }
+        if triangles {
+            scene.scenery.pick(self.nearby, &Region::new(level_bounds));
+        }
         let mut each_face = |figure: &Figure<'_>, paint: &dyn Fn(Vec3) -> u8, body: u16| {
             if !work.spend(1 + figure.face_count(), price::AXIS) {
                 return;
@@ -165,7 +171,7 @@ impl<'a> WheelQuery<'a> {
                 }
             }
         };
-        for triangle in self.nearby.triangles(if triangles { level_bounds } else { Bounds::EMPTY }) {
+        for triangle in self.nearby.picked().take(if triangles { usize::MAX } else { 0 }) {
             let figure =
                 Figure::Triangle { corners: triangle.corners.map(|at| at - probe.hub), normal: triangle.normal };
             each_face(&figure, &|point| scene.scenery.surface_at(triangle.paint, probe.hub + point), LEVEL);

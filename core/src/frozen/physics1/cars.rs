@@ -70,8 +70,13 @@ fn prepare_car(World { definitions, state, scratch, events, .. }: &mut World, sl
     let rows = row.wheels(setup.model);
     let damage = state.damage_of(slot);
     let scene = placement::scene(definitions, &state.bodies, &state.settings, placements, work);
-    let mut query =
-        WheelQuery::new(&scene, row.body, &narrow_phase.nearby[body], &narrow_phase.neighbours, &mut buffers.polygon);
+    let mut query = WheelQuery::new(
+        &scene,
+        row.body,
+        &mut narrow_phase.nearby[body],
+        &narrow_phase.neighbours,
+        &mut buffers.polygon,
+    );
     let mut car = Vehicle {
         setup,
         catalogue: &definitions.catalogue,

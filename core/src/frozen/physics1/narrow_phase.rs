@@ -4,6 +4,7 @@ use super::contact::Contact;
 use super::manifold::{ContactState, Manifold, ManifoldBuilder};
 use crate::body::{BodyKind, LEVEL};
 use crate::collision::Scene;
+use crate::geometry::NearbyLimits;
 use crate::solver::{Joint, JointState, Motion};
 use crate::vehicle::Surface;
 use crate::world::stages::contacts::NarrowPhase;
@@ -63,7 +64,7 @@ pub(crate) fn find_manifolds(
             let placement = &scene.placements[usize::from(slot)];
             let nearby = &mut nearby[usize::from(slot)];
             let before = manifolds.len();
-            scene.scenery.refresh(nearby, &placement.bounds, placement.travel, usize::MAX);
+            scene.scenery.refresh(nearby, &placement.bounds, placement.travel, NearbyLimits::NONE);
             builder.with_level(scene, slot, nearby, manifolds);
             if scene.work().is_exhausted() {
                 return;

@@ -58,7 +58,7 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
 
     let World { definitions, state, scratch, events } = world;
     let editor = &mut edit::Editor { definitions, state, events, work: &scratch.work };
-    debris::expire(editor);
+    debris::expire(editor, scratch.restless.slots());
     impacts::apply_impacts(editor, &scratch.impacts);
     race::call_countdown(definitions, state.header.tick, events);
     race::judge(definitions, state, &scratch.departures, was_over, events, &scratch.work);
@@ -75,22 +75,26 @@ fn detect_collisions(World { definitions, state, scratch, events }: &mut World) 
     let Scratch { placements, motions, activity, broad_phase, pairs, islands, narrow_phase, frozen, .. } = scratch;
     let Buffers { builder, constraints, .. } = &mut frozen.physics1;
     let work = &scratch.work;
+    scratch.restless.list_all(state.bodies.len());
+    let slots = scratch.restless.slots();
 
     budget::charge_state(state, work);
-    placement::place_bodies(definitions, &state.bodies, placements, motions);
-    broad_phase.find_pairs(placements, usize::MAX, pairs, work);
+    placement::place_bodies(definitions, &state.bodies, slots, placements, motions);
+    broad_phase.update(placements, slots, usize::MAX, work);
+    broad_phase.list_pairs(placements, |_| true, usize::MAX, pairs, work);
     if work.is_exhausted() {
         return false;
     }
-    sleep::find_sleepers(definitions, &mut state.bodies, &state.joints, pairs, islands, activity);
-    ghosts::clear_ghosts(&mut state.bodies, &state.joints, pairs, work);
+    let links = pairs.iter().copied().chain(state.joints.iter().map(|joint| joint.bodies));
+    sleep::find_sleepers(definitions, &mut state.bodies, slots, links, islands, activity);
+    ghosts::clear_ghosts(&mut state.bodies, slots, &state.joints, pairs, work);
 
     let scene = &placement::scene(definitions, &state.bodies, &state.settings, placements, work);
     let narrow = &mut builder.narrow;
     triggers::update_overlaps(definitions, scene, narrow, &mut scratch.overlaps, &mut state.overlaps, events);
     find_manifolds(scene, pairs, &state.joints, builder, narrow_phase, activity, &mut constraints.manifolds);
     let count = constraints.manifolds.len() + state.joints.len();
-    if !budget::afford_solving(definitions, state, activity, count, work) {
+    if !budget::afford_solving(definitions, state, slots, activity, count, work) {
         return false;
     }
     prepare_contacts(scene, &definitions.catalogue.surfaces, &state.contacts, motions, constraints);

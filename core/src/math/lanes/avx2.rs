@@ -106,6 +106,20 @@ impl Backend for Avx2 {
         fn xor(a: __m256i, b: __m256i) -> __m256i { _mm256_xor_si256(a, b) }
         fn select(mask: __m256i, yes: __m256i, no: __m256i) -> __m256i { _mm256_blendv_epi8(no, yes, mask) }
         fn any(mask: __m256i) -> bool { _mm256_movemask_epi8(mask) != 0 }
+        fn headroom(a: __m256i) -> __m256i {
+            // Two tables give each byte's leading zeros from its halves. The least over the bytes is the lane's.
+            const NONE: i8 = 64;
+            let of_upper = _mm_setr_epi8(NONE, 3, 2, 2, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0);
+            let of_lower = _mm_setr_epi8(NONE, 7, 6, 6, 5, 5, 5, 5, 4, 4, 4, 4, 4, 4, 4, 4);
+            let half = _mm256_set1_epi8(0xf);
+            let upper = _mm256_and_si256(_mm256_srli_epi32::<4>(a), half);
+            let upper = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(of_upper), upper);
+            let lower = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(of_lower), _mm256_and_si256(a, half));
+            // Each byte adds the bits above it, less one for the sign.
+            let bytes = _mm256_add_epi8(_mm256_min_epu8(upper, lower), _mm256_set1_epi32(cast([23_i8, 15, 7, -1])));
+            let pairs = _mm256_min_epu8(bytes, _mm256_srli_epi32::<16>(bytes));
+            _mm256_min_epu8(pairs, _mm256_srli_epi32::<8>(pairs))
+        }
         fn swap_pairs(a: __m256i) -> __m256i { _mm256_shuffle_epi32::<0b10_11_00_01>(a) }
 
         fn multiply(a: __m256i, b: __m256i) -> Halves {

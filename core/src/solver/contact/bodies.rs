@@ -68,6 +68,9 @@ impl Bodies {
         for member in &mut self.members {
             let motion = &motions[usize::from(member.slot)];
             member.loaded = VectorPair::within([motion.velocity, motion.spin.scale(member.levers)], MOST_SPEED);
+        }
+        // A loop of its own: copying a row just after its parts were written would wait for each of those writes.
+        for member in &self.members {
             self.velocities[usize::from(member.slot)] = member.loaded;
         }
     }

@@ -27,7 +27,7 @@ const WIDEST_GAP: Fx = fx!(6);
 /// The deepest overlap, in m, that still adds to how fast it is parted.
 const DEEPEST_OVERLAP: Fx = fx!(1);
 /// Overlap beyond this, in m, comes from a blow and not from a load. It counts double, so that it is soon undone.
-const DEEP_OVERLAP: Fx = fx!(0.02);
+const MOST_LOADED_OVERLAP: Fx = fx!(0.02);
 /// The most impulse of friction, and the most load that adds to it.
 pub(super) const MOST_FRICTION: Fx = fx!(1000);
 /// The most impulse that is counted at a point over a tick.
@@ -154,7 +154,7 @@ fn goals<B: Backend>(at: Cursor<B>, bundle: &Bundle, rate: Fx, pass: Pass) -> [G
         match pass {
             Pass::Solve => {
                 let overlap = gap.clamp(-DEEPEST_OVERLAP, Fx::ZERO);
-                let deep = (overlap + DEEP_OVERLAP).min(Fx::ZERO);
+                let deep = (overlap + MOST_LOADED_OVERLAP).min(Fx::ZERO);
                 let spring: Speed<B> = (overlap + deep).times(at.get(&bundle.bias_rate));
                 goal.allowance = goal.allowance + spring.max(-at.get(&bundle.push_out));
                 goal.firmness = gap.above(Fx::ZERO).select(rigid, at.get(&bundle.firmness));

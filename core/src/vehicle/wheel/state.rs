@@ -84,7 +84,14 @@ impl HubState {
 
     /// The ground's normal, along the world's axes.
     pub(crate) fn normal(&self) -> Option<Vec3> {
-        Vec3::from(self.normal.map(|part| Fx::from_bits(i64::from(part) << Self::DROPPED_BITS))).normalized()
+        self.rough_normal()?.normalized()
+    }
+
+    /// The same as it is stored, with a length within 10⁻⁴ of 1.
+    #[inline]
+    pub(crate) fn rough_normal(&self) -> Option<Vec3> {
+        let part = |axis: usize| Fx::from_bits(i64::from(self.normal[axis]) << Self::DROPPED_BITS);
+        (self.normal != [0; 3]).then(|| Vec3::new(part(0), part(1), part(2)))
     }
 
     #[inline]

@@ -16,17 +16,18 @@ pub(crate) fn charge_state(state: &State, work: &Meter) {
     work.charge(state.byte_len() / ROW_BYTES, price::ROW);
 }
 
-/// Pays for solving the awake bodies with so many manifolds and joints, and says whether the budget covers it.
+/// Pays for solving the awake bodies in some slots with so many manifolds and joints, and says whether the budget covers it.
 #[inline]
 pub(crate) fn afford_solving(
     definitions: &Definitions,
     state: &State,
+    slots: &[u16],
     activity: &[Activity],
     constraints: usize,
     work: &Meter,
 ) -> bool {
     let [rolling, touching] = definitions.substeps.each_ref().map(|substep| substep.count as usize);
-    let bodies = activity.iter().filter(|&&doing| doing == Activity::Touching).count();
+    let bodies = slots.iter().filter(|&&slot| activity[usize::from(slot)] == Activity::Touching).count();
     work.charge(state.wheels.len() * if bodies == 0 { rolling } else { touching }, price::WHEEL_SUBSTEP);
     if definitions.catalogue.has_slipstream {
         work.charge(state.cars.len() * state.cars.len(), price::RAY_NODE);

@@ -91,7 +91,7 @@ pub(crate) fn run_car(stage: &mut CarStage<'_>, slot: usize, input: Input) {
 /// How a two-wheeler with these axes stands in a gravity.
 fn attitude(gravity: Vec3, basis: &Basis, hubs: &[HubState]) -> Attitude {
     let (down, gravity) = gravity.direction_and_length().unwrap_or((-basis.y, Fx::ZERO));
-    let ground = hubs.iter().find_map(HubState::normal).map(|normal| basis.to_local(normal));
+    let ground = hubs.iter().find_map(HubState::rough_normal).map(|normal| basis.to_local(normal));
     Attitude { up: basis.to_local(-down), gravity, ground }
 }
 

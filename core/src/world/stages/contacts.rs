@@ -40,6 +40,8 @@ pub(crate) struct Constraints {
 pub(crate) struct Search<'a> {
     pub(crate) scene: &'a Scene<'a>,
     pub(crate) motions: &'a [Motion],
+    /// In order. They include every body that is not idle.
+    pub(crate) slots: &'a [u16],
     pub(crate) pairs: &'a [[u16; 2]],
     pub(crate) joints: &'a [JointState],
     /// The last tick's manifolds.
@@ -48,7 +50,7 @@ pub(crate) struct Search<'a> {
 
 /// Finds where bodies touch each other and the level, and marks the cars that must be solved with the rest.
 pub(crate) fn find_manifolds(
-    Search { scene, motions, pairs, joints, mut remembered }: Search<'_>,
+    Search { scene, motions, slots, pairs, joints, mut remembered }: Search<'_>,
     NarrowPhase { builder, nearby, neighbours, joined }: &mut NarrowPhase,
     activity: &mut [Activity],
     manifolds: &mut Vec<Manifold>,
@@ -64,9 +66,11 @@ pub(crate) fn find_manifolds(
     let level_tests = Cell::new(capacity::SHAPE_TESTS);
     let mut room = capacity::CONTACTS;
 
+    let mut slots = slots.iter().copied().peekable();
     let mut pairs = pairs.iter().peekable();
     // Each body's pairs, and then the level, so that manifolds come out in the order of the state's.
-    for slot in 0..scene.bodies.len() as u16 {
+    while let Some(slot) = slots.peek().copied().into_iter().chain(pairs.peek().map(|pair| pair[0])).min() {
+        slots.next_if_eq(&slot);
         while let Some(&pair @ [a, b]) = pairs.next_if(|pair| pair[0] == slot) {
             let idle = pair.iter().all(|&each| activity[usize::from(each)] == Activity::Idle);
             if idle || joined.binary_search(&pair).is_ok() {

@@ -42,9 +42,9 @@ pub(super) fn spawn_debris(editor: &mut Editor<'_>, car: usize, debris: &Debris)
     edit::add_body(editor, body)
 }
 
-/// Ages the debris by a tick, and removes what has had its time.
-pub(crate) fn expire(editor: &mut Editor<'_>) {
-    for slot in (0..editor.state.bodies.len()).rev() {
+/// Ages the debris in some slots by a tick, and removes what has had its time.
+pub(crate) fn expire(editor: &mut Editor<'_>, slots: &[u16]) {
+    for slot in slots.iter().rev().map(|&slot| usize::from(slot)) {
         let Some(body) = editor.state.bodies.get_mut(slot).filter(|body| body.life > 0) else { continue };
         body.life -= 1;
         if body.life == 0 {

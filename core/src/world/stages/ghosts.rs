@@ -5,8 +5,14 @@ use crate::solver::JointState;
 use crate::work::{Meter, price};
 
 /// Makes solid again each such car that is now clear of all others but those that it is joined to.
-pub(crate) fn clear_ghosts(bodies: &mut [BodyState], joints: &[JointState], pairs: &[[u16; 2]], work: &Meter) {
-    for slot in 0..bodies.len() as u16 {
+pub(crate) fn clear_ghosts(
+    bodies: &mut [BodyState],
+    slots: &[u16],
+    joints: &[JointState],
+    pairs: &[[u16; 2]],
+    work: &Meter,
+) {
+    for &slot in slots {
         let can_be_solid = |slot: u16| {
             let body = &bodies[usize::from(slot)];
             body.is(BodyKind::Car) && body.ghost != Ghost::RETIRED

@@ -138,10 +138,10 @@ pub(crate) fn brace_light_bodies(
     if number == 0 {
         return;
     }
-    for (motion, carrier) in motions.iter_mut().zip(&buffers.carriers) {
+    for ((motion, carrier), body) in motions.iter_mut().zip(&buffers.carriers).zip(&state.bodies) {
         // What rests on a body moves with it. By lending it the mass, the two together keep their inertia.
         let mass = (motion.mass - carrier.lent.min(motion.mass.half())).max(carrier.needed);
-        if mass != motion.mass {
+        if mass != motion.mass && body.asleep == 0 {
             let share = motion.mass / mass;
             motion.mass = mass;
             motion.acceleration = motion.acceleration * share;

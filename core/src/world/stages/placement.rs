@@ -9,33 +9,36 @@ use crate::work::Meter;
 use crate::world::definitions::Definitions;
 use alloc::vec::Vec;
 
-/// Writes each body's swept bounds, and its motion for the solver.
+/// Writes the swept bounds of the bodies in some slots, and their motions for the solver.
 pub(crate) fn place_bodies(
     definitions: &Definitions,
     bodies: &[BodyState],
+    slots: &[u16],
     placements: &mut Vec<Placement>,
     motions: &mut Vec<Motion>,
 ) {
-    placements.clear();
-    motions.clear();
-    for body in bodies {
+    placements.resize(bodies.len(), Placement::NOWHERE);
+    motions.resize_with(bodies.len() + 1, Motion::default);
+    for slot in slots.iter().map(|&slot| usize::from(slot)) {
+        let body = &bodies[slot];
         if body.exists() && !body.is_taken_out() {
             let model = &definitions.bodies[usize::from(body.model)];
-            placements.push(Placement::new(body, model, definitions.clock.seconds));
-            motions.push(Motion::new(body, model));
+            placements[slot] = Placement::new(body, model, definitions.clock.seconds);
+            motions[slot] = Motion::new(body, model);
         } else {
-            placements.push(Placement::NOWHERE);
-            motions.push(Motion::default());
+            placements[slot] = Placement::NOWHERE;
+            motions[slot] = Motion::default();
         }
     }
     // The level's, which stands still.
-    motions.push(Motion::default());
+    motions[bodies.len()] = Motion::default();
 }
 
 /// Sweeps each body that is pushed hard along the path that the push gives it. Says whether any path has changed.
 pub(crate) fn follow_pushes(
     definitions: &Definitions,
     bodies: &[BodyState],
+    slots: &[u16],
     motions: &[Motion],
     placements: &mut [Placement],
 ) -> bool {
@@ -46,7 +49,8 @@ pub(crate) fn follow_pushes(
     let mean_time = (tick + definitions.substeps[0].seconds).half();
     let hard = HARMLESS / (mean_time * tick);
     let mut has_changed = false;
-    for ((body, motion), placement) in bodies.iter().zip(motions).zip(placements) {
+    for slot in slots.iter().map(|&slot| usize::from(slot)) {
+        let (body, motion, placement) = (&bodies[slot], &motions[slot], &mut placements[slot]);
         let model = &definitions.bodies[usize::from(body.model)];
         let push = motion.acceleration.largest() + motion.angular_acceleration.abs().dot(model.levers);
         if push < hard || placement.bounds == Placement::NOWHERE.bounds {

@@ -6,12 +6,15 @@ use crate::solver::Motion;
 use crate::world::definitions::Definitions;
 use crate::world::state::State;
 
-/// Gives each body's motion its gravity and its mass.
-pub(crate) fn apply_gravity_and_mass(definitions: &Definitions, state: &State, motions: &mut [Motion]) {
+/// Gives the motions that have just been made, which are those in `slots`, their gravity and their mass.
+pub(crate) fn apply_gravity_and_mass(definitions: &Definitions, state: &State, slots: &[u16], motions: &mut [Motion]) {
     let gravity = state.gravity(definitions);
     if gravity != EARTH {
-        for motion in motions.iter_mut().filter(|motion| !motion.mass.is_zero()) {
-            motion.acceleration = gravity;
+        for &slot in slots {
+            let motion = &mut motions[usize::from(slot)];
+            if !motion.mass.is_zero() {
+                motion.acceleration = gravity;
+            }
         }
     }
     for row in &state.settings {

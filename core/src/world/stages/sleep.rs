@@ -7,7 +7,6 @@
 use crate::body::{BodyKind, BodyState, LEVEL};
 use crate::fx;
 use crate::math::{Fx, Vec3};
-use crate::solver::JointState;
 use crate::world::definitions::Definitions;
 use alloc::vec::Vec;
 
@@ -28,7 +27,7 @@ pub(crate) enum Activity {
 }
 
 /// One body in the union-find forest of islands.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct IslandNode {
     parent: u16,
     /// At a root, whether any body of its island is awake.
@@ -45,45 +44,60 @@ fn find_root(islands: &mut [IslandNode], mut slot: u16) -> usize {
     slot.into()
 }
 
-/// Sets each body's activity, taking every car to roll alone until a contact shows otherwise.
+/// For how many ticks a body must be still to sleep.
+#[inline]
+pub(crate) fn ticks_to_sleep(definitions: &Definitions) -> u8 {
+    definitions.clock.ticks(STILL_TIME) as u8
+}
+
+/// Like the level, such a body links nothing that touches it into an island.
+#[inline]
+fn is_static(definitions: &Definitions, body: &BodyState) -> bool {
+    !body.exists()
+        || definitions.bodies[usize::from(body.model)].is_platform()
+            && body.velocity == Vec3::ZERO
+            && body.spin == Vec3::ZERO
+}
+
+/// Whether a pair or a joint of these two bodies puts them on one island.
+#[inline]
+pub(crate) fn links(definitions: &Definitions, bodies: &[BodyState], pair: [u16; 2]) -> bool {
+    pair[1] != LEVEL && !pair.iter().any(|&slot| is_static(definitions, &bodies[usize::from(slot)]))
+}
+
+/// Sets the activity of the bodies in some slots, taking every car to roll alone until a contact shows otherwise.
+/// `pairs` has all their pairs and joints, and none of those links them to any other body.
 pub(crate) fn find_sleepers(
     definitions: &Definitions,
     bodies: &mut [BodyState],
-    joints: &[JointState],
-    pairs: &[[u16; 2]],
+    slots: &[u16],
+    pairs: impl Iterator<Item = [u16; 2]>,
     islands: &mut Vec<IslandNode>,
     activity: &mut Vec<Activity>,
 ) {
-    activity.clear();
+    activity.resize(bodies.len(), Activity::Idle);
     if bodies.iter().all(|body| body.is(BodyKind::Car) && !body.is_taken_out()) {
-        return activity.resize(bodies.len(), Activity::Rolling);
+        return activity.fill(Activity::Rolling);
     }
-    let ticks_to_sleep = definitions.clock.ticks(STILL_TIME) as u8;
-    // Like the level, these link nothing that touches them into an island.
-    let is_static = |body: &BodyState| {
-        !body.exists()
-            || definitions.bodies[usize::from(body.model)].is_platform()
-                && body.velocity == Vec3::ZERO
-                && body.spin == Vec3::ZERO
-    };
-    islands.clear();
-    islands.extend(
-        (0..).zip(&*bodies).map(|(slot, body)| IslandNode {
-            parent: slot,
-            awake: !is_static(body) && body.still_ticks < ticks_to_sleep,
-        }),
-    );
-    for &[a, b] in pairs.iter().chain(joints.iter().map(|joint| &joint.bodies)) {
-        if b != LEVEL && !is_static(&bodies[usize::from(a)]) && !is_static(&bodies[usize::from(b)]) {
+    let ticks_to_sleep = ticks_to_sleep(definitions);
+    islands.resize(bodies.len(), IslandNode::default());
+    for &slot in slots {
+        let body = &bodies[usize::from(slot)];
+        let awake = !is_static(definitions, body) && body.still_ticks < ticks_to_sleep;
+        islands[usize::from(slot)] = IslandNode { parent: slot, awake };
+    }
+    for pair @ [a, b] in pairs {
+        if links(definitions, bodies, pair) {
             let a = find_root(islands, a);
             let b = find_root(islands, b);
             islands[a.min(b)].awake |= islands[a.max(b)].awake;
             islands[a.max(b)].parent = a.min(b) as u16;
         }
     }
-    for (slot, body) in (0..).zip(bodies) {
+    for &slot in slots {
+        let body = &mut bodies[usize::from(slot)];
         if body.is_taken_out() {
-            activity.push(Activity::Idle);
+            activity[usize::from(slot)] = Activity::Idle;
             continue;
         }
         let root = find_root(islands, slot);
@@ -92,7 +106,7 @@ pub(crate) fn find_sleepers(
             true => Activity::Touching,
             false => Activity::Idle,
         };
-        activity.push(doing);
+        activity[usize::from(slot)] = doing;
         let asleep = doing == Activity::Idle && body.exists();
         body.asleep = asleep.into();
         if asleep {
@@ -104,7 +118,7 @@ pub(crate) fn find_sleepers(
 
 /// Counts how long each of the `touching` bodies has been still.
 pub(crate) fn count_still_ticks(definitions: &Definitions, touching: &[u16], bodies: &mut [BodyState]) {
-    let ticks_to_sleep = definitions.clock.ticks(STILL_TIME) as u8;
+    let ticks_to_sleep = ticks_to_sleep(definitions);
     for &slot in touching {
         let body = &mut bodies[usize::from(slot)];
         let model = &definitions.bodies[usize::from(body.model)];

@@ -1,7 +1,6 @@
 //! Solving the bodies that touch, and moving every body to where the solver took it.
 
 use super::contacts::Constraints;
-use super::sleep::Activity;
 use crate::body::{BodyState, LEVEL, Layers};
 use crate::collision::{Manifold, Scene};
 use crate::fx;
@@ -9,27 +8,24 @@ use crate::geometry::Ray;
 use crate::math::Fx;
 use crate::solver::{Group, Motion, Wheels};
 use crate::world::definitions::Definitions;
-use alloc::vec::Vec;
 
-/// Solves all bodies that touch or are joined, together and in shorter substeps. Writes their slots to `touching`.
+/// Solves the bodies in the slots `touching`, which touch or are joined, together and in shorter substeps.
 pub(crate) fn solve_touching(
     definitions: &Definitions,
-    activity: &[Activity],
     wheels: impl Wheels,
     Constraints { contacts, joints, linkages, .. }: &mut Constraints,
-    touching: &mut Vec<u16>,
+    touching: &[u16],
     motions: &mut [Motion],
 ) {
-    touching.clear();
-    touching.extend((0..).zip(activity).filter(|(_, doing)| **doing == Activity::Touching).map(|(slot, _)| slot));
     let [_, substep] = &definitions.substeps;
     Group { bodies: touching, contacts, joints, linkages, wheels }.solve(motions, substep);
 }
 
-/// Lets the spin of each body that is awake precess.
-pub(crate) fn precess(scene: &Scene<'_>, seconds: Fx, activity: &[Activity], motions: &mut [Motion]) {
-    for ((slot, motion), activity) in (0..).zip(motions).zip(activity) {
-        if *activity != Activity::Idle && !motion.mass.is_zero() {
+/// Lets the spin of each of the `awake` bodies precess.
+pub(crate) fn precess(scene: &Scene<'_>, seconds: Fx, awake: impl Iterator<Item = u16>, motions: &mut [Motion]) {
+    for slot in awake {
+        let motion = &mut motions[usize::from(slot)];
+        if !motion.mass.is_zero() {
             motion.precess(scene.model(slot), seconds);
         }
     }
@@ -63,11 +59,9 @@ pub(crate) fn stop_tunnelling(scene: &Scene<'_>, touching: &[u16], manifolds: &[
     }
 }
 
-/// Writes the solver's poses and velocities into the state.
-pub(crate) fn move_bodies(motions: &[Motion], activity: &[Activity], bodies: &mut [BodyState]) {
-    for ((body, motion), activity) in bodies.iter_mut().zip(motions).zip(activity) {
-        if *activity != Activity::Idle {
-            motion.finish(body);
-        }
+/// Writes the solver's poses and velocities of the `awake` bodies into the state.
+pub(crate) fn move_bodies(motions: &[Motion], awake: impl Iterator<Item = u16>, bodies: &mut [BodyState]) {
+    for slot in awake.map(usize::from) {
+        motions[slot].finish(&mut bodies[slot]);
     }
 }

@@ -28,11 +28,12 @@ pub(crate) struct Tension {
     joints: u16,
 }
 
-/// Gives each body that is pulled taut the inertia and the damping that keep it steady.
+/// Gives each of the `awake` bodies that is pulled taut the inertia and the damping that keep it steady.
 pub(crate) fn steady_taut_bodies(
     definitions: &Definitions,
     joints: &[JointState],
     scene: &Scene<'_>,
+    awake: impl Iterator<Item = u16>,
     tensions: &mut Vec<Tension>,
     motions: &mut [Motion],
 ) {
@@ -57,7 +58,8 @@ pub(crate) fn steady_taut_bodies(
             tension.joints += 1;
         }
     }
-    for ((motion, tension), body) in motions.iter_mut().zip(&*tensions).zip(scene.bodies) {
+    for slot in awake.map(usize::from) {
+        let (motion, tension, body) = (&mut motions[slot], &tensions[slot], &scene.bodies[slot]);
         let added_share = tension.added.max(Vec3::ZERO).scale(motion.inverse_inertia);
         let least = if tension.joints > 1 { Fx::ZERO } else { LEAST_SHARE_ALONE };
         if added_share.largest() > least && body.is(BodyKind::Prop) && !motion.mass.is_zero() {

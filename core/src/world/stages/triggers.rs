@@ -3,13 +3,14 @@
 //! This comes after the solver, and sweeps each body along the path that it really takes. So a fast body misses no
 //! trigger, and one that a wall stops sets off none behind the wall.
 
+use super::restless::Restless;
 use crate::body::LEVEL;
 use crate::collision::{Narrow, Overlap, Scene, TriggerState};
 use crate::fx;
 use crate::geometry::{Bounds, Figure, Seed, Tree};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::solver::Motion;
-use crate::work::price;
+use crate::work::{Meter, price};
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
 use crate::world::event::{EventKind, EventLog};
@@ -38,6 +39,24 @@ pub(crate) struct TriggerBuffers {
     placed: Vec<Placed>,
     tree: Tree,
     seeds: Vec<Seed>,
+    /// By body slot: whether it was clear of all the content's triggers when it was last looked at.
+    is_clear: Vec<bool>,
+}
+
+impl TriggerBuffers {
+    /// Takes the memory for so many bodies.
+    pub(crate) fn reserve(&mut self, bodies: usize) {
+        crate::world::scratch::grow(&mut self.is_clear, bodies);
+    }
+
+    #[inline]
+    fn is_near_placed(&self, bounds: &Bounds, work: &Meter) -> bool {
+        let mut is_near = false;
+        if !self.placed.is_empty() {
+            self.tree.near(bounds, work, |index| is_near |= self.placed[index as usize].bounds.overlaps(bounds));
+        }
+        is_near
+    }
 }
 
 /// The triggers and bodies of a tick that has been solved.
@@ -46,6 +65,7 @@ pub(crate) struct Watch<'a> {
     pub(crate) scene: &'a Scene<'a>,
     pub(crate) motions: &'a [Motion],
     pub(crate) triggers: &'a [TriggerState],
+    pub(crate) restless: &'a Restless,
 }
 
 /// Brings `overlaps`, the state's table of bodies in triggers, up to date, and reports what has changed.
@@ -63,7 +83,15 @@ pub(crate) fn update_overlaps(
     work.charge(watch.triggers.len(), price::TREE_ITEM + price::SHAPE_PAIR);
     place_triggers(watch, buffers);
     found.clear();
-    for (slot, body) in (0..).zip(watch.scene.bodies) {
+    buffers.is_clear.resize(watch.scene.bodies.len(), false);
+    for slot in 0..watch.scene.bodies.len() as u16 {
+        let index = usize::from(slot);
+        // A sleeper stays clear of the content's triggers, so only one that has been spawned or moved can reach it.
+        buffers.is_clear[index] &= !watch.restless.has(slot);
+        if buffers.is_clear[index] && !buffers.is_near_placed(&watch.scene.placements[index].bounds, work) {
+            continue;
+        }
+        let body = &watch.scene.bodies[index];
         if body.exists() && !body.is_taken_out() && found.len() < capacity::CONTACTS && !work.is_exhausted() {
             find_overlaps(watch, slot, buffers, found);
         }
@@ -107,7 +135,7 @@ fn place_triggers(watch: &Watch<'_>, TriggerBuffers { placed, tree, seeds, .. }:
 
 /// Adds the triggers that a body is inside at any moment of the tick.
 fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, found: &mut Vec<Overlap>) {
-    let TriggerBuffers { narrow, placed, tree, .. } = buffers;
+    let TriggerBuffers { narrow, placed, tree, is_clear, .. } = buffers;
     let (body, model, placement) = watch.scene.body(slot);
     let position = body.pose.position;
     let moved = watch.motions[usize::from(slot)].moved;
@@ -136,10 +164,15 @@ fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, fou
     };
 
     let fixed = &watch.definitions.triggers;
+    is_clear[usize::from(slot)] = true;
     fixed.tree.near(&bounds, work, |number| {
         let (volume, mask) = &fixed.volumes[number as usize];
+        if !volume.bounds().overlaps(&bounds) {
+            return;
+        }
+        is_clear[usize::from(slot)] = false;
         let is_in_place = TriggerState::find(watch.triggers, number as u16).is_none();
-        if layers & mask != 0 && is_in_place && volume.bounds().overlaps(&bounds) {
+        if layers & mask != 0 && is_in_place {
             try_volume(number as u16, &volume.seen_from(position), moved);
         }
     });

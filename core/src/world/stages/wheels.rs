@@ -166,7 +166,7 @@ fn find_ground_contacts(
 
 /// The normal of a leaning wheel's last ground. In the air it is the world's up, if the wheel could land on level ground.
 fn upright_of(hub: &HubState, up: Vec3) -> Vec3 {
-    hub.normal().unwrap_or(if up.y > STEEPEST { Vec3::Y } else { up })
+    hub.rough_normal().unwrap_or(if up.y > STEEPEST { Vec3::Y } else { up })
 }
 
 /// Whether a wheel touches a surface that flattens tyres, anywhere along its path.
