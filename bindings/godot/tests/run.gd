@@ -179,7 +179,7 @@ func mistakes() -> void:
 	_expect(world.state.get_tick() >= 3, "it runs on")
 
 
-## Compares a tick through the node with one in the library, and counts a frame's allocations.
+## Compares a tick through the node with one in the library.
 func cost() -> void:
 	const TICKS: int = 600
 	var world := RewheelWorld.new()

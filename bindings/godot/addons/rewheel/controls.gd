@@ -41,21 +41,20 @@ var custom: int = 0
 func apply(runtime: RewheelRuntime, index: int) -> void:
 	var held: int = 0
 	for button: int in buttons:
-		if _strength(buttons[button]) > 0.0:
+		if buttons[button] and Input.get_action_strength(buttons[button]) > 0.0:
 			held |= button
+	# These are spelt out, since a call of a script's function costs more than reading an action.
+	var right: float = Input.get_action_strength(steer_right) if steer_right else 0.0
+	var left: float = Input.get_action_strength(steer_left) if steer_left else 0.0
 	runtime.set_input(
 		index,
-		_strength(steer_right) - _strength(steer_left),
-		_strength(throttle),
-		_strength(brake),
-		_strength(handbrake),
-		_strength(clutch),
-		_strength(nitrous),
+		right - left,
+		Input.get_action_strength(throttle) if throttle else 0.0,
+		Input.get_action_strength(brake) if brake else 0.0,
+		Input.get_action_strength(handbrake) if handbrake else 0.0,
+		Input.get_action_strength(clutch) if clutch else 0.0,
+		Input.get_action_strength(nitrous) if nitrous else 0.0,
 		gear,
 		held,
 		custom
 	)
-
-
-func _strength(action: StringName) -> float:
-	return 0.0 if action.is_empty() else Input.get_action_strength(action)
