@@ -72,6 +72,18 @@ fn steering_and_pedals_reverse_less_than_one_and_a_half_times_a_second() {
 }
 
 #[test]
+fn cars_on_a_grid_that_stands_before_the_route_see_each_other() {
+    let text = format!(
+        "physics = 2\nseconds = 40\nplane = [{{}}]\n\
+         course = {{ closed = false, checkpoint = [{{ position = [0, 0] }}, {{ position = [0, 150] }}] }}\n{}",
+        "[[car]]\nmodel = 'hatchback'\n".repeat(8)
+    );
+    let drive = Drive::to_the_end(Runner::new(&Scenario::from_toml(&text, "").unwrap()).unwrap());
+    assert!(drive.world.cars().all(|car| car.finished()));
+    assert_eq!(drive.count(|kind| matches!(kind, EventKind::Collision { .. })), 0);
+}
+
+#[test]
 fn a_lower_pace_is_slower_and_still_clean() {
     let laps = [1.0, 0.8, 0.5].map(|pace| {
         let mut driver = Ai::default();

@@ -20,7 +20,7 @@ const THROTTLE_RATE: Fx = fx!(4);
 /// It does not move its foot for less than this, in m/s².
 const PLAY: Fx = fx!(0.2);
 /// Nor does it press on for this much more while it is held up, since it would only have to lift again.
-const PLAY_IN_TRAFFIC: Fx = fx!(0.5);
+const PLAY_IN_TRAFFIC: Fx = fx!(0.15);
 /// How fast a pedal is held back while tyres slide, and how fast it is given back, per second.
 const CUTTING: Fx = fx!(4);
 const RESTORING: Fx = fx!(0.7);

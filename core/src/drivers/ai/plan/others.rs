@@ -165,7 +165,9 @@ fn locate(here: &Situation<'_>, position: Vec3, size: Fx) -> Option<(Place, Fx)>
     let Walk { index, steps } = road.follow(start, position);
     let point = &road.points()[index];
     let place = Place::at(road, index, position);
-    let off = position - point.centre;
+    // A grid may stand before an open route's first point, where the road is taken to run straight on.
+    let before = if index == 0 && !road.is_closed() { point.ahead(position).min(Fx::ZERO) } else { Fx::ZERO };
+    let off = position - point.centre - (point.forward() + Vec3::Y * point.slope) * before;
     let is_on_it = level(off).shorter_than(point.half_width + size + fx!(6))
         && (off.y - point.bank * place.offset).abs() < HIGHEST + size;
     // Near by, the straight distance is truer than the count of points, which is that of the road's middle.

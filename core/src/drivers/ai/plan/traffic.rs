@@ -276,7 +276,7 @@ pub(super) fn eased(allowed: Fx, seconds: Fx, mind: &mut Mind) -> Fx {
     /// It comes off the brakes at once down to this, in m/s². From there it rises by this much a second, and as much again
     /// for each m/s² that it has.
     const COASTING: Fx = fx!(-1.5);
-    const RISE: Fx = fx!(3);
+    const RISE: Fx = fx!(4);
     let before = (UNHINDERED - mind.restraint.get()).max(COASTING);
     let eased = allowed.min(before + (RISE + before.max(Fx::ZERO) * 2) * seconds).min(UNHINDERED);
     mind.restraint.set(UNHINDERED - eased);
