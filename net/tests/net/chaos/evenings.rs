@@ -181,7 +181,9 @@ impl<'a> Evening<'a> {
     }
 
     fn judge(&mut self) -> Result<(), String> {
+        let is_stranded = self.storm.strands(&self.running());
         let Storm { simulation, tally, .. } = &mut *self.storm;
+        *tally.entry("evenings that ended with no path between the peers").or_default() += usize::from(is_stranded);
         let mut endings = BTreeMap::new();
         for (index, peer) in simulation.peers().iter().enumerate() {
             let fail = |problem: String| format!("peer {index} {problem}");
@@ -215,7 +217,7 @@ impl<'a> Evening<'a> {
                     [index, sender].iter().all(|it| simulation.peers()[*it].is_running() && !self.removed.contains(it));
                 let heard = lines_from(other, peer);
                 let is_whole = heard.iter().copied().eq(0..self.said[sender]);
-                if !heard.is_sorted_by(|a, b| a < b) || is_between_stayers && !is_whole {
+                if !heard.is_sorted_by(|a, b| a < b) || is_between_stayers && !is_stranded && !is_whole {
                     return Err(fail(format!("heard {heard:?} of the {} lines of peer {sender}", self.said[sender])));
                 }
                 *tally.entry("lines of chat delivered").or_default() += heard.len();

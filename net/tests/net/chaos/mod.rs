@@ -30,8 +30,6 @@ struct Storm {
     /// Cuts that are yet to be mended, each with its time.
     cuts: Vec<(Duration, Cut)>,
     internet: Internet,
-    /// By peer, for those that may have one.
-    routers: BTreeMap<usize, Router>,
 }
 
 /// How peers can reach each other.
@@ -74,7 +72,6 @@ impl Storm {
             story: format!("{conditions:?} {internet:?}"),
             round_trip: Duration::from_millis(round_trip),
             cuts: Vec::new(),
-            routers: BTreeMap::new(),
         }
     }
 
@@ -103,13 +100,12 @@ impl Storm {
         let router = [Router::None, Router::Cone, Router::Cone, Router::Symmetric][self.below(4)];
         self.note("homes", (peer, router));
         self.simulation.network().set_router(peer, router);
-        self.routers.insert(peer, router);
     }
 
     /// Whether some of these peers have no way to each other: no punch gets through a symmetric router, and neither a
     /// relay nor a peer without a router is there to forward.
     fn strands(&self, peers: &[usize]) -> bool {
-        let has = |wanted: Router| peers.iter().any(|peer| self.routers.get(peer).unwrap_or(&Router::None) == &wanted);
+        let has = |wanted: Router| peers.iter().any(|&peer| self.simulation.network().router_of(peer) == wanted);
         self.internet == Internet::ReachablePeers && has(Router::Symmetric) && !has(Router::None)
     }
 
