@@ -40,14 +40,14 @@ eventually() {
     done
 }
 
-# Puts a program on the path: from conda-forge where there is micromamba, and otherwise a cargo tool from its crate.
+# Puts a program on the path: from conda-forge where there is micromamba, and otherwise a Rust tool from its crate.
 need_program() {
     PATH=$PWD/target/programs/$1/bin:$PATH
     if command -v "$1" >/dev/null; then
         return
     elif command -v micromamba >/dev/null; then
         micromamba create -q -y -p "$PWD/target/programs/$1" -c conda-forge "$1"
-    elif [[ $1 == cargo-* ]]; then
+    elif [[ $1 == cargo-* || $1 == mdbook || $1 == lychee ]]; then
         cargo install --locked --root "target/programs/$1" "$1"
     else
         fail "install $1, or micromamba, which can fetch it"

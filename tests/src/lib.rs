@@ -36,6 +36,22 @@ struct Queries;
 #[doc = include_str!("../../docs/internet.md")]
 struct Internet;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/first-car.md")]
+struct FirstCar;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/first-leaderboard.md")]
+struct FirstLeaderboard;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/testing.md")]
+struct Testing;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
 /// The pull of gravity, in m/s².
 pub const G: f64 = 9.81;
 
