@@ -194,8 +194,7 @@ impl Session {
 
     /// Whether a peer that this one stands in for has removed it. That peer no longer listens, so it cannot be followed.
     fn is_removed_by_a_senior(&self) -> bool {
-        let lists_this_peer = |agenda: &Agenda| agenda.removed.contains(&self.local.key);
-        self.profiles_of_seniors().any(|(_, profile)| profile.agenda.as_ref().is_some_and(lists_this_peer))
+        self.profiles_of_seniors().any(|(_, profile)| profile.has_removed(self.local.key))
     }
 
     /// The profile of a peer that could be followed: it is in touch, has an agenda, and has not been removed.

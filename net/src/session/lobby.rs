@@ -94,8 +94,7 @@ impl Session {
     }
 
     pub(super) fn receive_profile(&mut self, from: PeerKey, profile: Profile) -> Result<(), Failure> {
-        let is_listed = profile.agenda.as_ref().is_some_and(|agenda| agenda.removed.contains(&self.local.key));
-        if is_listed && self.hosting.agenda.is_none() {
+        if profile.has_removed(self.local.key) && self.hosting.agenda.is_none() {
             return Err(Failure::Removed);
         }
         if let Some(remote) = self.peers.all.get_mut(&from)

@@ -45,8 +45,14 @@ impl Session {
         attendees
     }
 
+    /// It leaves out peers who take this one for removed. That is no reason to leave if they came later, but waiting for
+    /// their rounds would never end.
     fn others_progress(&self) -> impl Iterator<Item = &Progress> {
-        self.peers.greeted().filter_map(|(_, remote)| remote.fresh_heartbeat(&self.local)?.round.as_ref())
+        let others = self
+            .peers
+            .greeted()
+            .filter(|(_, remote)| !remote.profile.as_ref().is_some_and(|it| it.has_removed(self.local.key)));
+        others.filter_map(|(_, remote)| remote.fresh_heartbeat(&self.local)?.round.as_ref())
     }
 
     fn others_are_playing(&self) -> bool {

@@ -53,6 +53,10 @@ pub(crate) struct Agenda {
 }
 
 impl Profile {
+    pub(crate) fn has_removed(&self, peer: PeerKey) -> bool {
+        self.agenda.as_ref().is_some_and(|agenda| agenda.removed.contains(&peer))
+    }
+
     pub(crate) fn is_valid(&self) -> bool {
         let fits = |agenda: &Agenda| agenda.match_data.len() <= MAX_MATCH_DATA && agenda.removed.len() <= MAX_REMOVED;
         validate_players(&self.players).is_ok()

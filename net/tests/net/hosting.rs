@@ -190,3 +190,22 @@ fn a_host_that_comes_back_cannot_have_been_removed_by_its_stand_in_and_can_have_
     assert_eq!(hosts(&simulation), [0]);
     assert_eq!(simulation.peers()[0].session.lobby().len(), 2);
 }
+
+#[test]
+fn a_peer_that_only_a_later_one_takes_for_removed_does_not_wait_for_its_rounds() {
+    let mut simulation = in_the_lobby(link(40, 0.0), setup(4, 30), 4);
+    simulation.kill(0);
+    assert!(simulation.run_until(seconds(10.0), |it| it.peers()[1].session.is_host()));
+    partition(&simulation, &[2], true);
+    let unaware = simulation.peers()[2].session.key();
+    simulation.peer_mut(1).session.remove(unaware).unwrap();
+    simulation.run_for(seconds(1.0));
+    simulation.kill(1);
+    partition(&simulation, &[2], false);
+    simulation.run_for(seconds(5.0));
+    for peer in [3, 2] {
+        simulation.peer_mut(peer).session.start_now().unwrap();
+        simulation.run_for(seconds(2.0));
+        assert_eq!(simulation.peers()[peer].session.phase(), Phase::Playing, "{}", status(&simulation));
+    }
+}

@@ -144,11 +144,14 @@ impl<'a> Evening<'a> {
     fn have_all_played_since(&self, calm: Duration) -> bool {
         let running = self.running();
         let is_stranded = self.storm.strands(&running);
+        // A removal may be lost with its host, or reach only peers whose word the removed one need not take.
+        let welcome = running.iter().filter(|peer| !self.removed.contains(peer)).count();
         let signed_by_all = |&index: &usize| {
             let notices = self.storm.simulation.peers()[index].notices.iter().filter(|(at, _)| *at > calm);
+            let least = if is_stranded || self.removed.contains(&index) { 1 } else { welcome };
             let mut outcomes =
                 notices.filter_map(|(_, it)| if let Notice::Finished(it) = it { Some(it) } else { None });
-            outcomes.any(|outcome| (is_stranded || outcome.signers.len() == running.len()) && !outcome.was_stopped)
+            outcomes.any(|outcome| (least..=running.len()).contains(&outcome.signers.len()) && !outcome.was_stopped)
         };
         running.iter().all(signed_by_all)
     }
