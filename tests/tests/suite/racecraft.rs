@@ -75,7 +75,8 @@ fn steering_and_pedals_reverse_less_than_one_and_a_half_times_a_second() {
 fn cars_on_a_grid_that_stands_before_the_route_see_each_other() {
     let text = format!(
         "physics = 2\nseconds = 40\nplane = [{{}}]\n\
-         course = {{ closed = false, checkpoint = [{{ position = [0, 0] }}, {{ position = [0, 150] }}] }}\n{}",
+         [course]\nclosed = false\ncheckpoint = [{{ position = [0, 0] }}, {{ position = [0, 150] }}]\n\
+         waypoint = [{{ position = [0, 0] }}, {{ position = [0, 300] }}]\n{}",
         "[[car]]\nmodel = 'hatchback'\n".repeat(8)
     );
     let drive = Drive::to_the_end(Runner::new(&Scenario::from_toml(&text, "").unwrap()).unwrap());
