@@ -27,6 +27,34 @@
 //! ```
 //!
 //! Units are SI, unless a name ends in `_deg` or `_rpm`. Axes are right-handed with +Y up; a car faces +Z.
+//!
+//! # Finding your way
+//!
+//! | to | use |
+//! | --- | --- |
+//! | step, save and read a world, and change it by commands | [`world`] |
+//! | run a whole scenario, with its drivers, events and recording | [`runner`] |
+//! | describe a car, and work its controls | [`vehicle`] |
+//! | describe the level, props and joints | [`geometry`], [`body`], [`solver`] |
+//! | put a game's own rules inside the tick | [`world::game`] |
+//! | let a script or the AI drive | [`drivers`] |
+//! | tell predicted events from confirmed ones | [`events`] |
+//! | play back, verify and rank recordings | [`replay`] |
+//! | compute in fixed point | [`math`] |
+//!
+//! # Features
+//!
+//! Without any, the crate is `no_std` with `alloc`.
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `std`, the default | files, threads, and AVX2 or NEON |
+//! | `import` | the module `import`: scenarios, cars, meshes and tracks from files. Most games start at its `Scenario` |
+//! | `view` | the module `view`: smooth poses, effects, sound and cameras, in floats |
+//! | `testing` | the module `testing`: property tests of determinism, for a game's own rules too |
+//! | `trap-overflow` | a panic when a number leaves its range, in builds with debug assertions |
+//!
+//! Matches over a network are in the crate `rewheel-net`.
 #![no_std]
 #![cfg_attr(not(test), deny(clippy::float_arithmetic))]
 
