@@ -64,6 +64,27 @@ const PHYSICS_2: BuiltIns = BuiltIns {
     default_surface: Surface::undamped,
 };
 
+/// Where editions read the same file differently. Each of these can change a scenario's content hash or its start, so a
+/// released edition keeps its own.
+#[cfg(feature = "import")]
+#[derive(Clone, Copy)]
+pub(crate) struct ImportRules {
+    /// Otherwise a comment after the name of an object, group or material is part of that name.
+    pub strips_comments_from_obj_names: bool,
+    /// Otherwise a node's transform is rounded to `f32`.
+    pub keeps_gltf_transforms_in_f64: bool,
+    /// A skinned mesh is placed by its skeleton; otherwise by its own node.
+    pub places_gltf_skins: bool,
+    /// The index of an instancing accessor may be written as `3.0`; otherwise that accessor is passed over.
+    pub accepts_floats_in_gltf_instancing: bool,
+    /// Otherwise a track is a CSV file with the exact names of its columns, and takes no options.
+    pub reads_any_track_file: bool,
+    /// A position may leave out its height, and the grid of a `[course]` follows the ground.
+    pub puts_places_on_the_ground: bool,
+    /// Each prop that a scenario names gets a definition of its own, under that name.
+    pub keeps_named_props_apart: bool,
+}
+
 impl Edition {
     /// The newest in this release. Name an edition instead wherever the content must outlast an upgrade.
     pub const NEWEST: Self = Self::Physics2;
@@ -145,16 +166,29 @@ impl Edition {
         }
     }
 
-    /// Whether files are read as the first release read them, slips included: see `docs/revisions.md`.
+    /// How it reads a scenario's files.
     #[cfg(feature = "import")]
-    pub(crate) fn has_the_first_reading(self) -> bool {
-        self == Self::Physics1
-    }
-
-    /// Whether each prop that a scenario names gets a definition of its own, under that name.
-    #[cfg(feature = "import")]
-    pub(crate) fn keeps_named_props_apart(self) -> bool {
-        self != Self::Physics1
+    pub(crate) fn import_rules(self) -> ImportRules {
+        match self {
+            Self::Physics1 => ImportRules {
+                strips_comments_from_obj_names: false,
+                keeps_gltf_transforms_in_f64: false,
+                places_gltf_skins: false,
+                accepts_floats_in_gltf_instancing: false,
+                reads_any_track_file: false,
+                puts_places_on_the_ground: false,
+                keeps_named_props_apart: false,
+            },
+            Self::Physics2 => ImportRules {
+                strips_comments_from_obj_names: true,
+                keeps_gltf_transforms_in_f64: true,
+                places_gltf_skins: true,
+                accepts_floats_in_gltf_instancing: true,
+                reads_any_track_file: true,
+                puts_places_on_the_ground: true,
+                keeps_named_props_apart: true,
+            },
+        }
     }
 
     /// Fails if `value`, or anything within it, uses a setting, a variant or a range that this edition lacks.
@@ -176,6 +210,12 @@ impl Edition {
             Self::Physics1 => format1::check_choice(choice),
             Self::Physics2 => Ok(()),
         }
+    }
+
+    /// Whether serde leaves this key out of the struct with that name while it has its default, in every edition.
+    #[cfg(feature = "import")]
+    pub(crate) fn omits_default_of(record: &str, key: &str) -> bool {
+        format1::lacks_key(record, key)
     }
 
     /// If this edition lacks a key of the struct with that name: the problem, worded to follow the key.

@@ -170,8 +170,8 @@ impl<'de> Deserializer<'de> for Entry<'de> {
             if let Some(problem) = self.edition.lacks_key(name, key).filter(|_| entry.is_written) {
                 return Err(entry.error(problem).into());
             }
-            // A base lists the keys that physics 1 lacks only where they are set, so `Node::over` may not have seen this.
-            entry.false_is_absent = Edition::Physics1.lacks_key(name, key).is_some();
+            // A built-in base lacks such a key unless it is set, so `Node::over` has left a `false` there as it is.
+            entry.false_is_absent = Edition::omits_default_of(name, key);
             pairs.push((key, entry));
         }
         visitor.visit_map(Pairs { rest: pairs.into_iter(), value: None })

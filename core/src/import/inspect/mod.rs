@@ -85,8 +85,8 @@ fn toml(path: &Path, game: &Game) -> Result<Inspection, ImportError> {
         return Ok(scenario::describe(Scenario::read(&file, sources, game)?));
     }
     // A car file names no edition, so it is read in the first that accepts it.
-    let (edition, car) = match CarFile::load(path) {
-        Ok(car) => (Edition::Physics1, car),
+    let (edition, car) = match CarFile::load_in(path, Edition::default()) {
+        Ok(car) => (Edition::default(), car),
         Err(_) => (Edition::NEWEST, CarFile::load_in(path, Edition::NEWEST)?),
     };
     Ok(car::describe(car, edition))

@@ -25,7 +25,7 @@ impl<'a> Reader<'a> {
             (None, Some(entry)) => {
                 let (def, flat) = read_with_heights::<CourseDef, 2>(&entry, ["checkpoint", "waypoint"])?;
                 let (course, route) = def.build().map_err(|invalid| entry.invalid(&invalid))?;
-                if !self.edition.has_the_first_reading() {
+                if self.edition.import_rules().puts_places_on_the_ground {
                     self.grounding.course = Some(PendingCourse { entry, def, flat });
                 }
                 if let Some(start_line) = course.as_ref().and_then(|course| course.checkpoints.first()) {

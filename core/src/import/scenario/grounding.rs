@@ -14,7 +14,7 @@ use crate::work::Meter;
 use crate::world::edit::on_the_ground;
 use crate::world::query::{RayHit, strike_level};
 use crate::world::race::Checkpoint;
-use crate::world::{CarSpawn, Command, Definitions, Edition, Start};
+use crate::world::{CarSpawn, Command, Definitions, Start};
 use serde::de::DeserializeOwned;
 use std::format;
 use std::sync::Arc;
@@ -61,7 +61,7 @@ pub(super) enum Standing {
 fn add_height(table: &mut Node, within: &Entry<'_>) -> Result<bool, ImportError> {
     let Some(position) = table.get_mut("position") else { return Ok(false) };
     let is_flat = position.add_height();
-    if is_flat && within.edition() < Edition::Physics2 {
+    if is_flat && !within.edition().import_rules().puts_places_on_the_ground {
         let cause = "has a position of two numbers; give its height too, or add `physics = 2` to the scenario";
         return Err(position.entry(within.path()).error(cause));
     }

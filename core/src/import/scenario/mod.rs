@@ -184,7 +184,7 @@ impl Scenario {
         }
         let root = file.entry("");
         let physics = root.key("physics").map(|physics| physics.get()).transpose()?;
-        let edition = physics.map_or(Ok(Edition::Physics1), Edition::new).map_err(|invalid| root.invalid(&invalid))?;
+        let edition = physics.map_or(Ok(Edition::default()), Edition::new).map_err(|invalid| root.invalid(&invalid))?;
         Reader::new(root.in_edition(edition).table(&[KEYS])?, edition, sources).scenario(game)
     }
 }

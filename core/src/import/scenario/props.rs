@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
             def.set(setting);
         }
         // Props that are alike share a definition, unless a game is to find them by their names.
-        if self.edition.keeps_named_props_apart() {
+        if self.edition.import_rules().keeps_named_props_apart {
             def.name = table.or_default("name")?;
         }
         let next = self.content.props.len();

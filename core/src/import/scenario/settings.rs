@@ -10,7 +10,7 @@ use std::vec::Vec;
 /// Those that a prop's definition holds.
 pub(super) const DYNAMICS_KEYS: &[&str] =
     &["gravity_scale", "gravity", "damping", "angular_damping", "speed_limit", "spin_limit", "lock"];
-/// Those that a prop has had since physics 1, and that are settings only on a car or in a command.
+/// Those that are settings only on a car or in a command. A prop reads them itself, in every edition.
 pub(super) const MAKE_KEYS: &[&str] = &["mass", "layers", "mask"];
 
 /// The settings that a table gives under any of `keys`, in their order.

@@ -7,7 +7,7 @@ use crate::import::document::{Entry, Table};
 use crate::import::{ImportError, Model, Placement, Up};
 use crate::math::{Fx, Pose, Vec3};
 use crate::world::race::Checkpoint;
-use crate::world::{Car, Edition, Filter, World};
+use crate::world::{Car, Filter, World};
 use std::format;
 use std::string::String;
 use std::vec::Vec;
@@ -91,7 +91,8 @@ pub(super) fn of_course(world: &World, root: &Entry<'_>) -> Vec<ImportError> {
             (None, Some(top)) => format!("is {:.1} m under the ground", top - place.y),
             (None, None) => "has no ground under it".into(),
         };
-        let advice = if world.definitions().edition() >= Edition::Physics2 { "; leave out its height" } else { "" };
+        let may_leave_out_height = world.definitions().edition().import_rules().puts_places_on_the_ground;
+        let advice = if may_leave_out_height { "; leave out its height" } else { "" };
         Some(entry.error(format_args!("{problem}, and cars respawn there{advice}")))
     };
     gates.zip(written.map(|list| list.items()).unwrap_or_default()).filter_map(doubt).collect()

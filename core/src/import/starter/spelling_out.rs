@@ -62,7 +62,7 @@ pub(super) fn car_file(car: &CarDef) -> String {
     text
 }
 
-/// Serde leaves out the numbers that physics 1 lacks while they have their defaults, which the schema knows.
+/// Serde leaves out the keys of these tables while they have their defaults, so those are taken from the schema.
 fn add_defaults(car: &mut Value) {
     let schema: Value = serde_json::from_str(super::CAR_SCHEMA).unwrap_or_default();
     for (table, name) in [

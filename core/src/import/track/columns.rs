@@ -57,14 +57,14 @@ const BOUNDS: [&[&str]; 6] = [
     &["left_bound_z", "left_z", "z_left"],
 ];
 
-/// The layouts of physics 1.
-pub(super) const FIRST: [Layout; 2] = [
+/// The layouts whose columns go by their own names alone, and must include the widths or both heights.
+pub(super) const STRICT: [Layout; 2] = [
     Layout { kind: Kind::Centre, columns: CENTRE.split_at(WHOLE_WIDTH).0, required: 4, is_strict: true },
     Layout { kind: Kind::Bounds, columns: &BOUNDS, required: 6, is_strict: true },
 ];
 
-/// Of those that a header suits equally well, the first is taken.
-pub(super) const NEWEST: [Layout; 3] = [
+/// The layouts that take any of a column's names. Of those that a header suits equally well, the first is taken.
+pub(super) const LENIENT: [Layout; 3] = [
     Layout { kind: Kind::Centre, columns: &CENTRE, required: 2, is_strict: false },
     Layout { kind: Kind::Bounds, columns: &BOUNDS, required: 4, is_strict: false },
     Layout { kind: Kind::Degrees, columns: &DEGREES, required: 2, is_strict: false },

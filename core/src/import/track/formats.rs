@@ -79,7 +79,7 @@ pub(super) struct Line {
 
 pub(super) fn read(path: &Path, edition: Edition, options: &SurveyOptions) -> Result<Line, ImportError> {
     let text = || text::read(path, MAX_BYTES);
-    if edition.has_the_first_reading() {
+    if !edition.import_rules().reads_any_track_file {
         return csv(&text()?, edition, &SurveyOptions::default());
     }
     options.validate().map_err(|invalid| fault(None, &invalid))?;

@@ -44,7 +44,8 @@ struct Header {
 }
 
 pub(super) fn read(text: &str, edition: Edition) -> Result<Table, ImportError> {
-    let header = if edition.has_the_first_reading() { Header::find_first(text)? } else { Header::find(text)? };
+    let header =
+        if edition.import_rules().reads_any_track_file { Header::find(text)? } else { Header::find_strict(text)? };
     header.check().map_err(|cause| ImportError::new(cause).on_line(header.line))?;
     let body = text.splitn(header.line + 1, '\n').nth(header.line).unwrap_or_default();
     let body = spaced_once(body, header.separator);
@@ -88,15 +89,15 @@ impl Header {
     /// The line that names the most columns; of several, a complete one with the fewest other cells, since a title may
     /// well speak of x and y.
     fn find(text: &str) -> Result<Self, ImportError> {
-        let candidates = Self::candidates(text, &columns::NEWEST).filter(|header| header.known() > 1);
+        let candidates = Self::candidates(text, &columns::LENIENT).filter(|header| header.known() > 1);
         let best = candidates.min_by_key(|it| (Reverse(it.known()), it.missing().is_some(), it.cells.len()));
         best.ok_or_else(|| ImportError::new("has no track header; put one such as `x_m,y_m` above the rows"))
     }
 
-    /// Under physics 1: the first line that has all the columns of a layout, or else the one with the most.
-    fn find_first(text: &str) -> Result<Self, ImportError> {
+    /// The first line that has all the columns of a strict layout, or else the one with the most.
+    fn find_strict(text: &str) -> Result<Self, ImportError> {
         let mut best: Option<Self> = None;
-        for header in Self::candidates(text, &columns::FIRST) {
+        for header in Self::candidates(text, &columns::STRICT) {
             if header.missing().is_none() {
                 return Ok(header);
             }
@@ -105,7 +106,7 @@ impl Header {
             }
         }
         best.ok_or_else(|| {
-            let [centre, bounds] = columns::FIRST.map(|it| it.names().take(it.required).collect::<Vec<_>>().join(","));
+            let [centre, bounds] = columns::STRICT.map(|it| it.names().take(it.required).collect::<Vec<_>>().join(","));
             ImportError::new(format!("has no track header; put `{centre}` or `{bounds}` above the rows"))
         })
     }

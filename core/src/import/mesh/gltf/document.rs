@@ -78,10 +78,11 @@ impl<'a> Document<'a> {
         {
             return Err(broken("it is of version 1; export it again"));
         }
-        let first_instancing = edition.has_the_first_reading().then(|| instancing(&json));
+        let rules = edition.import_rules();
+        let instancing_as_written = (!rules.accepts_floats_in_gltf_instancing).then(|| instancing(&json));
         json.values_mut().for_each(make_integers);
-        let instancing = first_instancing.unwrap_or_else(|| instancing(&json));
-        let skins = if edition.has_the_first_reading() { BTreeMap::new() } else { skins(&json) };
+        let instancing = instancing_as_written.unwrap_or_else(|| instancing(&json));
+        let skins = if rules.places_gltf_skins { skins(&json) } else { BTreeMap::new() };
         let transforms = items(&json, "nodes").map(|node| node::local_transform(node, edition)).collect();
         let draco = draco_sources(&json)?;
         let meshopt = meshopt_streams(&json)?;

@@ -20,7 +20,8 @@ pub(super) fn local_transform(node: &Value, edition: Edition) -> Option<Transfor
 fn numbers<const COUNT: usize>(list: &Value, edition: Edition) -> Option<[f64; COUNT]> {
     let list = list.as_array()?.as_slice().first_chunk::<COUNT>()?;
     let numbers = list.each_ref().map(|number| number.as_f64().unwrap_or_default());
-    Some(if edition.has_the_first_reading() { numbers.map(|number| f64::from(number as f32)) } else { numbers })
+    let keeps_f64 = edition.import_rules().keeps_gltf_transforms_in_f64;
+    Some(if keeps_f64 { numbers } else { numbers.map(|number| f64::from(number as f32)) })
 }
 
 /// From a matrix that is stored column by column.

@@ -172,7 +172,7 @@ fn name_in(rest: &str, edition: Edition) -> &str {
         rest[..at].ends_with(char::is_whitespace) && !rest[at + 1..].starts_with(|next: char| next.is_ascii_digit())
     };
     match rest.match_indices('#').find(begins_a_comment) {
-        Some((at, _)) if !edition.has_the_first_reading() => rest[..at].trim_end(),
+        Some((at, _)) if edition.import_rules().strips_comments_from_obj_names => rest[..at].trim_end(),
         _ => rest,
     }
 }
