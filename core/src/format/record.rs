@@ -13,8 +13,7 @@ use crate::frozen::format1::Mirrored;
 use crate::math::Fx;
 use crate::world::Edition;
 use alloc::vec::Vec;
-use serde::de::MapAccess;
-use serde::de::SeqAccess;
+use serde::de::{MapAccess, SeqAccess};
 use serde::ser::SerializeStruct;
 
 /// A field of a [`Record`].

@@ -305,7 +305,8 @@ impl<T: Stored> Stored for Grid<T> {
     }
 }
 
-/// Its name, version and settings. The settings are the game's to lay out, and its version says how.
+/// Its name, version and settings as plain postcard, so neither it nor its `ComponentVersion` can gain a stored field.
+/// The settings are the game's to lay out, and its version says how.
 impl Stored for ComponentDef {
     fn write(&self, out: &mut Vec<u8>) {
         write_plain(self, out);

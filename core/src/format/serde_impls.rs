@@ -6,6 +6,7 @@
 //! | binary | always written, in their order | [`Content`](crate::world::Content) and [`Command`](crate::world::Command) embed format 2; for any other type by itself, a later field that is set is an error |
 
 use super::{Embedded, Record, Stored};
+use crate::frozen::format1;
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
@@ -24,9 +25,9 @@ pub(crate) fn serialize<T: Record + Stored, S: Serializer>(record: &T, serialize
         fields.serialize_field(EMBEDDED_KEY, &Embedded::new(T::NAME, record))?;
         return fields.end();
     }
-    let set = crate::frozen::format1::later_fields(record);
+    let changed = format1::later_fields(record);
     let is_written =
-        |name: &&str| set.contains(name) || T::REQUIRED.contains(name) && !T::FORMAT_1_FIELDS.contains(name);
+        |name: &&str| changed.contains(name) || T::REQUIRED.contains(name) && !T::FORMAT_1_FIELDS.contains(name);
     let later: Vec<&str> = T::FIELDS.iter().copied().filter(is_written).collect();
     if is_binary && let Some(name) = later.first() {
         return Err(ser::Error::custom(format_args!(

@@ -57,7 +57,7 @@ fn raw_heights(bytes: &[u8]) -> Result<Grid<u16>, String> {
 }
 
 /// A warning for heights that are far smoother with their bytes swapped.
-pub(super) fn doubt_about_byte_order(heights: &Grid<u16>) -> Option<&'static str> {
+pub(super) fn byte_order_warning(heights: &Grid<u16>) -> Option<&'static str> {
     let roughness = |read: fn(u16) -> u16| -> u64 {
         heights.cells.windows(2).map(|pair| u64::from(read(pair[0]).abs_diff(read(pair[1])))).sum()
     };
@@ -187,7 +187,7 @@ mod tests {
     fn swapped_bytes_and_a_jpeg_are_named() {
         let slope = |step: u16, write: fn(u16) -> [u8; 2]| {
             let bytes: Vec<_> = (0..64 * 64).flat_map(|cell| write(cell % 64 * step)).collect();
-            doubt_about_byte_order(&heights_in("slope.raw", &bytes).unwrap()).is_some()
+            byte_order_warning(&heights_in("slope.raw", &bytes).unwrap()).is_some()
         };
         assert!(slope(37, u16::to_be_bytes) && !slope(37, u16::to_le_bytes) && !slope(256, u16::to_le_bytes));
         assert!(heights_in("hills.png", b"\xff\xd8\xff\xe0\0\x10JFIF").unwrap_err().contains("16-bit grey PNG"));

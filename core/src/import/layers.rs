@@ -15,12 +15,15 @@ const BUILT_IN: [(&str, u16); 5] = [
     ("debris", Layers::DEBRIS),
 ];
 
+/// The layers above the built-in ones, which are called `custom1` and so on.
+const CUSTOM_COUNT: u32 = 12;
+
 /// The bits of a list of layers' names, or of a number.
 pub(super) fn bits(entry: &Entry<'_>) -> Result<u16, ImportError> {
     if !entry.is_list() && entry.text().is_err() {
         return entry.get();
     }
-    let custom = (1..=12).map(|number| (format!("custom{number}"), Layers::DEBRIS << number));
+    let custom = (1..=CUSTOM_COUNT).map(|number| (format!("custom{number}"), Layers::DEBRIS << number));
     let (names, bits): (Vec<String>, Vec<u16>) =
         BUILT_IN.into_iter().map(|(name, bit)| (name.into(), bit)).chain(custom).unzip();
     entry.items().iter().try_fold(0, |all, item| Ok(all | bits[item.choice("layer", &names)?]))

@@ -24,11 +24,6 @@ impl Rulebook {
         sealer.bytes
     }
 
-    #[cfg(feature = "import")]
-    pub(crate) fn schedule(&self) -> &[(u32, crate::world::Command)] {
-        &self.schedule
-    }
-
     /// The opponents as they were before they drove.
     #[cfg(feature = "import")]
     pub(crate) fn fresh_opponents<O: Opponents>(&self) -> Result<O, Fault> {

@@ -46,6 +46,7 @@ const KNOWN_KINDS: [u8; 11] =
 const READ_STEP: usize = 1 << 20;
 /// The longest head: a kind, five bytes of length and a check.
 const LONGEST_HEAD: usize = 7;
+const SEAL_BYTES: usize = size_of::<u32>();
 /// Of deflate's 0 to 10. Coordinates are nearly noise, so higher levels take much longer and save little.
 const COMPRESSION_LEVEL: u8 = 2;
 
@@ -165,8 +166,9 @@ impl Position {
             return Err(damaged());
         }
 
+        // Past the kind, the length and the head check.
         let body = start + used as u64 + 2;
-        let sealed_length = limits.admit_bytes(length + 4, "largest chunk")?;
+        let sealed_length = limits.admit_bytes(length + SEAL_BYTES as u64, "largest chunk")?;
         payload.clear();
         while payload.len() < sealed_length {
             let filled = payload.len();
@@ -176,8 +178,8 @@ impl Position {
                 return Err(cut_at(body + reached as u64));
             }
         }
-        let seal = seal_of(self.seal, *kind, &payload[..sealed_length - 4]);
-        if !payload.drain(sealed_length - 4..).eq(seal.to_le_bytes()) {
+        let seal = seal_of(self.seal, *kind, &payload[..sealed_length - SEAL_BYTES]);
+        if !payload.drain(sealed_length - SEAL_BYTES..).eq(seal.to_le_bytes()) {
             return Err(damaged());
         }
         if self.format != Format::Positional && !KNOWN_KINDS.contains(kind) {
@@ -186,7 +188,7 @@ impl Position {
                 "this release does not know its chunk `{kind}` at byte {start}; use a newer release"
             )));
         }
-        *self = Self { offset: body + length + 4, seal, ..*self };
+        *self = Self { offset: body + sealed_length as u64, seal, ..*self };
         Ok(Some(*kind))
     }
 

@@ -16,6 +16,9 @@ use serde::{Deserialize, Serialize};
 /// The newest file format that this release reads and writes. A file gets the oldest that holds its content.
 pub const FORMAT: u16 = Format::NEWEST.number();
 
+/// The ticks a second that a header may name. Any other rate makes the file corrupt.
+const TICK_RATES: core::ops::RangeInclusive<u16> = 30..=240;
+
 /// What the maker of a recording decides about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -149,7 +152,7 @@ impl Preamble {
             )));
         }
         let preamble: Self = decode(payload, limits, "header")?;
-        if preamble.format == 0 || preamble.physics == 0 || !(30..=240).contains(&preamble.tick_rate) {
+        if preamble.format == 0 || preamble.physics == 0 || !TICK_RATES.contains(&preamble.tick_rate) {
             return Err(Fault::corrupt("its header is invalid"));
         }
         Ok(preamble)
@@ -197,6 +200,7 @@ impl Preamble {
         if self.names(&definitions) { Ok(definitions) } else { Err(other_content()) }
     }
 
+    /// Whether these are the definitions that the file was made with.
     pub fn names(&self, definitions: &Definitions) -> bool {
         let content = definitions.content();
         (ContentHash(self.content), self.physics, self.tick_rate)

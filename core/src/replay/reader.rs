@@ -132,7 +132,10 @@ impl<S: Source> Reader<S> {
 
     /// Its definitions: `known` if those are the ones that it names, or else those that it carries, validated.
     pub fn definitions(&mut self, known: Option<&Arc<Definitions>>) -> Result<Arc<Definitions>, Fault> {
-        let game = known.into_iter().fold(self.game.clone(), |game, known| game.with_those_of(known));
+        let mut game = self.game.clone();
+        if let Some(known) = known {
+            game = game.with_those_of(known);
+        }
         self.preamble.check_supported(&game)?;
         if let Some(known) = known.filter(|known| self.preamble.names(known)) {
             return Ok(known.clone());

@@ -20,6 +20,7 @@ pub(super) struct Referee<'a> {
     picked: BTreeSet<u16>,
     /// Whether the recording begins in the middle of a match, so that nobody knows who had which car before.
     begins_midway: bool,
+    /// Whether its header names a match.
     is_match: bool,
     /// Whether its seed is not the official one, as only a match allows.
     has_drawn_seed: bool,
@@ -154,7 +155,7 @@ impl<'a> Referee<'a> {
         [
             (is_model_allowed, "model"),
             (chosen.upgrades == official.upgrades || free && rules.upgrades.contains(&chosen.upgrades), "upgrade"),
-            (chosen.behavior == official.behavior || free && self.lists(chosen.behavior), "preset"),
+            (chosen.behavior == official.behavior || free && self.rules_list_preset(chosen.behavior), "preset"),
             (chosen.pose == official.pose, "starting place"),
             (chosen.speed == official.speed, "starting speed"),
             (rest == *official, "set of aids and components"),
@@ -179,7 +180,7 @@ impl<'a> Referee<'a> {
         }
         // A saved state does not say whether its first roster has been told to the world already.
         let is_checked = self.rules().seats > 0 && !self.begins_midway;
-        match is_checked.then(|| self.seats.untold(before.tick())).flatten() {
+        match is_checked.then(|| self.seats.unannounced_handover(before.tick())).flatten() {
             Some(seat) => Err(Fault::mismatch(format_args!("seat {seat}'s holder is not the one in its roster"))),
             None => Ok(()),
         }
@@ -187,7 +188,8 @@ impl<'a> Referee<'a> {
 
     /// Checks a command that is not the scenario's: it must follow from the rosters, or be one that a player may give.
     fn check_command(&mut self, command: &Command, before: &World) -> Result<(), Fault> {
-        let retires_a_leaver = matches!(*command, Command::Retire(car) if self.seats.occupancy(seat_of(car, before)) == Occupancy::Vacated);
+        let is_vacated = |car| self.seats.occupancy(seat_of(car, before)) == Occupancy::Vacated;
+        let retires_a_leaver = matches!(*command, Command::Retire(car) if is_vacated(car));
         let is_allowed = retires_a_leaver
             || self.rules().seats > 0 && self.seats.accept_handover(command, before.tick())
             || self.allows(command, before)
@@ -253,7 +255,7 @@ impl<'a> Referee<'a> {
         self.seats.can_be_driven(slot) && !is_computers
     }
 
-    fn lists(&self, behavior: Behavior) -> bool {
+    fn rules_list_preset(&self, behavior: Behavior) -> bool {
         matches!(behavior, Behavior::Own(preset) if self.rules().presets.contains(&preset))
     }
 
@@ -261,7 +263,7 @@ impl<'a> Referee<'a> {
     fn allows_world_preset(&self, preset: u8) -> bool {
         let is_opponent = |slot: u16| self.seats.can_be_driven(slot) && !self.is_players(slot);
         let follows = |(slot, car): (u16, &CarSpawn)| is_opponent(slot) && car.behavior == Behavior::World;
-        self.lists(Behavior::Own(preset)) && !self.rulebook.cars().any(follows)
+        self.rules_list_preset(Behavior::Own(preset)) && !self.rulebook.cars().any(follows)
     }
 }
 

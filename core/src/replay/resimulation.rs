@@ -102,7 +102,8 @@ impl<S: Source> Resimulation<S> {
         self.departure.map(|tick| reason(tick).at(tick))
     }
 
-    pub(super) fn truth(&self) -> Ending {
+    /// The closing chunk that a recording which ended here would have.
+    pub(super) fn ending(&self) -> Ending {
         Ending::of(&self.world, self.trail)
     }
 

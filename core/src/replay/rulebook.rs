@@ -51,7 +51,7 @@ pub(super) struct Lineup {
 /// retire it. A game's [`Component::allows`](crate::world::game::Component::allows) may grant or refuse any command.
 /// Nothing else may differ.
 ///
-/// In a match, the recorded rosters may also give a peer one of the computer's cars, and a peer may pick any model
+/// In a match, the recorded rosters may also give a peer one of the computer's cars, a peer may pick any model
 /// that the lobby offers as it joins, and the rules may let the peers draw a seed. The
 /// [`MatchReport`](super::MatchReport) lists all three.
 #[derive(Clone)]
@@ -65,7 +65,8 @@ pub struct Rulebook {
     pub(super) opponents: Option<Arc<dyn Fn() -> Driving + Send + Sync>>,
     /// [`Opponents::REVISION`].
     newest_drivers: u32,
-    content_hash: blake3::Hash,
+    /// Of the encoded content, names and all, unlike [`Definitions::hash`].
+    content_key: blake3::Hash,
 }
 
 impl Rulebook {
@@ -89,8 +90,8 @@ impl Rulebook {
                 Box::new(move |slot, world| opponents.drive(slot, world))
             })
         });
-        let content_hash = blake3::hash(&Format::of(definitions.edition()).encode(definitions.content()));
-        Self { definitions, start, schedule: Vec::new(), lineup, opponents, newest_drivers: O::REVISION, content_hash }
+        let content_key = blake3::hash(&Format::of(definitions.edition()).encode(definitions.content()));
+        Self { definitions, start, schedule: Vec::new(), lineup, opponents, newest_drivers: O::REVISION, content_key }
     }
 
     /// Demands these commands of every run, each on the step that starts at its tick.
@@ -116,9 +117,14 @@ impl Rulebook {
         &self.lineup.slots
     }
 
+    #[cfg(feature = "import")]
+    pub(crate) fn schedule(&self) -> &[(u32, Command)] {
+        &self.schedule
+    }
+
     /// Its content under the hash of the very bytes, names and all.
     pub(super) fn content_key(&self) -> (blake3::Hash, Arc<Definitions>) {
-        (self.content_hash, self.definitions.clone())
+        (self.content_key, self.definitions.clone())
     }
 
     /// The start's cars, by slot.

@@ -33,7 +33,7 @@ struct Seat {
     /// The tick at which it last changed hands.
     changed_at: Option<u32>,
     /// The holder that the recording has last given the world.
-    told: Option<Holder>,
+    announced_holder: Option<Holder>,
 }
 
 /// A member of the present roster, or of one that has only just ended.
@@ -141,16 +141,17 @@ impl Seats {
         let is_left_empty = is_a_match && tick == self.first_tick && holder == Some(Holder::Nobody);
         let is_due = is_left_empty || seat.changed_at == Some(tick) && holder != Some(Holder::Bot);
         if is_due {
-            seat.told = holder.or(seat.told);
+            seat.announced_holder = holder.or(seat.announced_holder);
         }
         is_due
     }
 
     /// A seat that has changed hands at `tick` without the world being told so.
-    pub fn untold(&self, tick: u32) -> Option<u16> {
+    pub fn unannounced_handover(&self, tick: u32) -> Option<u16> {
         self.numbers().find(|&number| {
             let due = if self.occupancy(number) == Occupancy::Taken { Holder::Person } else { Holder::Nobody };
-            self.seats[usize::from(number)].is_some_and(|seat| seat.changed_at == Some(tick) && seat.told != Some(due))
+            self.seats[usize::from(number)]
+                .is_some_and(|seat| seat.changed_at == Some(tick) && seat.announced_holder != Some(due))
         })
     }
 }

@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// Bits kept of each tick's [`Trail`]. They name the first tick that differs 4,095 times in 4,096, and otherwise the
 /// next. Sixteen would put a keyboard's recording above 8 kB a minute.
 const MARK_BITS: u32 = 12;
+/// Bits of the number of car slots, which is from 0 to 256.
 const SLOT_BITS: u32 = 9;
 
 /// A hash of every checksum so far. Once two runs differ their trails do too, even if their states meet again.

@@ -10,6 +10,8 @@ use alloc::collections::BTreeSet;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+const TICKS_BETWEEN_PROGRESS: u32 = 1024;
+
 /// Verifies a recording on the content that it carries, within the default limits.
 pub fn verify(recording: &[u8]) -> Report {
     Verifier::default().verify(recording)
@@ -51,7 +53,10 @@ impl Verifier {
     /// Supplies the code of the game's own components. A recording that needs another is unsupported.
     #[must_use]
     pub fn for_game(self, game: &Game) -> Self {
-        let game = self.rulebook.iter().fold(game.clone(), |game, book| game.with_those_of(book.definitions()));
+        let mut game = game.clone();
+        if let Some(rulebook) = &self.rulebook {
+            game = game.with_those_of(rulebook.definitions());
+        }
         Self { game, baked: None, ..self }
     }
 
@@ -100,7 +105,7 @@ impl Verifier {
             run.departure().map_or(Ok(()), Err)?;
             report.ticks = before + 1;
             laps.note(run.world().events());
-            if before % 1024 == 0 {
+            if before.is_multiple_of(TICKS_BETWEEN_PROGRESS) {
                 progress(before - first, last - first);
             }
             Ok(())
@@ -111,7 +116,7 @@ impl Verifier {
         outcome?;
 
         summary.cut.clone().map_or(Ok(()), Err)?;
-        let truth = run.truth();
+        let truth = run.ending();
         if let Some(claim) = &summary.ending {
             claim.check(&truth, |slot, index| laps.by_car.get(usize::from(slot))?.get(index).copied().flatten())?;
         }

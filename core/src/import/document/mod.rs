@@ -115,11 +115,10 @@ impl Node {
 
     /// Its items, to change. A lone value is a list of one.
     pub(super) fn items_mut(&mut self) -> &mut [Self] {
-        if matches!(self.value, Value::List { .. }) {
-            let Value::List { items, .. } = &mut self.value else { return &mut [] };
-            return items;
+        match self {
+            Self { value: Value::List { items, .. }, .. } => items,
+            lone => std::slice::from_mut(lone),
         }
-        std::slice::from_mut(self)
     }
 
     /// Adds every text among its values, however deep.

@@ -113,11 +113,11 @@ fn mesh(model: &Model) -> Inspection {
     let too_far = min.largest().max(max.largest()) > Pose::RANGE;
     let too_far =
         too_far.then(|| format!("reaches past the world's {} m; it needs a scale or a position", Pose::RANGE));
-    let doubts = [model.doubt_about_units(), model.doubt_about_up(Up::Y), too_far].into_iter().flatten();
+    let advice = [model.units_warning(), model.up_axis_warning(Up::Y), too_far].into_iter().flatten();
     Inspection {
         facts,
         lines,
-        warnings: model.warnings().iter().cloned().chain(doubts.map(ImportError::new)).collect(),
+        warnings: model.warnings().iter().cloned().chain(advice.map(ImportError::new)).collect(),
     }
 }
 

@@ -6,8 +6,8 @@ mod obj;
 mod outline;
 mod polygon;
 mod selection;
-mod slips;
 mod transform;
+mod warnings;
 mod weld;
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! The cars, their drivers and shared settings, and the rules that say which may be chosen.
 
 use super::Reader;
-use super::game::Named;
+use super::game::SwitchSet;
 use super::grounding::{PendingCar, PendingRoute, Standing, read_pose, read_waypoints};
-use super::settings::{self, DYNAMICS_KEYS, MAKE_KEYS};
+use super::settings::{self, DYNAMICS_KEYS, MASS_AND_LAYER_KEYS};
 use crate::drivers::{Ai, Driver, Route, Script};
 use crate::import::car::Target;
 use crate::import::document::{Entry, Table};
@@ -25,9 +25,11 @@ const KEYS: &[&str] =
 const AI_KEYS: &[&str] = &["pace", "chase", "chase_gap", "waypoints", "waypoints_closed"];
 /// The most kinds of car that the rules may list.
 const MOST_CHOICES: usize = 1024;
+/// The most `[[settings]]` tables: one for each car that a world can have.
+const MOST_SHARED_SETTINGS: usize = 256;
 
 #[derive(Default)]
-pub(super) struct Garage {
+pub(super) struct CarModels {
     /// What each name or file gave, so that it is read once.
     known: BTreeMap<PathBuf, (u16, Option<Arc<Model>>)>,
     /// By slot.
@@ -38,13 +40,14 @@ pub(super) struct Garage {
 #[derive(Clone, Copy, Default)]
 struct Switches {
     enable: Components,
-    disable: Named,
+    disable: SwitchSet,
 }
 
 impl Switches {
     /// With a table's own laid over them.
     fn under(self, table: &Table<'_>, reader: &Reader<'_>) -> Result<Self, ImportError> {
-        let (enable, disable) = (reader.switched(table.key("enable"))?, reader.switched(table.key("disable"))?);
+        let (enable, disable) = (reader.switch_set(table.key("enable"))?, reader.switch_set(table.key("disable"))?);
+        // The first of each kind that is in both lists.
         let games = reader.content.components.get((enable.games & disable.games).trailing_zeros() as usize);
         let own = enable.own.without(enable.own.without(disable.own)).members().next();
         if let Some(both) = own.or(games.map(|def| def.version().name.as_str())) {
@@ -52,7 +55,7 @@ impl Switches {
         }
         let own = self.disable.own.without(enable.own) | disable.own;
         let games = self.disable.games & !enable.games | disable.games;
-        Ok(Self { enable: self.enable.without(disable.own) | enable.own, disable: Named { own, games } })
+        Ok(Self { enable: self.enable.without(disable.own) | enable.own, disable: SwitchSet { own, games } })
     }
 }
 
@@ -92,14 +95,15 @@ impl<'a> Reader<'a> {
 
     pub(super) fn cars(&mut self, entries: &[Entry<'a>]) -> Result<Vec<Driver>, ImportError> {
         let (mut taken, mut names, mut shared) = (BTreeSet::new(), Vec::new(), Vec::new());
-        for entry in self.limited("settings", 256)? {
+        for entry in self.limited("settings", MOST_SHARED_SETTINGS)? {
             shared.push(Switches::default().under(&entry.table(&[&["name", "enable", "disable"]])?, self)?);
             names.push(self.new_name(&entry, &mut taken)?);
         }
         let mut grid = self.grid.take().map(Vec::into_iter);
-        let (mut drivers, mut switches) = (Vec::new(), Vec::new());
+        let mut drivers = Vec::new();
+        let mut adjustments = Vec::new();
         for (slot, entry) in entries.iter().enumerate() {
-            let table = entry.table(&[KEYS, POSE_KEYS, AI_KEYS, DYNAMICS_KEYS, MAKE_KEYS])?;
+            let table = entry.table(&[KEYS, POSE_KEYS, AI_KEYS, DYNAMICS_KEYS, MASS_AND_LAYER_KEYS])?;
             let (model, body) = self.model(&table.required("model")?)?;
             let settings = table.key("settings").map(|name| name.choice("name of [[settings]]", &names)).transpose()?;
             let Switches { enable, disable } =
@@ -119,14 +123,14 @@ impl<'a> Reader<'a> {
                 upgrades: table.or_default("upgrades")?,
             };
             let off = disable.game_commands(Some(CarId::at_start(slot as u16)), Switch::Disable);
-            switches.extend(off.map(|command| (entry, command)));
-            let own = settings::read(&table, &[DYNAMICS_KEYS, MAKE_KEYS].concat())?;
+            adjustments.extend(off.map(|command| (entry, command)));
+            let own = settings::read(&table, &[DYNAMICS_KEYS, MASS_AND_LAYER_KEYS].concat())?;
             let chassis = BodyId::at_start(slot as u16);
-            switches.extend(own.into_iter().map(|setting| (entry, Command::SetBody { body: chassis, setting })));
+            adjustments.extend(own.into_iter().map(|setting| (entry, Command::SetBody { body: chassis, setting })));
             self.cars.bodies.push(body);
             let def = self.content.cars.get(usize::from(model));
-            let (powered, has_rider) =
-                (def.is_some_and(CarDef::is_powered), def.is_some_and(|def| def.rider.is_some()));
+            let powered = def.is_some_and(CarDef::is_powered);
+            let has_rider = def.is_some_and(|def| def.rider.is_some());
             let driver = self.driver(&table, powered, slot, entries.len())?;
             // The AI asks a rider for bends, and cannot balance by the handlebars.
             spawn.enable |=
@@ -134,7 +138,10 @@ impl<'a> Reader<'a> {
             self.at_start(entry, Command::SpawnCar(spawn));
             drivers.push(driver);
         }
-        switches.into_iter().for_each(|(entry, command)| self.at_start(entry, command));
+        // These follow all the spawns, so that car `i` is the start's command `i`.
+        for (entry, command) in adjustments {
+            self.at_start(entry, command);
+        }
         for ((seat, driver), entry) in (0..self.content.rules.seats).zip(&drivers).zip(entries) {
             let holder = match driver {
                 Driver::Player => Holder::Person,

@@ -1,6 +1,6 @@
 //! Commands that a scenario gives at set times.
 
-use super::settings::{self, DYNAMICS_KEYS, MAKE_KEYS};
+use super::settings::{self, DYNAMICS_KEYS, MASS_AND_LAYER_KEYS};
 use super::triggers::TO_A_TRIGGER;
 use super::{Reader, Schedule, cars, joints};
 use crate::import::ImportError;
@@ -30,7 +30,7 @@ const TO_A_CAR: &[&str] = &[
     "retire",
     "remove",
 ];
-/// What can be done to a car or a prop, besides its settings. These come before a car's last three.
+/// What can be done to a car or a prop, besides its settings. On a car, these are done just before `take_out`.
 const TO_A_BODY: &[&str] =
     &["place", "velocity", "angular_velocity", "impulse", "impulse_at", "angular_impulse", "release"];
 const TO_THE_WORLD: &[&str] = &["behavior", "enable", "disable", "toggle", "gravity"];
@@ -42,7 +42,7 @@ impl Reader<'_> {
     pub(super) fn commands(&mut self) -> Result<(), ImportError> {
         for entry in self.root.list("command") {
             // First against every key, so that a misspelt `car` is not taken for a command to the world.
-            let any_body = [TO_A_BODY, DYNAMICS_KEYS, MAKE_KEYS].concat();
+            let any_body = [TO_A_BODY, DYNAMICS_KEYS, MASS_AND_LAYER_KEYS].concat();
             entry.table(&[&["at", "car", "prop", "trigger"], TO_A_CAR, TO_A_PROP, &any_body])?;
             let trigger = entry.key_since(Edition::Physics2, "trigger")?;
             let (subject, actions): (&[&str], _) = match (entry.key("car"), entry.key("prop"), &trigger) {
@@ -111,7 +111,7 @@ impl Reader<'_> {
     }
 
     fn switches(&self, car: Option<CarId>, switch: Switch, list: &Entry<'_>) -> Result<Vec<Command>, ImportError> {
-        let named = self.switched(Some(list.clone()))?;
+        let named = self.switch_set(Some(list.clone()))?;
         let own = named.own.members().next().map(|first| {
             let command = car.map(|car| Command::Switch { car, components: named.own, switch });
             command
@@ -170,7 +170,7 @@ impl Reader<'_> {
         table: &Table<'_>,
     ) -> Result<Vec<Command>, ImportError> {
         let newer = |key| table.key_since(Edition::Physics2, key);
-        let settings = settings::read(table, &[DYNAMICS_KEYS, MAKE_KEYS].concat())?;
+        let settings = settings::read(table, &[DYNAMICS_KEYS, MASS_AND_LAYER_KEYS].concat())?;
         let mut commands: Vec<Command> =
             settings.into_iter().map(|setting| Command::SetBody { body, setting }).collect();
         if let Some(place) = newer("place")? {

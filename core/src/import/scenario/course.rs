@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
             _ => self.sources.read(&file, |path, _| Survey::load_in(path, edition, &options))?,
         };
         let track = Track::build(&survey, &def, &self.content.surfaces).map_err(|invalid| entry.invalid(&invalid))?;
-        self.sources.warnings.extend(track.warnings.iter().map(|doubt| file.blame(format!("track.file: {doubt}"))));
+        self.sources.warnings.extend(track.warnings.iter().map(|warning| file.blame(format!("track.file: {warning}"))));
         self.content.level.meshes.push(track.mesh);
         (self.content.course, self.route, self.grid) = (Some(track.course), Some(track.route), Some(track.grid));
         Ok(())

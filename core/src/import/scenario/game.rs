@@ -13,13 +13,14 @@ use std::vec::Vec;
 
 /// What a list of names switches.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Named {
+pub(super) struct SwitchSet {
+    /// A car's built-in systems.
     pub(super) own: Components,
     /// A bit for each of the game's components.
     pub(super) games: u32,
 }
 
-impl Named {
+impl SwitchSet {
     pub(super) fn game_commands(self, car: Option<CarId>, switch: Switch) -> impl Iterator<Item = Command> {
         let named = (0..u32::BITS as u8).filter(move |index| self.games >> index & 1 != 0);
         named.map(move |component| Command::SwitchComponent { component, car, switch })
@@ -58,11 +59,11 @@ impl Reader<'_> {
     }
 
     /// The car's systems and the game's components that a list names.
-    pub(super) fn switched(&self, list: Option<Entry<'_>>) -> Result<Named, ImportError> {
-        let games = self.content.components.iter().take(32).map(|def| def.version().name.as_str());
+    pub(super) fn switch_set(&self, list: Option<Entry<'_>>) -> Result<SwitchSet, ImportError> {
+        let games = self.content.components.iter().take(u32::BITS as usize).map(|def| def.version().name.as_str());
         let game_count = games.len();
         let names: Vec<&str> = games.chain(Components::names().map(|name| -> &str { name })).collect();
-        let mut named = Named::default();
+        let mut named = SwitchSet::default();
         for item in list.iter().flat_map(Entry::items) {
             let index = item.choice("component", &names)?;
             // The game's come first, so one of them keeps its name when a new built-in system gets the same.

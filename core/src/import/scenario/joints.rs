@@ -1,6 +1,6 @@
 //! Joints between props, cars and the level.
 
-use super::props::Named;
+use super::props::NamedShape;
 use super::{Reader, cars};
 use crate::import::ImportError;
 use crate::import::document::Entry;
@@ -78,9 +78,9 @@ impl Reader<'_> {
         }
         let names: Vec<_> = self.bodies.iter().map(|(name, _)| name).collect();
         match self.bodies[entry.choice("shape's name", &names)?].1 {
-            Named::Fixed => Ok(None),
-            Named::Prop(index) => Ok(Some(BodyId::at_start((cars + index).try_into().unwrap_or(u16::MAX)))),
-            Named::Later => Err(entry.expected("something that is there from the start, without `spawn_at`")),
+            NamedShape::Fixed => Ok(None),
+            NamedShape::Prop(index) => Ok(Some(BodyId::at_start((cars + index).try_into().unwrap_or(u16::MAX)))),
+            NamedShape::Later => Err(entry.expected("something that is there from the start, without `spawn_at`")),
         }
     }
 

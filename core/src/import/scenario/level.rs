@@ -1,10 +1,10 @@
 //! Surfaces, planes, meshes, terrain and the track.
 
-use super::{Reader, slips};
+use super::{Reader, warnings};
 use crate::geometry::{Grid, Level, Plane, Terrain};
 use crate::import::document::{Entry, Node, Table};
 use crate::import::error::excerpt;
-use crate::import::image::doubt_about_byte_order;
+use crate::import::image::byte_order_warning;
 use crate::import::sources::{MODEL_KEYS, POSE_KEYS, pose};
 use crate::import::spelling::{self, same_word};
 use crate::import::{ImportError, MeshBuilder, Model, limits, load_heights, load_paint};
@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
             let file = table.required("file")?;
             builder.add(&model, &placement, surface).map_err(|error| file.blame_named_file(error))?;
             if judged.insert(file.file()?) {
-                self.sources.warnings.extend(slips::of_mesh(&table, &model, &placement));
+                self.sources.warnings.extend(warnings::of_mesh(&table, &model, &placement));
             }
         }
         let mesh;
@@ -133,15 +133,15 @@ impl<'a> Reader<'a> {
             }
             let file = table.required("heights")?;
             let heights = self.sources.read(&file, |file, _| load_heights(file))?;
-            self.sources.warnings.extend(doubt_about_byte_order(&heights).map(|doubt| file.error(doubt)));
+            self.sources.warnings.extend(byte_order_warning(&heights).map(|warning| file.error(warning)));
             let paint = match table.key("splat") {
                 Some(splat) => self.sources.read(&splat, |file, _| load_paint(file, &layers, surface))?,
                 None => Grid { columns: 1, rows: 1, cells: std::vec![layers.first().copied().unwrap_or(surface)] },
             };
             let unpainted = || paint.cells.iter().all(|cell| !layers.contains(cell));
             if let Some(splat) = table.key("splat").filter(|_| unpainted()) {
-                let doubt = "paints none of the `layers`; if it is opaque, save it without its alpha channel";
-                self.sources.warnings.push(splat.error(doubt));
+                let warning = "paints none of the `layers`; if it is opaque, save it without its alpha channel";
+                self.sources.warnings.push(splat.error(warning));
             }
             pixels += heights.cells.len().max(paint.cells.len());
             if pixels > limits::TERRAIN_PIXELS {

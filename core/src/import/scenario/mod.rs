@@ -12,10 +12,8 @@ mod level;
 mod presets;
 mod props;
 mod settings;
-mod slips;
 mod triggers;
-
-use crate::runner::Schedule;
+mod warnings;
 
 use super::document::{Entry, Node, Table};
 use super::sources::Sources;
@@ -25,6 +23,7 @@ use crate::Invalid;
 use crate::drivers::{Drivers, Route};
 use crate::math::{Fx, Pose};
 use crate::replay::{Fault, Limits, Rulebook};
+use crate::runner::Schedule;
 use crate::world::game::Game;
 use crate::world::{Command, Content, Definitions, Edition, Start, World};
 use blame::Blame;
@@ -204,18 +203,20 @@ struct Reader<'a> {
     blame: Blame<'a>,
     content: Content,
     start: Start,
+    /// The commands for after the start: each with its tick, and the entry that it came from.
     timed: Vec<(u32, Command, Entry<'a>)>,
     clean_up: CleanUp,
     route: Option<Route>,
     grid: Option<Vec<Pose>>,
     grounding: grounding::Pending<'a>,
-    cars: cars::Garage,
+    cars: cars::CarModels,
     /// The names by which presets can be asked for, and their indices.
     preset_names: Vec<(String, u8)>,
     /// Indices into the content's props, by their bytes.
     prop_models: BTreeMap<Vec<u8>, usize>,
     props_at_start: usize,
-    bodies: Vec<(&'a str, props::Named)>,
+    /// The shapes that have a name, for joints and commands to refer to.
+    bodies: Vec<(&'a str, props::NamedShape)>,
 }
 
 impl<'a> Reader<'a> {
@@ -234,7 +235,7 @@ impl<'a> Reader<'a> {
             route: None,
             grid: None,
             grounding: grounding::Pending::default(),
-            cars: cars::Garage::default(),
+            cars: cars::CarModels::default(),
             prop_models: BTreeMap::new(),
             props_at_start: 0,
             bodies: Vec::new(),
@@ -277,8 +278,8 @@ impl<'a> Reader<'a> {
         let mut definitions = Definitions::new(content).map_err(|invalid| blame.place(&invalid, &root))?;
         grounding.settle(&mut definitions, &mut start, &mut drivers, &mut route)?;
         let world = World::new(definitions.clone(), &start).map_err(|invalid| blame.place(&invalid, &root))?;
-        sources.warnings.extend(slips::of_start(&world, &cars, &root));
-        sources.warnings.extend(slips::of_course(&world, &root));
+        sources.warnings.extend(warnings::of_start(&world, &cars, &root));
+        sources.warnings.extend(warnings::of_course(&world, &root));
         sources.warnings.extend(heaps::warnings(&world, &start, &blame, &root));
         let schedule = commands::checked(timed, world, ticks, &mut sources.warnings)?;
         Ok(Scenario {

@@ -62,17 +62,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn solids(&mut self, table: &Table<'a>, parts: Vec<(Part, Entry<'a>)>) -> Result<Named, ImportError> {
+    fn solids(&mut self, table: &Table<'a>, parts: Vec<(Part, Entry<'a>)>) -> Result<NamedShape, ImportError> {
         let (pose, surface) = (pose(table)?, self.surface_of(table)?);
         for (Part { shape, pose: within }, entry) in parts {
             let pose = if within == Pose::IDENTITY { pose } else { pose.then(&within) };
             self.blame.note(format!("level.solids[{}]", self.content.level.solids.len()), &entry);
             self.content.level.solids.push(Solid::new(Part::new(shape, pose), surface));
         }
-        Ok(Named::Fixed)
+        Ok(NamedShape::Fixed)
     }
 
-    fn prop(&mut self, table: &Table<'a>, parts: Vec<(Part, Entry<'a>)>) -> Result<Named, ImportError> {
+    fn prop(&mut self, table: &Table<'a>, parts: Vec<(Part, Entry<'a>)>) -> Result<NamedShape, ImportError> {
         let (parts, part_entries): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         let usual = PropDef::default();
         let layers = |key, usual| table.key(key).map_or(Ok(usual), |entry| layers::bits(&entry));
@@ -110,11 +110,11 @@ impl<'a> Reader<'a> {
         });
         if let Some(time) = table.key("spawn_at") {
             self.later(&time, table, spawn)?;
-            return Ok(Named::Later);
+            return Ok(NamedShape::Later);
         }
         self.at_start(table, spawn);
         self.props_at_start += 1;
-        Ok(Named::Prop(self.props_at_start - 1))
+        Ok(NamedShape::Prop(self.props_at_start - 1))
     }
 
     pub(super) fn part(&mut self, entry: &Entry<'_>, other_keys: &[&'static str]) -> Result<Part, ImportError> {
@@ -143,10 +143,10 @@ impl<'a> Reader<'a> {
 
 /// What the name of a shape stands for.
 #[derive(Clone, Copy)]
-pub(super) enum Named {
+pub(super) enum NamedShape {
     /// A part of the level.
     Fixed,
-    /// The so-manieth prop of the start.
+    /// A prop of the start, by its index among those.
     Prop(usize),
     /// A prop that appears during the run.
     Later,

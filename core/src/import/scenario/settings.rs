@@ -11,7 +11,7 @@ use std::vec::Vec;
 pub(super) const DYNAMICS_KEYS: &[&str] =
     &["gravity_scale", "gravity", "damping", "angular_damping", "speed_limit", "spin_limit", "lock"];
 /// Those that are settings only on a car or in a command. A prop reads them itself, in every edition.
-pub(super) const MAKE_KEYS: &[&str] = &["mass", "layers", "mask"];
+pub(super) const MASS_AND_LAYER_KEYS: &[&str] = &["mass", "layers", "mask"];
 
 /// The settings that a table gives under any of `keys`, in their order.
 pub(super) fn read(table: &Entry<'_>, keys: &[&str]) -> Result<Vec<BodySetting>, ImportError> {

@@ -3,6 +3,8 @@
 mod spelling_out;
 
 use super::{ImportError, spelling};
+use crate::fx;
+use crate::math::Fx;
 use crate::world::Edition;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -13,6 +15,9 @@ use std::{format, vec::Vec};
 pub const CAR_SCHEMA: &str = include_str!("../../../schemas/car.schema.json");
 /// The same of a scenario file.
 pub const SCENARIO_SCHEMA: &str = include_str!("../../../schemas/scenario.schema.json");
+
+/// A heavier trailer than this, in kg, is towed by a lorry.
+const HEAVIEST_CAR_TRAILER: Fx = fx!(3500);
 
 const SCENARIO: &str = include_str!("scenario.toml");
 /// The entry in it that has the car file.
@@ -39,7 +44,7 @@ pub fn write_starter_from(folder: impl AsRef<Path>, name: &str) -> Result<[PathB
             spelling::advice(name, names)
         ))
     })?;
-    let tower = if car.chassis.mass > crate::fx!(3500) { "tractor" } else { "sedan" };
+    let tower = if car.chassis.mass > HEAVIEST_CAR_TRAILER { "tractor" } else { "sedan" };
     let towed = format!(
         "model = \"{tower}\"\ndriver = \"ai\"\n\n[[car]]\nmodel = \"car.toml\"      # the file beside this one\ntowed_by = 0\n"
     );

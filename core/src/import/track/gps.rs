@@ -38,23 +38,29 @@ pub(super) fn project(fixes: &[Fix]) -> Vec<Vec3> {
     /// On the WGS 84 ellipsoid: a degree along the equator, in m, and the square of the eccentricity.
     const DEGREE: Fx = fx!(111319.490793);
     const ECCENTRICITY_SQUARED: Fx = fx!(0.00669438);
+    /// The length of a degree to the east and to the north, in m, and the sine of the latitude.
+    struct Scales {
+        east: Fx,
+        north: Fx,
+        sine: Fx,
+    }
     let Some(origin) = fixes.first() else { return Vec::new() };
-    // The length of a degree to the east and to the north, and the sine of the latitude.
     let scales = |latitude: Fx| {
         let (sine, cosine) = latitude.to_radians().sin_cos();
         let flattening = Fx::ONE - ECCENTRICITY_SQUARED * sine.squared();
         let degree = DEGREE / flattening.sqrt();
-        (degree * cosine, degree * (Fx::ONE - ECCENTRICITY_SQUARED) / flattening, sine)
+        Scales { east: degree * cosine, north: degree * (Fx::ONE - ECCENTRICITY_SQUARED) / flattening, sine }
     };
     let ground = fixes.iter().find_map(|fix| fix.height).unwrap_or_default();
     let mut height = ground;
     let place = |fix: &Fix| {
         let eastward = fix.longitude - origin.longitude;
         let eastward = eastward - fx!(360) * (eastward / 360).round();
-        let east = eastward * scales(fix.latitude).0;
-        let (_, degree, sine) = scales((fix.latitude + origin.latitude).half());
+        let east = eastward * scales(fix.latitude).east;
+        let midway = scales((fix.latitude + origin.latitude).half());
         // Seen from above the origin, a parallel curves toward the pole.
-        let north = (fix.latitude - origin.latitude) * degree + (east * eastward.to_radians() * sine).half();
+        let north =
+            (fix.latitude - origin.latitude) * midway.north + (east * eastward.to_radians() * midway.sine).half();
         height = fix.height.unwrap_or(height);
         Vec3::new(east, height - ground, -north)
     };

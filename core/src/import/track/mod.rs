@@ -134,7 +134,7 @@ impl Track {
         Invalid::unless(closed || def.laps == 1, "laps", open)?;
 
         let mut warnings = survey.warnings().to_vec();
-        warnings.extend(survey.doubt_about_its_ends().filter(|_| def.closed.is_none()));
+        warnings.extend(survey.open_ends_warning().filter(|_| def.closed.is_none()));
         let line = CentreLine::new(survey, closed, def)?;
         let road = ribbon::sections(&line.samples, closed);
         let gates = gate_sections(&line, def.sectors.into());

@@ -111,7 +111,7 @@ impl Survey {
     }
 
     /// A warning for a stage that may be meant as a circuit.
-    pub(super) fn doubt_about_its_ends(&self) -> Option<String> {
+    pub(super) fn open_ends_warning(&self) -> Option<String> {
         let gap = self.samples[0].centre.distance(self.samples.last()?.centre);
         (!self.closed && gap * 10 < self.length()).then(|| {
             format!("the track's ends are {gap:.0} m apart, so it is a stage; to join them, set closed = true")

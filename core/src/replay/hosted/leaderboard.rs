@@ -75,7 +75,8 @@ impl Leaderboard {
     /// Believes the rosters that these peers sign, in the recordings that are added from now on.
     ///
     /// In a match, players may drive cars that the event gives to the computer, pick models as they join, and draw a
-    /// seed. Anyone can make up such a match to get an easier race, so it counts only if it is signed, and by trusted keys alone.
+    /// seed. Anyone can make up such a match to get an easier race, so it counts only if it is signed, and by trusted
+    /// keys alone.
     #[must_use]
     pub fn trusting(mut self, signers: impl IntoIterator<Item = PeerKey>) -> Self {
         self.trusted.extend(signers);

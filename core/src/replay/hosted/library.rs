@@ -1,8 +1,7 @@
 //! A folder of clips, by name.
 
 use super::{FileName, OutputFile};
-use crate::replay::Limits;
-use crate::replay::{Clip, Fault};
+use crate::replay::{Clip, Fault, Limits};
 use crate::world::Definitions;
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -45,7 +45,7 @@ pub struct RankedRun {
     /// Its recording.
     #[serde(flatten, serialize_with = "file_name")]
     pub file: PathBuf,
-    /// The time that it is ranked by, in s: one of the next two.
+    /// The time that it is ranked by, in s: `total_time` or `best_lap`.
     pub time: Fx,
     /// From the start to the flag, in s; by score, the length of the round.
     pub total_time: Fx,
@@ -55,7 +55,7 @@ pub struct RankedRun {
     pub car: u16,
     /// The name of the car's model; empty by score.
     pub model: String,
-    /// By score, the side's.
+    /// By score, the side's score.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score: Option<Fx>,
     /// By score, the side's name.
@@ -111,7 +111,8 @@ pub struct LeftOut {
 pub enum Exclusion {
     /// It does not verify against the event from its start.
     NotVerified,
-    /// It is a match with cars that were taken over or picked, or with a drawn seed, and it is not signed by trusted keys alone.
+    /// It is a match with cars that were taken over or picked, or with a drawn seed, and it is not signed by
+    /// trusted keys alone.
     UntrustedRoster,
     /// No player has a car in the race.
     NoPlayer,
@@ -150,7 +151,8 @@ impl Ranking {
     }
 
     /// A header, a row for each run, and then a row with only `file` and `reason` for each file that was left out.
-    /// By score, `score` and `side` stand in place of `best_lap` and `model`. No name can split a row, or run as a formula in a spreadsheet.
+    /// By score, `score` and `side` stand in place of `best_lap` and `model`. No name can split a row, or run as a
+    /// formula in a spreadsheet.
     pub fn to_csv(&self) -> String {
         let file_cell = |path: &Path| text_cell(&FileName(path).to_string());
         let columns = if self.by == RankBy::Score { "score,car,side" } else { "best_lap,car,model" };

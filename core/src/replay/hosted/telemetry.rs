@@ -127,12 +127,16 @@ fn push_cell(row: &mut Vec<u8>, number: Option<Fx>) {
 
 /// Appends a comma and the number. A row has dozens, so this avoids the general formatting machinery.
 fn push_number(row: &mut Vec<u8>, number: Fx) {
+    /// Room for ten whole digits, the point and six decimals. It is filled from the right.
+    const WIDTH: usize = 17;
+    const POINT: usize = WIDTH - 7;
     let mut millionths = ((u128::from(number.to_bits().unsigned_abs()) * 1_000_000 + (1 << 31)) >> 32) as u64;
     row.extend_from_slice(if number.is_negative() && millionths > 0 { b",-" } else { b"," });
-    let (mut digits, mut first) = ([b'.'; 20], 20);
-    while millionths > 0 || first > 12 {
+    let mut digits = [b'.'; WIDTH];
+    let mut first = WIDTH;
+    while millionths > 0 || first >= POINT {
         first -= 1;
-        if first != 13 {
+        if first != POINT {
             digits[first] = b'0' + (millionths % 10) as u8;
             millionths /= 10;
         }

@@ -39,7 +39,8 @@ pub(super) fn decode(buffers: &Buffers<'_>, source: Source) -> Result<Decoded, I
     MeshDecoder::new().decode(&mut encoded, &mut mesh).map_err(|error| broken(&error))?;
     // Attributes that are passed over took their time too.
     let bytes_of = |attribute| mesh.attribute(attribute).buffer().data().len() as u64;
-    buffers.spend((0..mesh.num_attributes()).map(bytes_of).sum::<u64>() + 12 * mesh.num_points() as u64)?;
+    let copied_positions = size_of::<[f32; 3]>() as u64 * mesh.num_points() as u64;
+    buffers.spend((0..mesh.num_attributes()).map(bytes_of).sum::<u64>() + copied_positions)?;
 
     let positions = mesh.attribute_by_unique_id(source.positions).filter(|found| found.num_components() == 3);
     let positions = positions.ok_or_else(|| broken(&"it has no positions"))?.read_f32s(mesh.num_points(), 3);

@@ -41,7 +41,7 @@ enum Filter {
     Quaternion,
     /// For normals or colours.
     #[serde(other)]
-    Looks,
+    Other,
 }
 
 impl Stream {
@@ -78,7 +78,7 @@ impl Stream {
                 Ok(parts.into_iter().flat_map(i16::to_le_bytes).collect())
             }
             Filter::Quaternion => Err(WRONG_SHAPE),
-            Filter::Looks => Err("its filter is not one for geometry"),
+            Filter::Other => Err("its filter is not one for geometry"),
         }
     }
 

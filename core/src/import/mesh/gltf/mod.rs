@@ -46,7 +46,7 @@ pub(super) fn load(path: &Path, selection: &Selection, edition: Edition) -> Resu
 
     // Instances multiply, so the whole is counted before any of it is built.
     let sizes = root.meshes.iter().map(|mesh| {
-        let sizes = mesh.primitives.iter().filter_map(|primitive| Patch::of(root, primitive));
+        let sizes = mesh.primitives.iter().filter_map(|primitive| TrianglePrimitive::of(root, primitive));
         sizes.fold([0_usize; 2], |[triangles, vertices], patch| {
             [triangles.saturating_add(patch.triangles().max(1)), vertices.saturating_add(patch.vertices())]
         })
@@ -67,7 +67,7 @@ pub(super) fn load(path: &Path, selection: &Selection, edition: Edition) -> Resu
     let mut decoded = BTreeMap::new();
     for (mesh, transform) in &instances {
         for (number, primitive) in root.meshes[*mesh].primitives.iter().enumerate() {
-            let Some(patch) = Patch::of(root, primitive) else { continue };
+            let Some(patch) = TrianglePrimitive::of(root, primitive) else { continue };
             let material = primitive.material.map(|index| index.value()).filter(|&index| index < root.materials.len());
             let mut append = || {
                 let geometry = match document.draco.get(&[*mesh, number]) {
@@ -91,7 +91,7 @@ pub(super) fn load(path: &Path, selection: &Selection, edition: Edition) -> Resu
 }
 
 /// A primitive that is made of triangles.
-struct Patch {
+struct TrianglePrimitive {
     mode: Mode,
     positions: Index<gltf::json::Accessor>,
     indices: Option<Index<gltf::json::Accessor>>,
@@ -99,7 +99,7 @@ struct Patch {
     corner_count: usize,
 }
 
-impl Patch {
+impl TrianglePrimitive {
     fn of(root: &Root, primitive: &Primitive) -> Option<Self> {
         let Checked::Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) = primitive.mode else {
             return None;
@@ -129,7 +129,7 @@ fn triangles_of(mode: Mode, corners: usize) -> usize {
     if mode == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) }
 }
 
-/// The numbers of a [`Patch`].
+/// The numbers of a [`TrianglePrimitive`].
 struct Geometry<'a> {
     mode: Mode,
     positions: Accessor<'a>,

@@ -12,7 +12,7 @@ const SAMPLES: usize = 2000;
 
 impl Model {
     /// Advice if, at this scale, it looks as if it were in centimetres or millimetres, or far too small.
-    pub(in crate::import) fn doubt_about_units(&self) -> Option<String> {
+    pub(in crate::import) fn units_warning(&self) -> Option<String> {
         let [low, high] = self.bounds();
         let size = high - low;
         let (across, thinnest) = (size.largest(), size.x.min(size.y).min(size.z));
@@ -35,7 +35,7 @@ impl Model {
     }
 
     /// Advice if, with this axis up, it looks as if it lay on its side.
-    pub(in crate::import) fn doubt_about_up(&self, up: Up) -> Option<String> {
+    pub(in crate::import) fn up_axis_warning(&self, up: Up) -> Option<String> {
         let [low, high] = self.bounds();
         let size = high - low;
         let (taken, other, name) = if up == Up::Y { (1, 2, "z") } else { (2, 1, "y") };

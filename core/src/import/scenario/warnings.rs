@@ -17,25 +17,25 @@ const LONG_DROP: Fx = fx!(5);
 
 /// Giving `scale`, or `up = "y"`, says that the author has thought of it.
 pub(super) fn of_mesh(table: &Table<'_>, model: &Model, placement: &Placement) -> Vec<ImportError> {
-    let units = table.key("scale").is_none().then(|| model.doubt_about_units());
-    let up = (placement.up == Up::Z || table.key("up").is_none()).then(|| model.doubt_about_up(placement.up));
-    [units, up].into_iter().flatten().flatten().map(|doubt| table.error(doubt)).collect()
+    let units = table.key("scale").is_none().then(|| model.units_warning());
+    let up = (placement.up == Up::Z || table.key("up").is_none()).then(|| model.up_axis_warning(placement.up));
+    [units, up].into_iter().flatten().flatten().map(|warning| table.error(warning)).collect()
 }
 
 pub(super) fn of_start(world: &World, cars: &[Entry<'_>], root: &Entry<'_>) -> Vec<ImportError> {
     if cars.is_empty() {
         return [root.error("has no car; add a [[car]] with a `model`")].into();
     }
-    let doubts = world.cars().zip(cars).flat_map(|(car, entry)| {
-        [ground(world, &car).or_else(|| wall(world, &car)), neighbour(world, &car)]
+    let warnings = world.cars().zip(cars).flat_map(|(car, entry)| {
+        [off_the_ground(world, &car).or_else(|| in_a_wall(world, &car)), in_another_car(world, &car)]
             .into_iter()
             .flatten()
-            .map(|doubt| entry.error(doubt))
+            .map(|warning| entry.error(warning))
     });
-    doubts.collect()
+    warnings.collect()
 }
 
-fn ground(world: &World, car: &Car<'_>) -> Option<String> {
+fn off_the_ground(world: &World, car: &Car<'_>) -> Option<String> {
     let (centre, height) = (car.pose().position, car.def().chassis.mass_height);
     let look = |from: Vec3, direction: Vec3| {
         let hit = world.cast_ray_where(&Ray::new(from, direction, Pose::RANGE * 2), |body| body.id() != car.body());
@@ -58,7 +58,7 @@ fn ground(world: &World, car: &Car<'_>) -> Option<String> {
     }
 }
 
-fn wall(world: &World, car: &Car<'_>) -> Option<String> {
+fn in_a_wall(world: &World, car: &Car<'_>) -> Option<String> {
     /// The box that is tried is this much smaller than the body on every side, in m, since touching is no harm.
     const INSET: Fx = fx!(0.1);
     let def = car.def();
@@ -83,7 +83,7 @@ pub(super) fn of_course(world: &World, root: &Entry<'_>) -> Vec<ImportError> {
         let hit = world.cast_ray_where(&Ray::new(from, -Vec3::Y, Pose::RANGE * 2), |body| body.is_platform());
         hit.filter(|hit| hit.distance.is_positive()).map(|hit| hit.point.y)
     };
-    let doubt = |(gate, entry): (&Checkpoint, Entry<'_>)| {
+    let warning = |(gate, entry): (&Checkpoint, Entry<'_>)| {
         let place = gate.pose.position;
         let problem = match (look_down(place + Vec3::Y * TOLERANCE), look_down(Vec3 { y: Pose::RANGE, ..place })) {
             (Some(ground), _) if place.y - ground <= TOLERANCE => return None,
@@ -95,10 +95,10 @@ pub(super) fn of_course(world: &World, root: &Entry<'_>) -> Vec<ImportError> {
         let advice = if may_leave_out_height { "; leave out its height" } else { "" };
         Some(entry.error(format_args!("{problem}, and cars respawn there{advice}")))
     };
-    gates.zip(written.map(|list| list.items()).unwrap_or_default()).filter_map(doubt).collect()
+    gates.zip(written.map(|list| list.items()).unwrap_or_default()).filter_map(warning).collect()
 }
 
-fn neighbour(world: &World, car: &Car<'_>) -> Option<String> {
+fn in_another_car(world: &World, car: &Car<'_>) -> Option<String> {
     let reach = car.def().chassis.size.map(Fx::half);
     let within =
         |other: &Car<'_>| (car.pose().to_local(other.pose().position).abs() - reach).max(Vec3::ZERO) == Vec3::ZERO;
