@@ -1,7 +1,8 @@
 //! A rulebook frozen into a file, so that no later importer can change it.
 
 use super::chunks::{self, Position, Sealer};
-use super::header::{Preamble, StoredOrigin};
+use super::header::Preamble;
+use super::origin::StoredOrigin;
 use super::payload::{decode, decode_in, unpack};
 use super::rulebook::Lineup;
 use super::writer::pack_content;

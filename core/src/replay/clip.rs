@@ -80,6 +80,14 @@ impl Clip {
         self.origin.world(self.definitions.clone()).expect("the origin made a world when the clip was read")
     }
 
+    /// Fails unless it has a car or an input in this slot.
+    pub(super) fn check_slot(&self, slot: usize) -> Result<(), Fault> {
+        if slot < self.summary().inputs.len() || self.first_world().car(slot).is_some() {
+            return Ok(());
+        }
+        Err(Fault::mismatch(format_args!("the clip has no car {slot}")))
+    }
+
     /// The clip from its beginning, in a world of its own.
     pub(super) fn resimulate(&self) -> Resimulation<Arc<[u8]>> {
         Resimulation::at_origin(self.reader.clone(), self.definitions.clone(), &self.origin)

@@ -1,11 +1,8 @@
-//! Two ways to race a recorded car: beside the live world, or inside it.
+//! Racing a recorded car beside the live world.
 
-use super::{Clip, Fault, Origin, Playback, Reader};
-use crate::math::{Fx, Pose, Vec3};
-use crate::vehicle::Input;
+use super::{Clip, Fault, Playback};
 use crate::world::race::RaceEvent;
-use crate::world::{Car, CarId, Command, Content, Definitions, EventKind, World};
-use alloc::sync::Arc;
+use crate::world::{Car, Content, Definitions, EventKind, World};
 
 /// A recorded car in a world of its own. It cannot touch the live one, so it is always exact.
 #[derive(Clone)]
@@ -22,7 +19,7 @@ pub struct Ghost {
 impl Ghost {
     /// The car in `slot` of a clip, timed to begin at the live world's tick 0.
     pub fn new(clip: &Clip, slot: usize) -> Result<Self, Fault> {
-        check_slot(clip, slot)?;
+        clip.check_slot(slot)?;
         let clip_anchor = clip.summary().first_tick;
         Ok(Self { playback: Playback::load(clip)?, slot, live_anchor: 0, clip_anchor, start_line: None })
     }
@@ -107,69 +104,4 @@ fn is_same_level(a: &Content, b: &Content) -> bool {
         _ => true,
     };
     a.level == b.level && is_same_course
-}
-
-/// A recorded car's inputs, for a car in the live world, where others can hit it. Each item is one tick's.
-///
-/// The live car drives the recorded line exactly only if it starts in the recorded car's state, on the same content,
-/// and meets what that met: for instance the same spawn at tick 0, with no contact. Otherwise it drifts off, and
-/// nothing steers it back. The clip's commands are not replayed.
-#[derive(Clone)]
-pub struct CarReplay {
-    reader: Reader<Arc<[u8]>>,
-    slot: usize,
-    place: Option<Placement>,
-}
-
-/// Where a recorded car began, and at what forward speed.
-#[derive(Clone, Copy)]
-struct Placement {
-    pose: Pose,
-    speed: Fx,
-}
-
-impl CarReplay {
-    /// The inputs of the car in `slot` of a clip.
-    pub fn new(clip: &Clip, slot: usize) -> Result<Self, Fault> {
-        check_slot(clip, slot)?;
-        let spawn = match &clip.origin {
-            Origin::Start(start) => start.commands.iter().filter_map(spawn_place).nth(slot),
-            Origin::State(_) => None,
-        };
-        let place = spawn.or_else(|| {
-            let world = clip.first_world();
-            let car = world.car(slot)?;
-            let ground_under_it = car.pose().then(&Pose::at(Vec3::Y * -car.def().chassis.mass_height));
-            Some(Placement { pose: ground_under_it, speed: car.speed() })
-        });
-        Ok(Self { reader: clip.reader.clone(), slot, place })
-    }
-
-    /// The command that puts a live `car` where the recorded one began, at its speed. Give it with the first input.
-    /// `None` if the recorded car was spawned later.
-    pub fn placement(&self, car: CarId) -> Option<Command> {
-        self.place.map(|Placement { pose, speed }| Command::Teleport { car, pose, speed })
-    }
-}
-
-fn spawn_place(command: &Command) -> Option<Placement> {
-    match command {
-        Command::SpawnCar(spawn) => Some(Placement { pose: spawn.pose, speed: spawn.speed }),
-        _ => None,
-    }
-}
-
-impl Iterator for CarReplay {
-    type Item = Input;
-
-    fn next(&mut self) -> Option<Input> {
-        Some(self.reader.next_tick().ok()??.input(self.slot))
-    }
-}
-
-fn check_slot(clip: &Clip, slot: usize) -> Result<(), Fault> {
-    if slot < clip.summary().inputs.len() || clip.first_world().car(slot).is_some() {
-        return Ok(());
-    }
-    Err(Fault::mismatch(format_args!("the clip has no car {slot}")))
 }

@@ -1,14 +1,10 @@
 //! What a recording says before its first tick.
 
 use super::payload::{decode, decode_in};
-use super::{Fault, Limits, MatchId, chunks};
-use crate::Invalid;
-use crate::format::{Format, encode_postcard};
+use super::{Fault, Limits, MatchId};
+use crate::format::Format;
 use crate::world::game::{ComponentVersion, Game};
-use crate::world::{
-    Command, Content, ContentHash, Definitions, PHYSICS_REVISION, Snapshot, SnapshotError, Start, World,
-};
-use alloc::string::ToString;
+use crate::world::{Content, ContentHash, Definitions, PHYSICS_REVISION};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
@@ -30,82 +26,6 @@ pub struct Header {
     pub drivers: u32,
     /// The match that was recorded, if it was one.
     pub match_id: Option<MatchId>,
-}
-
-/// Where a recording begins.
-#[derive(Clone, Debug, PartialEq)]
-#[allow(clippy::large_enum_variant, reason = "a recording has only one")]
-#[non_exhaustive]
-pub enum Origin {
-    /// At tick 0, with these spawns.
-    Start(Start),
-    /// In the middle of a run.
-    State(Snapshot),
-}
-
-/// An [`Origin`] as it is stored. A state cannot be validated until the definitions are known.
-#[derive(Clone, Debug)]
-pub(super) enum StoredOrigin {
-    Start(Start),
-    State(Vec<u8>),
-}
-
-impl Origin {
-    /// The world before the first recorded tick. Whatever replays or verifies gets its world from here.
-    pub fn world(&self, definitions: Arc<Definitions>) -> Result<World, Invalid> {
-        match self {
-            Self::Start(start) => World::new(definitions, start),
-            Self::State(state) => {
-                World::from_snapshot(definitions, state).map_err(|error| Invalid::new("state:", error.to_string()))
-            }
-        }
-    }
-
-    /// The tick of that world.
-    pub fn tick(&self) -> u32 {
-        match self {
-            Self::Start(_) => 0,
-            Self::State(state) => state.tick(),
-        }
-    }
-
-    pub(super) fn pack(&self, format: Format) -> Vec<u8> {
-        let (kind, body) = match self {
-            Self::Start(start) => (StoredOrigin::START, format.encode(start)),
-            Self::State(state) => (StoredOrigin::STATE, encode_postcard(&state.to_bytes())),
-        };
-        chunks::deflate(&[&[kind], &body[..]].concat())
-    }
-}
-
-impl StoredOrigin {
-    /// The first byte of the payload, which says what follows.
-    const START: u8 = 0;
-    const STATE: u8 = 1;
-
-    pub fn unpack(format: Format, payload: &[u8], limits: &Limits) -> Result<Self, Fault> {
-        match chunks::inflate(payload, limits, "start")?.split_first() {
-            Some((&Self::START, body)) => decode_in(format, body, limits, "start").map(Self::Start),
-            Some((&Self::STATE, body)) => decode(body, limits, "start").map(Self::State),
-            _ => Err(Fault::corrupt("its start cannot be decoded")),
-        }
-    }
-
-    pub fn validate(&self, definitions: &Definitions) -> Result<Origin, Fault> {
-        match self {
-            Self::Start(start) => Ok(Origin::Start(start.clone())),
-            Self::State(bytes) => match Snapshot::from_bytes(bytes, definitions) {
-                Ok(state) => Ok(Origin::State(state)),
-                Err(newer @ SnapshotError::NewerFormat(_)) => Err(Fault::unsupported(newer)),
-                Err(error) => Err(Fault::corrupt(format_args!("its first state is invalid: {error}"))),
-            },
-        }
-    }
-}
-
-/// How many bodies these commands ask for.
-pub(super) fn spawns(commands: &[Command]) -> u64 {
-    commands.iter().filter(|command| matches!(command, Command::SpawnCar(_) | Command::SpawnProp(_))).count() as u64
 }
 
 fn versions(definitions: &Definitions) -> impl Iterator<Item = &ComponentVersion> {

@@ -12,6 +12,7 @@
 
 mod baked;
 mod bits;
+mod car_replay;
 pub mod chunks;
 mod clip;
 mod controls;
@@ -21,6 +22,7 @@ mod header;
 #[cfg(feature = "std")]
 mod hosted;
 mod limits;
+mod origin;
 mod payload;
 mod playback;
 mod reader;
@@ -39,11 +41,13 @@ mod ticks;
 mod verifier;
 mod writer;
 
+pub use car_replay::CarReplay;
 pub use clip::Clip;
 pub use fault::{Fault, Verdict};
-pub use ghost::{CarReplay, Ghost};
-pub use header::{FORMAT, Header, Origin};
+pub use ghost::Ghost;
+pub use header::{FORMAT, Header};
 pub use limits::{Limit, Limits};
+pub use origin::Origin;
 pub use payload::decode_bounded;
 pub use playback::Playback;
 pub use reader::Reader;

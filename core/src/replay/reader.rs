@@ -1,12 +1,13 @@
 //! Reads a recording in bounded memory, trusting none of it.
 
 use super::chunks::{self, Position};
-use super::header::{Preamble, StoredOrigin, spawns};
+use super::header::Preamble;
+use super::origin::StoredOrigin;
 use super::statistics::Tally;
 use super::ticks::Decoder;
 use super::{Fault, Limits, Origin, Source, Summary, Tick, Verdict};
-use crate::world::Definitions;
 use crate::world::game::Game;
+use crate::world::{Command, Definitions};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
@@ -179,4 +180,9 @@ impl<S: Source> Reader<S> {
     pub fn tick(&self) -> &Tick {
         &self.cursor.decoder.tick
     }
+}
+
+/// How many bodies these commands ask for.
+fn spawns(commands: &[Command]) -> u64 {
+    commands.iter().filter(|command| matches!(command, Command::SpawnCar(_) | Command::SpawnProp(_))).count() as u64
 }

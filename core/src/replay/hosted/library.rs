@@ -1,5 +1,6 @@
 //! A folder of clips, by name.
 
+use super::safe_name::{NAME_RULES, is_safe_name};
 use super::{FileName, OutputFile};
 use crate::replay::{Clip, Fault, Limits};
 use crate::world::Definitions;
@@ -11,16 +12,9 @@ use std::sync::Arc;
 use std::vec::Vec;
 use std::{format, fs};
 
-/// In bytes. File systems allow 255, and the extension takes some.
-const LONGEST_NAME: usize = 200;
 /// Of a model's name within a clip's, in characters. Each may take four bytes.
 const LONGEST_VEHICLE_NAME: usize = 40;
 const EXTENSION: &str = ".rwr";
-/// Characters that some file system gives a meaning, or refuses.
-const RESERVED: &str = "/\\:*?\"<>|";
-/// What [`is_safe_name`] asks, for an error message.
-pub(crate) const NAME_RULES: &str =
-    "use 1 to 200 bytes, none of /\\:*?\"<>|, no dot or space at either end, and no device's name such as CON";
 
 /// Why a [`ClipLibrary`] could not do as asked.
 #[derive(Debug, thiserror::Error)]
@@ -172,23 +166,6 @@ fn without_case(name: &str) -> String {
     name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether a file of this name stays in its folder, and every common file system takes it.
-pub(crate) fn is_safe_name(name: &str) -> bool {
-    (1..=LONGEST_NAME).contains(&name.len())
-        && name.trim_matches(['.', ' ']) == name
-        && !name.contains(|letter: char| letter.is_control() || RESERVED.contains(letter))
-        && !is_device(name)
-}
-
 fn index_of(name: &str) -> Option<u64> {
     name.split_once('_')?.0.parse::<u32>().ok().map(u64::from)
-}
-
-/// On Windows these names are devices in every folder, whatever their extension.
-fn is_device(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
-    matches!(
-        stem.as_bytes(),
-        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
-    )
 }

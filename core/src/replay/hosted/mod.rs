@@ -2,6 +2,7 @@
 
 mod batch;
 mod channels;
+mod csv;
 mod diff;
 mod fields;
 mod file_name;
@@ -11,6 +12,7 @@ mod library;
 mod output;
 mod ranking;
 mod runs;
+mod safe_name;
 mod telemetry;
 
 pub use batch::{find_recordings, verify_files};
@@ -21,8 +23,8 @@ pub use file_name::FileName;
 pub use input::FileSource;
 pub use leaderboard::Leaderboard;
 pub use library::{ClipLibrary, LibraryError};
-#[cfg(feature = "import")]
-pub(crate) use library::{NAME_RULES, is_safe_name};
 pub use output::OutputFile;
 pub use ranking::{Exclusion, LeftOut, RankBy, RankedRun, Ranking};
+#[cfg(feature = "import")]
+pub(crate) use safe_name::{NAME_RULES, is_safe_name};
 pub use telemetry::{Telemetry, write_events};

@@ -1,7 +1,7 @@
 //! What a [`Leaderboard`](super::Leaderboard) gives: runs in order, and the files that were left out.
 
 use super::FileName;
-use super::telemetry::text_cell;
+use super::csv::text_cell;
 use crate::math::Fx;
 use crate::replay::{Limit, Member, Verdict};
 use serde::{Serialize, Serializer};
