@@ -2,7 +2,8 @@
 
 use super::Reader;
 use super::game::SwitchSet;
-use super::grounding::{PendingCar, PendingRoute, Standing, read_pose, read_waypoints};
+use super::grounding::{PendingCar, PendingRoute, Standing};
+use super::heights::{read_pose, read_waypoints};
 use super::settings::{self, DYNAMICS_KEYS, MASS_AND_LAYER_KEYS};
 use crate::drivers::{Ai, Driver, Route, Script};
 use crate::import::car::Target;

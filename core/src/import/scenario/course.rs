@@ -1,21 +1,17 @@
 //! The race's course: a `[track]` from a survey, or a `[course]` placed by hand.
 
 use super::Reader;
-use super::grounding::{PendingCourse, read_with_heights};
-use crate::fx;
+use super::grid::straight_slot;
+use super::grounding::PendingCourse;
+use super::heights::read_with_heights;
 use crate::import::ImportError;
 use crate::import::document::Entry;
 use crate::import::track::{CourseDef, Survey, SurveyOptions, Track, TrackDef};
-use crate::math::{Fx, Pose, Vec3};
 use crate::world::Edition;
-use crate::world::race::Checkpoint;
 use std::format;
 
 /// What `file` says to get the built-in circuit.
 const DEMO_CIRCUIT: &str = "demo";
-
-/// From one slot of a grid to the next, along the road, in m.
-pub(super) const GRID_SPACING: Fx = fx!(6);
 
 impl<'a> Reader<'a> {
     pub(super) fn course(&mut self, cars: usize) -> Result<(), ImportError> {
@@ -29,7 +25,7 @@ impl<'a> Reader<'a> {
                     self.grounding.course = Some(PendingCourse { entry, def, flat });
                 }
                 if let Some(start_line) = course.as_ref().and_then(|course| course.checkpoints.first()) {
-                    self.grid = Some((0..cars as i32).map(|slot| behind(start_line, slot)).collect());
+                    self.grid = Some((0..cars as i32).map(|slot| straight_slot(start_line, slot)).collect());
                 }
                 (self.content.course, self.route) = (course, Some(route));
                 Ok(())
@@ -71,14 +67,4 @@ fn survey_options(track: &Entry<'_>) -> Result<SurveyOptions, ImportError> {
     options.up = track.key_since(Edition::Physics2, "up")?.map(|up| up.get()).transpose()?;
     options.validate().map_err(|invalid| track.invalid(&invalid))?;
     Ok(options)
-}
-
-/// A slot of a straight, staggered grid behind a gate.
-fn behind(gate: &Checkpoint, slot: i32) -> Pose {
-    gate.pose.then(&Pose::at(Vec3::new(side_of(gate, slot), Fx::ZERO, -GRID_SPACING * (slot + 1))))
-}
-
-/// How far left of the middle a slot of the grid stands, in m.
-pub(super) fn side_of(gate: &Checkpoint, slot: i32) -> Fx {
-    fx!(2.2).min(gate.width / 4) * (1 - slot % 2 * 2)
 }

@@ -18,6 +18,7 @@ mod gps;
 mod grid;
 mod neighbours;
 mod number;
+mod options;
 mod paving;
 mod survey;
 mod table;
@@ -28,7 +29,7 @@ mod tests;
 
 pub use by_hand::{CheckpointDef, CourseDef};
 pub(super) use formats::EXTENSIONS;
-pub use formats::SurveyOptions;
+pub use options::SurveyOptions;
 pub use survey::Survey;
 
 use super::spelling::did_you_mean;

@@ -1,7 +1,7 @@
 //! A track as its file gives it.
 
-use super::formats::{self, Line, SurveyOptions};
-use super::trace;
+use super::formats::{self, Line};
+use super::{SurveyOptions, trace};
 use crate::drivers::ribbon::{self, Sample, around};
 use crate::drivers::{leftward, level};
 use crate::fx;
