@@ -82,15 +82,19 @@ impl Layout {
     /// For each cell of a header, which column it names, in any case and with any punctuation: `X (m)` names `x_m`.
     /// Another name counts only where no cell has the column's own.
     pub(super) fn columns_of<'a>(&self, cells: impl Iterator<Item = &'a str>) -> Vec<Option<usize>> {
+        /// What may follow a name.
+        const UNITS: [&str; 3] = ["", "m", "deg"];
         let cells: Vec<_> = cells.map(letters).collect();
-        let is_own = |cell: &str, column: usize| cell == letters(self.name(column));
-        let is_other = |cell: &str, column: usize| {
-            let has_it =
-                |name: &&str| cell.strip_prefix(&letters(name)).is_some_and(|unit| ["", "m", "deg"].contains(&unit));
-            !self.is_strict && self.columns[column].iter().any(has_it) && !cells.iter().any(|cell| is_own(cell, column))
+        let accepted = |names: &&[&str]| {
+            let own = letters(names[0]);
+            if self.is_strict || cells.contains(&own) {
+                return std::vec![own];
+            }
+            names.iter().flat_map(|name| UNITS.map(|unit| letters(name) + unit)).collect()
         };
-        let column_of = |cell: &str| (0..self.columns.len()).find(|&at| is_own(cell, at) || is_other(cell, at));
-        cells.iter().map(|cell| column_of(cell)).collect()
+        let spellings: Vec<Vec<String>> = self.columns.iter().map(accepted).collect();
+        let column_of = |cell| spellings.iter().position(|spellings| spellings.contains(cell));
+        cells.iter().map(column_of).collect()
     }
 }
 
