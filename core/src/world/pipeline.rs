@@ -8,8 +8,6 @@ use super::race::Marshal;
 use super::round::SeatRow;
 use super::scratch::{self, Scratch};
 use super::stages::cars::CarStage;
-use super::stages::restless::Restless;
-use super::stages::sleep::Activity;
 use super::stages::wheels::WheelStage;
 use super::stages::{
     budget, cars, contacts, debris, ghosts, impacts, joints, loads, placement, race, settings, sleep, solve, targets,
@@ -17,7 +15,6 @@ use super::stages::{
 };
 use super::{capacity, edit};
 use crate::Invalid;
-use crate::body::LEVEL;
 use crate::damage::DamageTables;
 use crate::math::Random;
 use crate::vehicle::Input;
@@ -39,12 +36,12 @@ impl World {
     ) -> Result<Result<Self, Invalid>, OverBudget> {
         let mut world = Self::empty(definitions);
         world.scratch.work.start(budget);
-        let outcome = world.carry_out(start);
+        let outcome = world.apply_start(start);
         world.scratch.work.stop().ok_or(OverBudget)?;
         Ok(outcome.map(|()| world))
     }
 
-    fn carry_out(&mut self, start: &Start) -> Result<(), Invalid> {
+    fn apply_start(&mut self, start: &Start) -> Result<(), Invalid> {
         Invalid::range("preset", start.preset.into(), 0, self.definitions.content().presets.len() - 1, "")?;
         Invalid::count("commands", start.commands.len(), capacity::COMMANDS)?;
         self.state.header.random = Random::new(start.seed);
@@ -155,26 +152,13 @@ fn follow_pushes(World { definitions, state, scratch, .. }: &mut World) -> bool 
 /// From the bodies' paths to their pairs, and to which of them are awake. Says whether the budget has covered that.
 fn find_pairs(World { definitions, state, scratch, .. }: &mut World) -> bool {
     let Scratch { restless, placements, activity, broad_phase, pairs, islands, work, .. } = scratch;
-    let joined = state.joints.iter().map(|joint| joint.bodies);
-    let is_listed = |restless: &Restless, slot: u16| slot != LEVEL && restless.has(slot);
-
     broad_phase.update(placements, restless.slots(), capacity::PAIRS, work);
-    if !restless.has_all() {
-        broad_phase.list_pairs(placements, |[a, b]| restless.has(a) | restless.has(b), capacity::PAIRS, pairs, work);
-        let reaches_a_sleeper = pairs.iter().copied().chain(joined.clone()).any(|pair @ [a, b]| {
-            is_listed(restless, a) != is_listed(restless, b) && sleep::links(definitions, &state.bodies, pair)
-        });
-        if reaches_a_sleeper || !broad_phase.is_whole() {
-            restless.list_all(state.bodies.len());
-        }
-    }
-    if restless.has_all() {
-        broad_phase.list_pairs(placements, |_| true, capacity::PAIRS, pairs, work);
-    }
+    restless.list_pairs(definitions, state, broad_phase, placements, pairs, work);
     if work.is_exhausted() {
         return false;
     }
-    let links = pairs.iter().copied().chain(joined.filter(|&[a, _]| restless.has(a)));
+    let joined = state.joints.iter().map(|joint| joint.bodies).filter(|&[a, _]| restless.has(a));
+    let links = pairs.iter().copied().chain(joined);
     sleep::find_sleepers(definitions, &mut state.bodies, restless.slots(), links, islands, activity);
     restless.note_awake(activity);
     ghosts::clear_ghosts(&mut state.bodies, restless.slots(), &state.joints, pairs, work);
@@ -246,7 +230,7 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> 
     wheels::solve_rolling(wheel_stage, motions);
     let touching_wheels = wheels::touching_wheels(wheel_stage, motions);
     touching.clear();
-    touching.extend(restless.slots().iter().filter(|&&slot| activity[usize::from(slot)] == Activity::Touching));
+    touching.extend(sleep::touching_among(restless.slots(), activity));
     solve::solve_touching(definitions, touching_wheels, constraints, touching, motions);
     wheels::store_touching(wheel_stage, motions);
     wheels::settle(wheel_stage, motions);

@@ -1,6 +1,6 @@
 //! Charging for the stages whose cost is known before they run.
 
-use super::sleep::Activity;
+use super::sleep::{Activity, touching_among};
 use crate::work::{Meter, price};
 use crate::world::definitions::Definitions;
 use crate::world::state::State;
@@ -16,7 +16,7 @@ pub(crate) fn charge_state(state: &State, work: &Meter) {
     work.charge(state.byte_len() / ROW_BYTES, price::ROW);
 }
 
-/// Pays for solving the awake bodies in some slots with so many manifolds and joints, and says whether the budget covers it.
+/// Pays for solving the bodies in some slots, and so many manifolds and joints. Says whether the budget covers it.
 #[inline]
 pub(crate) fn afford_solving(
     definitions: &Definitions,
@@ -27,7 +27,7 @@ pub(crate) fn afford_solving(
     work: &Meter,
 ) -> bool {
     let [rolling, touching] = definitions.substeps.each_ref().map(|substep| substep.count as usize);
-    let bodies = slots.iter().filter(|&&slot| activity[usize::from(slot)] == Activity::Touching).count();
+    let bodies = touching_among(slots, activity).count();
     work.charge(state.wheels.len() * if bodies == 0 { rolling } else { touching }, price::WHEEL_SUBSTEP);
     if definitions.catalogue.has_slipstream {
         work.charge(state.cars.len() * state.cars.len(), price::RAY_NODE);

@@ -9,16 +9,16 @@ pub(crate) mod placement;
 pub(crate) mod race;
 pub(crate) mod settings;
 pub(crate) mod sleep;
+mod slipstream;
 pub(crate) mod targets;
-pub(crate) mod tension;
-pub(crate) mod wheels;
 
 pub(crate) mod budget;
+pub(crate) mod cars;
 pub(crate) mod contacts;
 pub(crate) mod restless;
+pub(crate) mod tension;
 
-pub(crate) mod cars;
 pub(crate) mod impacts;
-mod slipstream;
 pub(crate) mod solve;
 pub(crate) mod triggers;
+pub(crate) mod wheels;

@@ -4,9 +4,12 @@
 //! motion, and is idle. All others are restless. Rows are compared instead of marked, so no edit or restore can be missed.
 //! Listing more bodies than need be changes no outcome.
 
-use super::sleep::{Activity, ticks_to_sleep};
-use crate::body::{BodyKind, BodyState, Ghost, SettingsState};
+use super::sleep::{self, Activity, ticks_to_sleep};
+use crate::body::{BodyKind, BodyState, Ghost, LEVEL, SettingsState};
+use crate::collision::{BroadPhase, Placement};
 use crate::math::Vec3;
+use crate::work::Meter;
+use crate::world::capacity;
 use crate::world::definitions::Definitions;
 use crate::world::scratch::grow;
 use crate::world::state::State;
@@ -47,7 +50,7 @@ impl Restless {
     /// Those that are not idle.
     #[inline]
     pub(crate) fn awake<'a>(&'a self, activity: &'a [Activity]) -> impl Iterator<Item = u16> + 'a {
-        self.slots.iter().copied().filter(|&slot| activity[usize::from(slot)] != Activity::Idle)
+        sleep::awake_among(&self.slots, activity)
     }
 
     #[inline]
@@ -56,7 +59,7 @@ impl Restless {
     }
 
     #[inline]
-    pub(crate) fn has_all(&self) -> bool {
+    fn has_all(&self) -> bool {
         self.slots.len() == self.is_listed.len()
     }
 
@@ -107,10 +110,39 @@ impl Restless {
         }
     }
 
-    /// Notes the bodies that are awake. The solver changes their motions, so they are placed anew whatever their rows say.
+    /// Writes the pairs whose bounds overlap and that have a listed body. If a pair or a joint links a listed body to a
+    /// sleeper, whose island may then wake, it lists all bodies and writes all pairs.
+    #[inline]
+    pub(crate) fn list_pairs(
+        &mut self,
+        definitions: &Definitions,
+        state: &State,
+        broad_phase: &BroadPhase,
+        placements: &[Placement],
+        pairs: &mut Vec<[u16; 2]>,
+        work: &Meter,
+    ) {
+        if !self.has_all() {
+            broad_phase.list_pairs(placements, |[a, b]| self.has(a) | self.has(b), capacity::PAIRS, pairs, work);
+            let is_listed = |slot: u16| slot != LEVEL && self.has(slot);
+            let joined = state.joints.iter().map(|joint| joint.bodies);
+            let reaches_a_sleeper =
+                pairs.iter().copied().chain(joined).any(|pair @ [a, b]| {
+                    is_listed(a) != is_listed(b) && sleep::links(definitions, &state.bodies, pair)
+                });
+            if reaches_a_sleeper || !broad_phase.is_whole() {
+                self.list_all(state.bodies.len());
+            }
+        }
+        if self.has_all() {
+            broad_phase.list_pairs(placements, |_| true, capacity::PAIRS, pairs, work);
+        }
+    }
+
+    /// Notes the bodies that are awake. The solver changes their motions, so the next tick must place them anew.
     pub(crate) fn note_awake(&mut self, activity: &[Activity]) {
-        for slot in self.slots.iter().map(|&slot| usize::from(slot)).filter(|&slot| activity[slot] != Activity::Idle) {
-            self.rows[slot].asleep = 0;
+        for slot in sleep::awake_among(&self.slots, activity) {
+            self.rows[usize::from(slot)].asleep = 0;
         }
     }
 

@@ -26,6 +26,18 @@ pub(crate) enum Activity {
     Touching,
 }
 
+/// Those of some slots whose bodies are not idle.
+#[inline]
+pub(crate) fn awake_among(slots: &[u16], activity: &[Activity]) -> impl Iterator<Item = u16> {
+    slots.iter().copied().filter(|&slot| activity[usize::from(slot)] != Activity::Idle)
+}
+
+/// Those of some slots whose bodies are solved together.
+#[inline]
+pub(crate) fn touching_among(slots: &[u16], activity: &[Activity]) -> impl Iterator<Item = u16> {
+    slots.iter().copied().filter(|&slot| activity[usize::from(slot)] == Activity::Touching)
+}
+
 /// One body in the union-find forest of islands.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct IslandNode {
