@@ -13,7 +13,7 @@ pub use prop::PropDef;
 pub use settings::{BodySetting, Locks, MAX_GRAVITY};
 pub(crate) use settings::{EARTH, SettingsState, check_gravity};
 pub use state::{BodyId, BodyKind};
-pub(crate) use state::{BodyState, Ghost, LEVEL};
+pub(crate) use state::{BodyState, Ghost, LEVEL, wake};
 pub(crate) use target::TargetState;
 
 use crate::fx;

@@ -120,9 +120,15 @@ impl BodyModel {
         let low = (self.middle - self.half_size).min(centre - half_size);
         let high = (self.middle + self.half_size).max(centre + half_size);
         (self.middle, self.half_size) = ((low + high).map(Fx::half), (high - low).map(Fx::half));
-        let Vec3 { x, y, z } = self.middle.abs() + self.half_size;
+        let Vec3 { x, y, z } = self.reach();
         self.levers = Vec3::new(y.hypot(z), z.hypot(x), x.hypot(y)).max(Vec3::splat(Self::LEAST_LEVER));
         self.inverse_levers = self.levers.map(Fx::recip);
+    }
+
+    /// How far its box reaches from the centre of mass along each of its own axes, in m.
+    #[inline]
+    pub(crate) fn reach(&self) -> Vec3 {
+        self.middle.abs() + self.half_size
     }
 
     pub(crate) fn is_platform(&self) -> bool {

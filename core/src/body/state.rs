@@ -118,9 +118,23 @@ impl BodyState {
         self.pose.rotation.rotate(self.spin)
     }
 
+    /// The velocity of the point of it that is at a place in the world.
+    #[inline]
+    pub(crate) fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.angular_velocity().cross(point - self.pose.position)
+    }
+
     pub(crate) fn validate(&self, model: &BodyModel) -> Result<(), Invalid> {
         self.pose.validate().map_err(|error| error.within("pose"))?;
         self.velocity.validate("velocity", MAX_SPEED, "m/s")?;
         self.spin.validate("spin", model.most_spin, "rad/s")
+    }
+}
+
+/// Wakes the body in a slot, and with it its island. A slot past the table, such as [`LEVEL`], is ignored.
+#[inline]
+pub(crate) fn wake(bodies: &mut [BodyState], slot: u16) {
+    if let Some(body) = bodies.get_mut(usize::from(slot)) {
+        body.still_ticks = 0;
     }
 }

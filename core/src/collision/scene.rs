@@ -34,7 +34,7 @@ impl Placement {
         let basis = body.pose.rotation.basis();
         let travel = body.velocity * tick;
         let spin = body.spin.abs();
-        let arm = model.middle.abs() + model.half_size;
+        let arm = model.reach();
         let swing = spin.dot(Vec3::new(arm.y.max(arm.z), arm.x.max(arm.z), arm.x.max(arm.y))) * tick;
         let margin = Self::LEAST_MARGIN + GRAVITY * tick * tick + swing.min(Self::MOST_SWING);
         let centre = body.pose.position + basis.to_world(model.middle);

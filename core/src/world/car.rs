@@ -136,6 +136,11 @@ impl<'a> Car<'a> {
         self.wheel_rows().iter().map(|wheel| wheel.forces[1].get()).sum()
     }
 
+    /// In kg: its model's, unless a game has set another.
+    pub(super) fn mass(&self) -> Fx {
+        self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass())
+    }
+
     fn damage_row(&self) -> DamageState {
         self.world.state.damage_of(self.slot).unwrap_or(DamageState::intact(0))
     }
@@ -314,7 +319,7 @@ impl<'a> Car<'a> {
         let angle = self.steering_angle();
         let damage = self.world.state.damage_of(self.slot);
         let hubs = self.world.state.hubs.get(self.state.wheels(setup.model)).unwrap_or_default();
-        let mass = self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass());
+        let mass = self.mass();
         let tyres = self.tyre_rows();
         self.wheel_rows().iter().enumerate().map(move |(index, row)| {
             let mount = &setup.model.mounts[index];

@@ -158,7 +158,7 @@ impl<'a> Body<'a> {
 
     /// Around it however it is turned.
     pub(crate) fn rough_bounds(&self) -> Bounds {
-        let reach = self.model.middle.abs() + self.model.half_size;
+        let reach = self.model.reach();
         Bounds::around(self.pose().position, Vec3::splat(reach.x + reach.y + reach.z))
     }
 

@@ -12,10 +12,6 @@ pub(crate) struct Torques {
 }
 
 impl Car<'_> {
-    fn mass(&self) -> Fx {
-        self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass())
-    }
-
     /// The torque that gives an impulse for each kilogram of the car in a tick.
     fn mean_torque(&self, impulse: Fx) -> Fx {
         impulse * i32::from(self.world.definitions.content().tick_rate) * self.mass()
@@ -61,6 +57,6 @@ impl Car<'_> {
     pub(crate) fn ground_velocity(&self, wheel: usize, place: Vec3) -> Vec3 {
         let ground = self.world.state.bodies.get(usize::from(self.wheel_rows()[wheel].ground));
         let ground = ground.filter(|ground| ground.exists());
-        ground.map_or(Vec3::ZERO, |it| it.velocity + it.angular_velocity().cross(place - it.pose.position))
+        ground.map_or(Vec3::ZERO, |ground| ground.velocity_at(place))
     }
 }

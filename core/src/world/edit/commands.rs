@@ -7,7 +7,7 @@ use crate::Invalid;
 use crate::body::{BodyKind, Ghost};
 use crate::damage::DamageState;
 use crate::math::Fx;
-use crate::vehicle::Behavior;
+use crate::vehicle::{Behavior, CarState};
 use crate::work::price;
 use crate::world::command::Command;
 use crate::world::event::EventKind;
@@ -72,14 +72,12 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
         Command::Refuel { litres, .. } => {
             let tank = state.model(definitions, slot).def.fuel.as_ref();
             let tank = tank.ok_or_else(|| Invalid::new("car", "has no fuel tank"))?;
-            let used = &mut state.cars[slot].fuel_used;
-            used.set((used.get() - litres.div_within(tank.capacity, Fx::ONE)).clamp_unit());
+            refill(&mut state.cars[slot], litres, tank.capacity);
         }
         Command::Recharge { kwh, .. } => {
             let battery = state.model(definitions, slot).def.battery.as_ref();
             let battery = battery.ok_or_else(|| Invalid::new("car", "has no battery"))?;
-            let used = &mut state.cars[slot].fuel_used;
-            used.set((used.get() - kwh.div_within(battery.capacity_kwh, Fx::ONE)).clamp_unit());
+            refill(&mut state.cars[slot], kwh, battery.capacity_kwh);
         }
         Command::ChangeTyres(_) => {
             wheels::fit_tyres(definitions, state, slot);
@@ -127,6 +125,11 @@ pub(crate) fn apply_command(editor: &mut Editor<'_>, command: &Command) -> Resul
         Command::EndRound(ref result) => round::end_round(editor, result)?,
     }
     Ok(())
+}
+
+/// Adds to a car's tank or battery, as far as that holds it. `amount` and `capacity` are in the same unit.
+fn refill(car: &mut CarState, amount: Fx, capacity: Fx) {
+    car.fuel_used.set((car.fuel_used.get() - amount.div_within(capacity, Fx::ONE)).clamp_unit());
 }
 
 fn teleport(editor: &mut Editor<'_>, slot: usize, stance: Stance) {

@@ -2,7 +2,7 @@
 
 use super::editor::{Editor, slot_of};
 use crate::Invalid;
-use crate::body::{BodyId, LEVEL, Locks};
+use crate::body::{BodyId, LEVEL, Locks, wake};
 use crate::math::Pose;
 use crate::solver::{DriveState, JointKind, JointMotor, JointSpawn, JointState};
 use crate::world::capacity;
@@ -37,16 +37,14 @@ pub(super) fn join<'a>(editor: &'a mut Editor<'_>, spawn: &JointSpawn) -> Result
     state.joints.push(joint);
     if !drive.is_idle() {
         state.drives.push(drive);
-        wake(state, slots);
+        wake_both(state, slots);
     }
     Ok(&mut state.joints[index])
 }
 
-fn wake(state: &mut State, slots: [u16; 2]) {
+fn wake_both(state: &mut State, slots: [u16; 2]) {
     for slot in slots {
-        if let Some(body) = state.bodies.get_mut(usize::from(slot)) {
-            body.still_ticks = 0;
-        }
+        wake(&mut state.bodies, slot);
     }
 }
 
@@ -95,7 +93,7 @@ pub(super) fn set_motor(
         state.drives[place].set_motor(if joint.bodies[0] == a { motor } else { motor.map(reversed) });
     }
     state.drives.retain(|drive| !drive.is_idle());
-    wake(state, [a, b]);
+    wake_both(state, [a, b]);
     Ok(())
 }
 

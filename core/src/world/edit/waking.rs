@@ -1,6 +1,6 @@
 //! Waking the bodies that an edit disturbs.
 
-use crate::body::BodyState;
+use crate::body::{BodyState, wake};
 use crate::collision::{ManifoldState, Placement};
 use crate::math::{Fx, Vec3};
 use crate::world::definitions::Definitions;
@@ -18,7 +18,7 @@ pub(crate) fn wake_around(definitions: &Definitions, state: &mut State, slot: us
     let [low, high] = disturbed.corners();
     for body in state.bodies.iter_mut().filter(|body| body.still_ticks > 0) {
         // Most bodies are ruled out without turning their box: the sum of its sides is more than it reaches.
-        let reach = model(body).middle.abs() + model(body).half_size;
+        let reach = model(body).reach();
         let outside = (low - body.pose.position).max(body.pose.position - high).max(Vec3::ZERO).largest();
         if outside < reach.x + reach.y + reach.z + Fx::ONE && bounds(body).overlaps(&disturbed) {
             body.still_ticks = 0;
@@ -26,8 +26,6 @@ pub(crate) fn wake_around(definitions: &Definitions, state: &mut State, slot: us
     }
     let joints = state.joints.iter().filter(|joint| joint.bodies.contains(&(slot as u16)));
     for joined in joints.flat_map(|joint| joint.bodies) {
-        if let Some(body) = state.bodies.get_mut(usize::from(joined)) {
-            body.still_ticks = 0;
-        }
+        wake(&mut state.bodies, joined);
     }
 }

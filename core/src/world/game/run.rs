@@ -4,7 +4,7 @@ use super::installed::Fitted;
 use super::turn::MOST_ACCELERATION;
 use super::{Bytes, Stage, Turn};
 use crate::Invalid;
-use crate::body::{BodyState, MAX_SPEED};
+use crate::body::{BodyState, MAX_SPEED, wake};
 use crate::math::{Fx, Random};
 use crate::solver::Motion;
 use crate::vehicle::Input;
@@ -178,9 +178,7 @@ fn apply_requested_commands(world: &mut World) {
 /// Forces from before the bodies are placed wait for [`Stage::Wheels`], but must keep those bodies awake.
 fn wake_pushed_bodies(forces: &[AppliedForce], bodies: &mut [BodyState]) {
     for force in forces {
-        if let Some(body) = bodies.get_mut(usize::from(force.body.slot)) {
-            body.still_ticks = 0;
-        }
+        wake(bodies, force.body.slot);
     }
 }
 

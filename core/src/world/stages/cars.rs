@@ -1,7 +1,7 @@
 //! The cars' systems, from each driver's input to what is asked of each wheel.
 
 use super::slipstream;
-use crate::body::{BodyState, Ghost, MAX_SPEED};
+use crate::body::{Ghost, MAX_SPEED};
 use crate::collision::Placement;
 use crate::math::{Basis, Fx, Vec3};
 use crate::vehicle::{
@@ -115,6 +115,5 @@ fn effective_input(state: &State, slot: usize, def: &CarDef, given: Input, on_th
 fn ground_velocity(state: &State, wheels: Range<usize>, position: Vec3) -> Vec3 {
     let (first, last) = (state.wheels[wheels.start].ground, state.wheels[wheels.end - 1].ground);
     let ground = state.bodies.get(usize::from(first)).filter(|ground| first == last && ground.exists());
-    let at = |ground: &BodyState| ground.velocity + ground.angular_velocity().cross(position - ground.pose.position);
-    ground.map_or(Vec3::ZERO, |ground| at(ground).map(|part| part.limit(MAX_SPEED)))
+    ground.map_or(Vec3::ZERO, |ground| ground.velocity_at(position).map(|part| part.limit(MAX_SPEED)))
 }

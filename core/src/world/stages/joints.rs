@@ -1,6 +1,6 @@
 //! Joints' motors, and joints that break.
 
-use crate::body::{BodyState, LEVEL};
+use crate::body::{BodyState, LEVEL, wake};
 use crate::collision::Scene;
 use crate::math::Fx;
 use crate::solver::{DriveState, Joint, JointState, Motion};
@@ -62,9 +62,7 @@ pub(crate) fn store_drives(
         drive.finish(&mut drives[index]);
         if drive.is_turning() {
             for slot in joints[joint.index].bodies {
-                if let Some(body) = bodies.get_mut(usize::from(slot)) {
-                    body.still_ticks = 0;
-                }
+                wake(bodies, slot);
             }
         }
     }
@@ -81,8 +79,8 @@ pub(crate) fn break_joints(editor: &mut Editor<'_>, solved: &[Joint]) {
         let (body, other) = row.ids(&editor.state.bodies);
         let point = editor.state.bodies[usize::from(body.slot)].pose.to_world(row.anchors[0]);
         editor.events.report(EventKind::JointBroken { body, other, point });
-        for id in [Some(body), other].into_iter().flatten() {
-            editor.state.bodies[usize::from(id.slot)].still_ticks = 0;
+        for slot in row.bodies {
+            wake(&mut editor.state.bodies, slot);
         }
     }
     remove_joints(editor.state, |index, _| {

@@ -141,7 +141,7 @@ fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, fou
     let moved = watch.motions[usize::from(slot)].moved;
     let centre = position + placement.basis.to_world(model.middle);
     let turned = watch.motions[usize::from(slot)].turned;
-    let arm = (model.middle.abs() + model.half_size).largest();
+    let arm = model.reach().largest();
     let swing = turned.largest().min(Fx::ONE) * arm * 2;
     let bounds = Bounds::swept(centre, placement.basis.reach(model.half_size) + Vec3::splat(swing), moved);
     let legs = ((swing / SWING_PER_LEG).floor() + 1).min(MOST_LEGS);
