@@ -7,7 +7,7 @@
 use super::clip::clip;
 use crate::fx;
 use crate::geometry::{Crease, Figure, Polygon, RealEdges, closest_on_segments};
-use crate::math::{Fx, Vec3, Wide};
+use crate::math::{Fx, Vec3};
 use crate::work::{Meter, price};
 use alloc::vec::Vec;
 
@@ -270,17 +270,11 @@ impl Narrow {
         let [count_a, count_b] = self.creases.each_ref().map(Vec::len);
         self.count(count_a + count_b, price::AXIS);
         self.count(count_a * count_b, 2 * price::DOT);
-        // An edge is outermost along the cross product only if the other edge runs between its faces' normals.
-        let admits = |edge: &Crease, other: &Crease| {
-            let side = |normal: Vec3| normal.wide_dot(other.along) > Wide::ZERO;
-            edge.between.is_none_or(|[first, second]| side(first) != side(second))
-        };
         for first in 0..self.creases[0].len() {
             for second in 0..self.creases[1].len() {
                 let first = &self.creases[0][first];
                 let second = &self.creases[1][second];
-                if admits(first, second)
-                    && admits(second, first)
+                if first.may_meet(second)
                     && let Some(normal) = first.along.cross(second.along).normalized()
                 {
                     self.try_axis(a, b, normal, None, sweep)?;

@@ -1,6 +1,6 @@
 //! Finding the pieces of the level that a moving box may meet.
 
-use super::terrain::Patch;
+use super::terrain::{Patch, halve};
 use super::{Bounds, Figure, Paint, Ray, Scenery, Triangle};
 use crate::math::{Fx, Vec3};
 use crate::work::price;
@@ -72,10 +72,7 @@ impl Scenery<'_> {
             let cell = [patch[0].start, patch[1].start];
             return terrain.cell(index, cell, &bounds, |triangle| visit_triangle(explorer, &triangle, origin));
         }
-        let middle = patch[longer].start.midpoint(patch[longer].end);
-        let mut halves = [patch.clone(), patch];
-        halves[0][longer].end = middle;
-        halves[1][longer].start = middle;
+        let mut halves = halve(patch, longer);
         // The nearer half goes first, since what it meets may rule the other out.
         let heading = explorer.corridor().map_or(Fx::ZERO, |corridor| corridor.ray.direction()[2 * longer]);
         if heading.is_negative() {

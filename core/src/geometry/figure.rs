@@ -42,6 +42,19 @@ pub(crate) struct Crease {
     pub(crate) between: Option<[Vec3; 2]>,
 }
 
+impl Crease {
+    /// Whether the cross product of two edges can be an axis that parts their figures. An edge is outermost along it
+    /// only if the other edge runs between its faces' normals.
+    #[inline]
+    pub(crate) fn may_meet(&self, other: &Self) -> bool {
+        let admits = |edge: &Self, other: &Self| {
+            let side = |normal: Vec3| normal.wide_dot(other.along) > Wide::ZERO;
+            edge.between.is_none_or(|[first, second]| side(first) != side(second))
+        };
+        admits(self, other) && admits(other, self)
+    }
+}
+
 fn axes(basis: &Basis) -> [Vec3; 3] {
     [basis.x, basis.y, basis.z]
 }

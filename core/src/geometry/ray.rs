@@ -56,9 +56,11 @@ impl Ray {
         self.origin + self.direction * distance
     }
 
-    /// Stops it from meeting anything past `distance`.
-    pub(crate) fn shorten(&mut self, distance: Fx) {
-        self.length = self.length.min(distance);
+    /// Cuts it back to a hit at `distance`, so that a search skips what lies behind that.
+    pub(crate) fn end_just_past(&mut self, distance: Fx) {
+        /// It goes on this far past the hit, in m, so that the search still finds all that tie with it.
+        const PAST: Fx = fx!(0.01);
+        self.length = self.length.min(distance + PAST);
     }
 
     /// Whether it may pass through a box, by the six axes that can separate a segment from one.

@@ -1,11 +1,11 @@
 //! Queries on the level.
 
 use super::mesh::MeshIndex;
-use super::terrain::Patch;
+use super::terrain::{Patch, halve};
 use super::{Bounds, Convex, Level, Paint, Ray, Strike, Tree};
+use crate::Invalid;
 use crate::math::Vec3;
 use crate::work::{Meter, price};
-use crate::{Invalid, fx};
 use alloc::vec::Vec;
 
 /// What is baked from a [`Level`] on loading. None of it is stored or hashed.
@@ -51,7 +51,7 @@ impl Search {
         let found = (strike, surface(self.ray.at(strike.distance)));
         self.nearest =
             self.nearest.into_iter().chain([found]).min_by_key(|(strike, surface)| (strike.rank(), *surface));
-        self.ray.shorten(strike.distance + fx!(0.01));
+        self.ray.end_just_past(strike.distance);
     }
 }
 
@@ -109,11 +109,7 @@ impl<'a> Scenery<'a> {
                 search.offer(ray.strike_triangle(&triangle), |point| terrain.surface_at(point));
             });
         }
-        let mut first = patch.clone();
-        let mut second = patch.clone();
-        let middle = patch[longer].start.midpoint(patch[longer].end);
-        first[longer].end = middle;
-        second[longer].start = middle;
+        let [first, second] = halve(patch, longer);
         self.cast_on_patch(ray, search, index, first);
         self.cast_on_patch(ray, search, index, second);
     }

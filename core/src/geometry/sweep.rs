@@ -141,7 +141,7 @@ impl<'a> Mover<'a> {
                 mover.creases(&mut creases[0]);
                 obstacle.creases(&mut creases[1]);
                 for own in &creases[0] {
-                    let crossing = creases[1].iter().filter(|other| may_meet(own, other) && may_meet(other, own));
+                    let crossing = creases[1].iter().filter(|other| own.may_meet(other));
                     crossing.filter_map(|other| own.along.unit_cross(other.along)).for_each(&mut try_axis);
                 }
                 self.work.charge(creases[0].len() * creases[1].len(), 2 * price::DOT);
@@ -170,12 +170,6 @@ impl<'a> Mover<'a> {
         }
         patch.middle()
     }
-}
-
-/// An edge is outermost along its cross product with another only if that runs between its faces' normals.
-fn may_meet(edge: &Crease, other: &Crease) -> bool {
-    let side = |normal: Vec3| normal.wide_dot(other.along) > Wide::ZERO;
-    edge.between.is_none_or(|[first, second]| side(first) != side(second))
 }
 
 fn edges(face: &Polygon) -> impl Iterator<Item = [Vec3; 2]> {

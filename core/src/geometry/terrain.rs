@@ -57,6 +57,16 @@ pub struct Terrain {
 /// Ranges of cells along x and z.
 pub(super) type Patch = [Range<u32>; 2];
 
+/// A patch cut across one of its sides: 0 for x, or 1 for z. The lower half comes first.
+#[inline]
+pub(super) fn halve(patch: Patch, side: usize) -> [Patch; 2] {
+    let middle = patch[side].start.midpoint(patch[side].end);
+    let mut halves = [patch.clone(), patch];
+    halves[0][side].end = middle;
+    halves[1][side].start = middle;
+    halves
+}
+
 impl Terrain {
     /// Closer heights would put millions of triangles under one car.
     const LEAST_CELL: Fx = fx!(0.02);

@@ -297,13 +297,11 @@ impl SweepSearch<'_> {
     }
 
     fn offer(&mut self, meeting: Option<Meeting>, paint: Paint, body: Option<BodyId>) {
-        /// The search goes on this far past a hit, in m, so that it finds all that tie with it.
-        const PAST: Fx = fx!(0.01);
         let Some(Meeting { distance, normal, point }) = meeting else { return };
         let point = self.origin + point;
         let hit = RayHit { distance, point, normal, surface: self.scenery.surface_at(paint, point), body };
         self.nearest = self.nearest.into_iter().chain([hit]).min_by_key(order);
-        self.corridor.ray.shorten(distance + PAST);
+        self.corridor.ray.end_just_past(distance);
     }
 }
 
