@@ -13,8 +13,9 @@ use core::cell::Cell;
 
 /// Points whose normals are within 2.5° share a manifold.
 const SAME_NORMAL: Fx = fx!(0.999);
-/// Unless the other's normal would misjudge a tick's travel by this much, in m: a fast body would sink in, tick by tick.
-const MOST_DRIFT: Fx = fx!(0.0003);
+/// A point gets a manifold of its own, however, if the shared normal would misjudge a tick's travel by this much, in m.
+/// A fast body would otherwise sink in, tick by tick.
+const MOST_SINKING: Fx = fx!(0.0003);
 /// The most normals that are told apart while touches are gathered. Points with yet another join the nearest.
 const MOST_GROUPS: usize = 48;
 /// A point that lies no further than this outside a solid, in m, is covered by it.
@@ -186,10 +187,11 @@ impl ManifoldBuilder {
         let Some(first) = self.narrow.touches.first().filter(|_| self.touches.len() < MOST_TOUCHES) else { return };
         let likeness = |group: usize| self.groups[group].0.dot(first.normal);
         let nearest = (0..self.groups.len()).max_by_key(|&group| likeness(group));
-        let drift = |group: usize| (self.groups[group].0 - first.normal).dot(sweep.travel).abs();
+        let sinking = |group: usize| (self.groups[group].0 - first.normal).dot(sweep.travel).abs();
         let group = match nearest {
             Some(group)
-                if likeness(group) > SAME_NORMAL && drift(group) < MOST_DRIFT || self.groups.len() == MOST_GROUPS =>
+                if likeness(group) > SAME_NORMAL && sinking(group) < MOST_SINKING
+                    || self.groups.len() == MOST_GROUPS =>
             {
                 group
             }

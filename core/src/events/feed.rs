@@ -64,7 +64,7 @@ impl EventFeed {
             return;
         }
         for &event in world.events() {
-            let id = match likest(&self.void, event).and_then(|(_, index)| self.void.remove(index)) {
+            let id = match best_match(&self.void, event).and_then(|(_, index)| self.void.remove(index)) {
                 Some(pending) => pending.id,
                 None => self.introduce(Happening::World(event)),
             };
@@ -123,7 +123,7 @@ impl EventFeed {
     }
 
     fn confirm_event(&mut self, event: Event) {
-        let pending = match (likest(&self.standing, event), likest(&self.void, event)) {
+        let pending = match (best_match(&self.standing, event), best_match(&self.void, event)) {
             (Some(standing), Some(void)) if void.0 < standing.0 => self.void.remove(void.1),
             (Some((_, index)), _) => self.standing.remove(index),
             (None, void) => void.and_then(|(_, index)| self.void.remove(index)),
@@ -183,7 +183,7 @@ impl EventFeed {
 }
 
 /// Of those that may be the same event, the one that is most like it: how unlike it is, and its index.
-fn likest(pending: &VecDeque<Pending>, event: Event) -> Option<(u32, usize)> {
+fn best_match(pending: &VecDeque<Pending>, event: Event) -> Option<(u32, usize)> {
     // Nearly always a tick gives just what it gave before, and that is at the front.
     if let Some(index) = pending.iter().position(|pending| pending.event == event) {
         return Some((0, index));

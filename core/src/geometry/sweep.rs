@@ -79,11 +79,11 @@ impl<'a> Mover<'a> {
         let figure = self.moved_by(distance);
         let lowest = figure.span(plane.normal).0 + TOUCHING;
         figure.face_toward(-plane.normal, &mut self.faces[0]);
-        let mut patch = Patch::default();
+        let mut nearest = NearestPoints::default();
         for &corner in &self.faces[0].corners {
-            patch.offer(corner, (corner.dot(plane.normal) - lowest).max(Fx::ZERO));
+            nearest.offer(corner, (corner.dot(plane.normal) - lowest).max(Fx::ZERO));
         }
-        Some(Meeting { distance, normal: plane.normal, point: patch.middle() })
+        Some(Meeting { distance, normal: plane.normal, point: nearest.middle() })
     }
 
     /// Where it meets a figure within `length`. That is at once if it starts inside, but never if it only touches the
@@ -156,19 +156,19 @@ impl<'a> Mover<'a> {
         let [own, other] = &mut self.faces;
         mover.face_toward(-normal, own);
         obstacle.face_toward(normal, other);
-        let mut patch = Patch::default();
+        let mut nearest = NearestPoints::default();
         for (from, onto) in [(&*own, &*other), (&*other, &*own)] {
             for &corner in from.corners.iter().filter(|&&corner| lies_over(corner, onto)) {
-                patch.offer(corner, onto.normal.dot(corner - onto.corners[0]).abs());
+                nearest.offer(corner, onto.normal.dot(corner - onto.corners[0]).abs());
             }
         }
         for own_edge in edges(own) {
             for other_edge in edges(other) {
                 let [on_own, on_other] = closest_on_segments(own_edge, other_edge);
-                patch.offer(on_other, on_own.distance(on_other));
+                nearest.offer(on_other, on_own.distance(on_other));
             }
         }
-        patch.middle()
+        nearest.middle()
     }
 }
 
@@ -184,13 +184,13 @@ fn lies_over(point: Vec3, face: &Polygon) -> bool {
 
 /// Of the points that it is offered, those at which two figures are nearest.
 #[derive(Default)]
-struct Patch {
+struct NearestPoints {
     separation: Option<Fx>,
     sum: Vec3,
     count: i32,
 }
 
-impl Patch {
+impl NearestPoints {
     fn offer(&mut self, point: Vec3, separation: Fx) {
         let slack = TOUCHING * 4;
         if self.separation.is_none_or(|least| separation < least - slack) {

@@ -145,7 +145,7 @@ impl JointState {
     }
 
     /// Whether a command made it, so that it is neither a hitch nor a lock.
-    pub(crate) fn is_games(&self) -> bool {
+    pub(crate) fn is_from_command(&self) -> bool {
         self.hitch == 0 && !self.is_lock()
     }
 
@@ -223,7 +223,10 @@ impl Joint {
         }
         let frames = state.bodies.map(|slot| match slot {
             LEVEL => (Vec3::ZERO, Basis::IDENTITY),
-            slot => (scene.body(slot).0.pose.position, scene.body(slot).2.basis),
+            slot => {
+                let (body, _, placement) = scene.body(slot);
+                (body.pose.position, placement.basis)
+            }
         });
         let in_world = |local: [Vec3; 2]| [0, 1].map(|side| frames[side].1.to_world(local[side]));
         let mut arms = in_world(state.anchors);

@@ -42,6 +42,12 @@ impl Pair {
         self.shares.contains(&Fx::ZERO)
     }
 
+    /// Whether the second is the level, whose motion is the last.
+    #[inline(always)]
+    fn is_against_level(&self, motions: &[Motion]) -> bool {
+        self.indices[1] + 1 >= motions.len()
+    }
+
     /// Runs `solve` on the pair's velocities.
     #[inline(always)]
     pub(crate) fn with(&self, motions: &mut [Motion], solve: impl FnOnce(&mut Velocities, [&Motion; 2])) {
@@ -50,7 +56,7 @@ impl Pair {
             linear: [motions[a].velocity, motions[b].velocity],
             spin: [motions[a].spin, motions[b].spin],
             shares: self.shares,
-            both: b + 1 < motions.len(),
+            both: !self.is_against_level(motions),
         };
         solve(&mut velocities, [&motions[a], &motions[b]]);
         (motions[a].velocity, motions[a].spin) = (velocities.linear[0], velocities.spin[0]);
@@ -75,7 +81,7 @@ impl<'a> RowMaker<'a> {
             bases: pair.indices.map(basis),
             mobility: [0, 1].map(|side| motions[pair.indices[side]].inverse_inertia * pair.shares[side]),
             linear_mobility: pair.shares[0] + pair.shares[1],
-            both: pair.indices[1] + 1 < motions.len(),
+            both: !pair.is_against_level(motions),
         }
     }
 

@@ -141,7 +141,7 @@ impl<'a> Car<'a> {
         self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass())
     }
 
-    fn damage_row(&self) -> DamageState {
+    fn damage_state(&self) -> DamageState {
         self.world.state.damage_of(self.slot).unwrap_or(DamageState::intact(0))
     }
 
@@ -372,7 +372,7 @@ impl<'a> Car<'a> {
     /// Whether each of its lamps shines now. Indicators blink three times in two seconds.
     pub fn lights(&self) -> impl ExactSizeIterator<Item = bool> + use<'a> {
         let lights = self.state.lights;
-        let damage = self.damage_row();
+        let damage = self.damage_state();
         let blink = (self.world.time() * 3).floor() % 2 == 0;
         self.def().light.iter().enumerate().map(move |(index, light)| {
             let steady = !matches!(light.kind, LightKind::Left | LightKind::Right);
@@ -417,7 +417,7 @@ impl<'a> Car<'a> {
 
     /// All its damage, to save or to give back with [`Command::SetDamage`](super::Command).
     pub fn damage_report(&self) -> Damage {
-        self.damage_row().report(self.def(), self.wheel_rows())
+        self.damage_state().report(self.def(), self.wheel_rows())
     }
 
     /// Whether a repair is under way.
@@ -427,7 +427,7 @@ impl<'a> Car<'a> {
 
     /// Its dents.
     pub fn dents(&self) -> impl Iterator<Item = Dent> + use<> {
-        self.damage_row().dents()
+        self.damage_state().dents()
     }
 
     /// Its panels, in the order of its definition.
@@ -435,7 +435,7 @@ impl<'a> Car<'a> {
         /// At this speed, in m/s, the wind has a loose panel fully open.
         const GALE: Fx = fx!(30);
         let car = self.def();
-        let damage = self.damage_row();
+        let damage = self.damage_state();
         let time = self.world.time();
         let wind = self.velocity().length().ramp(Fx::ZERO, GALE);
         car.panel.iter().enumerate().map(move |(index, def)| {

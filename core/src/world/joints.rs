@@ -29,7 +29,7 @@ impl World {
     /// Its joints, oldest first, without trailers' hitches.
     pub fn joints(&self) -> impl Iterator<Item = Joint> {
         let state = &self.state;
-        state.joints.iter().enumerate().filter(|(_, row)| row.is_games()).filter_map(|(index, row)| {
+        state.joints.iter().enumerate().filter(|(_, row)| row.is_from_command()).filter_map(|(index, row)| {
             let (body, other) = row.ids(&state.bodies);
             let poses = row.bodies.map(|slot| state.bodies.get(usize::from(slot)).map(|body| body.pose));
             let (axis, angle) =

@@ -46,7 +46,7 @@ impl World {
         Invalid::count("commands", start.commands.len(), capacity::COMMANDS)?;
         self.state.header.random = Random::new(start.seed);
         self.state.header.preset = start.preset.into();
-        self.definitions.components.reseat(&mut self.state.game, 0, 0);
+        self.definitions.components.reset_slot(&mut self.state.game, 0, 0);
         self.state.seats.resize(self.definitions.content().rules.seats.into(), SeatRow::default());
         Invalid::each("commands", &start.commands, |command| self.apply_command(command))?;
         edit::seat_the_start(&self.definitions, &mut self.state);
@@ -242,8 +242,8 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> 
     solve::precess(scene, definitions.clock.seconds, restless.awake(activity), motions);
     settings::limit_travel(definitions, state, motions);
     events.note_impacts(&state.cars, &state.bodies);
-    let watch = &triggers::Watch { definitions, scene, motions, triggers: &state.triggers, restless };
-    triggers::update_overlaps(watch, &mut scratch.triggers, &mut scratch.overlaps, &mut state.overlaps, events);
+    let trigger_stage = &triggers::TriggerStage { definitions, scene, motions, triggers: &state.triggers, restless };
+    triggers::update_overlaps(trigger_stage, &mut scratch.triggers, &mut scratch.overlaps, &mut state.overlaps, events);
 
     race::note_departures(&state.cars, &state.bodies, &mut scratch.departures);
     solve::move_bodies(motions, restless.awake(activity), &mut state.bodies);

@@ -170,7 +170,8 @@ impl State {
             row.pose.validate()
         })?;
         Invalid::unless(self.drives.is_sorted_by(|a, b| a.joint < b.joint), "drives", "are out of order")?;
-        let has_joint = |drive: &DriveState| self.joints.get(usize::from(drive.joint)).is_some_and(|it| it.is_games());
+        let has_joint =
+            |drive: &DriveState| self.joints.get(usize::from(drive.joint)).is_some_and(|it| it.is_from_command());
         Invalid::unless(self.drives.iter().all(has_joint), "drives", "name a joint that does not exist")?;
         Invalid::each("drives", &self.drives, DriveState::validate)?;
 

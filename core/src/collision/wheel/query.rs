@@ -110,7 +110,7 @@ impl<'a> WheelQuery<'a> {
         };
         let (tread, across) = (-ground.normal * ground.height, along.cross(ground.normal));
         let bounds = Bounds::swept(probe.hub + tread, Vec3::splat(BAND[1]), -travel);
-        let bounds = bounds.intersection(self.scene.body(self.slot).2.bounds);
+        let bounds = bounds.intersection(self.scene.placements[usize::from(self.slot)].bounds);
         let scenery = self.scene.scenery;
         let mut step = length;
         for triangle in self.nearby.triangles(bounds) {

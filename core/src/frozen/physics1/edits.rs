@@ -47,7 +47,8 @@ pub(super) fn change_car(editor: &mut Editor<'_>, slot: usize, model: u16) -> Re
 pub(super) fn respawn_pose(editor: &mut Editor<'_>, slot: usize) -> Pose {
     let Editor { definitions, state, events, .. } = editor;
     let marshal = definitions.marshal(state.header.tick);
-    let checkpoint = marshal.and_then(|marshal| marshal.respawn(&mut state.racers, slot, &mut events.race_reporter()));
+    let checkpoint =
+        marshal.and_then(|marshal| marshal.return_to_checkpoint(&mut state.racers, slot, &mut events.race_reporter()));
     checkpoint.unwrap_or_else(|| upright_pose(editor, slot))
 }
 

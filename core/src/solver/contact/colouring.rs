@@ -16,7 +16,7 @@ const FIRST_LEVEL_COLOUR: u16 = 1 << 15;
 
 /// Where a manifold is solved.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Seat {
+pub(super) struct Place {
     pub(super) bundle: u16,
     pub(super) lane: u8,
 }
@@ -58,12 +58,12 @@ impl Colouring {
         reserve(&mut self.order, contacts);
     }
 
-    /// Gives each manifold its seat, and returns the members of each bundle.
+    /// Gives each manifold its place, and returns the members of each bundle.
     pub(super) fn pack(
         &mut self,
         manifolds: &[Manifold],
         motions: &[Motion],
-        seats: &mut Vec<Seat>,
+        places: &mut Vec<Place>,
     ) -> impl Iterator<Item = &[Coloured]> + use<'_> {
         debug_assert!(manifolds.len() <= usize::from(u16::MAX));
         self.palettes.clear();
@@ -76,10 +76,10 @@ impl Colouring {
         self.order.sort_unstable();
 
         let bundles = self.order.chunk_by(|a, b| a.colour() == b.colour()).flat_map(|colour| colour.chunks(LANES));
-        seats.resize(manifolds.len(), Seat::default());
+        places.resize(manifolds.len(), Place::default());
         for (bundle, members) in (0..).zip(bundles.clone()) {
             for (lane, member) in (0..).zip(members) {
-                seats[member.manifold()] = Seat { bundle, lane };
+                places[member.manifold()] = Place { bundle, lane };
             }
         }
         bundles

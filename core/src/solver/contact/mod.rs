@@ -22,7 +22,7 @@ use crate::math::{Fx, Lanes, Vec3};
 use alloc::vec::Vec;
 use bodies::Bodies;
 use bundle::Bundle;
-use colouring::{Colouring, Seat};
+use colouring::{Colouring, Place};
 use passes::{Bounce, Solve, WarmStart};
 use prepare::{Geometry, Prepare};
 use rolling_resistance::RollingResistance;
@@ -33,7 +33,7 @@ pub(crate) struct Contacts {
     lanes: Lanes,
     colouring: Colouring,
     /// By manifold.
-    seats: Vec<Seat>,
+    places: Vec<Place>,
     bundles: Vec<Bundle>,
     bodies: Bodies,
     rolling: Vec<RollingResistance>,
@@ -65,7 +65,7 @@ impl Contacts {
     pub(crate) fn reserve(&mut self, contacts: usize, bodies: usize) {
         self.colouring.reserve(contacts, bodies);
         self.bodies.reserve(bodies);
-        reserve(&mut self.seats, contacts);
+        reserve(&mut self.places, contacts);
         // Half-full bundles, and a few for the last colours, which are nearly empty.
         reserve(&mut self.bundles, 2 * contacts / LANES + 4);
         reserve(&mut self.rolling, contacts / 2);
@@ -89,7 +89,7 @@ impl Contacts {
         self.bodies.choose(manifolds, scene, motions);
         self.bodies.load_velocities(motions);
         let mut geometry = Geometry::default();
-        for members in self.colouring.pack(manifolds, motions, &mut self.seats) {
+        for members in self.colouring.pack(manifolds, motions, &mut self.places) {
             let index = self.bundles.len();
             self.bundles.push(Bundle::new(motions.len() - 1));
             let bundle = &mut self.bundles[index];
@@ -123,7 +123,7 @@ impl Contacts {
             return;
         }
         for resistance in &mut self.rolling {
-            let Seat { bundle, lane } = self.seats[resistance.manifold];
+            let Place { bundle, lane } = self.places[resistance.manifold];
             resistance.solve(motions, self.bundles[usize::from(bundle)].load(lane.into()));
         }
         if pass != Pass::Solve {
@@ -145,8 +145,8 @@ impl Contacts {
 
     /// Hands the impulses and gaps back to the manifolds that the contacts were made from.
     pub(crate) fn finish(&self, manifolds: &mut [Manifold]) {
-        for (manifold, seat) in manifolds.iter_mut().zip(&self.seats) {
-            self.bundles[usize::from(seat.bundle)].finish(seat.lane.into(), manifold);
+        for (manifold, place) in manifolds.iter_mut().zip(&self.places) {
+            self.bundles[usize::from(place.bundle)].finish(place.lane.into(), manifold);
         }
         for resistance in &self.rolling {
             manifolds[resistance.manifold].rolling_impulse = resistance.impulse();
@@ -155,7 +155,7 @@ impl Contacts {
 
     /// What the contact of the manifold with an index did, if it pushed at all.
     pub(crate) fn outcome(&self, manifold: usize) -> Option<Outcome> {
-        let Seat { bundle, lane } = self.seats[manifold];
+        let Place { bundle, lane } = self.places[manifold];
         let lane = usize::from(lane);
         let points = &self.bundles[usize::from(bundle)].points;
         let pushed = points.iter().filter(|point| point.total.get(lane).is_positive());

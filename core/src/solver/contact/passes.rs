@@ -23,7 +23,7 @@ const APART: Fx = fx!(0.001);
 /// The most speed that a row stops at once, in m/s.
 const MOST_STOPPED: Fx = fx!(2000);
 /// No gap that is wider than this, in m, can close within a substep.
-const WIDEST_GAP: Fx = fx!(6);
+const WIDEST_CLOSING_GAP: Fx = fx!(6);
 /// The deepest overlap, in m, that still adds to how fast it is parted.
 const DEEPEST_OVERLAP: Fx = fx!(1);
 /// Overlap beyond this, in m, comes from a blow and not from a load. It counts double, so that it is soon undone.
@@ -150,7 +150,7 @@ fn goals<B: Backend>(at: Cursor<B>, bundle: &Bundle, rate: Fx, pass: Pass) -> [G
     for (goal, point) in goals.iter_mut().zip(&bundle.points).take(bundle.point_count) {
         let gap = at.get(&point.gap);
         // While there is a gap, it may close within the substep, and no faster.
-        goal.allowance = gap.clamp(Fx::ZERO, WIDEST_GAP).times(at.splat::<20>(rate));
+        goal.allowance = gap.clamp(Fx::ZERO, WIDEST_CLOSING_GAP).times(at.splat::<20>(rate));
         match pass {
             Pass::Solve => {
                 let overlap = gap.clamp(-DEEPEST_OVERLAP, Fx::ZERO);

@@ -67,7 +67,7 @@ pub(crate) fn remove_joints(State { joints, drives, .. }: &mut State, goes: impl
 pub(super) fn unjoin(editor: &mut Editor<'_>, body: BodyId, other: Option<BodyId>) -> Result<(), Invalid> {
     let state = &*editor.state;
     let [a, b] = joint_slots(state, body, other)?;
-    let between = |joint: &JointState| joint.is_games() && (joint.bodies == [a, b] || joint.bodies == [b, a]);
+    let between = |joint: &JointState| joint.is_from_command() && (joint.bodies == [a, b] || joint.bodies == [b, a]);
     Invalid::unless(state.joints.iter().any(between), "body", "is not joined to the other")?;
     editor.wake_around(a.into());
     remove_joints(editor.state, |_, joint| between(joint));

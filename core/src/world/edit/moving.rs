@@ -73,7 +73,7 @@ pub(super) fn take_out(editor: &mut Editor<'_>, car: usize) -> Result<(), Invali
         editor.wake_around(slot.into());
         triggers::leave_all(editor, |overlap| overlap.body == slot);
         editor.state.forget_contacts(slot);
-        joints::remove_joints(editor.state, |_, joint| joint.is_games() && joint.bodies.contains(&slot));
+        joints::remove_joints(editor.state, |_, joint| joint.is_from_command() && joint.bodies.contains(&slot));
         let body = &mut editor.state.bodies[usize::from(slot)];
         body.asleep = BodyState::TAKEN_OUT;
         body.ghost = body.ghost.max(Ghost::UNTIL_CLEAR);

@@ -9,13 +9,13 @@ use crate::math::{Fx, Pose, Vec3};
 use crate::vehicle::CarDef;
 use crate::work::price;
 use crate::world::query::{self, Body, RayHit};
-use crate::world::race::Return;
+use crate::world::race::RespawnPlace;
 
 /// The room that it keeps to props, in m: beside and behind it, and ahead, to drive off.
 const CLEARANCE: Fx = fx!(0.3);
 const ROOM_AHEAD: Fx = fx!(5);
 /// It tries these places across the road, in widths of the car, in each of so many rows.
-const FILES: [i32; 5] = [0, 1, -1, 2, -2];
+const COLUMNS: [i32; 5] = [0, 1, -1, 2, -2];
 const ROWS: i32 = 6;
 /// It looks for ground in steps of this length, in m, and takes at most so many.
 const STEP: Fx = fx!(2);
@@ -27,11 +27,11 @@ pub(crate) fn respawn_pose(editor: &mut Editor<'_>, slot: usize) -> Pose {
     let Editor { definitions, state, events, work } = editor;
     let marshal = definitions.marshal(state.header.tick);
     work.charge(definitions.content().course.as_ref().map_or(0, |course| course.checkpoints.len()), price::AXIS);
-    let on_the_course = marshal
-        .and_then(|marshal| marshal.respawn_fairly(&mut state.racers, slot, position, &mut events.race_reporter()));
+    let on_the_course =
+        marshal.and_then(|marshal| marshal.respawn(&mut state.racers, slot, position, &mut events.race_reporter()));
     let editor = &*editor;
     let search = Search { editor, car: &editor.state.model(editor.definitions, slot).def, slot };
-    let Return { pose, half_width, setback } = on_the_course.unwrap_or_else(|| Return {
+    let RespawnPlace { pose, half_width, setback } = on_the_course.unwrap_or_else(|| RespawnPlace {
         pose: search.off_the_course(),
         half_width: Fx::MAX,
         setback: Fx::ZERO,
@@ -97,7 +97,7 @@ impl Search<'_> {
         let spacing = size.x + CLEARANCE * 2;
         for _ in 0..ROWS {
             let offsets =
-                FILES.into_iter().map(|file| spacing * file).filter(|side| side.abs() < half_width - size.x / 4);
+                COLUMNS.into_iter().map(|column| spacing * column).filter(|side| side.abs() < half_width - size.x / 4);
             let place = |side: Fx| if side.is_zero() { Some(pose) } else { self.moved(pose, Vec3::X * side) };
             if let Some(clear) = offsets.filter_map(place).find(|&place| self.is_clear(place)) {
                 return Some(clear);

@@ -44,7 +44,7 @@ pub(super) fn spawn_car(editor: &mut Editor<'_>, spawn: &CarSpawn) -> Result<(),
     chassis.car = slot as u16;
     chassis.car_generation = car.generation;
     put_row(&mut state.cars, slot, car);
-    definitions.components.reseat(&mut state.game, state.cars.len(), slot);
+    definitions.components.reset_slot(&mut state.game, state.cars.len(), slot);
     fit_wheels(definitions, state, slot, 0);
     editor.events.report(EventKind::Spawned { car: slot as u16, model: spawn.model });
     put_down(editor, slot, stance);
@@ -77,7 +77,7 @@ pub(super) fn despawn_car(editor: &mut Editor<'_>, slot: usize) {
     state.cars[slot] = CarState::zeroed();
     fit_wheels(definitions, state, slot, old_wheels);
     free_row(&mut state.cars, slot, CarState::exists);
-    definitions.components.reseat(&mut state.game, state.cars.len(), slot);
+    definitions.components.reset_slot(&mut state.game, state.cars.len(), slot);
     Marshal::withdraw(&mut state.racers, &mut state.laps, slot);
     events.report(EventKind::Despawned { car: slot as u16 });
 }

@@ -89,7 +89,7 @@ impl Installed {
     }
 
     /// Sizes the table for so many slots, and zeroes the row of one that a car has entered or left.
-    pub(crate) fn reseat(&self, table: &mut Vec<u64>, slots: usize, slot: usize) {
+    pub(crate) fn reset_slot(&self, table: &mut Vec<u64>, slots: usize, slot: usize) {
         table.resize(self.row(slots).start, 0);
         table.get_mut(self.row(slot)).unwrap_or_default().fill(0);
     }

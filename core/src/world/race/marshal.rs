@@ -14,7 +14,7 @@ const WRONG_WAY_UNTIL: Fx = fx!(10);
 const LATEST: Fx = fx!(150000000);
 
 /// Where a car returns to the race.
-pub(crate) struct Return {
+pub(crate) struct RespawnPlace {
     /// On the ground, in the middle of the way.
     pub(crate) pose: Pose,
     /// Of the way there, in m.
@@ -78,7 +78,12 @@ impl Marshal<'_> {
 
     /// Sends a car back to its last checkpoint, and gives the pose on the ground there. Before the start line it stays
     /// at its place along the road. `None` means that the course has no place for it.
-    pub(crate) fn respawn(&self, racers: &mut [Racer], car: usize, report: &mut impl FnMut(RaceEvent)) -> Option<Pose> {
+    pub(crate) fn return_to_checkpoint(
+        &self,
+        racers: &mut [Racer],
+        car: usize,
+        report: &mut impl FnMut(RaceEvent),
+    ) -> Option<Pose> {
         let racer = racers.get_mut(car).filter(|racer| racer.takes_part())?;
         racer.backtracked = Packed::ZERO;
         racer.flag(RacerFlags::MISSED, false);
@@ -93,19 +98,20 @@ impl Marshal<'_> {
         Some(checkpoint.pose)
     }
 
-    /// As [`Marshal::respawn`] for a car at a position, but never further on than that car has kept: one that has gone
-    /// back past its last checkpoint, or has yet to reach the start line, gains nothing.
-    pub(crate) fn respawn_fairly(
+    /// Sends a car that is at `position` back to its last checkpoint, and says where to put it down. A respawn never
+    /// moves a car forward: one that has gone back past that checkpoint, or has yet to reach the start line, is put
+    /// down further back.
+    pub(crate) fn respawn(
         &self,
         racers: &mut [Racer],
         car: usize,
         position: Vec3,
         report: &mut impl FnMut(RaceEvent),
-    ) -> Option<Return> {
+    ) -> Option<RespawnPlace> {
         /// A car is put down at least this far behind the start line, in m, as the first on the grid is.
         const POLE: Fx = fx!(6);
         let racer = *racers.get(car).filter(|racer| racer.takes_part())?;
-        let at_the_checkpoint = self.respawn(racers, car, report);
+        let at_the_checkpoint = self.return_to_checkpoint(racers, car, report);
         let (checkpoints, road) = (&self.course.checkpoints, &self.course.road);
         let last = self.before(racer.next_checkpoint());
         if !road.is_empty() {
@@ -121,7 +127,7 @@ impl Marshal<'_> {
             let section = &road[racers[car].stretch as usize];
             let own = has_gone_back.then(|| section.pose_toward(&road[(stretch + 1) % road.len()]));
             let half_width = section.left.distance(section.right).half();
-            return Some(Return { pose: own.or(at_the_checkpoint)?, half_width, setback: Fx::ZERO });
+            return Some(RespawnPlace { pose: own.or(at_the_checkpoint)?, half_width, setback: Fx::ZERO });
         }
         let behind = |gate: usize| -checkpoints[gate].pose.to_local(position).z;
         let gate = match racer.passed {
@@ -134,7 +140,7 @@ impl Marshal<'_> {
         };
         let Checkpoint { pose, width, .. } = checkpoints[gate.unwrap_or(0)];
         let setback = if gate.is_none() { behind(0).max(POLE) } else { Fx::ZERO };
-        Some(Return { pose, half_width: width.half(), setback })
+        Some(RespawnPlace { pose, half_width: width.half(), setback })
     }
 
     /// Judges the move of a car's centre of mass in this step. `half_width` is the car's, in m.

@@ -18,6 +18,6 @@ mod tests;
 pub use course::{Checkpoint, Course, RoadSection};
 pub use event::RaceEvent;
 pub(crate) use layout::Layout;
-pub(crate) use marshal::{Marshal, Return};
+pub(crate) use marshal::{Marshal, RespawnPlace};
 pub use racer::{Lap, Racer, Status};
 pub use rules::Rules;

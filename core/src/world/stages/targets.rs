@@ -6,13 +6,13 @@ use crate::world::definitions::Definitions;
 use alloc::vec::Vec;
 
 /// The velocity and spin that take a platform evenly to its target, and whether it can move that fast.
-struct Course {
+struct Pace {
     velocity: Vec3,
     spin: Vec3,
     is_in_time: bool,
 }
 
-impl Course {
+impl Pace {
     fn new(body: &BodyState, target: &TargetState, tick_rate: Fx) -> Self {
         let per_second = |way: Vec3| way * tick_rate / target.ticks_left.min(i32::MAX as u32) as i32;
         let velocity = per_second(target.pose.position - body.pose.position);
@@ -42,12 +42,12 @@ pub(crate) fn steer(definitions: &Definitions, targets: &mut Vec<TargetState>, b
             body.spin = Vec3::ZERO;
             return false;
         }
-        let course = Course::new(body, target, definitions.clock.rate);
-        body.velocity = course.velocity;
-        body.spin = course.spin;
+        let pace = Pace::new(body, target, definitions.clock.rate);
+        body.velocity = pace.velocity;
+        body.spin = pace.spin;
         body.still_ticks = 0;
         // One that would have to go too fast arrives late.
-        if course.is_in_time || target.ticks_left > 1 {
+        if pace.is_in_time || target.ticks_left > 1 {
             target.ticks_left -= 1;
         }
         true

@@ -60,7 +60,7 @@ impl TriggerBuffers {
 }
 
 /// The triggers and bodies of a tick that has been solved.
-pub(crate) struct Watch<'a> {
+pub(crate) struct TriggerStage<'a> {
     pub(crate) definitions: &'a Definitions,
     pub(crate) scene: &'a Scene<'a>,
     pub(crate) motions: &'a [Motion],
@@ -70,83 +70,83 @@ pub(crate) struct Watch<'a> {
 
 /// Brings `overlaps`, the state's table of bodies in triggers, up to date, and reports what has changed.
 pub(crate) fn update_overlaps(
-    watch: &Watch<'_>,
+    stage: &TriggerStage<'_>,
     buffers: &mut TriggerBuffers,
     found: &mut Vec<Overlap>,
     overlaps: &mut Vec<Overlap>,
     events: &mut EventLog,
 ) {
-    if watch.definitions.content().triggers.is_empty() && watch.triggers.is_empty() {
+    if stage.definitions.content().triggers.is_empty() && stage.triggers.is_empty() {
         return;
     }
-    let work = watch.scene.work();
-    work.charge(watch.triggers.len(), price::TREE_ITEM + price::SHAPE_PAIR);
-    place_triggers(watch, buffers);
+    let work = stage.scene.work();
+    work.charge(stage.triggers.len(), price::TREE_ITEM + price::SHAPE_PAIR);
+    place_triggers(stage, buffers);
     found.clear();
-    buffers.is_clear.resize(watch.scene.bodies.len(), false);
-    for slot in 0..watch.scene.bodies.len() as u16 {
+    buffers.is_clear.resize(stage.scene.bodies.len(), false);
+    for slot in 0..stage.scene.bodies.len() as u16 {
         let index = usize::from(slot);
         // A sleeper stays clear of the content's triggers, so only one that has been spawned or moved can reach it.
-        buffers.is_clear[index] &= !watch.restless.has(slot);
-        if buffers.is_clear[index] && !buffers.is_near_placed(&watch.scene.placements[index].bounds, work) {
+        buffers.is_clear[index] &= !stage.restless.has(slot);
+        if buffers.is_clear[index] && !buffers.is_near_placed(&stage.scene.placements[index].bounds, work) {
             continue;
         }
-        let body = &watch.scene.bodies[index];
+        let body = &stage.scene.bodies[index];
         if body.exists() && !body.is_taken_out() && found.len() < capacity::CONTACTS && !work.is_exhausted() {
-            find_overlaps(watch, slot, buffers, found);
+            find_overlaps(stage, slot, buffers, found);
         }
     }
     found.sort_unstable();
     found.truncate(capacity::CONTACTS);
     debug_assert!(overlaps.is_sorted());
     for &left in overlaps.iter().filter(|overlap| found.binary_search(overlap).is_err()) {
-        events.report(EventKind::trigger_left(left, watch.scene.bodies));
+        events.report(EventKind::trigger_left(left, stage.scene.bodies));
     }
     for &entered in found.iter().filter(|overlap| overlaps.binary_search(overlap).is_err()) {
-        events.report(EventKind::trigger_entered(entered, watch.scene.bodies));
+        events.report(EventKind::trigger_entered(entered, stage.scene.bodies));
     }
     overlaps.clone_from(found);
 }
 
-impl<'a> Watch<'a> {
+impl<'a> TriggerStage<'a> {
     fn figure(&self, row: &TriggerState, pose: &Pose) -> Figure<'a> {
         row.figure(&self.definitions.triggers, &self.definitions.content().triggers, pose)
     }
 }
 
-fn place_triggers(watch: &Watch<'_>, TriggerBuffers { placed, tree, seeds, .. }: &mut TriggerBuffers) {
+fn place_triggers(stage: &TriggerStage<'_>, TriggerBuffers { placed, tree, seeds, .. }: &mut TriggerBuffers) {
     placed.clear();
-    for &row in watch.triggers.iter().filter(|row| !row.is_removed()) {
+    for &row in stage.triggers.iter().filter(|row| !row.is_removed()) {
         let mut pose = row.pose;
         let mut travel = Vec3::ZERO;
         if row.body != LEVEL {
-            let (body, model, _) = watch.scene.body(row.body);
+            let (body, model, _) = stage.scene.body(row.body);
             if body.is_taken_out() {
                 continue;
             }
             pose = body.pose.then(&Pose { position: row.pose.position - model.mass_centre, ..row.pose });
-            travel = watch.motions[usize::from(row.body)].moved;
+            travel = stage.motions[usize::from(row.body)].moved;
         }
-        let (centre, reach) = watch.figure(&row, &pose).extent();
+        let (centre, reach) = stage.figure(&row, &pose).extent();
         placed.push(Placed { row, pose, travel, bounds: Bounds::swept(centre, reach, travel) });
     }
     tree.rebuild(placed.len(), |index| Some(placed[index as usize].bounds), seeds);
 }
 
 /// Adds the triggers that a body is inside at any moment of the tick.
-fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, found: &mut Vec<Overlap>) {
+fn find_overlaps(stage: &TriggerStage<'_>, slot: u16, buffers: &mut TriggerBuffers, found: &mut Vec<Overlap>) {
     let TriggerBuffers { narrow, placed, tree, is_clear, .. } = buffers;
-    let (body, model, placement) = watch.scene.body(slot);
+    let (body, model, placement) = stage.scene.body(slot);
     let position = body.pose.position;
-    let moved = watch.motions[usize::from(slot)].moved;
+    let moved = stage.motions[usize::from(slot)].moved;
     let centre = position + placement.basis.to_world(model.middle);
-    let turned = watch.motions[usize::from(slot)].turned;
+    let turned = stage.motions[usize::from(slot)].turned;
     let arm = model.reach().largest();
     let swing = turned.largest().min(Fx::ONE) * arm * 2;
     let bounds = Bounds::swept(centre, placement.basis.reach(model.half_size) + Vec3::splat(swing), moved);
     let legs = ((swing / SWING_PER_LEG).floor() + 1).min(MOST_LEGS);
-    let work = watch.scene.work();
-    let layers = watch.scene.layers(slot);
+    let work = stage.scene.work();
+    let layers = stage.scene.layers(slot);
     let mut try_volume = |trigger: u16, volume: &Figure<'_>, travel: Vec3| {
         let step = travel / legs;
         let is_inside = (0..legs).any(|leg| {
@@ -163,7 +163,7 @@ fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, fou
         narrow.pay(work);
     };
 
-    let fixed = &watch.definitions.triggers;
+    let fixed = &stage.definitions.triggers;
     is_clear[usize::from(slot)] = true;
     fixed.tree.near(&bounds, work, |number| {
         let (volume, mask) = &fixed.volumes[number as usize];
@@ -171,7 +171,7 @@ fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, fou
             return;
         }
         is_clear[usize::from(slot)] = false;
-        let is_in_place = TriggerState::find(watch.triggers, number as u16).is_none();
+        let is_in_place = TriggerState::find(stage.triggers, number as u16).is_none();
         if layers & mask != 0 && is_in_place {
             try_volume(number as u16, &volume.seen_from(position), moved);
         }
@@ -179,7 +179,7 @@ fn find_overlaps(watch: &Watch<'_>, slot: u16, buffers: &mut TriggerBuffers, fou
     tree.near(&bounds, work, |index| {
         let Placed { row, pose, travel, bounds: swept } = &placed[index as usize];
         if layers & row.mask != 0 && row.body != slot && swept.overlaps(&bounds) {
-            let volume = watch.figure(row, &Pose { position: pose.position - position, ..*pose });
+            let volume = stage.figure(row, &Pose { position: pose.position - position, ..*pose });
             try_volume(row.number, &volume, moved - *travel);
         }
     });
