@@ -20,6 +20,10 @@ const MOST_SINKING: Fx = fx!(0.0003);
 const MOST_GROUPS: usize = 48;
 /// A point that lies no further than this outside a solid, in m, is covered by it.
 const COVERED: Fx = fx!(0.005);
+/// A point within this distance of one that its manifold already has, in m, is left out.
+const LEAST_SPACING: Fx = fx!(0.002);
+/// Touches whose gaps are within this of the least, in m, count as equally deep.
+const EQUALLY_DEEP: Fx = fx!(0.003);
 /// The most touches between two bodies that their manifolds are chosen from. Later ones are left out.
 const MOST_TOUCHES: usize = 16_384;
 
@@ -255,7 +259,7 @@ impl ManifoldBuilder {
             let mut manifold = Manifold { bodies, normal, surface, ..Manifold::default() };
             for touch in widest_four(members, normal).into_iter().flatten() {
                 let arms = [touch.point - touch.advance, touch.point - offset];
-                if manifold.points().iter().all(|point| (point.arms[0] - arms[0]).largest() > fx!(0.002)) {
+                if manifold.points().iter().all(|point| (point.arms[0] - arms[0]).largest() > LEAST_SPACING) {
                     manifold.points[manifold.count] = ManifoldPoint { arms, gap: touch.gap, impulse: Fx::ZERO };
                     manifold.count += 1;
                 }
@@ -276,7 +280,7 @@ fn widest_four<'a>(touches: impl Iterator<Item = &'a Touch> + Clone, normal: Vec
     // Among the nearly deepest, the outermost along a skew line: noise in depth must not change the choice.
     const SKEW: Vec3 = crate::vec3!(0.83, 0.47, 0.29);
     let place = |touch: &Touch| touch.point - touch.advance;
-    let deep = touches.clone().map(|touch| touch.gap).min().unwrap_or_default() + fx!(0.003);
+    let deep = touches.clone().map(|touch| touch.gap).min().unwrap_or_default() + EQUALLY_DEEP;
     let first = touches.clone().filter(|touch| touch.gap <= deep).max_by_key(|touch| place(touch).wide_dot(SKEW));
     let start = first.map(place).unwrap_or_default();
     let second = touches.clone().max_by_key(|touch| (place(touch) - start).wide_dot(place(touch) - start));

@@ -33,6 +33,7 @@ impl Ray {
     /// One that has no direction meets nothing. The origin and length are held to twice the world's range.
     pub fn new(origin: Vec3, direction: Vec3, length: Fx) -> Self {
         let range = Pose::RANGE * 2;
+        // A huge direction is shortened first, so that its length stays in range.
         let direction = if direction.largest() > range { direction / 8192 } else { direction };
         let origin = origin.map(|part| part.limit(range));
         Self { origin, direction: direction.normalized().unwrap_or_default(), length: length.clamp(Fx::ZERO, range) }
@@ -65,8 +66,10 @@ impl Ray {
 
     /// Whether it may pass through a box, by the six axes that can separate a segment from one.
     pub(crate) fn meets(&self, bounds: &Bounds) -> bool {
+        /// The box is grown by this, in m, so that rounding cannot make a ray miss it.
+        const SLACK: Fx = fx!(0.001);
         let [low, high] = bounds.corners();
-        let half_size = (high - low).map(Fx::half) + Vec3::splat(fx!(0.001));
+        let half_size = (high - low).map(Fx::half) + Vec3::splat(SLACK);
         let offset = self.at(self.length.half()) - (low + high).map(Fx::half);
         let reach = self.direction.abs() * self.length.half();
         let slant = self.direction.abs();
@@ -127,6 +130,8 @@ impl Ray {
 
     /// Along the ray the distance to the core only falls until the nearest approach, so halving finds the surface.
     fn strike_round(&self, ends: [Vec3; 2], radius: Fx) -> Option<Strike> {
+        /// How near the halving comes to the surface, in m.
+        const PRECISION: Fx = fx!(0.0000001);
         let from_core = |point: Vec3| point - closest_on_segments(ends, [point; 2])[0];
         let nearest = closest_on_segments([Vec3::ZERO, self.direction * self.length], ends)[0];
         if !from_core(nearest).shorter_than(radius) || from_core(Vec3::ZERO).shorter_than(radius) {
@@ -134,10 +139,13 @@ impl Ray {
         }
         let mut outside = Fx::ZERO;
         let mut inside = nearest.dot(self.direction);
-        while inside - outside > fx!(0.0000001) {
+        while inside - outside > PRECISION {
             let middle = (outside + inside).half();
-            *(if from_core(self.direction * middle).shorter_than(radius) { &mut inside } else { &mut outside }) =
-                middle;
+            if from_core(self.direction * middle).shorter_than(radius) {
+                inside = middle;
+            } else {
+                outside = middle;
+            }
         }
         Some(Strike { distance: outside, normal: from_core(self.direction * outside).normalized()? })
     }

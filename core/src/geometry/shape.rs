@@ -129,9 +129,10 @@ impl Convex {
         Bounds::around(self.centre, self.reach())
     }
 
-    /// The volume, over that of an equally large box, and the mean square distance from the centre along each of its
-    /// owner's axes. A hull counts as a box with its corners worn off, and a capsule as an ellipsoid.
+    /// Its volume in m³, and the mean square distance from its centre along each of its owner's axes.
+    /// A hull counts as a box with its corners worn off, and a capsule as an ellipsoid.
     pub(crate) fn mass_spread(&self) -> (Fx, Vec3) {
+        // The share of its box that it fills, and its mean square distance over the square of its half size.
         let (fill, spread) = match self.form {
             Form::Box => (Fx::ONE, fx!(0.3333333333)),
             Form::Round { .. } => (fx!(0.5236), fx!(0.2)),

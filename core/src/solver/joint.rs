@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 /// A joint that has come apart closes no faster than this, in m/s or rad/s.
 const PUSH_OUT: Fx = fx!(3);
+/// Anchors count as at most this far apart along each axis, in m, which keeps the errors of the rows in range.
+const MOST_SEPARATION: Fx = fx!(10);
 
 /// How a joint lets its bodies turn. Angles are in radians, from how the bodies lie when they are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -230,7 +232,7 @@ impl Joint {
         });
         let in_world = |local: [Vec3; 2]| [0, 1].map(|side| frames[side].1.to_world(local[side]));
         let mut arms = in_world(state.anchors);
-        let drift = (frames[0].0 + arms[0] - frames[1].0 - arms[1]).map(|part| part.limit(fx!(10)));
+        let drift = (frames[0].0 + arms[0] - frames[1].0 - arms[1]).map(|part| part.limit(MOST_SEPARATION));
         if state.bodies[1] == LEVEL {
             arms[1] = Vec3::ZERO;
         }

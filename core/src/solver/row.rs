@@ -7,6 +7,10 @@ use crate::math::{Basis, Fx, Vec3};
 
 /// The most impulse, per unit of mass, that a row gathers: it keeps a body that is crushed between others in range.
 pub(crate) const MOST_IMPULSE: Fx = fx!(20000);
+/// The most speed that a row stops at once, in m/s or rad/s. It keeps the product with the row's mass in range.
+const MOST_STOPPED: Fx = fx!(2000);
+/// A unit impulse counts as giving at least this speed, so that the mass of a row that can hardly move stays in range.
+pub(super) const LEAST_RESPONSE: Fx = fx!(0.000001);
 
 /// Two bodies that push each other. Impulses between them are per unit of the lighter one's mass.
 #[derive(Clone, Copy, Debug, Default)]
@@ -101,7 +105,7 @@ impl<'a> RowMaker<'a> {
     fn row(&self, linear: Vec3, angular: [Vec3; 2]) -> Row {
         let response = [0, 1].map(|side| angular[side].scale(self.mobility[side]));
         let mut row = Row { linear, angular, response, mass: Fx::ZERO, impulse: Fx::ZERO };
-        row.mass = self.coupling(&row, &row).max(fx!(0.000001)).recip();
+        row.mass = self.coupling(&row, &row).max(LEAST_RESPONSE).recip();
         row
     }
 
@@ -182,7 +186,7 @@ impl Row {
     /// The total impulse that takes away a speed along it, as far as `softness` asks.
     #[inline(always)]
     pub(crate) fn stopping(&self, speed: Fx, softness: Option<&Softness>) -> Fx {
-        let rigid = self.impulse - self.mass * speed.limit(fx!(2000));
+        let rigid = self.impulse - self.mass * speed.limit(MOST_STOPPED);
         softness.map_or(rigid, |softness| rigid * softness.firmness).limit(MOST_IMPULSE)
     }
 }

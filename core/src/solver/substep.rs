@@ -5,6 +5,15 @@ use super::{Contacts, Joint, Linkages, Motion};
 use crate::fx;
 use crate::math::Fx;
 
+/// The frequency of the spring that parts an overlap: between two bodies that move, and against one that cannot. The
+/// first is an eighth of [`Substep::TOUCHING_RATE`], beyond which stacks jitter.
+const CONTACT_HERTZ: [Fx; 2] = [fx!(30), fx!(60)];
+/// Heavy damping keeps stacks from bouncing.
+const CONTACT_DAMPING_RATIO: Fx = fx!(10);
+/// The spring that closes a joint's error. It is overdamped, so that the joint does not ring.
+const JOINT_HERTZ: Fx = fx!(60);
+const JOINT_DAMPING_RATIO: Fx = fx!(2);
+
 /// How a tick is divided.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Substep {
@@ -28,9 +37,9 @@ impl Substep {
         let count = least_rate.div_ceil(tick_rate);
         let rate = Fx::from_int(i32::from(count * tick_rate));
         let seconds = rate.recip();
-        // 30 Hz is an eighth of the rate, beyond which stacks jitter; heavy damping keeps them from bouncing.
-        let contact = [fx!(30), fx!(60)].map(|hertz| Softness::new(hertz, fx!(10), seconds));
-        Self { count: count.into(), seconds, rate, contact, joint: Softness::new(fx!(60), fx!(2), seconds) }
+        let contact = CONTACT_HERTZ.map(|hertz| Softness::new(hertz, CONTACT_DAMPING_RATIO, seconds));
+        let joint = Softness::new(JOINT_HERTZ, JOINT_DAMPING_RATIO, seconds);
+        Self { count: count.into(), seconds, rate, contact, joint }
     }
 }
 

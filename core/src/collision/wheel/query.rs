@@ -95,7 +95,7 @@ impl<'a> WheelQuery<'a> {
         self.meets_level
     }
 
-    /// Whether the tread, on its way through `travel` to `point`, passed over a surface that `deflates`.
+    /// Whether the tread passed over a surface that `deflates`, on its way through `travel` to where the probe is.
     pub(crate) fn crosses(
         &mut self,
         probe: &WheelProbe,
@@ -105,6 +105,8 @@ impl<'a> WheelQuery<'a> {
     ) -> bool {
         /// How far a strip may lie below the ground that the wheel ends on, and how far above, in m.
         const BAND: [Fx; 2] = [fx!(-0.005), fx!(0.1)];
+        /// The most steps in which a terrain's paint is sampled along one face, which bounds the work.
+        const MOST_SAMPLES: Fx = fx!(256);
         let Some((along, length)) = (travel - ground.normal * ground.normal.dot(travel)).direction_and_length() else {
             return false;
         };
@@ -118,7 +120,7 @@ impl<'a> WheelQuery<'a> {
                 step = step.min(scenery.level.terrains[usize::from(terrain)].paint_step().half());
             }
         }
-        let samples = length.div_within(step, fx!(256)).floor().max(1);
+        let samples = length.div_within(step, MOST_SAMPLES).floor().max(1);
         let mut crossed = false;
         self.for_each_piece(probe, Reach { bounds, triangles: true }, &mut |piece, paint, _| {
             let Piece::Face(face) = piece else { return };

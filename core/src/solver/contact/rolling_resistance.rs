@@ -3,14 +3,17 @@
 use crate::collision::{Manifold, Scene};
 use crate::fx;
 use crate::math::{Basis, Fx, Vec3};
+use crate::solver::row::LEAST_RESPONSE;
 use crate::solver::{Motion, Pair};
 
 /// The most angular impulse, per unit of mass, in m²/s.
 const MOST_IMPULSE: Fx = fx!(2000);
+/// The most spin that is stopped at once, in rad/s. It keeps the product with the mass in range.
+const MOST_STOPPED: Fx = fx!(500);
 
 #[derive(Clone, Debug)]
 pub(super) struct RollingResistance {
-    /// Its index.
+    /// The index of its contact's manifold.
     pub(super) manifold: usize,
     pair: Pair,
     bases: [Basis; 2],
@@ -30,7 +33,7 @@ impl RollingResistance {
             manifold: index,
             pair,
             bases: pair.indices.map(basis),
-            mass: (mobility(0) + mobility(1)).max(fx!(0.000001)).recip(),
+            mass: (mobility(0) + mobility(1)).max(LEAST_RESPONSE).recip(),
             lever: manifold.rolling_resistance,
             impulse: manifold.rolling_impulse,
         }
@@ -47,7 +50,7 @@ impl RollingResistance {
     /// `load` is the contact's impulse along its normal.
     pub(super) fn solve(&mut self, motions: &mut [Motion], load: Fx) {
         let [first, second] = [0, 1].map(|side| self.bases[side].to_world(motions[self.pair.indices[side]].spin));
-        let spin = (first - second).map(|part| part.limit(fx!(500)));
+        let spin = (first - second).map(|part| part.limit(MOST_STOPPED));
         let wanted = (self.impulse - spin * self.mass).limit((load * self.lever).min(MOST_IMPULSE));
         self.apply(motions, wanted - self.impulse);
         self.impulse = wanted;

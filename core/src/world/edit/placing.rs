@@ -13,6 +13,8 @@ use crate::{Invalid, fx};
 
 /// The fastest that a car is put down, in m/s.
 const MOST_SPEED: Fx = fx!(300);
+/// The cosine of the steepest slope that a car is laid along: 60°.
+const STEEPEST: Fx = Fx::HALF;
 
 /// Where a car stands and how fast it rolls, as a spawn gives them.
 #[derive(Clone, Copy)]
@@ -61,12 +63,10 @@ pub(super) fn put_down(editor: &mut Editor<'_>, slot: usize, Stance { pose, spee
     (editor.definitions.revision.probe_ground)(editor, slot);
 }
 
-/// The pose on the ground below a car, with its heading.
+/// The pose on the ground below a car, with its heading. On too steep a slope it is level.
 pub(crate) fn upright_pose(editor: &Editor<'_>, slot: usize) -> Pose {
     /// How far below a car the ground is looked for, in m.
     const DEPTH: Fx = fx!(20);
-    /// The cosine of the steepest slope that it is laid along: 60°. On a steeper one it is put level.
-    const STEEPEST: Fx = Fx::HALF;
     let pose = editor.state.chassis(slot).pose;
     let ray = Ray::new(pose.position, -Vec3::Y, DEPTH);
     let hit = query::cast_ray(editor.definitions, editor.state, &ray, editor.work, |body| body.is_platform());
@@ -84,12 +84,14 @@ pub(crate) fn on_the_ground(pose: Pose, car: &CarDef, cast: impl Fn(&Ray) -> Opt
     const HEADROOM: Fx = fx!(2.5);
     /// The four corners may lie this far out of one plane, in m.
     const MOST_TWIST: Fx = fx!(0.6);
-    let half_track = car.axle.iter().map(|axle| axle.track.half()).max()?.max(fx!(0.3));
-    let [front, rear] = [car.axle.first()?.offset.max(fx!(0.3)), car.axle.last()?.offset.min(fx!(-0.3))];
+    /// The corners lie at least this far to each side, ahead and behind, in m, so that a bike or a trailer has four.
+    const LEAST_OFFSET: Fx = fx!(0.3);
+    let half_track = car.axle.iter().map(|axle| axle.track.half()).max()?.max(LEAST_OFFSET);
+    let [front, rear] = [car.axle.first()?.offset.max(LEAST_OFFSET), car.axle.last()?.offset.min(-LEAST_OFFSET)];
     let corner = |side: i32, along: Fx| {
         let above = pose.to_world(Vec3::new(half_track * side, Fx::ZERO, along)) + Vec3::Y * HEADROOM;
         let hit = cast(&Ray::new(above, -Vec3::Y, HEADROOM * 3))?;
-        (hit.distance.is_positive() && hit.normal.y > Fx::HALF).then_some(hit.point)
+        (hit.distance.is_positive() && hit.normal.y > STEEPEST).then_some(hit.point)
     };
     let [front_left, front_right] = [corner(1, front)?, corner(-1, front)?];
     let [rear_left, rear_right] = [corner(1, rear)?, corner(-1, rear)?];

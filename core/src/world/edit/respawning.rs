@@ -81,9 +81,12 @@ impl Search<'_> {
 
     /// Upright where it is. One that has fallen off the level gets the first ground on the way to the origin.
     fn off_the_course(&self) -> Pose {
+        /// In so many steps the way to the origin is searched.
         const TRIES: i32 = 64;
+        /// The ray down starts this far up, in m, since the pose may lie exactly on the ground.
+        const LIFT: Fx = fx!(0.1);
         let upright = upright_pose(self.editor, self.slot);
-        let below = Ray::new(upright.position + Vec3::Y * fx!(0.1), -Vec3::Y, Pose::RANGE * 2);
+        let below = Ray::new(upright.position + Vec3::Y * LIFT, -Vec3::Y, Pose::RANGE * 2);
         let from_the_sky = |step: i32| {
             let sky = Vec3 { y: Pose::RANGE, ..upright.position * (Fx::from_int(TRIES - step) / TRIES) };
             let top = self.cast(&Ray::new(sky, -Vec3::Y, Pose::RANGE * 2))?;

@@ -133,7 +133,11 @@ impl<'a> Turn<'a> {
     /// other it is not called.
     pub fn edit_wheels(&mut self, car: Car<'_>, mut edit: impl FnMut(usize, &mut WheelDemand)) {
         /// The most torque for each kilogram of the car, in N·m.
-        const MOST: Fx = fx!(100);
+        const MOST_TORQUE: Fx = fx!(100);
+        /// The widest steering angle, in radians: just short of a right angle.
+        const MOST_STEER: Fx = fx!(1.5);
+        /// The most that grip is multiplied by.
+        const MOST_GRIP: Fx = fx!(10);
         let Some(car) = self.world.car(car.slot).filter(|_| self.stage == Stage::Wheels) else { return };
         let rows = self.world.state.cars[car.slot].wheels(car.setup().model);
         let mass = car.def().chassis.mass;
@@ -149,19 +153,19 @@ impl<'a> Turn<'a> {
             edit(index, &mut new);
             // What is left alone is not converted back, which would round it.
             if new.steer_angle != old.steer_angle {
-                demand.heading = Heading::new(new.steer_angle.limit(fx!(1.5)));
+                demand.heading = Heading::new(new.steer_angle.limit(MOST_STEER));
             }
             for (torque, least, new, old) in [
-                (&mut demand.drive, -MOST, new.drive, old.drive),
+                (&mut demand.drive, -MOST_TORQUE, new.drive, old.drive),
                 (&mut demand.brake, Fx::ZERO, new.brake, old.brake),
                 (&mut demand.handbrake, Fx::ZERO, new.handbrake, old.handbrake),
             ] {
                 if new != old {
-                    *torque = new.div_within(mass, MOST).max(least);
+                    *torque = new.div_within(mass, MOST_TORQUE).max(least);
                 }
             }
             if new.grip != old.grip {
-                demand.grip = new.grip.map(|grip| grip.clamp(Fx::ZERO, fx!(10)));
+                demand.grip = new.grip.map(|grip| grip.clamp(Fx::ZERO, MOST_GRIP));
             }
         }
     }

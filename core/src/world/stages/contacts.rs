@@ -186,8 +186,10 @@ pub(super) fn drift(scene: &Scene<'_>, pair: [u16; 2], step: impl Fn(usize) -> (
 fn bears_wheels(scene: &Scene<'_>, ground: u16, car: u16) -> bool {
     /// The cosine of the most that a flat body is tilted against the car: 45°.
     const LYING: Fx = fx!(0.7);
+    /// A prop bears a car of up to so many times its own mass.
+    const MOST_MASS_RATIO: i32 = 50;
     let (body, model, placement) = scene.body(ground);
-    if model.is_platform() || body.is_debris() || scene.mass(ground) * 50 >= scene.mass(car) {
+    if model.is_platform() || body.is_debris() || scene.mass(ground) * MOST_MASS_RATIO >= scene.mass(car) {
         return true;
     }
     let up = placement.basis.to_local(scene.placements[usize::from(car)].basis.y);

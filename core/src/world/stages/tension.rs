@@ -17,6 +17,8 @@ use alloc::vec::Vec;
 const MOST_ADDED: Fx = fx!(10000);
 /// A body on one joint, such as a door or a pendulum, is left alone unless this share of its inertia would be added.
 const LEAST_SHARE_ALONE: Fx = fx!(0.25);
+/// Bounds the ratio of a joint's unit mass to that of one of its bodies, which is infinite for a platform.
+const MOST_MASS_SHARE: Fx = fx!(2);
 /// How much of a tick the spring is late by, at most.
 const LAG: Fx = Fx::HALF;
 
@@ -51,7 +53,7 @@ pub(crate) fn steady_taut_bodies(
         for (side, slot) in joint.bodies.into_iter().enumerate().filter(|&(_, slot)| slot != LEVEL) {
             let pull =
                 if side == 0 { on_first } else { -basis(slot).to_local(basis(joint.bodies[0]).to_world(on_first)) };
-            let share = unit_mass.div_within(motions[usize::from(slot)].mass, fx!(2));
+            let share = unit_mass.div_within(motions[usize::from(slot)].mass, MOST_MASS_SHARE);
             let Vec3 { x, y, z } = pull.scale(joint.anchors[side]) * share;
             let tension = &mut tensions[usize::from(slot)];
             tension.added = (tension.added + Vec3::new(y + z, z + x, x + y)).map(|part| part.limit(MOST_ADDED));
