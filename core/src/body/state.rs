@@ -15,7 +15,8 @@ pub(crate) const LEVEL: u16 = u16::MAX;
 pub struct BodyId {
     /// Its row in the table of bodies.
     pub slot: u16,
-    /// Counts the bodies spawned, from 1; after 65,535 it starts again.
+    /// Counts the bodies spawned, from 1; after 65,535 it starts again. From physics 2 on, debris is not counted, and
+    /// takes its generation from the tick.
     pub generation: u16,
 }
 

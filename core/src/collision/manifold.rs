@@ -70,6 +70,7 @@ pub(crate) struct ManifoldPoint {
     pub(crate) impulse: Fx,
 }
 
+/// A manifold during a tick, with the material and the impulses that the solver works on.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Manifold {
     /// The lower slot first. The second may be [`LEVEL`](crate::body::LEVEL).

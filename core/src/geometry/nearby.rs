@@ -36,7 +36,8 @@ pub(crate) struct Nearby {
     has_real_edges: bool,
     /// Where meshes are too fine to list: parts of their trees, each with the index of its mesh.
     branches: Vec<(usize, Branch)>,
-    /// Ids while pieces are gathered. After a pick, its indices into `triangles`.
+    /// After a pick, the indices into `triangles` of what it found. Gathering and fetching borrow it to sort ids in,
+    /// which saves each body a second list, and leave none of those behind.
     found: Vec<u32>,
     most: usize,
     /// The most pieces that its lists have had room for.

@@ -83,6 +83,8 @@ impl Vec3 {
         )
     }
 
+    /// The exact cross product. [`Vec3::cross`] does not round this, since where 128-bit products are slow it works
+    /// out only the bits that it keeps.
     #[inline(always)]
     fn wide_cross(self, other: Self) -> [Wide; 3] {
         [

@@ -36,8 +36,8 @@ impl Skyline {
         self.upper.clear();
     }
 
-    /// Adds a row and a column, and factors them. `entries` are those of both, from the `first` row of the band on. The matrix
-    /// gets `compliance` on top of its `diagonal`, so no pivot is below that.
+    /// Adds a row and a column, and factors them. `entries` are those of both, from the `first` row of the band on. The
+    /// matrix gets `compliance` on top of its `diagonal`, so no pivot is below that.
     pub(super) fn push(&mut self, first: usize, entries: impl Iterator<Item = [Fx; 2]>, diagonal: Fx, compliance: Fx) {
         let start = self.lower.len();
         for ([in_row, in_column], earlier) in entries.zip(&self.lines[first..]) {

@@ -185,7 +185,8 @@ impl<'a> Car<'a> {
         self.setup().running.contains(components)
     }
 
-    /// The aids that stepped in during the last step, with the speed limiter, nitrous, the retarder, and the engine at its rev limiter.
+    /// The aids that stepped in during the last step, with the speed limiter, nitrous, the retarder, and the engine at
+    /// its rev limiter.
     pub fn acting(&self) -> Components {
         self.state.acting
     }

@@ -127,6 +127,7 @@ pub(crate) fn make_room(definitions: &Definitions, state: &mut State, scratch: &
     }
 }
 
+/// Takes the memory for so many contacts.
 pub(super) fn make_room_for_contacts(state: &mut State, scratch: &mut Scratch, contacts: usize) {
     let bodies = state.bodies.capacity();
     grow(&mut state.manifolds, contacts);
@@ -136,6 +137,7 @@ pub(super) fn make_room_for_contacts(state: &mut State, scratch: &mut Scratch, c
     scratch.loads.reserve(contacts, bodies);
 }
 
+/// Takes the memory for `capacity` items in all.
 pub(crate) fn grow<T>(buffer: &mut Vec<T>, capacity: usize) {
     buffer.reserve(capacity.saturating_sub(buffer.len()));
 }

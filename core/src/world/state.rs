@@ -28,7 +28,8 @@ pub(crate) struct Header {
 }
 
 /// Declares the state. Saving, restoring and hashing all come from this one list, so no table can be forgotten. A
-/// table's number goes into the checksum and never changes; an empty table adds nothing, so a new one alters no old checksum, snapshot or signature.
+/// table's number goes into the checksum and never changes; an empty table adds nothing, so a new one alters no
+/// old checksum, snapshot or signature.
 macro_rules! tables {
     ($($(#[$doc:meta])* $number:literal $table:ident: $row:ty,)+) => {
         #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -76,11 +77,15 @@ tables! {
     3 wheels: WheelState,
     /// What physics 1 has in place of `manifolds`.
     4 contacts: ContactState,
+    /// Oldest first, with hitches and locks.
     5 joints: JointState,
+    /// The bodies that are in triggers.
     6 overlaps: Overlap,
+    /// Of the cars that have any.
     7 damage: DamageRow,
     /// By car slot.
     8 racers: Racer,
+    /// Of all cars, as they were completed.
     9 laps: Lap,
     /// The state of a game's own components.
     10 game: u64,
@@ -88,14 +93,21 @@ tables! {
     11 hubs: HubState,
     /// The damage of wheels past a car's eighth.
     12 further_wheels: FurtherWheelsRow,
+    /// One for each wheel of the cars whose tyres heat or wear.
     13 tyres: TyreState,
+    /// Of the cars that have one.
     14 retarders: RetarderState,
+    /// The last tick's contacts.
     15 manifolds: ManifoldState,
+    /// Of the bodies that have any.
     20 settings: SettingsState,
+    /// Of the joints that have a motor or can break.
     21 drives: DriveState,
     /// One row while gravity is not the content's.
     22 changed_gravity: Vec3,
+    /// Of the platforms that are on their way to one.
     23 targets: TargetState,
+    /// Those that were spawned, moved or removed.
     24 triggers: TriggerState,
     /// As many as the rules have.
     30 seats: SeatRow,
@@ -103,6 +115,7 @@ tables! {
     31 lobby_data: u8,
     /// One row once a game has ended the round.
     32 ending: EndingRow,
+    /// Those of the round's result.
     33 sides: SideRow,
 }
 

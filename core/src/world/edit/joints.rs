@@ -48,7 +48,8 @@ fn wake_both(state: &mut State, slots: [u16; 2]) {
     }
 }
 
-/// Removes the joints that `goes` picks by their place and row. Every removal comes here, so that drives keep theirs.
+/// Removes the joints that `goes` picks by their place and row. Every removal comes here, since the drives name
+/// their joints by place and must be renumbered.
 pub(crate) fn remove_joints(State { joints, drives, .. }: &mut State, goes: impl Fn(usize, &JointState) -> bool) {
     let mut removed = 0;
     let mut counted = 0;

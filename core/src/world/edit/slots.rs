@@ -40,7 +40,8 @@ fn is_car_or_prop(body: &BodyState) -> bool {
     body.exists() && !body.is_debris()
 }
 
-/// The slots above the cars and props are dealt to the cars in turn; this is the first free one of a car's.
+/// The id for a piece that comes off a car. Of `n` cars, each owns every `n`th slot above the cars and props, and its
+/// debris takes the first of those that is free.
 fn debris_id(state: &State, car: usize) -> Option<BodyId> {
     /// Sets the generations of debris, which come from the tick, apart from those of the first 32,767 spawns.
     const DEBRIS: u16 = 1 << 15;

@@ -17,7 +17,8 @@ use alloc::vec::Vec;
 
 /// Bodies that are no further apart than this, in m, are still touching.
 const STILL_TOUCHING: Fx = fx!(0.02);
-/// What a manifold drifts in a tick at least, in m, so that its gaps gather the rounding of 100 ticks at most.
+/// The least drift that a tick adds to a manifold, in m. So even one at rest is found anew within 100 ticks, before
+/// rounding builds up in its gaps.
 const LEAST_DRIFT: Fx = fx!(0.0001);
 /// The least speed, in m/s, at which a collision between props is reported.
 const LEAST_REPORTED_SPEED: Fx = fx!(1);
