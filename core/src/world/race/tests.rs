@@ -192,7 +192,7 @@ fn without_a_road_going_back_through_a_gate_is_the_wrong_way() {
 #[test]
 fn a_respawn_never_gains_ground() {
     let mut race = Race::new(circle(1), Rules::default(), &[on_circle(fx!(-0.5), fx!(3))]);
-    let respawn = |race: &mut Race| marshal!(race).respawn(&mut race.racers, 0, &mut |_| ()).unwrap();
+    let respawn = |race: &mut Race| marshal!(race).return_to_checkpoint(&mut race.racers, 0, &mut |_| ()).unwrap();
     assert!(respawn(&mut race).position.distance(on_circle(fx!(-0.5236), Fx::ZERO)) < fx!(0.01));
     race.sweep(-50, 150, Fx::ZERO);
     assert_eq!(respawn(&mut race), race.course.checkpoints[2].pose);
