@@ -16,7 +16,7 @@ const IS_RELAY: u8 = 1;
 const HAS_GENERATED_KEY: u8 = 2;
 const HAS_PORT: u8 = 4;
 const HAS_NAME: u8 = 8;
-/// The letters at the end that show a slip of the finger, but for one in a thousand.
+/// The letters of the checksum at the end. They catch all typing mistakes but one in a thousand.
 const CHECK_LETTERS: usize = 2;
 /// The longest name that DNS has.
 const MAX_HOST_BYTES: usize = 253;

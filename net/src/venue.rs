@@ -53,6 +53,7 @@ fn not_found(text: &str, port: u16) -> Invalid {
 /// The address by which this machine reaches others. Connecting a UDP socket only looks the route up, and sends nothing.
 fn own_ip() -> Option<IpAddr> {
     let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).ok()?;
+    // Any address outside the local networks has the default route. This one is reserved for examples (RFC 5737).
     socket.connect((Ipv4Addr::new(192, 0, 2, 1), 1)).ok()?;
     Some(socket.local_addr().ok()?.ip())
 }

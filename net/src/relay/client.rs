@@ -16,8 +16,8 @@ const KEEPALIVE: Duration = Duration::from_secs(1);
 const RETRY: Duration = Duration::from_millis(250);
 /// The least time between two requests, whatever arrives.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
-/// With so many requests unanswered, the relay counts as down.
-const REQUESTS_BEFORE_GIVING_WORD: u32 = 8;
+/// With more requests than this unanswered, the relay counts as down.
+const MOST_UNANSWERED: u32 = 8;
 
 /// The relay that a peer uses.
 #[derive(Clone)]
@@ -103,8 +103,12 @@ impl RelayClient {
         }
         let has_new_cookie = std::mem::replace(&mut self.join.cookie, reply.cookie) != reply.cookie;
         match reply.answer {
-            Answer::Challenge if has_new_cookie => return self.next_request = self.asked_at + SHORTEST_PAUSE,
-            Answer::Challenge => return,
+            Answer::Challenge => {
+                if has_new_cookie {
+                    self.next_request = self.asked_at + SHORTEST_PAUSE;
+                }
+                return;
+            }
             Answer::Welcome { seen_at, ticket, mut others } => {
                 if self.seen_at.replace(seen_at) != Some(seen_at) {
                     debug!(%seen_at, others = others.len(), "in the relay's room");
@@ -125,7 +129,7 @@ impl RelayClient {
     /// What is wrong, in words for the player. An empty room is wrong only for a peer that `is_looking` for a match.
     pub(crate) fn problem(&self, is_looking: bool) -> Option<String> {
         let problem = match self.refusal {
-            _ if self.unanswered > REQUESTS_BEFORE_GIVING_WORD => {
+            _ if self.unanswered > MOST_UNANSWERED => {
                 "does not answer; check its address, and that UDP can reach its port"
             }
             Some(Refusal::NeedsToken) if !is_looking && self.access.token.is_some() => {

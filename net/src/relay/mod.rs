@@ -155,7 +155,7 @@ fn source_of(address: SocketAddr) -> IpAddr {
 }
 
 /// Enough of a room's name to follow it through a log, and too little to enter it.
-fn label(room: &RoomId) -> String {
+fn room_label(room: &RoomId) -> String {
     format!("{:06x}", u32::from_be_bytes(start_of(room)) >> 8)
 }
 
@@ -293,7 +293,7 @@ impl Relay {
         }
         let ticket = self.settings.token.as_ref().map(|token| ticket_for(&join.room, token));
         if !is_member && let Err(refusal) = self.admit(now, from, join, ticket) {
-            debug!(%from, room = label(&join.room), ?refusal, "refused");
+            debug!(%from, room = room_label(&join.room), ?refusal, "refused");
             self.counts.refused += 1;
             return Some(Answer::Refused(refusal));
         }
@@ -324,13 +324,13 @@ impl Relay {
         let room = self.rooms.entry(join.room).or_default();
         room.push((id, from));
         self.counts.joined += 1;
-        info!(%from, room = label(&join.room), peers = room.len(), "a peer has joined");
+        info!(%from, room = room_label(&join.room), peers = room.len(), "a peer has joined");
         Ok(())
     }
 
     fn remove(&mut self, address: SocketAddr, why: &str) {
         let Some(member) = self.members.remove(&address) else { return };
-        info!(from = %address, room = label(&member.room), "a peer {why}");
+        info!(from = %address, room = room_label(&member.room), "a peer {why}");
         if let Some(room) = self.rooms.get_mut(&member.room) {
             room.retain(|&(id, _)| id != member.id);
             if room.is_empty() {

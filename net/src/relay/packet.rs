@@ -32,8 +32,10 @@ const LEAVE: u8 = 0x14;
 pub(crate) const DATA_HEADER_BYTES: usize = 1 + size_of::<MemberId>();
 /// The longest packet that is forwarded. With IPv6's and UDP's headers it fits the 1,280 bytes that every path carries.
 pub(crate) const MAX_PACKET_BYTES: usize = 1232;
+/// Room for the longest [`Reply`], apart from the ids of the other members.
+const REPLY_HEAD_BYTES: usize = 80;
 /// A request is as long as the longest reply, so that a relay amplifies nothing.
-pub(crate) const JOIN_BYTES: usize = 80 + MAX_ROOM_MEMBERS * size_of::<MemberId>();
+pub(crate) const JOIN_BYTES: usize = REPLY_HEAD_BYTES + MAX_ROOM_MEMBERS * size_of::<MemberId>();
 /// All the peers that a match keeps track of, and a few that have gone without a word.
 pub(crate) const MAX_ROOM_MEMBERS: usize = 48;
 

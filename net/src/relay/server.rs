@@ -74,7 +74,7 @@ impl RelayServer {
     /// The address is in use, or is not one of this machine's.
     pub fn bind(address: SocketAddr, settings: RelaySettings) -> io::Result<Self> {
         let (receiver, sender) = udp::bind(address)?;
-        receiver.block(READ_TIMEOUT, SOCKET_BUFFER_BYTES)?;
+        receiver.set_blocking(READ_TIMEOUT, SOCKET_BUFFER_BYTES)?;
         let hub = Hub { relay: Relay::new(settings), clock: Instant::now(), sender, outlets: BTreeMap::new() };
         Ok(Self { receiver, hub: SharedHub(Arc::new(Mutex::new(hub))) })
     }
@@ -92,7 +92,7 @@ impl RelayServer {
             let hub = &mut *self.hub.lock();
             match arrival {
                 Some(arrival) => {
-                    hub.sender.note(&arrival);
+                    hub.sender.note_arrival(&arrival);
                     hub.handle(arrival.from, arrival.packet);
                 }
                 None => hub.relay.forget_idle_peers(hub.clock.elapsed()),

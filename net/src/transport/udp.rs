@@ -49,7 +49,7 @@ impl Socket for Udp {
 
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(SocketAddr, usize)> {
         let arrival = self.receiver.receive()?;
-        self.sender.note(&arrival);
+        self.sender.note_arrival(&arrival);
         self.local_ip = arrival.at.map(|ip| ip.to_canonical()).filter(|ip| !ip.is_loopback()).or(self.local_ip);
         let length = arrival.packet.len().min(buffer.len());
         buffer[..length].copy_from_slice(&arrival.packet[..length]);
@@ -62,14 +62,14 @@ impl Socket for Udp {
 }
 
 #[derive(Debug)]
-struct Bound {
+struct BoundSocket {
     socket: UdpSocket,
     /// Wine 8 refuses what this asks of an IPv4 socket. Without it, the system picks the address to answer from.
     state: Option<UdpSocketState>,
     address: SocketAddr,
 }
 
-impl Bound {
+impl BoundSocket {
     fn receive(&self, batch: &mut [u8]) -> io::Result<RecvMeta> {
         let mut meta = [RecvMeta::default()];
         if let Some(state) = &self.state {
@@ -99,8 +99,11 @@ pub(crate) fn bind(address: SocketAddr) -> io::Result<(UdpReceiver, UdpSender)> 
     socket.bind(&address.into())?;
     let socket = UdpSocket::from(socket);
     socket.set_nonblocking(true)?;
-    let bound =
-        Arc::new(Bound { state: UdpSocketState::new((&socket).into()).ok(), address: socket.local_addr()?, socket });
+    let bound = Arc::new(BoundSocket {
+        state: UdpSocketState::new((&socket).into()).ok(),
+        address: socket.local_addr()?,
+        socket,
+    });
     let batch = vec![0; BATCH_BYTES].into();
     let receiver = UdpReceiver { bound: Arc::clone(&bound), batch, meta: RecvMeta::default(), taken: 0 };
     Ok((receiver, UdpSender { bound, recent: HashMap::new(), older: HashMap::new() }))
@@ -114,7 +117,7 @@ pub(crate) struct Arrival<'a> {
 }
 
 pub(crate) struct UdpReceiver {
-    bound: Arc<Bound>,
+    bound: Arc<BoundSocket>,
     batch: Box<[u8]>,
     meta: RecvMeta,
     /// The bytes of the batch that have been handed out.
@@ -133,7 +136,7 @@ impl UdpReceiver {
     }
 
     /// Makes both halves wait up to `timeout`, and asks for buffers of this size.
-    pub(crate) fn block(&self, timeout: Duration, buffer_bytes: usize) -> io::Result<()> {
+    pub(crate) fn set_blocking(&self, timeout: Duration, buffer_bytes: usize) -> io::Result<()> {
         let socket = socket2::SockRef::from(&self.bound.socket);
         // Some systems refuse a size above their limit, and the default then stands.
         let _ = socket.set_recv_buffer_size(buffer_bytes);
@@ -172,14 +175,15 @@ impl UdpReceiver {
 
 #[derive(Debug)]
 pub(crate) struct UdpSender {
-    bound: Arc<Bound>,
+    bound: Arc<BoundSocket>,
     /// The address to answer each peer from. When `recent` is full it becomes `older`, so strangers cannot make it grow.
     recent: HashMap<SocketAddr, IpAddr>,
     older: HashMap<SocketAddr, IpAddr>,
 }
 
 impl UdpSender {
-    pub(crate) fn note(&mut self, arrival: &Arrival<'_>) {
+    /// Remembers at which of this machine's addresses a packet arrived, to answer its sender from there.
+    pub(crate) fn note_arrival(&mut self, arrival: &Arrival<'_>) {
         if let Some(at) = arrival.at.filter(|_| self.bound.address.ip().is_unspecified()) {
             if self.recent.len() >= REMEMBERED_SENDERS {
                 self.older = std::mem::take(&mut self.recent);

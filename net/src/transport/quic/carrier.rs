@@ -52,7 +52,7 @@ impl Path {
     }
 
     /// The address that QUIC is told for a connection which begins on this path. It never learns of another.
-    pub(super) fn label(self) -> SocketAddr {
+    pub(super) fn nominal_address(self) -> SocketAddr {
         match self {
             Self::Direct(address) => address,
             Self::Relay(name) | Self::Via { other: name, .. } => {
@@ -121,7 +121,7 @@ impl<S: Socket> Carrier<S> {
     }
 
     /// Takes a packet from the socket. If it is for this peer's connections, gives its path and what it carries.
-    pub(super) fn unwrap<'a>(
+    pub(super) fn receive<'a>(
         &mut self,
         now: Duration,
         from: SocketAddr,

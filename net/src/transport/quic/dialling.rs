@@ -34,7 +34,7 @@ impl<S: Socket> Quic<S> {
     /// Starts one handshake, which tries all these paths.
     fn dial(&mut self, paths: Vec<Path>) -> Result<(), String> {
         if let Some(first) = paths.first().filter(|_| self.links.len() < MAX_LINKS) {
-            let dialled = self.endpoint.connect(self.now, self.client.clone(), first.label(), "rewheel");
+            let dialled = self.endpoint.connect(self.now, self.client.clone(), first.nominal_address(), "rewheel");
             let (handle, connection) = dialled.map_err(|error| error.to_string())?;
             self.links.insert(handle, Link::new(connection, self.now, Paths::new(paths, self.clock())));
         }
@@ -98,15 +98,17 @@ impl<S: Socket> Quic<S> {
 
     /// Closes the handshakes that have taken too long, and earlier attempts at a peer that has just been `proved`, unless
     /// they are all but done.
-    pub(super) fn end_vain_handshakes(&mut self, proved: impl Iterator<Item = ConnectionHandle>) {
-        let reached: Vec<SocketAddr> = proved.filter_map(|handle| self.links.get(&handle)).map(Link::label).collect();
+    pub(super) fn close_stale_handshakes(&mut self, proved: impl Iterator<Item = ConnectionHandle>) {
+        let reached: Vec<SocketAddr> =
+            proved.filter_map(|handle| self.links.get(&handle)).map(Link::nominal_address).collect();
         let is_dialling = |link: &Link| link.connection.side().is_client() && link.connection.is_handshaking();
         let is_new = |link: &Link| self.now - link.opened <= REPEATED_DIAL_TIMEOUT;
         let repeated: Vec<SocketAddr> =
-            self.links.values().filter(|link| is_dialling(link) && is_new(link)).map(Link::label).collect();
+            self.links.values().filter(|link| is_dialling(link) && is_new(link)).map(Link::nominal_address).collect();
         for link in self.links.values_mut().filter(|link| link.is_pending()) {
-            let is_superseded = !is_new(link) && link.paths.active().is_none() && repeated.contains(&link.label());
-            let is_overtaken = is_dialling(link) && (is_superseded || reached.contains(&link.label()));
+            let is_superseded =
+                !is_new(link) && link.paths.active().is_none() && repeated.contains(&link.nominal_address());
+            let is_overtaken = is_dialling(link) && (is_superseded || reached.contains(&link.nominal_address()));
             if is_overtaken || self.now - link.opened > HANDSHAKE_TIMEOUT {
                 link.close(self.now, CloseCode::Done);
             }

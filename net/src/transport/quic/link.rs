@@ -15,7 +15,7 @@ use web_time::Instant;
 
 use super::carrier::{Carrier, Path};
 use super::paths::Paths;
-use super::probe::{Probe, ProbeKeys, Whereabouts};
+use super::probe::{OwnAddresses, Probe, ProbeKeys};
 use super::tls;
 use crate::MatchKey;
 use crate::transport::{Incoming, MAX_MESSAGE, Socket};
@@ -79,7 +79,7 @@ impl Link {
     }
 
     /// The address that QUIC has for the other end, whichever path is active.
-    pub(super) fn label(&self) -> SocketAddr {
+    pub(super) fn nominal_address(&self) -> SocketAddr {
         self.connection.remote_address()
     }
 
@@ -93,7 +93,7 @@ impl Link {
     }
 
     pub(super) fn close(&mut self, now: Instant, why: CloseCode) {
-        debug!(address = %self.label(), ?why, "closing a connection");
+        debug!(address = %self.nominal_address(), ?why, "closing a connection");
         self.connection.close(now, VarInt::from_u32(why as u32), Bytes::new());
     }
 
@@ -117,7 +117,7 @@ impl Link {
         let probe = keys.open(packet)?;
         self.paths.note_heard(clock);
         match probe {
-            Probe::Ping { trial, is_deaf, own } => {
+            Probe::Ping { id, is_deaf, own } => {
                 let relayed = own.relay_id.filter(|_| carrier.relay.is_some()).map(Path::Relay);
                 let direct = own.addresses.into_iter().flatten().filter(|_| carrier.allows_direct_paths());
                 for path in direct.map(Path::Direct).chain(relayed).chain([path]) {
@@ -126,10 +126,10 @@ impl Link {
                 if is_deaf {
                     self.paths.doubt(clock);
                 }
-                Some(carrier.send(path, &keys.seal(&Probe::Pong { trial, seen_at: path.address() })))
+                Some(carrier.send(path, &keys.seal(&Probe::Pong { id, seen_at: path.address() })))
             }
-            Probe::Pong { trial, seen_at } => {
-                self.paths.note_answer(trial, clock);
+            Probe::Pong { id, seen_at } => {
+                self.paths.note_answer(id, clock);
                 self.seen_at = seen_at.or(self.seen_at);
                 Some(0)
             }
@@ -137,7 +137,12 @@ impl Link {
     }
 
     /// Sends the pings that are due, and gives their bytes.
-    pub(super) fn send_pings(&mut self, clock: Duration, own: &Whereabouts, carrier: &mut Carrier<impl Socket>) -> u64 {
+    pub(super) fn send_pings(
+        &mut self,
+        clock: Duration,
+        own: &OwnAddresses,
+        carrier: &mut Carrier<impl Socket>,
+    ) -> u64 {
         let Some(keys) = self.probe_keys.as_ref().filter(|_| !self.connection.is_closed()) else { return 0 };
         let frames = self.connection.stats().frame_rx;
         let frames_received = frames.acks + frames.datagram + frames.stream;
@@ -149,9 +154,7 @@ impl Link {
             self.paths.doubt(clock);
         }
         let pings = std::iter::from_fn(|| self.paths.next_ping(clock));
-        pings
-            .map(|(path, trial)| carrier.send(path, &keys.seal(&Probe::Ping { trial, is_deaf, own: own.clone() })))
-            .sum()
+        pings.map(|(path, id)| carrier.send(path, &keys.seal(&Probe::Ping { id, is_deaf, own: own.clone() }))).sum()
     }
 
     /// Sends the packets that QUIC has ready, and gives their bytes. A handshake tries every path at once.
@@ -202,7 +205,7 @@ impl Link {
                 Event::ConnectionLost { reason: ConnectionError::ApplicationClosed(close) }
                     if is_client && close.error_code == VarInt::from_u32(CloseCode::WrongKey as u32) =>
                 {
-                    incoming.push(Incoming::WrongKey(self.label().to_string()));
+                    incoming.push(Incoming::WrongKey(self.nominal_address().to_string()));
                 }
                 _ => {}
             }

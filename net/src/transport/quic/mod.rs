@@ -23,7 +23,7 @@ use self::carrier::{Carrier, Neighbour, Path, tag_of};
 use self::dialling::Dialling;
 use self::link::{CloseCode, Link};
 use self::paths::Paths;
-use self::probe::{PROBE, Whereabouts};
+use self::probe::{OwnAddresses, PROBE};
 use super::{Incoming, LinkStats, Socket, Transport, Udp};
 use crate::identity::random_bytes;
 use crate::relay::packet::start_of;
@@ -60,7 +60,7 @@ pub struct Quic<S: Socket = Udp> {
     now: Instant,
     seed: Option<[u8; 32]>,
     dialling: Dialling,
-    /// The last one that was reported.
+    /// The problem that the session was last told of.
     problem: Option<String>,
     links: BTreeMap<ConnectionHandle, Link>,
     routes: BTreeMap<PeerKey, Route>,
@@ -88,7 +88,7 @@ impl<S: Socket> Quic<S> {
         client.transport_config(tuning::transport_config());
         server.transport_config(tuning::transport_config());
         let mut endpoint = EndpointConfig::default();
-        // That bit tells QUIC from the packets that go round it.
+        // QUIC's fixed bit, 0x40, must stay set: it tells QUIC packets from probes and forwarded ones.
         endpoint.grease_quic_bit(false);
         let endpoint = Endpoint::new(Arc::new(endpoint), Some(Arc::new(server)), false, seed);
         let origin = Instant::now();
@@ -133,7 +133,7 @@ impl<S: Socket> Quic<S> {
         let clock = self.clock();
         for _ in 0..PACKETS_PER_FRAME {
             let Some((from, length)) = self.carrier.socket.receive(&mut buffer) else { break };
-            match self.carrier.unwrap(clock, from, &mut buffer[..length]) {
+            match self.carrier.receive(clock, from, &mut buffer[..length]) {
                 Some((path, packet @ [PROBE, ..])) => self.receive_probe(path, packet),
                 Some((path, packet)) => self.receive_packet(path, packet, &mut handshakes),
                 None => {}
@@ -152,16 +152,17 @@ impl<S: Socket> Quic<S> {
 
     fn receive_packet(&mut self, path: Path, packet: &[u8], handshakes: &mut usize) {
         let clock = self.clock();
-        let mut route_from = |label| {
+        let mut route_from = |address| {
             self.packet.clear();
-            self.endpoint.handle(self.now, label, None, None, BytesMut::from(packet), &mut self.packet)
+            self.endpoint.handle(self.now, address, None, None, BytesMut::from(packet), &mut self.packet)
         };
-        let mut event = route_from(path.label());
+        let mut event = route_from(path.nominal_address());
         // QUIC would take another address for a migration, which only a client may make.
         if let Some(DatagramEvent::ConnectionEvent(handle, _)) = &event
-            && let Some(label) = self.links.get(handle).map(Link::label).filter(|&label| label != path.label())
+            && let Some(address) = self.links.get(handle).map(Link::nominal_address)
+            && address != path.nominal_address()
         {
-            event = route_from(label);
+            event = route_from(address);
         }
         let reply = match event {
             Some(DatagramEvent::ConnectionEvent(handle, event)) => {
@@ -237,7 +238,9 @@ impl<S: Socket> Quic<S> {
         let clock = self.clock();
         let known = self.known_paths(peer);
         if let Some(link) = self.links.get_mut(&handle) {
-            known.into_iter().for_each(|path| link.paths.add(path, clock));
+            for path in known {
+                link.paths.add(path, clock);
+            }
             // The path that brought the handshake may work in that direction only.
             link.paths.doubt(clock);
         }
@@ -272,9 +275,9 @@ impl<S: Socket> Quic<S> {
         }
     }
 
-    fn whereabouts(&self) -> Whereabouts {
+    fn own_addresses(&self) -> OwnAddresses {
         let relay = self.carrier.relay.as_ref();
-        let mut own = Whereabouts { relay_id: relay.map(|relay| relay.id), ..Whereabouts::default() };
+        let mut own = OwnAddresses { relay_id: relay.map(|relay| relay.id), ..OwnAddresses::default() };
         if self.carrier.allows_direct_paths() {
             // Behind some routers each peer sees another address, so always the same one is asked.
             let witness = self.carrier.neighbours.iter().find(|neighbour| neighbour.is_in_use);
@@ -337,8 +340,10 @@ impl<S: Socket> Transport for Quic<S> {
                 }
             }
         }
-        proved.iter().for_each(|&(handle, peer)| self.add_to_route(handle, peer));
-        self.end_vain_handshakes(proved.iter().map(|&(handle, _)| handle));
+        for &(handle, peer) in &proved {
+            self.add_to_route(handle, peer);
+        }
+        self.close_stale_handshakes(proved.iter().map(|&(handle, _)| handle));
         self.prune_routes(incoming);
         self.links.retain(|_, link| !link.connection.is_drained());
         self.find_neighbours();
@@ -362,7 +367,7 @@ impl<S: Socket> Transport for Quic<S> {
 
     fn flush(&mut self) {
         let clock = self.clock();
-        let own = self.whereabouts();
+        let own = self.own_addresses();
         self.carrier.stay_in_the_room(clock);
         for link in self.links.values_mut() {
             let pings = link.send_pings(clock, &own, &mut self.carrier);

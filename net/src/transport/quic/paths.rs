@@ -11,7 +11,7 @@ use std::time::Duration;
 use tracing::debug;
 
 use super::carrier::{Path, Tag};
-use super::probe::Trial;
+use super::probe::PingId;
 use crate::transport::PathKind;
 
 /// A silence raises doubt when it is this many usual gaps between packets and this many of their mean deviations, as in
@@ -27,6 +27,7 @@ const GAP_SMOOTHING: u32 = 8;
 const GRACE: Duration = Duration::from_millis(300);
 /// Packets go by spare paths that have not answered only for this long.
 const BLIND_TIME: Duration = Duration::from_secs(2);
+/// The most such paths that are used at once.
 const BLIND_SPARES: usize = 2;
 /// How often a trusted active path is pinged, which tells the other end where this one is.
 const KEEPALIVE: Duration = Duration::from_secs(1);
@@ -66,7 +67,7 @@ impl Candidate {
         self.worked_at.is_some_and(|at| at >= moment)
     }
 
-    fn of_use_at(&self) -> Duration {
+    fn last_useful_at(&self) -> Duration {
         self.worked_at.unwrap_or(self.added_at)
     }
 }
@@ -114,7 +115,7 @@ impl Paths {
         }
         let of_its_kind = || self.candidates.iter().filter(|it| it.path.kind() == path.kind());
         if of_its_kind().count() >= MOST_OF_A_KIND {
-            let stalest = of_its_kind().filter(|it| Some(it.path) != self.active).min_by_key(|it| it.of_use_at());
+            let stalest = of_its_kind().filter(|it| Some(it.path) != self.active).min_by_key(|it| it.last_useful_at());
             let stalest = stalest.map(|candidate| candidate.number);
             self.candidates.retain(|candidate| Some(candidate.number) != stalest);
         }
@@ -128,7 +129,7 @@ impl Paths {
         self.next_number = self.next_number.wrapping_add(1);
     }
 
-    /// Makes the paths through other peers those through the first of `forwarders`.
+    /// Keeps a path to `other` through each of the first few `forwarders`, and drops the other idle forwarded paths.
     pub(super) fn set_forwarders(&mut self, other: Tag, forwarders: impl Iterator<Item = Tag> + Clone, now: Duration) {
         let vias = forwarders.filter(|&forwarder| forwarder != other).take(MOST_OF_A_KIND - 1);
         let vias = vias.map(|forwarder| Path::Via { forwarder, other });
@@ -159,6 +160,7 @@ impl Paths {
         }
     }
 
+    /// Whether the other end has been silent for much longer than the usual gap between its packets.
     pub(super) fn is_deaf(&self, now: Duration) -> bool {
         let patience = self.usual_gap * GAPS_BEFORE_DOUBT + self.gap_deviation * DEVIATIONS_BEFORE_DOUBT;
         now - self.heard_at > patience.clamp(SHORTEST_SILENCE, LONGEST_SILENCE)
@@ -168,9 +170,9 @@ impl Paths {
         self.doubted_since.get_or_insert(now);
     }
 
-    pub(super) fn note_answer(&mut self, trial: Trial, now: Duration) {
-        let sent_at = Duration::from_micros(trial.sent_at_micros).min(now);
-        let answered = self.candidates.iter_mut().find(|it| it.number == trial.candidate);
+    pub(super) fn note_answer(&mut self, id: PingId, now: Duration) {
+        let sent_at = Duration::from_micros(id.sent_at_micros).min(now);
+        let answered = self.candidates.iter_mut().find(|it| it.number == id.candidate);
         let Some(candidate) = answered.filter(|it| !it.has_worked_since(sent_at)) else { return };
         let is_steady = candidate.worked_at.replace(sent_at).is_some_and(|before| sent_at - before < UPGRADE_TIME);
         let path = candidate.path;
@@ -190,7 +192,7 @@ impl Paths {
     }
 
     /// The next ping that is due, and its path.
-    pub(super) fn next_ping(&mut self, now: Duration) -> Option<(Path, Trial)> {
+    pub(super) fn next_ping(&mut self, now: Duration) -> Option<(Path, PingId)> {
         let active = self.active?;
         let pause_of = |candidate: &Candidate| {
             let backoff = |since: Duration| (now - since) / BACKOFF_DIVISOR;
@@ -198,10 +200,12 @@ impl Paths {
                 Some(since) if candidate.path == active => {
                     backoff(since).clamp(SHORTEST_PAUSE_ACTIVE, LONGEST_PAUSE_IN_DOUBT)
                 }
-                Some(since) => backoff(since.max(candidate.of_use_at())).clamp(SHORTEST_PAUSE, LONGEST_PAUSE_IN_DOUBT),
+                Some(since) => {
+                    backoff(since.max(candidate.last_useful_at())).clamp(SHORTEST_PAUSE, LONGEST_PAUSE_IN_DOUBT)
+                }
                 None if candidate.path == active => KEEPALIVE,
                 None if rank(candidate.path) < rank(active) => {
-                    backoff(candidate.of_use_at()).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
+                    backoff(candidate.last_useful_at()).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
                 }
                 None => return None,
             })
@@ -210,7 +214,7 @@ impl Paths {
         let due = self.candidates.iter().position(is_due)?;
         let candidate = &mut self.candidates[due];
         candidate.pinged_at = Some(now);
-        Some((candidate.path, Trial { candidate: candidate.number, sent_at_micros: now.as_micros() as u64 }))
+        Some((candidate.path, PingId { candidate: candidate.number, sent_at_micros: now.as_micros() as u64 }))
     }
 
     /// The paths by which a connection's packets go once it is proved.

@@ -16,14 +16,14 @@ const MAC_BYTES: usize = 12;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Probe {
     Ping {
-        trial: Trial,
+        id: PingId,
         /// The sender has not heard the receiver for a while, so the receiver's path may have failed.
         is_deaf: bool,
-        own: Whereabouts,
+        own: OwnAddresses,
     },
     /// It goes back by the path that the ping came on.
     Pong {
-        trial: Trial,
+        id: PingId,
         /// Where the ping came from, if it came directly.
         seen_at: Option<SocketAddr>,
     },
@@ -31,14 +31,14 @@ pub(super) enum Probe {
 
 /// Names a ping for the peer that sent it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Trial {
+pub(super) struct PingId {
     pub(super) candidate: u32,
     pub(super) sent_at_micros: u64,
 }
 
 /// Where a peer believes that it can be reached.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Whereabouts {
+pub(super) struct OwnAddresses {
     pub(super) relay_id: Option<MemberId>,
     /// As the relay sees it, as a peer sees it, and in its own network.
     pub(super) addresses: [Option<SocketAddr>; 3],
@@ -86,8 +86,8 @@ mod tests {
     fn a_probe_opens_only_whole_and_at_the_other_end_of_its_connection() {
         let client = ProbeKeys::new(&[1; 32], true);
         let server = ProbeKeys::new(&[1; 32], false);
-        let packet = client.seal(&Probe::Pong { trial: Trial { candidate: 3, sent_at_micros: 9 }, seen_at: None });
-        assert!(matches!(server.open(&packet), Some(Probe::Pong { trial: Trial { candidate: 3, .. }, .. })));
+        let packet = client.seal(&Probe::Pong { id: PingId { candidate: 3, sent_at_micros: 9 }, seen_at: None });
+        assert!(matches!(server.open(&packet), Some(Probe::Pong { id: PingId { candidate: 3, .. }, .. })));
         assert!(client.open(&packet).is_none());
         assert!(ProbeKeys::new(&[2; 32], false).open(&packet).is_none());
         for index in 0..packet.len() {
