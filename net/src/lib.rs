@@ -30,8 +30,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Players at home meet at a [`relay`], by one [`Invitation`]. [`sim`] runs whole matches over a simulated network. A game that owns its ggrs session needs only [`GgrsConfig`] and
-//! [`advance`].
+//! Players at home meet at a [`relay`], by one [`Invitation`]. [`sim`] runs whole matches over a simulated network. A
+//! game that owns its ggrs session needs only [`GgrsConfig`] and [`advance`].
 //!
 //! A session logs its decisions with [`tracing`], each within a span that names the peer and its clock: desyncs and
 //! failures at `warn`, changes of roster at `info`, connections, ballots and catching up at `debug`, and every rollback

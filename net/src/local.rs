@@ -23,11 +23,13 @@ pub(crate) struct Local {
     pub(crate) is_benched: bool,
     /// Whether its frames are too far apart for it to play.
     pub(crate) is_slow: bool,
-    /// What the transport has to complain of, and when it last had anything.
+    /// The problem that the transport reports now, such as a relay that is down.
     pub(crate) problem: Option<String>,
-    pub(crate) troubled_at: Option<Duration>,
-    /// Whom it takes for the host, and what that peer wants the round to be doing.
+    /// When it last had one.
+    pub(crate) last_problem_at: Option<Duration>,
+    /// Whom this peer takes for the host.
     pub(crate) host: PeerKey,
+    /// What the host wants the round to be doing.
     pub(crate) ordered_state: RoundState,
     /// A tick that was given up, since it took more work than this peer's limit. That ends the session.
     pub(crate) too_costly: Option<u32>,

@@ -44,7 +44,7 @@ pub(crate) fn car_slot_of(seat: u16, world: &World) -> Option<u16> {
     world.seat(seat.into()).map_or(Some(seat), |seat| Some(seat.car()?.id().slot))
 }
 
-fn is_a_bots(seat: u16, world: &World) -> bool {
+fn is_held_by_a_bot(seat: u16, world: &World) -> bool {
     world.seat(seat.into()).is_some_and(|seat| seat.holder() == Holder::Bot)
 }
 
@@ -134,7 +134,7 @@ impl MatchRunner {
         // A car's own driver runs even while a player has the car, so its memory does not depend on the roster.
         self.inner.step_with(&[], |world, inputs, commands| {
             let players = epoch.cars().zip(row.iter().copied());
-            let vacant = epoch.vacant.iter().filter(|vacancy| !is_a_bots(vacancy.car, world));
+            let vacant = epoch.vacant.iter().filter(|vacancy| !is_held_by_a_bot(vacancy.car, world));
             let vacant = vacant.map(|vacancy| (vacancy.car, Input::STOPPING));
             for (car, input) in players.chain(vacant) {
                 if let Some(slot) = inputs.get_mut(usize::from(car)) {
@@ -174,7 +174,7 @@ impl MatchRunner {
 
         let wait = setup.ticks_in(setup.retire_after);
         let overdue =
-            epoch.vacant.iter().filter(|it| it.since.saturating_add(wait) == tick && !is_a_bots(it.car, world));
+            epoch.vacant.iter().filter(|it| it.since.saturating_add(wait) == tick && !is_held_by_a_bot(it.car, world));
         let cars = overdue.filter_map(|vacancy| world.car_of_input(vacancy.car.into()));
         commands.extend(cars.map(|car| Command::Retire(car.id())));
     }

@@ -18,6 +18,7 @@ use crate::{Authority, Identity, Player, Setup, wire};
 /// Commands that take effect at one tick, and their encoded size.
 pub(crate) const MAX_COMMANDS: usize = 32;
 pub(crate) const MAX_COMMAND_BYTES: usize = 4096;
+/// Seats and car slots are numbered below this.
 const MAX_CARS: usize = 256;
 
 /// A random number for each session. A peer that was restarted has the same key but has forgotten its Paxos promises,
@@ -322,8 +323,9 @@ impl Epoch {
             alone,
             roster_number: self.roster_number.saturating_add((*members != self.members || alone != self.alone).into()),
         };
-        let is_untold = |seat: &u16| *tick == self.start && self.handovers.contains(seat);
-        let has_changed_hands = |seat: &u16| is_untold(seat) || self.holder_of(*seat) != next.holder_of(*seat);
+        // An epoch that ran no tick has not told the world of its handovers yet.
+        let is_pending = |seat: &u16| *tick == self.start && self.handovers.contains(seat);
+        let has_changed_hands = |seat: &u16| is_pending(seat) || self.holder_of(*seat) != next.holder_of(*seat);
         next.handovers = (0..MAX_CARS as u16).filter(has_changed_hands).collect();
         next
     }

@@ -1,9 +1,9 @@
 //! What each peer chooses for itself.
 
-use rewheel_core::replay::Limits;
 use std::time::Duration;
 
 use rewheel_core::Invalid;
+use rewheel_core::replay::Limits;
 use rewheel_core::world::game::Game;
 use rewheel_core::world::{ContentHash, MAX_SEAT_DATA};
 use serde::{Deserialize, Serialize};
@@ -31,8 +31,8 @@ pub struct Settings {
     /// Ticks between reading a local input and applying it, at most [`MAX_INPUT_DELAY`]. Each is half a tick less
     /// to roll back, for this peer and for each other alike. Default 2.
     pub input_delay: u32,
-    /// Whether the delay follows the round trip to the farthest player: one tick on a fast link, and then the way
-    /// there less 50 ms, up to 100 ms. Default `false`.
+    /// Whether the delay follows the round trip to the farthest player. It is then half of that less 50 ms, but at least
+    /// one tick and at most 100 ms. Default `false`.
     pub automatic_delay: bool,
     /// How many ticks to predict before waiting, from 1 to [`MAX_WINDOW`]. By default, a third of a second.
     #[doc(alias = "max_prediction")]

@@ -153,7 +153,7 @@ impl Follower {
         let most = if local.is_slow { TICKS_PER_SLOW_FRAME } else { TICKS_PER_FRAME };
         let mut due = if is_hurried { most } else { paced };
 
-        while due > 0 && !ledger.runner.is_over() && ledger.seat_of(local).is_none() && local.too_costly.is_none() {
+        while due > 0 && !ledger.runner.is_over() && ledger.own_index(local).is_none() && local.too_costly.is_none() {
             match self.waiting.pop_front() {
                 None => return,
                 Some(Entry::Tick { position, row })

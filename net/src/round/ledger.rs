@@ -70,10 +70,16 @@ impl Ledger {
     pub(crate) fn new(setup: Arc<Setup>, round_start: RoundStart) -> Result<Self, Invalid> {
         let (runner, origin) = MatchRunner::at_start(&setup, &round_start)?;
         let epoch = Epoch::first(&round_start);
-        Ok(Self::starting(setup, round_start, runner, origin, epoch))
+        Ok(Self::with_empty_log(setup, round_start, runner, origin, epoch))
     }
 
-    fn starting(setup: Arc<Setup>, round_start: RoundStart, runner: MatchRunner, origin: Origin, epoch: Epoch) -> Self {
+    fn with_empty_log(
+        setup: Arc<Setup>,
+        round_start: RoundStart,
+        runner: MatchRunner,
+        origin: Origin,
+        epoch: Epoch,
+    ) -> Self {
         Self {
             roster: epoch.roster(),
             first: runner.world().tick(),
@@ -107,7 +113,7 @@ impl Ledger {
         {
             return Err(broken());
         }
-        *self = Self::starting(Arc::clone(&self.setup), self.round_start.clone(), runner, origin, epoch);
+        *self = Self::with_empty_log(Arc::clone(&self.setup), self.round_start.clone(), runner, origin, epoch);
         info!(tick = self.tick(), epoch = self.epoch.id.number, "joining the round from a snapshot");
         local.notify(Notice::Roster(self.tick(), self.roster.clone()));
         if self.epoch.state == RoundState::Paused {
@@ -118,14 +124,14 @@ impl Ledger {
     }
 
     /// This peer's index among the epoch's members.
-    pub(crate) fn seat_of(&self, local: &Local) -> Option<usize> {
+    pub(crate) fn own_index(&self, local: &Local) -> Option<usize> {
         self.epoch.members.iter().position(|member| member.is(local))
     }
 
     /// Tells the event feed who drives in the present epoch.
     pub(crate) fn announce_drivers(&self, local: &mut Local) {
         let world = self.runner.world();
-        let is_a_players = |seat: usize| match world.seat(seat) {
+        let belongs_to_a_player = |seat: usize| match world.seat(seat) {
             Some(seat) => seat.holder() != Holder::Bot,
             None => {
                 self.epoch.cars().chain(self.epoch.vacant.iter().map(|it| it.car)).any(|car| usize::from(car) == seat)
@@ -133,9 +139,9 @@ impl Ledger {
         };
         local.output.events.set_ai(|slot| {
             let seat = world.car(slot).and_then(|car| car.seat()).map_or(slot, |seat| seat.number().into());
-            self.setup.drivers.is_ai(seat) && !is_a_players(seat)
+            self.setup.drivers.is_ai(seat) && !belongs_to_a_player(seat)
         });
-        let own = self.seat_of(local).map_or(&[][..], |me| &self.epoch.members[me].cars);
+        let own = self.own_index(local).map_or(&[][..], |me| &self.epoch.members[me].cars);
         local.output.events.set_players(own.iter().map(|&seat| car_slot_of(seat, world)));
     }
 

@@ -9,7 +9,6 @@ mod rejoin;
 mod signing;
 mod silence;
 
-use crate::setup::over_limit;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,6 +28,7 @@ use self::silence::SilentMembers;
 use crate::local::Local;
 use crate::peers::{PeerTable, RemotePeer};
 use crate::roster::{RoundStart, RoundState};
+use crate::setup::over_limit;
 use crate::wire::bulk::Kind;
 use crate::wire::{Message, Progress, Proposal, Role};
 use crate::{Failure, Notice, Phase, Setup};
@@ -128,9 +128,9 @@ impl Round {
     /// epoch.
     fn update_participation(&mut self, local: &mut Local) {
         let before = if let Participation::Member(play) = &self.participation { Some(&**play) } else { None };
-        match self.ledger.seat_of(local).filter(|_| !self.ledger.runner.is_over()) {
+        match self.ledger.own_index(local).filter(|_| !self.ledger.runner.is_over()) {
             Some(me) => {
-                self.seat_request.note_seat(&self.ledger.epoch.members[me]);
+                self.seat_request.note_membership(&self.ledger.epoch.members[me]);
                 self.participation = Participation::Member(Box::new(Play::new(&self.ledger, me, before, local)));
             }
             None if before.is_some() => {

@@ -25,7 +25,7 @@ const MOST_BACKOFF_STEPS: u32 = 8;
 pub(super) struct SeatRequest {
     pub(super) is_seeking: bool,
     /// What this peer was when it last drove.
-    former_seat: Option<Member>,
+    former_member: Option<Member>,
     drops: u32,
     next_try: Duration,
     /// When a car was last free for it. Until it has caught up it cannot tell, and this is the present time.
@@ -34,8 +34,8 @@ pub(super) struct SeatRequest {
 }
 
 impl SeatRequest {
-    pub(super) fn note_seat(&mut self, member: &Member) {
-        self.former_seat = Some(member.clone());
+    pub(super) fn note_membership(&mut self, member: &Member) {
+        self.former_member = Some(member.clone());
         self.is_seeking = false;
     }
 
@@ -79,7 +79,7 @@ impl SeatRequest {
         let wait =
             (local.settings.silence + local.settings.patience) * (1 + u32::from(hears_members(ledger, peers, local)));
         if local.since(advanced_at) > wait {
-            let members = vec![self.former_seat.clone().ok_or(Failure::Abandoned)?];
+            let members = vec![self.former_member.clone().ok_or(Failure::Abandoned)?];
             info!(tick = ledger.tick(), waited = ?wait, "the log has stopped, so this peer goes on alone");
             let terms = Terms {
                 parent: ledger.epoch.id,

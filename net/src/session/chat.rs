@@ -10,7 +10,7 @@ use super::Session;
 use crate::Notice;
 use crate::local::Local;
 use crate::settings::{is_printable, within};
-use crate::wire::{Message, Said, Words};
+use crate::wire::{Message, Payload, Said};
 
 /// The longest message or line of chat, in bytes.
 pub const MAX_MESSAGE_BYTES: usize = 1024;
@@ -22,16 +22,16 @@ const BURST: u32 = 10;
 /// since an outage bunches them.
 const KEPT: u32 = 64;
 
-/// The time at which a peer will have saved up a whole burst again.
+/// A token bucket, kept as the time at which it will be full again.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RateLimit(Duration);
 
 impl RateLimit {
     fn admit(&mut self, burst: u32, local: &Local) -> bool {
-        let rested_at = self.0.max(local.now) + INTERVAL;
-        let is_admitted = rested_at <= local.now + INTERVAL * burst;
+        let full_at = self.0.max(local.now) + INTERVAL;
+        let is_admitted = full_at <= local.now + INTERVAL * burst;
         if is_admitted {
-            self.0 = rested_at;
+            self.0 = full_at;
         }
         is_admitted
     }
@@ -55,7 +55,7 @@ pub(crate) struct Correspondence {
     pub(crate) rate: RateLimit,
 }
 
-impl Words {
+impl Payload {
     fn is_valid(&self) -> bool {
         match self {
             Self::Chat(text) => is_printable(text, MAX_MESSAGE_BYTES),
@@ -79,12 +79,12 @@ impl Session {
     /// It is empty, longer than [`MAX_MESSAGE_BYTES`] or has control characters; or this peer has sent more than five a
     /// second, after a burst of ten.
     pub fn chat(&mut self, text: impl Into<String>) -> Result<(), Invalid> {
-        let words = Words::Chat(text.into());
-        if !words.is_valid() {
+        let payload = Payload::Chat(text.into());
+        if !payload.is_valid() {
             let problem = format!("must have 1 to {MAX_MESSAGE_BYTES} bytes and no control characters");
             return Err(Invalid::new("message", problem));
         }
-        self.broadcast(words)
+        self.broadcast(payload)
     }
 
     /// The same for bytes of the game's own, which come as [`Notice::Message`]. They reach peers at different ticks, so
@@ -94,22 +94,22 @@ impl Session {
     /// There are more than [`MAX_MESSAGE_BYTES`], or this peer has sent too many, chat included.
     pub fn send_message(&mut self, bytes: Vec<u8>) -> Result<(), Invalid> {
         within("message", bytes.len(), 0, MAX_MESSAGE_BYTES, "bytes")?;
-        self.broadcast(Words::Bytes(bytes))
+        self.broadcast(Payload::Bytes(bytes))
     }
 
-    fn broadcast(&mut self, words: Words) -> Result<(), Invalid> {
+    fn broadcast(&mut self, payload: Payload) -> Result<(), Invalid> {
         let outbox = &mut self.outbox;
         if !outbox.rate.admit(BURST, &self.local) {
             return Err(Invalid::new("message", "comes too soon after the last ones; send at most five a second"));
         }
         outbox.count += 1;
-        let said = Said { number: outbox.count, words: words.clone() };
+        let said = Said { number: outbox.count, payload: payload.clone() };
         outbox.latest.push_back(said.clone());
         outbox.latest.drain(..outbox.latest.len().saturating_sub(KEPT as usize));
         let listeners = self.peers.greeted().filter(|(_, remote)| remote.removed_at.is_none());
         let listeners: Vec<PeerKey> = listeners.map(|(key, _)| key).collect();
         self.peers.send_to_all(listeners, &Message::Said(said));
-        self.local.notify(words.into_notice(self.local.key));
+        self.local.notify(payload.into_notice(self.local.key));
         Ok(())
     }
 
@@ -122,12 +122,12 @@ impl Session {
         }
     }
 
-    pub(super) fn receive_said(&mut self, from: PeerKey, Said { number, words }: Said) {
+    pub(super) fn receive_said(&mut self, from: PeerKey, Said { number, payload }: Said) {
         let Some(remote) = self.peers.all.get_mut(&from).filter(|remote| remote.removed_at.is_none()) else { return };
         let correspondence = &mut remote.correspondence;
-        if number > correspondence.received && words.is_valid() && correspondence.rate.admit(KEPT, &self.local) {
+        if number > correspondence.received && payload.is_valid() && correspondence.rate.admit(KEPT, &self.local) {
             correspondence.received = number;
-            self.local.notify(words.into_notice(from));
+            self.local.notify(payload.into_notice(from));
         }
     }
 }

@@ -17,8 +17,12 @@ use crate::round::RESEND_INTERVAL;
 use crate::wire::{self, Message};
 use crate::{MAX_PEERS, Notice};
 
+/// One player's share of a seed.
 pub(crate) type Secret = [u8; 32];
+/// The hash of a [`Secret`].
 pub(crate) type Commitment = [u8; 32];
+/// The hash of a draw's commitments, which tells one draw from another.
+pub(crate) type DrawId = [u8; 32];
 
 /// A draw that is not done in this time is begun again, since a commitment in it may have been out of date.
 const DRAW_TIMEOUT: Duration = Duration::from_secs(5);
@@ -29,8 +33,7 @@ fn commitment_to(secret: &Secret) -> Commitment {
     blake3::derive_key("rewheel-net commitment", secret)
 }
 
-/// What tells one draw from another.
-fn name_of(commitments: &[Commitment]) -> Commitment {
+fn draw_id(commitments: &[Commitment]) -> DrawId {
     blake3::derive_key("rewheel-net draw", commitments.as_flattened())
 }
 
@@ -49,7 +52,7 @@ pub(super) struct Draws {
 }
 
 /// What a peer makes of the secrets in a round's start.
-pub(super) enum Redeemed {
+pub(super) enum DrawVerdict {
     /// They are those of a draw in which it took part.
     Fair,
     /// Its own is among them, but others have been swapped since it revealed that.
@@ -103,23 +106,23 @@ impl Draws {
 
     /// Uses up the draw that has these secrets, and those before it. Later draws stand, since the start of one round can
     /// arrive after the draw for the next.
-    pub(super) fn redeem(&mut self, secrets: &[Secret]) -> Redeemed {
+    pub(super) fn redeem(&mut self, secrets: &[Secret]) -> DrawVerdict {
         let Some(index) = self.answered.iter().position(|answer| secrets.contains(&answer.secret)) else {
-            return Redeemed::Unknown;
+            return DrawVerdict::Unknown;
         };
         let is_whole = secrets.iter().map(commitment_to).eq(self.answered[index].commitments.iter().copied());
         self.answered.drain(..=index);
-        if is_whole { Redeemed::Fair } else { Redeemed::Forged }
+        if is_whole { DrawVerdict::Fair } else { DrawVerdict::Forged }
     }
 
     pub(super) fn abandon(&mut self) {
         self.open = None;
     }
 
-    /// A late answer to an earlier draw does not count, since its owner would take that for a swap.
-    pub(super) fn receive_secret(&mut self, secret: Secret, draw: Commitment) {
+    /// Ignores a late answer to an earlier draw. If the round started with it, its sender would find the draw forged.
+    pub(super) fn receive_secret(&mut self, secret: Secret, draw: DrawId) {
         let commitment = commitment_to(&secret);
-        let Some(open) = self.open.as_mut().filter(|open| name_of(&open.commitments) == draw) else { return };
+        let Some(open) = self.open.as_mut().filter(|open| draw_id(&open.commitments) == draw) else { return };
         for (_, revealed) in open.commitments.iter().zip(&mut open.secrets).filter(|(known, _)| **known == commitment) {
             *revealed = Some(secret);
         }
@@ -161,7 +164,7 @@ impl Session {
             && commitments.len() <= MAX_PEERS
             && let Some(secret) = self.draws.reveal(commitments, &mut self.local)
         {
-            self.peers.send(from, &Message::Secret(secret, name_of(commitments)));
+            self.peers.send(from, &Message::Secret(secret, draw_id(commitments)));
         }
     }
 }
@@ -175,13 +178,13 @@ mod tests {
         let secret = [7; 32];
         let earlier = [commitment_to(&secret), [1; 32]];
         let commitments = vec![commitment_to(&secret), [2; 32]];
-        let name = name_of(&commitments);
+        let draw = draw_id(&commitments);
         let (secrets, now) = (vec![None; 2], Duration::ZERO);
         let open = OpenDraw { players: Vec::new(), commitments, secrets, opened_at: now, next_request: now };
         let mut draws = Draws { open: Some(open), ..Draws::default() };
-        draws.receive_secret(secret, name_of(&earlier));
+        draws.receive_secret(secret, draw_id(&earlier));
         assert_eq!(draws.open.as_ref().unwrap().secrets, [None, None]);
-        draws.receive_secret(secret, name);
+        draws.receive_secret(secret, draw);
         assert_eq!(draws.open.as_ref().unwrap().secrets, [Some(secret), None]);
     }
 }

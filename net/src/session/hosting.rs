@@ -6,10 +6,11 @@
 //! A peer leaves its host only when that falls silent, or itself follows a peer that has been there longer. The peer that
 //! opened the match follows nobody, so no guest can take its place while it is heard.
 
+use std::time::Duration;
+
 use rewheel_core::Invalid;
 use rewheel_core::replay::{Limits, PeerKey};
 use rewheel_core::world::MAX_MATCH_DATA;
-use std::time::Duration;
 use tracing::info;
 
 use super::Session;
@@ -29,7 +30,7 @@ pub(super) struct Hosting {
     /// When this peer last became the host.
     pub(super) since: Duration,
     /// Whether the next round is to start without those who are not ready.
-    pub(super) is_hurried: bool,
+    pub(super) is_start_forced: bool,
 }
 
 impl Hosting {
@@ -40,7 +41,7 @@ impl Hosting {
 
 /// The lowest is the host: the peer that opened the match, then players before spectators, then by arrival.
 fn precedence(key: PeerKey, profile: &Profile) -> impl Ord + use<> {
-    (profile.arrival != 0, profile.players.is_empty(), profile.arrival, key)
+    (!profile.opened_the_match(), profile.players.is_empty(), profile.arrival, key)
 }
 
 impl Session {
@@ -53,6 +54,11 @@ impl Session {
     /// Whether this peer has the host's powers.
     pub fn is_host(&self) -> bool {
         self.hosting.host == Some(self.local.key)
+    }
+
+    /// Whether this peer is the first host, whose place no other can take while it is heard.
+    pub(super) fn opened_the_match(&self) -> bool {
+        self.arrival == Some(0)
     }
 
     /// As the host, picks the level, the rules and the seed of the rounds from now on. Each guest fetches what it lacks
@@ -131,7 +137,7 @@ impl Session {
         if self.phase() != Phase::Lobby {
             return Err(Invalid::new("start", "must wait for the lobby"));
         }
-        self.hosting.is_hurried = true;
+        self.hosting.is_start_forced = true;
         self.set_ready(true);
         Ok(())
     }
@@ -177,7 +183,7 @@ impl Session {
     }
 
     /// For when nobody is left who has the setup that the last host picked: a host goes back to the one that it has.
-    pub(super) fn give_up_the_agendas_setup(&mut self) {
+    pub(super) fn fall_back_to_loaded_setup(&mut self) {
         if let (Some(manifest), Ok(agenda)) = (self.loaded.as_ref().map(|it| it.manifest), self.own_agenda("setup")) {
             info!("no peer has the setup that the last host picked, so the one before it stands");
             agenda.setup = manifest;
@@ -189,7 +195,7 @@ impl Session {
     fn profiles_of_seniors(&self) -> impl Iterator<Item = (PeerKey, &Profile)> {
         let own = precedence(self.local.key, &self.profile());
         let profiles = self.peers.all.iter().filter_map(|(&key, remote)| Some((key, remote.profile.as_ref()?)));
-        profiles.filter(move |&(key, profile)| self.arrival != Some(0) && precedence(key, profile) < own)
+        profiles.filter(move |&(key, profile)| !self.opened_the_match() && precedence(key, profile) < own)
     }
 
     /// Whether a peer that this one stands in for has removed it. That peer no longer listens, so it cannot be followed.
@@ -204,6 +210,7 @@ impl Session {
         remote.profile.as_ref().filter(|profile| profile.agenda.is_some())
     }
 
+    /// The peer whose agenda to copy from now on, which may be this one.
     fn peer_to_follow(&self) -> Option<PeerKey> {
         let me = self.local.key;
         let own = self.loaded.is_some().then(|| self.profile());
@@ -211,16 +218,18 @@ impl Session {
             let profile = if key == me { own.as_ref() } else { self.profile_to_follow(key) };
             profile.map(|profile| precedence(key, profile))
         };
-        let first = || {
+        let earliest = || {
             self.peers.all.keys().copied().chain([me]).filter(|&key| rank(key).is_some()).min_by_key(|&key| rank(key))
         };
-        let Some(present) = self.hosting.following.filter(|&key| rank(key).is_some()) else { return first() };
+        let Some(present) = self.hosting.following.filter(|&key| rank(key).is_some()) else { return earliest() };
         match self.profile_to_follow(present) {
+            // Stay with that peer, unless it names an earlier one as the host.
             Some(profile) => {
                 profile.host.filter(|&its| rank(its).is_some() && rank(its) < rank(present)).or(Some(present))
             }
-            None if self.arrival == Some(0) => Some(me),
-            None => first(),
+            // This peer is the host. If it only stands in, it gives way to any earlier peer.
+            None if self.opened_the_match() => Some(me),
+            None => earliest(),
         }
     }
 
@@ -238,7 +247,7 @@ impl Session {
             info!(host = %ShortKey(host), "another peer is the host now");
             self.local.notify(Notice::Host(host));
             self.hosting.since = self.local.now;
-            self.hosting.is_hurried = false;
+            self.hosting.is_start_forced = false;
             if let Some(agenda) = agenda.as_mut().filter(|agenda| host == me && agenda.state == RoundState::Paused) {
                 agenda.state = RoundState::Running;
             }

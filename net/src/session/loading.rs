@@ -32,8 +32,7 @@ pub(super) struct Loading {
 
 impl Loading {
     fn received(&self) -> usize {
-        let (of_this_part, _) = self.reassembly.progress();
-        (self.done + of_this_part).min(self.total)
+        (self.done + self.reassembly.received_bytes()).min(self.total)
     }
 
     pub(super) fn phase(&self) -> Phase {
@@ -109,7 +108,7 @@ impl Session {
                 self.peers.send(source, &Message::WantParts(missing.iter().map(|part| part.id).collect()));
             }
         } else if self.loaded.is_some() && self.local.since(loading.next_request) > self.local.settings.patience {
-            self.give_up_the_agendas_setup();
+            self.fall_back_to_loaded_setup();
         }
         Ok(())
     }

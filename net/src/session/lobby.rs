@@ -121,25 +121,25 @@ impl Session {
         let others = self.others_in_touch().filter_map(|(key, remote)| Some((key, remote.profile.as_ref()?)));
         let witnesses: BTreeMap<KeyStart, &Profile> =
             others.chain([(self.local.key, &own)]).map(|(key, profile)| (start_of(&key.0), profile)).collect();
-        let players = witnesses.iter().filter(|(_, profile)| !profile.players.is_empty());
-        let witnesses = &witnesses;
-        let everybody: BTreeSet<&KeyStart> =
-            players.clone().map(|(key, _)| key).chain(witnesses.values().flat_map(|it| &it.reaches)).collect();
+        let players = || witnesses.iter().filter(|(_, profile)| !profile.players.is_empty());
+        let reached = witnesses.values().flat_map(|profile| &profile.reaches);
+        let everybody: BTreeSet<&KeyStart> = players().map(|(key, _)| key).chain(reached).collect();
+
+        let mut pairs = BTreeSet::new();
+        for (one, profile) in players() {
+            for &other in everybody.iter().filter(|&&other| other != one && !profile.reaches.contains(other)) {
+                // If both ends can report the pair it is put in order, so that it is listed once.
+                let is_reported_twice = witnesses.contains_key(other);
+                pairs.insert(if is_reported_twice { (one.min(other), one.max(other)) } else { (one, other) });
+            }
+        }
+
         let name_of = |key: &KeyStart| {
             let known = self.peers.all.iter().find(|(peer, it)| peer.0.starts_with(key) && !it.players().is_empty());
             let players = witnesses.get(key).map(|it| &it.players[..]).or(known.map(|(_, remote)| remote.players()));
             players.map_or_else(|| "another player".to_owned(), joint_name)
         };
-        let pairs = players.flat_map(|(one, profile)| {
-            let lacking = everybody.iter().filter(move |&&other| other != one && !profile.reaches.contains(other));
-            // Both ends may report a pair, which is to be named once, and by an end whose name is known.
-            lacking.map(
-                move |&other| {
-                    if witnesses.contains_key(other) { (one.min(other), one.max(other)) } else { (one, other) }
-                },
-            )
-        });
-        pairs.collect::<BTreeSet<_>>().into_iter().map(|(one, other)| (name_of(one), name_of(other))).collect()
+        pairs.into_iter().map(|(one, other)| (name_of(one), name_of(other))).collect()
     }
 
     /// In the lobby, a hash of the host, the setup and the set of players that this peer is in touch with. All players

@@ -4,11 +4,12 @@ mod chat;
 mod draw;
 mod greeting;
 mod hosting;
+mod input_delay;
 mod loading;
 mod lobby;
+mod slowness;
 mod starting;
 mod traffic;
-mod tuning;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,21 +25,19 @@ pub(crate) use self::chat::Correspondence;
 pub use self::chat::MAX_MESSAGE_BYTES;
 use self::chat::Outbox;
 use self::draw::Draws;
-pub(crate) use self::draw::{Commitment, Secret, seed_of};
+pub(crate) use self::draw::{Commitment, DrawId, Secret, seed_of};
 use self::greeting::Joining;
 use self::hosting::Hosting;
 use self::loading::{AwaitedRound, Loading};
-use self::tuning::Tuning;
 use crate::identity::{ShortKey, random_bytes};
 use crate::local::Local;
 use crate::peers::PeerTable;
 use crate::roster::{MAX_COMMAND_BYTES, RoundState, commands_fit};
 use crate::round::{Controls, Round};
-use crate::settings::within;
 use crate::setup::{Library, Manifest};
 use crate::transport::{Incoming, Transport};
 use crate::wire::{Agenda, Profile};
-use crate::{Failure, Frame, Identity, MAX_INPUT_DELAY, Phase, Seat, Settings, Setup, Stats};
+use crate::{Failure, Frame, Identity, Phase, Seat, Settings, Setup, Stats};
 
 /// A longer gap between two frames means that this peer was frozen, and counts as only this much.
 const LONGEST_FRAME: Duration = Duration::from_millis(100);
@@ -60,7 +59,10 @@ pub struct Session {
     awaited_round: Option<AwaitedRound>,
     draws: Draws,
     outbox: Outbox,
-    tuning: Tuning,
+    /// The time lost in long frames, less the time run well since.
+    lost_time: Duration,
+    /// When an automatic input delay may next change in a round.
+    next_delay_step: Duration,
     round: Option<Round>,
     /// This peer's place in the order of arrival, once the match has answered.
     arrival: Option<u32>,
@@ -71,7 +73,7 @@ pub struct Session {
     first_ready_at: Option<Duration>,
     sent_profile: Option<Profile>,
     is_removed: bool,
-    /// When any peer was last heard; without a setup, one that has it or is getting it.
+    /// When any peer was last heard. While this one has no setup, only peers that have it or are getting it count.
     last_heard_at: Duration,
     leaving: Option<Leaving>,
     /// [`Phase::Left`] or [`Phase::Failed`].
@@ -152,7 +154,7 @@ impl Session {
             is_benched: false,
             is_slow: false,
             problem: None,
-            troubled_at: None,
+            last_problem_at: None,
             host: identity.key(),
             ordered_state: RoundState::Running,
             too_costly: None,
@@ -170,7 +172,8 @@ impl Session {
             awaited_round: None,
             draws: Draws::default(),
             outbox: Outbox::default(),
-            tuning: Tuning::default(),
+            lost_time: Duration::ZERO,
+            next_delay_step: Duration::ZERO,
             round: None,
             arrival: None,
             last_arrival_number: 0,
@@ -229,14 +232,14 @@ impl Session {
         self.local.elapsed = gap.min(LONGEST_FRAME);
         self.local.now += self.local.elapsed;
         self.clock += gap;
-        self.judge_pace(gap);
+        self.detect_slowness(gap);
 
         let mut incoming = std::mem::take(&mut self.incoming);
         self.peers.transport().receive(self.clock, &mut incoming);
         incoming.drain(..).try_for_each(|incoming| self.receive(incoming))?;
         self.incoming = incoming;
         if self.local.problem.is_some() {
-            self.local.troubled_at = Some(self.local.now);
+            self.local.last_problem_at = Some(self.local.now);
         }
 
         self.keep_joining()?;
@@ -335,22 +338,6 @@ impl Session {
     /// Puts a message for this peer's player among the next frame's news. It is not sent to the others.
     pub fn say(&mut self, text: impl Into<String>) {
         self.local.output.events.say(text);
-    }
-
-    /// Changes [`Settings::input_delay`], at any time, and turns [`Settings::automatic_delay`] off.
-    ///
-    /// # Errors
-    /// It is above [`MAX_INPUT_DELAY`].
-    pub fn set_input_delay(&mut self, ticks: u32) -> Result<(), Invalid> {
-        within("input_delay", ticks, 0, MAX_INPUT_DELAY, "ticks")?;
-        self.local.settings.input_delay = ticks;
-        self.local.settings.automatic_delay = false;
-        Ok(())
-    }
-
-    /// Changes [`Settings::automatic_delay`], at any time.
-    pub fn set_automatic_delay(&mut self, is_automatic: bool) {
-        self.local.settings.automatic_delay = is_automatic;
     }
 
     /// Begins to leave. Keep calling [`update`](Self::update) until [`Phase::Left`]: in a round the others then go on

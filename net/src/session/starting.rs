@@ -7,7 +7,7 @@ use rewheel_core::replay::{MatchId, PeerKey};
 use rewheel_core::world::Edition;
 use tracing::debug;
 
-use super::draw::Redeemed;
+use super::draw::DrawVerdict;
 use super::loading::AwaitedRound;
 use super::lobby::Attendee;
 use super::{Loaded, Session};
@@ -16,6 +16,13 @@ use crate::round::{RESEND_INTERVAL, Round};
 use crate::settings::{MAX_PEERS, joint_name};
 use crate::wire::{self, Message, Progress};
 use crate::{Failure, LobbyEntry, Phase, Wait};
+
+/// The players in the lobby when a round starts.
+struct LineUp {
+    ready: Vec<Attendee>,
+    /// Those who are not ready, or lack the setup.
+    idle: Vec<Attendee>,
+}
 
 impl Session {
     /// In the lobby, what the next round is waiting for. For a player who only watches, the links that keep it out.
@@ -45,8 +52,8 @@ impl Session {
         attendees
     }
 
-    /// It leaves out peers who take this one for removed. That is no reason to leave if they came later, but waiting for
-    /// their rounds would never end.
+    /// How far the other peers are in their rounds. Those who take this one for removed are left out: it plays on without
+    /// them if they came later, and must not wait for their rounds.
     fn others_progress(&self) -> impl Iterator<Item = &Progress> {
         let others = self
             .peers
@@ -68,17 +75,17 @@ impl Session {
     /// Only the first round waits for a number of players, and not for long once the peer that asked for them is gone.
     fn players_needed(&self) -> Option<usize> {
         let is_orphaned = self.is_host()
-            && self.arrival != Some(0)
+            && !self.opened_the_match()
             && self.local.since(self.hosting.since) > self.local.settings.patience;
         Some(if self.last_round() == 0 && !is_orphaned { self.loaded.as_ref()?.setup.players } else { 1 })
     }
 
     /// The players of the next round and those who sit it out, if it is for this peer to start it now.
-    fn line_up(&mut self) -> Option<(Vec<Attendee>, Vec<Attendee>)> {
+    fn line_up(&mut self) -> Option<LineUp> {
         let may_start = self.is_host() && self.phase() == Phase::Lobby && !self.others_are_playing();
         let attendees = if may_start { self.attendees() } else { Vec::new() };
         // A peer that has just joined and hears nobody must not start a round by itself.
-        let knows_everybody = self.arrival == Some(0) || self.round.is_some() || attendees.len() > 1;
+        let knows_everybody = self.opened_the_match() || self.round.is_some() || attendees.len() > 1;
         let players = attendees.into_iter().filter(|attendee| !attendee.entry.players.is_empty());
         let (ready, idle): (Vec<_>, Vec<_>) =
             players.partition(|attendee| attendee.entry.ready && attendee.is_prepared);
@@ -89,11 +96,12 @@ impl Session {
         let are_all_here = idle.is_empty()
             && ready.iter().all(|attendee| attendee.entry.in_touch)
             && ready.iter().map(|attendee| attendee.entry.players.len()).sum::<usize>() >= self.players_needed()?;
-        (self.hosting.is_hurried || knows_everybody && (are_all_here || is_out_of_patience)).then_some((ready, idle))
+        let is_due = self.hosting.is_start_forced || knows_everybody && (are_all_here || is_out_of_patience);
+        is_due.then_some(LineUp { ready, idle })
     }
 
     fn round_to_start(&mut self) -> Option<RoundStart> {
-        let Some((ready, idle)) = self.line_up() else {
+        let Some(LineUp { ready, idle }) = self.line_up() else {
             self.draws.abandon();
             return None;
         };
@@ -110,14 +118,15 @@ impl Session {
         let secrets = if setup.draws_seed { self.draw_among(&members)? } else { Vec::new() };
         let number = self.last_round().saturating_add(1);
         let unique = wire::encode(&(number, &members));
-        let has_room_for_data = setup.definitions.edition() >= Edition::Physics2;
+        // Physics 1 has no command that carries it.
+        let takes_match_data = setup.definitions.edition() >= Edition::Physics2;
         Some(RoundStart {
             number,
             id: MatchId(bytemuck::pod_read_unaligned(&blake3::derive_key("rewheel-net match id", &unique)[..16])),
             setup: manifest,
             members,
             choices,
-            match_data: if has_room_for_data { self.match_data().to_vec() } else { Vec::new() },
+            match_data: if takes_match_data { self.match_data().to_vec() } else { Vec::new() },
             secrets,
             benched: idle.iter().filter(|it| !it.entry.ready).map(|attendee| attendee.entry.peer).collect(),
         })
@@ -167,11 +176,11 @@ impl Session {
         let is_member = round_start.members.iter().any(|member| member.is(&self.local));
         if is_member && setup.draws_seed {
             match self.draws.redeem(&round_start.secrets) {
-                Redeemed::Fair => {}
-                Redeemed::Forged => {
+                DrawVerdict::Fair => {}
+                DrawVerdict::Forged => {
                     return Err(Failure::Refused(Invalid::new("seed", "is not the one that was drawn")));
                 }
-                Redeemed::Unknown => {
+                DrawVerdict::Unknown => {
                     debug!("staying out of a round whose draw this peer does not know");
                     return Ok(());
                 }
@@ -184,7 +193,7 @@ impl Session {
         self.local.is_benched = round_start.benched.contains(&self.local.key) && !self.is_ready;
         self.round = Some(Round::begin(Arc::clone(setup), round_start, &mut self.local).map_err(Failure::Refused)?);
         self.is_ready = false;
-        self.hosting.is_hurried = false;
+        self.hosting.is_start_forced = false;
         self.draws.abandon();
         for remote in self.peers.all.values_mut() {
             remote.feed = None;

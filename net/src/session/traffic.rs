@@ -99,10 +99,9 @@ impl Session {
         if let (Some(round), Some(progress)) = (&mut self.round, &heartbeat.round) {
             round.receive_progress(from, progress, &mut self.peers, &mut self.local);
         }
-        self.peers
-            .all
-            .entry(from)
-            .and_modify(|remote| remote.heartbeat = Some(ReceivedHeartbeat { heartbeat, at: self.local.now }));
+        if let Some(remote) = self.peers.all.get_mut(&from) {
+            remote.heartbeat = Some(ReceivedHeartbeat { heartbeat, at: self.local.now });
+        }
     }
 
     pub(super) fn send_heartbeats(&mut self) {

@@ -102,9 +102,8 @@ impl Reassembly {
         follows && fits
     }
 
-    /// The bytes received, and the bytes in all.
-    pub(crate) fn progress(&self) -> (usize, usize) {
-        (self.bytes.len(), self.total)
+    pub(crate) fn received_bytes(&self) -> usize {
+        self.bytes.len()
     }
 
     pub(crate) fn take_whole(&mut self) -> Option<Vec<u8>> {
@@ -137,7 +136,7 @@ mod tests {
         assert!(
             !reassembly.add(&piece(10, 5, 4)) && !reassembly.add(&piece(11, 4, 4)) && !reassembly.add(&piece(10, 4, 7))
         );
-        assert_eq!(reassembly.progress(), (4, 10));
+        assert_eq!((reassembly.received_bytes(), reassembly.total), (4, 10));
     }
 
     #[test]

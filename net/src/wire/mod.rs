@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::inputs::PackedInputs;
 pub(crate) use self::profile::{Agenda, KeyStart, MAX_REMOVED, Profile};
-use crate::agreement::Vote;
+use crate::agreement::{MemberSet, Vote};
 use crate::match_runner::StateHash;
 use crate::roster::{Change, EpochId, Incarnation, LogPosition, RoundStart};
-use crate::session::{Commitment, Secret};
+use crate::session::{Commitment, DrawId, Secret};
 use crate::setup::PartId;
 
 /// The revision of everything in this module. Peers must have the same.
@@ -46,13 +46,18 @@ pub(crate) enum Message {
     Introduce(Vec<Introduction>),
     /// Asks for these parts of a setup.
     WantParts(Vec<PartId>),
+    /// The next bytes of a bulk transfer.
     Piece(bulk::Piece),
     Said(Said),
     /// From the host: the commitments of the players of the next round, who may now reveal their secrets.
     Draw(Vec<Commitment>),
-    Secret(Secret, Commitment),
+    /// To the host: a player's secret for that draw.
+    Secret(Secret, DrawId),
+    /// The start of a round, from the host or from any peer that has it.
     Begin(Box<RoundStart>),
+    /// Between members: a step of the agreement that ends this epoch.
     Vote(EpochId, Vote<Proposal>),
+    /// The proposal that the agreement has chosen.
     Decided(Proposal),
     /// Asks for the log from a position on, or for a snapshot and the log from there.
     Follow {
@@ -69,6 +74,7 @@ pub(crate) enum Message {
         first: u32,
         state_hashes: Vec<StateHash>,
     },
+    /// The signatures of a round's result that the receiver lacks.
     Signed(Vec<Signature>),
 }
 
@@ -104,15 +110,15 @@ pub(crate) enum Refusal {
     IdentityInUse(Incarnation),
 }
 
-/// A peer's message to the others, with its number among those that the peer has sent.
+/// A line of chat or a game's message, with its number among those that the peer has sent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Said {
     pub(crate) number: u32,
-    pub(crate) words: Words,
+    pub(crate) payload: Payload,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Words {
+pub(crate) enum Payload {
     Chat(String),
     Bytes(Vec<u8>),
 }
@@ -153,8 +159,8 @@ pub(crate) struct Progress {
     /// The last tick that the sender has recorded, and its state hash there.
     pub(crate) confirmed: u32,
     pub(crate) state_hash: StateHash,
-    /// Once the round is over, a bit for each member of the last roster whose signature the sender has.
-    pub(crate) signed: Option<u8>,
+    /// Once the round is over, the members of the last roster whose signatures the sender has.
+    pub(crate) signed: Option<MemberSet>,
     pub(crate) role: Role,
 }
 
@@ -181,13 +187,13 @@ pub(crate) enum Role {
 /// What one member tells another in each heartbeat.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct InputReport {
-    /// A bit for each member that the sender hears.
-    pub(crate) hears: u8,
+    /// The members that the sender hears.
+    pub(crate) hears: MemberSet,
     /// The sender has every member's inputs up to this tick.
     pub(crate) complete: u32,
     /// The sender has the receiver's inputs up to this tick.
     pub(crate) ack: u32,
-    /// The tick for which the sender now reads its controls: the one that it shows, and its input delay.
+    /// The tick for which the sender now reads its controls: the one that it shows plus its input delay.
     pub(crate) entering: u32,
     /// How far the tick that it shows is ahead of the last `entering` that it got from the receiver.
     pub(crate) lead: i8,

@@ -22,11 +22,11 @@ pub(crate) type KeyStart = [u8; 4];
 pub(crate) struct Profile {
     /// Counts the changes. Two peers may have several connections, and a message on one can overtake that on another.
     pub(crate) version: u32,
-    #[serde(with = "with_their_data")]
+    #[serde(with = "players_with_data")]
     pub(crate) players: Vec<Player>,
     /// Its place in the order of arrival; 0 for the peer that opened the match.
     pub(crate) arrival: u32,
-    /// It is ready for the round after this one; 0 before its first.
+    /// If it is ready, the number of the last round that it has begun, or 0. So a round's start takes readiness back.
     pub(crate) ready_after: Option<u32>,
     /// Whom it takes for the host, and that peer's agenda. `None` until the match has answered.
     pub(crate) host: Option<PeerKey>,
@@ -42,7 +42,7 @@ pub(crate) struct Profile {
 /// What the host has decided.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Agenda {
-    /// That of the next round.
+    /// The setup of the next round.
     pub(crate) setup: Manifest,
     pub(crate) match_data: Vec<u8>,
     pub(crate) removed: Vec<PeerKey>,
@@ -53,6 +53,10 @@ pub(crate) struct Agenda {
 }
 
 impl Profile {
+    pub(crate) fn opened_the_match(&self) -> bool {
+        self.arrival == 0
+    }
+
     pub(crate) fn has_removed(&self, peer: PeerKey) -> bool {
         self.agenda.as_ref().is_some_and(|agenda| agenda.removed.contains(&peer))
     }
@@ -76,7 +80,7 @@ impl Agenda {
 }
 
 /// A [`Player`]'s own serde leaves its data out.
-mod with_their_data {
+mod players_with_data {
     use serde::{Deserialize, Deserializer, Serializer};
 
     use crate::Player;

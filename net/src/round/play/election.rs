@@ -80,7 +80,7 @@ fn held_for(holds: bool, since: &mut Option<Duration>, local: &Local) -> Option<
 }
 
 impl Play {
-    /// The inputs of a proposal's tail, if the proposal is well formed and can follow the ledger's epoch.
+    /// The inputs of a proposal's tail, if they are whole rows that end at the tick of its change.
     fn tail_of(&self, proposal: &Proposal) -> Option<Vec<Input>> {
         let inputs = proposal.tail.unpack(self.streams.width())?;
         (proposal.tail.first + (inputs.len() / self.streams.width()) as u32 == proposal.change.terms.tick)
@@ -205,12 +205,12 @@ impl Play {
         let in_touch = self.in_touch(local);
         let hearing = self.hearing(local);
         let has_cut_link = hearing.iter().any(|&set| set != self.everybody());
-        let is_disturbed = has_cut_link || requests.newcomer.is_some() || self.too_slow(local) != 0;
+        let too_slow = self.too_slow(local);
+        let is_disturbed = has_cut_link || requests.newcomer.is_some() || too_slow != 0;
         let disturbed_for = held_for(is_disturbed, &mut self.election.disturbed_since, local);
         let in_minority = held_for(!is_majority(in_touch, count), &mut self.election.minority_since, local);
 
         // Whoever hears the most goes first, since it can keep the most members together.
-        let too_slow = self.too_slow(local);
         let precedence = |index| (contains(too_slow, index), std::cmp::Reverse(hearing[index].count_ones()), index);
         let rank =
             (0..count).filter(|&index| contains(in_touch, index) && precedence(index) < precedence(self.me)).count();
@@ -228,10 +228,10 @@ impl Play {
         }
         let Some(in_minority) = in_minority else { return Some(Quorum::Majority) };
         // In an even split neither half has a majority. The half with the first member goes on soon, and the other
-        // waits longer, so that it can rejoin the first if the links come back. If it is this peer's relay that is down, the
-        // other half is most likely still there.
-        let is_troubled = local.troubled_at.is_some_and(|at| local.is_recent(at));
-        let leads_a_tie = in_touch.count_ones() as usize * 2 == count && contains(in_touch, 0) && !is_troubled;
+        // waits longer, so that it can rejoin the first if the links come back. A peer whose relay is down waits longer
+        // too, since the other half is most likely still there.
+        let has_network_problem = local.last_problem_at.is_some_and(|at| local.is_recent(at));
+        let leads_a_tie = in_touch.count_ones() as usize * 2 == count && contains(in_touch, 0) && !has_network_problem;
         let Settings { silence, patience, .. } = local.settings;
         let wait = if leads_a_tie { silence.min(patience) } else { patience };
         (in_minority >= wait + stagger && !local.is_leaving).then_some(Quorum::All(in_touch))
