@@ -1,17 +1,15 @@
-//! Opens what the commands read and write, with errors that name the file.
+//! Opens what the commands read, with errors that name the file.
 
-use crate::console::{Console, is_closed_pipe, one_line};
+use crate::console::{Console, one_line};
 use crate::limits::{LimitFlags, flag_of};
 use anyhow::{Context, Result, anyhow, bail};
 use rewheel_core::drivers::Drivers;
 use rewheel_core::import::Scenario;
-use rewheel_core::replay::{
-    Fault, FileName, FileSource, Limits, OutputFile, Reader, Resimulation, Rulebook, Summary, chunks,
-};
+use rewheel_core::replay::{Fault, FileName, FileSource, Limits, Reader, Resimulation, Rulebook, Summary, chunks};
 use rewheel_core::world::Definitions;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Component, Path, PathBuf};
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Loads a scenario and prints its warnings.
@@ -53,6 +51,7 @@ pub(crate) fn load_rulebook(path: &Path, console: &Console) -> Result<(Rulebook,
     Ok((rulebook, vec![path.into()]))
 }
 
+/// Turns a fault into an error that names the file, and the flag that raises a limit if one was passed.
 pub(crate) fn in_file(path: &Path) -> impl Fn(Fault) -> anyhow::Error {
     move |fault| match fault.limit {
         Some(limit) => anyhow!("{}: {}; {} raises it", FileName(path), one_line(fault), flag_of(limit)),
@@ -117,114 +116,4 @@ impl Recordings {
 /// Whether it is one state and no more, as a desynced match saves.
 pub(crate) fn is_saved_state(summary: &Summary) -> bool {
     summary.from_state && summary.first_tick == summary.last_tick && summary.cut.is_some()
-}
-
-/// Refuses an output that is also an input, or another output, however the paths are spelt.
-pub(crate) fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) -> Result<()> {
-    let inputs: Vec<_> = inputs.iter().map(|input| resolved(input.as_ref())).collect();
-    let mut earlier = Vec::new();
-    for output in outputs.iter().map(AsRef::as_ref) {
-        let target = if is_stdout(output) { PathBuf::new() } else { resolved(output) };
-        if inputs.contains(&target) {
-            bail!("{} is an input, so it will not be overwritten; choose another name", FileName(output));
-        }
-        if earlier.contains(&target) && target != Path::new("/dev/null") {
-            bail!("{} is named as two outputs; give each its own file", FileName(output));
-        }
-        earlier.push(target);
-    }
-    Ok(())
-}
-
-/// A path without links or dots, also where its last parts do not exist yet.
-fn resolved(path: &Path) -> PathBuf {
-    let mut whole = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
-        match part {
-            Component::ParentDir => drop(whole.pop()),
-            part => whole.push(part),
-        }
-        whole = fs::canonicalize(&whole).unwrap_or(whole);
-    }
-    whole
-}
-
-pub(crate) fn is_stdout(path: &Path) -> bool {
-    path == Path::new("-") || path == Path::new("/dev/stdout")
-}
-
-enum Sink {
-    File(OutputFile),
-    Stdout(BufWriter<io::Stdout>),
-}
-
-/// An [`OutputFile`], or stdout for `-`, whose errors name it.
-pub(crate) struct Output {
-    sink: Sink,
-    path: PathBuf,
-}
-
-impl Output {
-    /// See [`OutputFile::create`].
-    pub fn create(path: &Path, console: &Console) -> Result<Self> {
-        Self::open(path, console, |path| OutputFile::create(path))
-    }
-
-    /// See [`OutputFile::live`].
-    pub fn live(path: &Path, console: &Console) -> Result<Self> {
-        Self::open(path, console, |path| OutputFile::live(path))
-    }
-
-    fn open(path: &Path, console: &Console, open: impl Fn(&Path) -> io::Result<OutputFile>) -> Result<Self> {
-        let sink = match is_stdout(path) {
-            true if console.json => bail!("--json keeps stdout to itself; name a file in place of {}", FileName(path)),
-            true => Sink::Stdout(BufWriter::new(io::stdout())),
-            false => Sink::File(open(path).map_err(|error| naming(path, error))?),
-        };
-        Ok(Self { sink, path: path.into() })
-    }
-
-    pub fn commit(self) -> Result<()> {
-        let outcome = match self.sink {
-            Sink::File(file) => file.commit(),
-            Sink::Stdout(mut stdout) => stdout.flush(),
-        };
-        Ok(outcome.map_err(|error| naming(&self.path, error))?)
-    }
-
-    /// Replaces no older file until all the new ones are written.
-    pub fn commit_all(mut outputs: Vec<Self>) -> Result<()> {
-        outputs.iter_mut().try_for_each(Write::flush)?;
-        outputs.into_iter().try_for_each(Self::commit)
-    }
-
-    /// Writes the bytes that are left, and commits.
-    pub fn finish(mut self, bytes: &[u8]) -> Result<()> {
-        self.write_all(bytes)?;
-        self.commit()
-    }
-
-    fn sink(&mut self) -> &mut dyn Write {
-        match &mut self.sink {
-            Sink::File(file) => file,
-            Sink::Stdout(stdout) => stdout,
-        }
-    }
-}
-
-fn naming(path: &Path, error: io::Error) -> io::Error {
-    if is_closed_pipe(&error) {
-        return error;
-    }
-    io::Error::new(error.kind(), format!("cannot write {}: {error}", FileName(path)))
-}
-
-impl Write for Output {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.sink().write(bytes).map_err(|error| naming(&self.path, error))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.sink().flush().map_err(|error| naming(&self.path, error))
-    }
 }

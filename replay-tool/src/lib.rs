@@ -23,11 +23,13 @@ mod limits;
 mod logs;
 mod matches;
 mod outcome;
+mod output;
 pub mod plot;
 mod presentation;
 mod program;
 mod proving;
 mod soundtrack;
+mod time_span;
 #[cfg(feature = "window")]
 mod window;
 

@@ -1,6 +1,6 @@
 //! A recording's sound as a WAV file, heard from behind one car.
 
-use crate::files::Output;
+use crate::output::Output;
 use anyhow::{Result, bail};
 use hound::{SampleFormat, WavSpec};
 use rewheel_core::events::EventFeed;

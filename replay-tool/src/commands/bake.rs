@@ -2,7 +2,8 @@
 
 use crate::Status;
 use crate::console::{Console, counted};
-use crate::files::{Output, check_outputs, is_stdout, load_scenario};
+use crate::files::load_scenario;
+use crate::output::{Output, check_outputs, is_stdout};
 use anyhow::Result;
 use serde_json::json;
 use std::path::PathBuf;

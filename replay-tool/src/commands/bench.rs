@@ -3,7 +3,7 @@
 use super::plot::encoder;
 use crate::Status;
 use crate::console::{Console, one_line};
-use crate::files::{Output, check_outputs};
+use crate::output::{Output, check_outputs};
 use crate::plot::Picture;
 use crate::proving::{Figures, ProvingGround, table};
 use anyhow::{Context, Result, bail};

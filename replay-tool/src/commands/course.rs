@@ -4,7 +4,7 @@ use crate::Status;
 use crate::console::{Console, PROGRESS_STEP};
 use crate::driven::DrivenLine;
 use crate::files::{ContentFlag, Recordings, in_file};
-use crate::logs::Window;
+use crate::time_span::TimeSpan;
 use anyhow::{Context, Result};
 use rewheel_core::replay::FileName;
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[arg(long)]
     stage: bool,
     #[command(flatten)]
-    window: Window,
+    span: TimeSpan,
     #[command(flatten)]
     content: ContentFlag,
 }
@@ -38,7 +38,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let path = &args.recording;
     let mut run = Recordings::new(&args.content, console)?.open(path, console)?;
-    let ticks = args.window.ticks(run.summary())?;
+    let ticks = args.span.ticks(run.summary())?;
     let mut lines = Vec::<DrivenLine>::new();
     let bar = console.progress("resimulating", (*ticks.end()).into());
     loop {

@@ -3,7 +3,8 @@
 use super::view::{check_level, load_playback};
 use crate::Status;
 use crate::console::Console;
-use crate::files::{ContentFlag, Output, Recordings, check_outputs, load_scenario};
+use crate::files::{ContentFlag, Recordings, load_scenario};
+use crate::output::{Output, check_outputs};
 use crate::window::drive::Drive;
 use crate::window::ghost::{Alignment, Ghost, players_slot};
 use crate::window::watch::watch;

@@ -3,9 +3,11 @@
 use crate::Status;
 use crate::console::Console;
 use crate::console::PROGRESS_STEP;
-use crate::files::{ContentFlag, Output, Recordings, check_outputs, in_file, is_stdout};
-use crate::logs::{LogFlags, Window};
+use crate::files::{ContentFlag, Recordings, in_file};
+use crate::logs::LogFlags;
+use crate::output::{Output, check_outputs, is_stdout};
 use crate::soundtrack::Soundtrack;
+use crate::time_span::TimeSpan;
 use anyhow::{Result, bail};
 use serde_json::json;
 use std::path::PathBuf;
@@ -29,7 +31,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, requires = "wav")]
     car: usize,
     #[command(flatten)]
-    window: Window,
+    span: TimeSpan,
     #[command(flatten)]
     content: ContentFlag,
 }
@@ -42,7 +44,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let mut recordings = Recordings::new(&args.content, console)?;
     let mut run = recordings.open(&args.recording, console)?;
     check_outputs(&outputs, &recordings.inputs)?;
-    let (first, last) = args.window.ticks(run.summary())?.into_inner();
+    let (first, last) = args.span.ticks(run.summary())?.into_inner();
     let mut logs = args.logs.open(run.world().definitions(), console)?;
     let soundtrack =
         |path: &PathBuf| Soundtrack::new(Output::create(path, console)?, run.world(), first..=last, args.car);

@@ -2,8 +2,9 @@
 
 use crate::Status;
 use crate::console::Console;
-use crate::files::{check_outputs, load_scenario};
+use crate::files::load_scenario;
 use crate::matches::{PeerFlags, Playlist};
+use crate::output::check_outputs;
 use anyhow::{Context, Result};
 use rewheel_core::replay::FileName;
 use rewheel_net::{DEFAULT_PORT, Invitation, MAX_PEERS, MatchKey, Place, Session, Setup, Venue};

@@ -2,9 +2,9 @@
 
 use crate::Status;
 use crate::console::Console;
-use crate::files::check_outputs;
 use crate::limits::ContentLimitFlags;
 use crate::matches::PeerFlags;
+use crate::output::check_outputs;
 use anyhow::{Context, Result, bail};
 use rewheel_net::{DEFAULT_PORT, Invitation, MatchKey, Place, Session, Venue};
 use std::net::SocketAddr;

@@ -2,12 +2,12 @@
 
 use crate::Status;
 use crate::console::Console;
-use crate::files::{check_outputs, load_scenario};
-use crate::matches::input_delay_parser;
+use crate::files::load_scenario;
 use crate::matches::simulated::{Plan, recording_path};
+use crate::output::check_outputs;
 use anyhow::{Result, bail};
 use rewheel_net::sim::Conditions;
-use rewheel_net::{MAX_PEERS, MAX_WINDOW};
+use rewheel_net::{MAX_INPUT_DELAY, MAX_PEERS, MAX_WINDOW};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -35,7 +35,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "P", default_value = "0", value_parser = chance)]
     loss: f64,
     /// Ticks between reading an input and applying it
-    #[arg(long, value_name = "TICKS", default_value_t = 2, value_parser = input_delay_parser())]
+    #[arg(long, value_name = "TICKS", default_value_t = 2)]
+    #[arg(value_parser = clap::value_parser!(u32).range(0..=i64::from(MAX_INPUT_DELAY)))]
     input_delay: u32,
     /// Ticks that a peer predicts before it waits [default: a third of a second]
     #[arg(long, value_name = "TICKS", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_WINDOW)))]

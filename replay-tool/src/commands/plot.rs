@@ -2,9 +2,10 @@
 
 use crate::Status;
 use crate::console::{Console, counted};
-use crate::files::{ContentFlag, Output, Recordings, beginning, check_outputs, in_file, load_scenario};
-use crate::logs::Window;
+use crate::files::{ContentFlag, Recordings, beginning, in_file, load_scenario};
+use crate::output::{Output, check_outputs};
 use crate::plot::{Picture, Trace};
+use crate::time_span::TimeSpan;
 use anyhow::{Result, bail, ensure};
 use rewheel_core::replay::{FileName, chunks};
 use serde_json::json;
@@ -32,7 +33,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "X,Z,X,Z", value_parser = corners, allow_hyphen_values = true)]
     area: Option<[[f64; 2]; 2]>,
     #[command(flatten)]
-    window: Window,
+    span: TimeSpan,
     #[command(flatten)]
     content: ContentFlag,
 }
@@ -56,7 +57,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let mut status = Status::Done;
     for path in &args.recordings {
         let mut run = recordings.open(path, console)?;
-        let ticks = args.window.ticks(run.summary())?;
+        let ticks = args.span.ticks(run.summary())?;
         let present = run.summary().inputs.len().max(run.world().car_slots());
         let slots = match &args.car[..] {
             [] if args.recordings.len() > 1 => vec![0],

@@ -2,9 +2,10 @@
 
 use crate::Status;
 use crate::console::{Console, PROGRESS_STEP};
-use crate::files::{Output, check_outputs, is_stdout, load_scenario};
+use crate::files::load_scenario;
 use crate::logs::{LogFlags, Logs};
 use crate::outcome::RunOutcome;
+use crate::output::{Output, check_outputs, is_stdout};
 use anyhow::Result;
 use rewheel_core::import::Scenario;
 use rewheel_core::runner::Runner;

@@ -3,7 +3,7 @@
 use crate::Status;
 use crate::console::Console;
 use crate::files::{ContentFlag, Recordings, in_file};
-use crate::logs::{Window, seconds};
+use crate::time_span::{TimeSpan, seconds};
 use crate::window::ghost::{Alignment, Ghost, players_slot};
 use crate::window::replay::{Opening, Replay};
 use crate::window::{self, ScreenshotFlag, WindowFlags};
@@ -64,7 +64,7 @@ enum Camera {
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let mut recordings = Recordings::new(&args.content, console)?;
     let clips: Vec<_> = args.recordings.iter().map(|path| recordings.clip(path, console)).collect::<Result<_>>()?;
-    let first = *Window::starting_at(args.from).ticks(clips[0].summary())?.start();
+    let first = *TimeSpan::starting_at(args.from).ticks(clips[0].summary())?.start();
     for (ghost, path) in clips.iter().zip(&args.recordings).skip(1) {
         check_level(ghost, path, clips[0].definitions(), FileName(&args.recordings[0]), console);
     }

@@ -3,7 +3,7 @@
 use super::PeerFlags;
 use super::news::Narrator;
 use super::playlist::{Playlist, table};
-use super::recordings::{Recordings, describe_desync};
+use super::recordings::{MatchFiles, describe_desync};
 use crate::console::{Console, one_line};
 use crate::limits::flag_of;
 use crate::outcome::RunOutcome;
@@ -30,7 +30,7 @@ pub(crate) struct LivePeer {
     pub narrator: Narrator,
     /// The latest lines of chat and news, each with the time at which it came.
     pub lines: VecDeque<(Instant, String)>,
-    recordings: Recordings,
+    files: MatchFiles,
     clock: Instant,
     /// Whether it leaves after the host's last round, or when it gets no car.
     is_headless: bool,
@@ -49,7 +49,7 @@ impl LivePeer {
             choices: console.program.presentation.choices(),
             narrator: Narrator::default(),
             lines: VecDeque::new(),
-            recordings: Recordings::new(flags.record.clone(), console)?,
+            files: MatchFiles::new(flags.record.clone(), console)?,
             clock: Instant::now(),
             is_headless: flags.headless,
             promised_by: None,
@@ -81,7 +81,7 @@ impl LivePeer {
         let frame = self.session.update(self.clock.elapsed(), controls);
         show(&frame);
         for notice in frame.notices {
-            self.recordings.handle(&notice, &self.session, console);
+            self.files.handle(&notice, &self.session, console);
             for line in self.narrator.tell(&notice, &self.session) {
                 self.say(line, console);
             }
@@ -110,7 +110,7 @@ impl LivePeer {
             Phase::Failed(failure) => return Err(failure.into()),
             _ => return Ok(None),
         }
-        self.recordings.take_error().map_or(Ok(Some(self.status)), Err)
+        self.files.take_error().map_or(Ok(Some(self.status)), Err)
     }
 
     fn act_on(&mut self, notice: Notice, console: &Console) -> Result<()> {

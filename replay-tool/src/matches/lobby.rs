@@ -61,7 +61,7 @@ fn listing(peer: &LivePeer, setup: &Setup) -> String {
 }
 
 impl Cockpit for TextLobby {
-    fn attend(&mut self, peer: &mut LivePeer, console: &Console) {
+    fn before_frame(&mut self, peer: &mut LivePeer, console: &Console) {
         self.autopilot.prepare(&peer.session);
         let (Some(setup), is_in_lobby) = (peer.session.setup(), peer.session.phase() == Phase::Lobby) else { return };
         if !std::mem::replace(&mut self.has_greeted, true) {

@@ -1,9 +1,11 @@
 //! What `host`, `join`, `netsim` and `demo` share.
 
+mod identity_file;
 mod live;
 pub(crate) mod lobby;
 pub(crate) mod news;
 pub(crate) mod orders;
+mod peer_flags;
 mod playlist;
 mod recordings;
 mod relay_flags;
@@ -11,9 +13,5 @@ pub(crate) mod simulated;
 mod terminal;
 
 pub(crate) use live::LivePeer;
+pub(crate) use peer_flags::PeerFlags;
 pub(crate) use playlist::Playlist;
-pub(crate) use terminal::PeerFlags;
-
-pub(crate) fn input_delay_parser() -> impl clap::builder::TypedValueParser<Value = u32> {
-    clap::value_parser!(u32).range(0..=i64::from(rewheel_net::MAX_INPUT_DELAY))
-}

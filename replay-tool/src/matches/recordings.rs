@@ -1,7 +1,7 @@
-//! The files that a live peer writes: a recording of each race, and both states of a desync.
+//! The files that a live peer writes: a recording of each round, and both states of a desync.
 
 use crate::console::Console;
-use crate::files::Output;
+use crate::output::Output;
 use anyhow::Result;
 use rewheel_core::replay::save_state;
 use rewheel_net::{Desync, Notice, Session};
@@ -12,20 +12,20 @@ use std::path::{Path, PathBuf};
 /// Anybody with the key can claim a desync, and must not be able to fill the disk with them.
 const MOST_DESYNCS_SAVED: usize = 8;
 
-pub(super) struct Recordings {
+pub(super) struct MatchFiles {
     path: Option<PathBuf>,
-    races: u32,
+    rounds: u32,
     output: Option<Output>,
     desyncs: usize,
-    /// A full disk is no reason to leave the others in the middle of a race, so the first error waits for the end.
+    /// A full disk is no reason to leave the others in the middle of a round, so the first error waits for the end.
     error: Option<anyhow::Error>,
 }
 
-impl Recordings {
+impl MatchFiles {
     pub fn new(path: Option<PathBuf>, console: &Console) -> Result<Self> {
         // This shows now whether the file can be written, and leaves nothing behind.
         path.as_deref().map(|path| Output::create(path, console)).transpose()?;
-        Ok(Self { path, races: 0, output: None, desyncs: 0, error: None })
+        Ok(Self { path, rounds: 0, output: None, desyncs: 0, error: None })
     }
 
     pub fn handle(&mut self, notice: &Notice, session: &Session, console: &Console) {
@@ -43,8 +43,8 @@ impl Recordings {
     fn write(&mut self, notice: &Notice, session: &Session, console: &Console) -> Result<()> {
         match (notice, &mut self.output) {
             (Notice::Started(_), _) => {
-                self.races += 1;
-                let path = self.path.as_deref().map(|path| numbered(path, self.races));
+                self.rounds += 1;
+                let path = self.path.as_deref().map(|path| numbered(path, self.rounds));
                 self.output = path.map(|path| Output::live(&path, console)).transpose()?;
             }
             (Notice::Recorded(bytes), Some(output)) => output.write_all(bytes).and_then(|()| output.flush())?,
@@ -65,12 +65,12 @@ impl Recordings {
 }
 
 /// `race.rwr`, `race-2.rwr` and so on.
-fn numbered(path: &Path, race: u32) -> PathBuf {
-    if race == 1 {
+fn numbered(path: &Path, round: u32) -> PathBuf {
+    if round == 1 {
         return path.into();
     }
     let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("-{race}.rwr"));
+    name.push(format!("-{round}.rwr"));
     path.with_file_name(name)
 }
 

@@ -2,7 +2,7 @@
 
 use super::recordings::{describe_desync, save_desync};
 use crate::console::Console;
-use crate::files::Output;
+use crate::output::Output;
 use anyhow::{Result, bail};
 use rewheel_core::import::Scenario;
 use rewheel_core::math::Vec3;

@@ -6,7 +6,7 @@ use super::watch::Reloaded;
 use super::{Mode, Screen, hud, screen};
 use crate::Status;
 use crate::console::Console;
-use crate::files::Output;
+use crate::output::Output;
 use anyhow::{Result, ensure};
 use macroquad::prelude::*;
 use rewheel_core::drivers::{Driver, Drivers};

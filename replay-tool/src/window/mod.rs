@@ -19,7 +19,7 @@ pub(crate) mod watch;
 
 use crate::Status;
 use crate::console::Console;
-use crate::files::{Output, check_outputs};
+use crate::output::{Output, check_outputs};
 use anyhow::{Context, Result, anyhow, bail};
 use macroquad::prelude::*;
 use screen::Screen;
