@@ -36,6 +36,7 @@ pub(super) fn read_with_heights<T: DeserializeOwned, const LISTS: usize>(
     Ok((node.entry(entry.path()).in_edition(entry.edition()).get()?, flat))
 }
 
+/// A list of waypoints, and for each whether it has no height.
 pub(super) fn read_waypoints(list: &Entry<'_>) -> Result<(Vec<Waypoint>, Vec<bool>), ImportError> {
     let mut node = list.to_node();
     let flat = add_heights(&mut node, list)?;

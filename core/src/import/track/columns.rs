@@ -82,19 +82,21 @@ impl Layout {
     /// For each cell of a header, which column it names, in any case and with any punctuation: `X (m)` names `x_m`.
     /// Another name counts only where no cell has the column's own.
     pub(super) fn columns_of<'a>(&self, cells: impl Iterator<Item = &'a str>) -> Vec<Option<usize>> {
-        /// What may follow a name.
-        const UNITS: [&str; 3] = ["", "m", "deg"];
         let cells: Vec<_> = cells.map(letters).collect();
-        let accepted = |names: &&[&str]| {
-            let own = letters(names[0]);
-            if self.is_strict || cells.contains(&own) {
-                return std::vec![own];
+        let mut columns = std::vec![None; cells.len()];
+        for (column, names) in self.columns.iter().enumerate() {
+            let is_exact = self.is_strict || cells.contains(&letters(names[0]));
+            let units: &[&str] = if is_exact { &[""] } else { &["", "m", "deg"] };
+            for name in if is_exact { &names[..1] } else { &names[..] } {
+                let name = letters(name);
+                for (cell, found) in cells.iter().zip(&mut columns) {
+                    if cell.strip_prefix(&name).is_some_and(|unit| units.contains(&unit)) {
+                        found.get_or_insert(column);
+                    }
+                }
             }
-            names.iter().flat_map(|name| UNITS.map(|unit| letters(name) + unit)).collect()
-        };
-        let spellings: Vec<Vec<String>> = self.columns.iter().map(accepted).collect();
-        let column_of = |cell| spellings.iter().position(|spellings| spellings.contains(cell));
-        cells.iter().map(column_of).collect()
+        }
+        columns
     }
 }
 
