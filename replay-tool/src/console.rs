@@ -14,6 +14,13 @@ use tracing_subscriber::prelude::*;
 /// Ticks between updates of a progress bar, which would otherwise cost as much as the physics.
 pub(crate) const PROGRESS_STEP: u32 = 256;
 
+/// Moves a bar that counts ticks, at every [`PROGRESS_STEP`].
+pub(crate) fn show_tick(bar: &ProgressBar, tick: u32) {
+    if tick.is_multiple_of(PROGRESS_STEP) {
+        bar.set_position(tick.into());
+    }
+}
+
 /// What every command is given: the program's standard streams, and its game. Text from files passes through here, so
 /// it cannot steer a terminal.
 pub(crate) struct Console {

@@ -11,6 +11,8 @@ use std::fmt::{self, Display};
 const STEP: f64 = 2.0;
 /// A car that moves further than this from the last point, in m, was put there. No car drives so far in a tick.
 const JUMP: f64 = 14.0;
+/// A car that is faster than this, in m/s, can have flown that far.
+const FLYING_SPEED: f64 = 7.0;
 /// The straight from one waypoint to the next strays no further from the line, in m.
 const TOLERANCE: f64 = 0.3;
 /// The most points from one waypoint to the next.
@@ -23,6 +25,8 @@ const RUN_OFF: usize = 15;
 const BLEND: usize = 40;
 /// A road that passes further above or below itself, in m, is on a bridge.
 const HEADROOM: f64 = 3.0;
+/// Two passes go the same way round if the cosine of the angle between them is above this: within 26°.
+const SAME_WAY: f64 = 0.9;
 
 /// Points on the ground, without what the car undid by reversing or by a respawn.
 #[derive(Default)]
@@ -59,7 +63,7 @@ impl DrivenLine {
         // A gate must not hang in the air over a jump.
         if car.wheels().any(|wheel| wheel.surface.is_some()) {
             let Vec3 { x, y, z } = car.pose().to_world(Vec3::Y * -car.def().chassis.mass_height);
-            let is_fast = car.velocity().length().to_f64() > JUMP / 2.0;
+            let is_fast = car.velocity().length().to_f64() > FLYING_SPEED;
             self.add(DVec3::from([x, y, z].map(|part| part.to_f64())), is_fast);
         }
     }
@@ -101,6 +105,7 @@ impl DrivenLine {
         let gate = |leg: usize| {
             let index = run_off + (last - 2 * run_off) * leg / legs;
             let way = points[(index + 1).min(last)] - points[index.saturating_sub(1)];
+            // Adding zero turns a negative zero into a plain one.
             let heading_deg = way.x.atan2(way.z).to_degrees().round() + 0.0;
             Gate { position: rounded(points[index]), heading_deg, width: 2.0 * width }
         };
@@ -128,7 +133,7 @@ impl DrivenLine {
             let is_passed_again = |&&start: &&usize| {
                 let gap = points[end] - points[start];
                 let is_abreast = gap.dot(way(start)) >= 0.0 && gap.length() < width && gap.y.abs() < HEADROOM;
-                is_abreast && way(start).dot(way(end)) > 0.9
+                is_abreast && way(start).dot(way(end)) > SAME_WAY
             };
             if let Some(&start) = near.filter(is_passed_again).min() {
                 return Some(joined(&points[start..=end]));

@@ -9,6 +9,8 @@ use std::fmt::{self, Display, Write as _};
 
 /// A list of laps is cut to this many in text. JSON has them all.
 const LAPS_SHOWN: usize = 8;
+/// Models' names are padded to at most this many characters, so that one long name does not widen every line.
+const WIDEST_MODEL: usize = 40;
 
 /// How a run ended.
 #[derive(Serialize)]
@@ -51,7 +53,7 @@ pub(crate) fn scores(result: Option<&RoundResult>) -> String {
 pub(crate) fn standings(cars: &[CarResult]) -> String {
     let mut racers: Vec<_> = cars.iter().filter_map(|car| Some((car.place?, car, one_line(&car.model)))).collect();
     racers.sort_by_key(|&(place, ..)| place);
-    let width = racers.iter().map(|(.., model)| model.chars().count()).max().unwrap_or(0).min(40);
+    let width = racers.iter().map(|(.., model)| model.chars().count()).max().unwrap_or(0).min(WIDEST_MODEL);
     let mut text = String::new();
     for (place, car, model) in racers {
         let time = car.time.map_or("did not finish".into(), |time| format!("finished in {:.3} s", time.to_f64()));

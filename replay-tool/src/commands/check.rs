@@ -1,9 +1,9 @@
 //! `rewheel check`.
 
 use crate::Status;
-use crate::console::{Console, PROGRESS_STEP, one_line};
+use crate::console::{Console, one_line, show_tick};
 use crate::files::load_scenario;
-use crate::proving::{ProvingGround, disappointments};
+use crate::proving::{ProvingGround, find_warnings};
 use anyhow::Result;
 use rewheel_core::import::{CarFile, Scenario};
 use rewheel_core::replay::{Field, diff_states};
@@ -84,9 +84,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
             }
             findings.mismatches += 1;
         }
-        if world.tick().is_multiple_of(PROGRESS_STEP) {
-            bar.set_position(world.tick().into());
-        }
+        show_tick(&bar, world.tick());
     }
     drop(bar);
     findings.ticks = runner.world().tick();
@@ -113,7 +111,7 @@ fn warnings(definitions: &Definitions) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     for car in content.cars.iter().filter(|car| car.is_powered()) {
         let ground = ProvingGround::new(car.clone(), definitions.edition(), content.tick_rate, None)?;
-        warnings.extend(disappointments(&ground)?.iter().map(|fault| format!("car `{}` {fault}", one_line(&car.name))));
+        warnings.extend(find_warnings(&ground)?.iter().map(|fault| format!("car `{}` {fault}", one_line(&car.name))));
     }
     Ok(warnings)
 }
@@ -129,7 +127,7 @@ fn describe(findings: &Findings) -> String {
             "\nThe first is at tick {tick}{}",
             if findings.fields.is_empty() { ", in its events" } else { "" }
         );
-        text += &super::diff::list(&findings.fields, false);
+        text += &super::diff::field_lines(&findings.fields, false);
     }
     text
 }

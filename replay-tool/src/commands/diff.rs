@@ -1,8 +1,7 @@
 //! `rewheel diff`.
 
 use crate::Status;
-use crate::console::Console;
-use crate::console::PROGRESS_STEP;
+use crate::console::{Console, show_tick};
 use crate::files::{ContentFlag, Recordings, in_file};
 use anyhow::{Result, bail};
 use rewheel_core::replay::{Cause, Difference, Field, FileName, diff};
@@ -38,11 +37,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let [a, b] = runs.each_ref().map(|run| run.summary().first_tick..=run.summary().last_tick);
     let tick_rate = runs[0].summary().tick_rate;
     let bar = console.progress("comparing", (*a.end().min(b.end())).into());
-    let progress = |tick: u32| {
-        if tick.is_multiple_of(PROGRESS_STEP) {
-            bar.set_position(tick.into());
-        }
-    };
+    let progress = |tick| show_tick(&bar, tick);
     let found = diff(runs, progress).map_err(|(index, fault)| in_file(paths[index])(fault))?;
     drop(bar);
     let names = paths.map(|path| FileName(path));
@@ -83,16 +78,16 @@ fn describe(found: &Difference, tick_rate: u16, all: bool) -> String {
         (None, Some(_)) if found.tick != Some(first) => "\nThe inputs were the same.".into(),
         (None, _) => String::new(),
     };
-    text += &list(&found.inputs, all);
+    text += &field_lines(&found.inputs, all);
     if !found.fields.is_empty() {
         text += "\nThe fields that differ, in SI units:";
-        text += &list(&found.fields, all);
+        text += &field_lines(&found.fields, all);
     }
     text
 }
 
 /// An indented line for each field, with both values, each after a line end.
-pub(super) fn list(fields: &[Field], all: bool) -> String {
+pub(super) fn field_lines(fields: &[Field], all: bool) -> String {
     let shown = &fields[..if all { fields.len() } else { fields.len().min(FIELDS_SHOWN) }];
     let width = shown.iter().map(|field| field.path.len()).max().unwrap_or(0);
     let value = |value: &serde_json::Value| match value.as_f64() {

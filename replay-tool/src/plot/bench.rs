@@ -7,8 +7,10 @@ use super::{CHART_INDENT, KMH, MARGIN, SERIES, WIDTH};
 use crate::proving::{Curve, Figures};
 
 const COLUMNS: usize = 3;
-/// Of a chart, and of a row of them with its titles.
-const HEIGHTS: [f32; 2] = [280.0, 380.0];
+const CHART_HEIGHT: f32 = 280.0;
+/// A row of charts with their titles.
+const ROW_HEIGHT: f32 = 380.0;
+/// Room for the cars' names.
 const HEADING: f32 = 90.0;
 
 /// One chart: its titles, the last x that it shows, what multiplies y, and the curve.
@@ -55,7 +57,7 @@ const PANELS: [Panel; 6] = [
 
 impl Picture {
     pub(crate) fn of_figures(cars: &[Figures]) -> Self {
-        let mut picture = Self::blank(WIDTH, HEADING - MARGIN + HEIGHTS[1] * PANELS.len().div_ceil(COLUMNS) as f32);
+        let mut picture = Self::blank(WIDTH, HEADING - MARGIN + ROW_HEIGHT * PANELS.len().div_ceil(COLUMNS) as f32);
         let room = ((WIDTH - 2.0 * MARGIN) / cars.len() as f32).min(260.0);
         for (index, (car, colour)) in cars.iter().zip(SERIES).enumerate() {
             let x = MARGIN + CHART_INDENT + room * index as f32;
@@ -69,8 +71,8 @@ impl Picture {
             let lines: Vec<_> = SERIES.into_iter().zip(cars.iter().map(|car| line(car).collect::<Curve>())).collect();
             let across = span(lines.iter().flat_map(|(_, line)| line).map(|point| point[0]).chain([0.0]));
             let x = MARGIN + CHART_INDENT + width * (index % COLUMNS) as f32;
-            let y = HEADING + HEIGHTS[1] * (index / COLUMNS) as f32;
-            let area = Area { x, y, width: width - MARGIN - CHART_INDENT, height: HEIGHTS[0] };
+            let y = HEADING + ROW_HEIGHT * (index / COLUMNS) as f32;
+            let area = Area { x, y, width: width - MARGIN - CHART_INDENT, height: CHART_HEIGHT };
             let chart = Chart { title: panel.title.into(), height: area.height, least_range: [0.0, 1.0], lines };
             chart.draw(&mut picture, area, across, true);
             picture.text(panel.along, [x + area.width / 2.0, area.bottom() + 42.0], 14.0, Align::Centre, INK);

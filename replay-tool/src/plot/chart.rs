@@ -3,8 +3,9 @@
 use super::lettering::Align;
 use super::picture::{Area, Colour, FAINT_INK, INK, Picture, RULE};
 
-/// The least room between two rules, in pixels: across, and up.
-const RULE_SPACING: [f32; 2] = [90.0, 28.0];
+/// The least room between two rules, in pixels.
+const RULE_SPACING_ACROSS: f32 = 90.0;
+const RULE_SPACING_UP: f32 = 28.0;
 
 pub(super) struct Chart {
     pub title: String,
@@ -46,7 +47,7 @@ impl Chart {
     pub fn draw(&self, picture: &mut Picture, area: Area, across: [f64; 2], last: bool) {
         let [low, high] =
             span(self.lines.iter().flat_map(|(_, line)| line).map(|point| point[1]).chain(self.least_range));
-        let step = round_step((high - low) * f64::from(RULE_SPACING[1] / area.height));
+        let step = round_step((high - low) * f64::from(RULE_SPACING_UP / area.height));
         // A line that dips a hair below a rule does not earn a whole further step.
         let up = [((low / step + 0.02).floor() * step).min(low), ((high / step - 0.02).ceil() * step).max(high)];
         let share = |value: f64, [low, high]: [f64; 2]| ((value - low) / (high - low)) as f32;
@@ -60,7 +61,7 @@ impl Chart {
             picture.text(&text, [area.x - 8.0, y + 4.5], 13.0, Align::Right, FAINT_INK);
         }
         for (value, text) in
-            marks(across, round_step((across[1] - across[0]) * f64::from(RULE_SPACING[0] / area.width)))
+            marks(across, round_step((across[1] - across[0]) * f64::from(RULE_SPACING_ACROSS / area.width)))
         {
             let x = to_x(value).round() + 0.5;
             picture.stroke([[[x, area.y], [x, area.bottom()]]], 1.0, RULE);

@@ -43,7 +43,11 @@ pub(super) fn outline(text: &str, [x, y]: Point, size: f32, align: Align) -> Opt
         pen.advance += advance;
     }
     let scale = scale(size);
-    let share = align as u8 as f32 / 2.0;
+    let share = match align {
+        Align::Left => 0.0,
+        Align::Centre => 0.5,
+        Align::Right => 1.0,
+    };
     pen.path.finish()?.transform(Transform::from_row(scale, 0.0, 0.0, -scale, x - pen.advance * scale * share, y))
 }
 

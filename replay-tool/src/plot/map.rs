@@ -21,7 +21,8 @@ const OTHER_CARS: Colour = [168, 173, 181];
 const HEADING: f32 = 48.0;
 const PADDING: f32 = 30.0;
 /// The least and greatest height of a map, in pixels.
-const HEIGHTS: [f32; 2] = [240.0, 560.0];
+const LEAST_HEIGHT: f32 = 240.0;
+const GREATEST_HEIGHT: f32 = 560.0;
 /// The least that a map shows across, in m, so that a parked car's tremor does not fill it.
 const LEAST_EXTENT: f64 = 20.0;
 /// A level with more triangles in view than this is left out: they would be smaller than pixels.
@@ -49,14 +50,14 @@ impl View {
         let samples = || traces.iter().flat_map(Trace::samples);
         let [across, down] = [0, 1].map(|axis| span(samples().map(|sample| sample.spot[axis])));
         let size = [across, down].map(|[low, high]| (high - low).max(LEAST_EXTENT));
-        let room = [width, HEIGHTS[1]].map(|length| f64::from(length - 2.0 * PADDING));
+        let room = [width, GREATEST_HEIGHT].map(|length| f64::from(length - 2.0 * PADDING));
         let pixels_a_metre = (room[0] / size[0]).min(room[1] / size[1]);
         let [slowest, fastest] = span(samples().map(|sample| sample.speed * KMH));
         Self {
             centre: [across, down].map(|[low, high]| low.midpoint(high)),
             pixels_a_metre,
             width,
-            height: ((size[1] * pixels_a_metre) as f32 + 2.0 * PADDING).max(HEIGHTS[0]).round() + HEADING,
+            height: ((size[1] * pixels_a_metre) as f32 + 2.0 * PADDING).max(LEAST_HEIGHT).round() + HEADING,
             speeds: [slowest, fastest.max(slowest + 1.0)],
         }
     }

@@ -107,8 +107,13 @@ impl Abscissa {
                 .is_some_and(|[low, high]| high - low > Self::SHORTEST)
         };
         let on_one_road = traces.iter().all(|trace| !trace.road().is_empty() && trace.road() == traces[0].road());
-        let options = [Self::Track, Self::Driven].into_iter().filter(|&along| along != Self::Track || on_one_road);
-        options.into_iter().find(|&along| is_long(along)).unwrap_or(Self::Time)
+        if on_one_road && is_long(Self::Track) {
+            Self::Track
+        } else if is_long(Self::Driven) {
+            Self::Driven
+        } else {
+            Self::Time
+        }
     }
 
     fn at(self, sample: &Sample) -> f64 {
@@ -154,14 +159,15 @@ fn charts(traces: &[Trace]) -> Vec<Chart> {
 /// Each new distance that a car reached, and when.
 fn arrivals(trace: &Trace, along: Abscissa) -> Vec<[f64; 2]> {
     let mut furthest = f64::NEG_INFINITY;
-    let all = trace.samples().iter().map(|sample| [along.at(sample), sample.time]);
-    all.filter(|&[distance, _]| {
-        distance > furthest && {
+    let mut arrivals = Vec::new();
+    for sample in trace.samples() {
+        let distance = along.at(sample);
+        if distance > furthest {
             furthest = distance;
-            true
+            arrivals.push([distance, sample.time]);
         }
-    })
-    .collect()
+    }
+    arrivals
 }
 
 /// At each distance that both reached, how much later the `other` did.

@@ -13,8 +13,9 @@ const SPEED: f64 = 80.0 / KMH;
 const SPEED_SHARE: f64 = 0.6;
 /// For the gearbox and the throttle to settle, in s.
 const RUN_UP: f64 = 5.0;
-/// The tyres are still linear here, in g.
-const LINEAR: [f64; 2] = [0.1, 0.4];
+/// The tyres are linear between these accelerations, in g.
+const LINEAR_FROM: f64 = 0.1;
+const LINEAR_TO: f64 = 0.4;
 
 /// What ended the skid pad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -60,7 +61,7 @@ impl SkidPad {
         let wheelbase = ground.wheelbase();
         let mut run = ground.start(speed, Components::NONE)?;
         run.settle(speed, RUN_UP);
-        let ticks = (SAMPLE / run.tick()).round();
+        let ticks = (SAMPLE / run.tick_length()).round();
         let [mut curve, mut steering, mut roll] = [const { Curve::new() }; 3];
         let mut bottomings = Vec::new();
         let mut best = 0;
@@ -68,7 +69,7 @@ impl SkidPad {
         let limit = loop {
             let mut g = 0.0;
             for _ in 0..ticks as u32 {
-                angle += JERK * wheelbase / (speed * speed) * run.tick();
+                angle += JERK * wheelbase / (speed * speed) * run.tick_length();
                 run.cruise(speed, angle);
                 g += run.sideways / G / ticks;
             }
@@ -102,7 +103,7 @@ impl SkidPad {
 
 /// By least squares, over the part where the tyres are linear.
 fn slope(line: &Curve, grip: f64) -> Option<f64> {
-    let range = LINEAR[0].min(grip / 6.0)..LINEAR[1].min(grip * 0.6);
+    let range = LINEAR_FROM.min(grip / 6.0)..LINEAR_TO.min(grip * 0.6);
     let points: Vec<_> = line.iter().filter(|point| range.contains(&point[0])).collect();
     let [x, y] = [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64);
     let spread: f64 = points.iter().map(|point| (point[0] - x).powi(2)).sum();
@@ -125,7 +126,7 @@ impl StepSteer {
     pub(super) fn measure(ground: &ProvingGround, pad: &SkidPad) -> Result<Self> {
         /// In s.
         const LENGTH: f64 = 4.0;
-        let wanted = LINEAR[1].min(0.6 * pad.grip_g);
+        let wanted = LINEAR_TO.min(0.6 * pad.grip_g);
         let Some(&[_, angle]) = pad.steering.iter().find(|point| point[0] > wanted) else { return Ok(Self::default()) };
         let mut run = ground.start(pad.speed, Components::NONE)?;
         run.settle(pad.speed, RUN_UP);
@@ -174,10 +175,14 @@ fn clears_cones(ground: &ProvingGround, speed: f64) -> Result<bool> {
     /// In m.
     const CONE_SPACING: f64 = 18.0;
     const CONE_RADIUS: f64 = 0.15;
-    /// The steering grows over the first two cones, and the last four are judged.
-    const CONES: [f64; 3] = [2.0, 4.0, 8.0];
+    const CONES: f64 = 8.0;
+    /// The steering grows over so many cones.
+    const RAMP_CONES: f64 = 2.0;
+    /// The swing is measured after so many.
+    const SETTLING_CONES: f64 = 4.0;
     /// Each try steers more than the last by what that lacked, within these factors.
-    const GROWTH: [f64; 2] = [1.04, 1.3];
+    const LEAST_GROWTH: f64 = 1.04;
+    const MOST_GROWTH: f64 = 1.3;
     const MOST_TRIES: u32 = 12;
     let swing = ground.def().chassis.size.x.to_f64() / 2.0 + CONE_RADIUS;
     let curvature = swing * (PI / CONE_SPACING).powi(2);
@@ -190,14 +195,14 @@ fn clears_cones(ground: &ProvingGround, speed: f64) -> Result<bool> {
         let [mut sine, mut cosine] = [0.0; 2];
         let start = run.time();
         let mut cones = 0.0;
-        while cones < CONES[2] {
-            run.cruise(speed, amplitude * (cones / CONES[0]).min(1.0) * (PI * cones).sin());
+        while cones < CONES {
+            run.cruise(speed, amplitude * (cones / RAMP_CONES).min(1.0) * (PI * cones).sin());
             if run.has_spun() || run.has_tipped() {
                 return Ok(false);
             }
             cones = (run.time() - start) * speed / CONE_SPACING;
-            if cones > CONES[1] {
-                let weight = 2.0 * run.sideways / speed * run.tick() / (CONE_SPACING * (CONES[2] - CONES[1]));
+            if cones > SETTLING_CONES {
+                let weight = 2.0 * run.sideways / speed * run.tick_length() / (CONE_SPACING * (CONES - SETTLING_CONES));
                 sine += weight * (PI * cones).sin();
                 cosine += weight * (PI * cones).cos();
             }
@@ -207,7 +212,7 @@ fn clears_cones(ground: &ProvingGround, speed: f64) -> Result<bool> {
             return Ok(reached >= curvature);
         }
         most = reached;
-        amplitude *= (curvature / reached).clamp(GROWTH[0], GROWTH[1]);
+        amplitude *= (curvature / reached).clamp(LEAST_GROWTH, MOST_GROWTH);
     }
     Ok(false)
 }

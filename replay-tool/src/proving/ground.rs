@@ -89,8 +89,8 @@ impl Run {
         self.world.time().to_f64()
     }
 
-    /// The length of a tick, in s.
-    pub fn tick(&self) -> f64 {
+    /// In s.
+    pub fn tick_length(&self) -> f64 {
         f64::from(self.world.definitions().content().tick_rate).recip()
     }
 
@@ -129,18 +129,20 @@ impl Run {
         self.world.step(&[input], &[]);
         let after = self.car().velocity();
         let turned = (after.x * before.z - after.z * before.x).to_f64();
-        self.sideways = turned / self.speed().max(0.1) / self.tick();
+        self.sideways = turned / self.speed().max(0.1) / self.tick_length();
     }
 
     /// Holds a speed for a tick, with the road wheels at an angle to the left, in radians.
     pub fn cruise(&mut self, speed: f64, angle: f64) {
-        /// Throttle for each m/s that is lacking, and its growth in a second.
-        const GAINS: [f64; 2] = [0.3, 0.15];
+        /// Throttle for each m/s that is lacking.
+        const PROPORTIONAL_GAIN: f64 = 0.3;
+        /// What the throttle gains in a second for each m/s that is lacking.
+        const INTEGRAL_GAIN: f64 = 0.15;
         let lacking = speed - self.speed();
-        self.pedal = (self.pedal + GAINS[1] * lacking * self.tick()).clamp(0.0, 1.0);
+        self.pedal = (self.pedal + INTEGRAL_GAIN * lacking * self.tick_length()).clamp(0.0, 1.0);
         let steer = -angle / self.car().steering_lock().to_f64().max(1e-6);
         self.step(Input {
-            throttle: Input::pedal_from(fixed(self.pedal + GAINS[0] * lacking)),
+            throttle: Input::pedal_from(fixed(self.pedal + PROPORTIONAL_GAIN * lacking)),
             steer: Input::steer_from(fixed(steer.clamp(-1.0, 1.0))),
             gear: self.gear.map_or(0, Gear::code),
             ..Input::default()

@@ -9,13 +9,14 @@ mod warnings;
 
 pub(crate) use ground::ProvingGround;
 pub(crate) use table::table;
-pub(crate) use warnings::disappointments;
+pub(crate) use warnings::find_warnings;
 
 use anyhow::Result;
 use serde::Serialize;
 
 /// Standard gravity, in m/s².
 const G: f64 = 9.81;
+/// km/h in one m/s.
 pub(crate) const KMH: f64 = 3.6;
 
 /// Points of a chart.

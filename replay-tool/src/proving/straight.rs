@@ -6,7 +6,7 @@ use anyhow::Result;
 use rewheel_core::vehicle::{Components, Gear, Input};
 use serde::Serialize;
 
-const HUNDRED: f64 = 100.0 / KMH;
+const HUNDRED_KMH: f64 = 100.0 / KMH;
 /// In m.
 const QUARTER_MILE: f64 = 402.336;
 /// A car is at its top speed once it has gained less than this, in m/s, in `SETTLING` seconds.
@@ -53,10 +53,10 @@ impl Acceleration {
         flat_out(&mut run, None, |run, before| {
             let speed = run.speed();
             let reached =
-                |mark: f64| (speed >= mark).then(|| run.time() - run.tick() * (speed - mark) / (speed - before));
-            found.time_to_100_kmh = found.time_to_100_kmh.or_else(|| reached(HUNDRED));
-            found.time_to_200_kmh = found.time_to_200_kmh.or_else(|| reached(2.0 * HUNDRED));
-            distance += speed.midpoint(before) * run.tick();
+                |mark: f64| (speed >= mark).then(|| run.time() - run.tick_length() * (speed - mark) / (speed - before));
+            found.time_to_100_kmh = found.time_to_100_kmh.or_else(|| reached(HUNDRED_KMH));
+            found.time_to_200_kmh = found.time_to_200_kmh.or_else(|| reached(2.0 * HUNDRED_KMH));
+            distance += speed.midpoint(before) * run.tick_length();
             let passed = (distance >= QUARTER_MILE).then(|| run.time() - (distance - QUARTER_MILE) / speed);
             found.quarter_mile_time = found.quarter_mile_time.or(passed);
             found.curve.push([run.time(), speed]);
@@ -83,13 +83,16 @@ pub(super) fn speed_in_top_gear(ground: &ProvingGround, from: f64) -> Result<f64
 /// Holds full throttle until the speed settles. `note` gets each tick, with the speed before it.
 fn flat_out(run: &mut Run, gear: Option<Gear>, mut note: impl FnMut(&Run, f64)) {
     let input = Input { throttle: u8::MAX, gear: gear.map_or(0, Gear::code), ..Input::default() };
-    let [mut since, mut speed] = [0.0, run.speed()];
+    // When the speed last changed, and to what.
+    let mut since = 0.0;
+    let mut speed = run.speed();
     while run.time() < (since + SETTLING).min(LONGEST) {
         let before = run.speed();
         run.step(input);
         note(run, before);
         if (run.speed() - speed).abs() > LEAST_GAIN {
-            [since, speed] = [run.time(), run.speed()];
+            since = run.time();
+            speed = run.speed();
         }
     }
 }
@@ -113,20 +116,20 @@ impl Braking {
         /// In m/s.
         const STOPPED: f64 = 0.1;
         let mut found = Self::default();
-        let mut run = ground.start(HUNDRED, Components::ABS)?;
+        let mut run = ground.start(HUNDRED_KMH, Components::ABS)?;
         let mut distance = 0.0;
         while run.speed() > STOPPED && run.time() < LONGEST {
             let before = run.speed();
             found.curve.push([distance, before]);
             run.step(Input { brake: u8::MAX, gear: Gear::Neutral.code(), ..Input::default() });
-            distance += run.speed().midpoint(before) * run.tick();
-            if run.speed() > HUNDRED / 3.0 {
+            distance += run.speed().midpoint(before) * run.tick_length();
+            if run.speed() > HUNDRED_KMH / 3.0 {
                 found.bottoming = Bottoming::of(&run);
             }
         }
         found.curve.push([distance, run.speed()]);
         found.distance = (run.speed() <= STOPPED).then_some(distance);
-        found.mean_g = found.distance.map(|distance| HUNDRED * HUNDRED / (2.0 * distance * G));
+        found.mean_g = found.distance.map(|distance| HUNDRED_KMH * HUNDRED_KMH / (2.0 * distance * G));
         Ok(found)
     }
 }

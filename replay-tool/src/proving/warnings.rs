@@ -10,7 +10,7 @@ use anyhow::Result;
 const USEFUL_OVERDRIVE: f64 = 0.85;
 
 /// Runs only the tests that the warnings need.
-pub(crate) fn disappointments(ground: &ProvingGround) -> Result<Vec<String>> {
+pub(crate) fn find_warnings(ground: &ProvingGround) -> Result<Vec<String>> {
     let acceleration = Acceleration::measure(ground)?;
     of(ground, &acceleration, &Braking::measure(ground)?, &SkidPad::measure(ground, acceleration.top_speed)?)
 }
