@@ -43,18 +43,16 @@ use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
-/// The job could not be done: usage, a missing or invalid file, a limit.
-const FAILED: u8 = 2;
 /// What a shell reports for a program that a closed pipe ended.
 const PIPE_CLOSED: u8 = 141;
 
-/// How a command that ran to its end turned out. The value is the exit status.
+/// How a command turned out. The value is the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
     Done = 0,
     /// Not verified, different or desynced.
     Negative = 1,
-    /// Part of the job could not be done, and the command has said why.
+    /// The job, or a part of it, could not be done: wrong usage, a missing or invalid file, a limit.
     Failed = 2,
 }
 
@@ -101,7 +99,8 @@ fn run_program(program: Program, arguments: Vec<OsString>) -> ExitCode {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
-            return ExitCode::from(if usage.use_stderr() { FAILED } else { 0 });
+            let status = if usage.use_stderr() { Status::Failed } else { Status::Done };
+            return ExitCode::from(status as u8);
         }
     };
     let console = Console::new(cli.json, program, name);
@@ -111,7 +110,7 @@ fn run_program(program: Program, arguments: Vec<OsString>) -> ExitCode {
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(console::is_closed_pipe) => PIPE_CLOSED,
         Err(error) => {
             console.note(format_args!("error: {error:#}"));
-            FAILED
+            Status::Failed as u8
         }
     })
 }

@@ -76,7 +76,7 @@ impl Program {
     }
 
     /// The same program with Rewheel's tracks, unless it has scenarios of its own.
-    fn or_tracks(&self) -> Self {
+    fn with_default_tracks(&self) -> Self {
         if !self.scenarios.is_empty() {
             return self.clone();
         }
@@ -93,11 +93,11 @@ impl Program {
 
     /// The names of the built-in scenarios. There is at least one.
     pub(crate) fn scenario_names(&self) -> Vec<String> {
-        self.or_tracks().scenarios.into_iter().map(|(name, _)| name).collect()
+        self.with_default_tracks().scenarios.into_iter().map(|(name, _)| name).collect()
     }
 
     pub(crate) fn built_in(&self, name: &Path) -> Option<Result<Scenario, ImportError>> {
-        let Self { game, scenarios, files, .. } = self.or_tracks();
+        let Self { game, scenarios, files, .. } = self.with_default_tracks();
         let (_, text) = scenarios.iter().find(|(known, _)| Path::new(known) == name)?;
         let mut scenario = files.in_place_of_the_disk(|| Scenario::from_toml_for(text, "", &game));
         if let Ok(scenario) = &mut scenario {

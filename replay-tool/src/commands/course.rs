@@ -1,7 +1,7 @@
 //! `rewheel course`.
 
 use crate::Status;
-use crate::console::{Console, PROGRESS_STEP};
+use crate::console::{Console, show_tick};
 use crate::driven::DrivenLine;
 use crate::files::{ContentFlag, Recordings, in_file};
 use crate::time_span::TimeSpan;
@@ -49,9 +49,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
                 lines[usize::from(car.id().slot)].follow(&car);
             }
         }
-        if world.tick().is_multiple_of(PROGRESS_STEP) {
-            bar.set_position(world.tick().into());
-        }
+        show_tick(&bar, world.tick());
         if world.tick() >= *ticks.end() || !run.step().map_err(in_file(path))? {
             break;
         }

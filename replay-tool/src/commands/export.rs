@@ -1,8 +1,7 @@
 //! `rewheel export`.
 
 use crate::Status;
-use crate::console::Console;
-use crate::console::PROGRESS_STEP;
+use crate::console::{Console, show_tick};
 use crate::files::{ContentFlag, Recordings, in_file};
 use crate::logs::LogFlags;
 use crate::output::{Output, check_outputs, is_stdout};
@@ -56,9 +55,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
             logs.write(run.world())?;
         }
         soundtrack.as_mut().map_or(Ok(()), |soundtrack| soundtrack.write(run.world()))?;
-        if tick.is_multiple_of(PROGRESS_STEP) {
-            bar.set_position(tick.into());
-        }
+        show_tick(&bar, tick);
         if tick == last || !run.step().map_err(in_file(&args.recording))? {
             break;
         }

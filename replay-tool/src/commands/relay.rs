@@ -7,8 +7,8 @@ use rewheel_net::relay::{DEFAULT_PORT, RelayCounts, RelayServer, RelaySettings};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
-/// How soon it notices a signal.
-const TURN: Duration = Duration::from_millis(100);
+/// The relay serves for this long between two looks at whether it has been asked to end.
+const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 const BYTES_PER_MEGABYTE: f64 = 1e6;
 
 /// Introduce peers and forward their packets, until it is ended
@@ -102,7 +102,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let mut reported = server.counts();
     let mut reported_at = Instant::now();
     while !interrupt::is_asked_to_end() {
-        server.serve_for(TURN);
+        server.serve_for(SIGNAL_CHECK_INTERVAL);
         if reported_at.elapsed().as_secs() >= args.report_every && server.counts() != reported {
             reported = server.counts();
             reported_at = Instant::now();

@@ -1,7 +1,7 @@
 //! `rewheel run`.
 
 use crate::Status;
-use crate::console::{Console, PROGRESS_STEP};
+use crate::console::{Console, show_tick};
 use crate::files::load_scenario;
 use crate::logs::{LogFlags, Logs};
 use crate::outcome::RunOutcome;
@@ -11,6 +11,9 @@ use rewheel_core::import::Scenario;
 use rewheel_core::runner::Runner;
 use std::io::Write;
 use std::path::PathBuf;
+
+/// Refused commands that get a warning each. A component may have one refused in every tick.
+const MOST_REFUSALS_SHOWN: u64 = 10;
 
 /// Simulate a scenario as fast as it can go
 #[derive(clap::Args)]
@@ -48,9 +51,6 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
 }
 
 /// Runs a scenario to its end, into the logs and the recording.
-/// A component may have a command refused in every tick.
-const MOST_REFUSALS_SHOWN: u64 = 10;
-
 fn simulate(
     scenario: &Scenario,
     mut logs: Logs,
@@ -83,9 +83,7 @@ fn simulate(
                 output.write_all(&sealed).and_then(|()| output.flush())?;
             }
         }
-        if runner.world().tick().is_multiple_of(PROGRESS_STEP) {
-            bar.set_position(runner.world().tick().into());
-        }
+        show_tick(&bar, runner.world().tick());
     }
     if refused > MOST_REFUSALS_SHOWN {
         bar.suspend(|| console.warn(format_args!("{refused} commands were refused in all; --events lists them")));

@@ -112,8 +112,8 @@ fn show(path: &Path, report: &Report, args: &Args, console: &Console) -> Result<
         }
         text += &standings(&report.cars);
         text += &scores(report.result.as_ref());
-        text.extend(report.peers.iter().map(peers));
-        text.extend(report.inputs.iter().filter(|_| args.inputs).map(driving));
+        text.extend(report.peers.iter().map(describe_match));
+        text.extend(report.inputs.iter().filter(|_| args.inputs).map(describe_inputs));
         text
     })?;
     match report.limit {
@@ -124,7 +124,7 @@ fn show(path: &Path, report: &Report, args: &Args, console: &Console) -> Result<
     console.check_open()
 }
 
-fn peers(report: &MatchReport) -> String {
+fn describe_match(report: &MatchReport) -> String {
     let alone = if report.alone { "; this side went on alone, without a majority" } else { "" };
     let mut text = format!("\n  match {}{alone}", report.id);
     for (role, members) in [("signed", &report.signed), ("did not sign", &report.unsigned), ("left", &report.left)] {
@@ -145,7 +145,7 @@ pub(super) fn describe_member(Member { key, name, cars }: &Member) -> String {
 }
 
 /// An indented line about one car's inputs, after a line end.
-pub(super) fn driving(inputs: &InputStatistics) -> String {
+pub(super) fn describe_inputs(inputs: &InputStatistics) -> String {
     format!(
         "\n  car {} inputs: {:.1} changes/s (peak {}), {:.1} steering reversals/s, largest steering step {:.3}, {}, {}",
         inputs.car,

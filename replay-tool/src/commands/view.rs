@@ -61,6 +61,18 @@ enum Camera {
     Orbit,
 }
 
+impl Camera {
+    fn mode(self) -> CameraMode {
+        match self {
+            Self::Chase => CameraMode::Chase,
+            Self::Bonnet => CameraMode::Bonnet,
+            Self::Bumper => CameraMode::Bumper,
+            Self::Wheel => CameraMode::Wheel,
+            Self::Orbit => CameraMode::Orbit,
+        }
+    }
+}
+
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let mut recordings = Recordings::new(&args.content, console)?;
     let clips: Vec<_> = args.recordings.iter().map(|path| recordings.clip(path, console)).collect::<Result<_>>()?;
@@ -72,7 +84,6 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let screenshot = args.screenshot.open(&recordings.inputs, console)?;
     let playbacks = clips.iter().zip(&args.recordings).map(|(clip, path)| load_playback(clip, path, console));
     let mut playbacks = playbacks.collect::<Result<Vec<_>>>()?;
-    let camera = (0..args.camera as u8).fold(CameraMode::Chase, |mode, _| mode.next());
     let mut playback = playbacks.remove(0);
     let start_line = match args.align {
         Align::StartLine if !playbacks.is_empty() => {
@@ -90,7 +101,7 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         ghosts.push(Ghost::new(ghost, slot, at_start_line.unwrap_or(first_ticks)));
     }
     let car = args.car.unwrap_or(players_slot(playback.summary()));
-    let replay = Replay::new(playback, ghosts, Opening { tick: first, car, camera });
+    let replay = Replay::new(playback, ghosts, Opening { tick: first, car, camera: args.camera.mode() });
     window::open(&args.window, screenshot, replay, console)
 }
 

@@ -63,7 +63,8 @@ fn listing(peer: &LivePeer, setup: &Setup) -> String {
 impl Cockpit for TextLobby {
     fn before_frame(&mut self, peer: &mut LivePeer, console: &Console) {
         self.autopilot.prepare(&peer.session);
-        let (Some(setup), is_in_lobby) = (peer.session.setup(), peer.session.phase() == Phase::Lobby) else { return };
+        let Some(setup) = peer.session.setup() else { return };
+        let is_in_lobby = peer.session.phase() == Phase::Lobby;
         if !std::mem::replace(&mut self.has_greeted, true) {
             console.note(format_args!("{HELP}\nIn a round, the scenario's driver steers for you."));
             console.note(format_args!("Cars: {}.", catalogue_line(setup)));

@@ -8,18 +8,18 @@ use std::collections::BTreeMap;
 /// Remembers enough of a match to say what each notice means.
 #[derive(Default)]
 pub(crate) struct Narrator {
-    /// Of every peer that has been in a roster of this round.
+    /// The name of every peer that has been in a roster of this round.
     names: BTreeMap<PeerKey, String>,
     pub roster: Roster,
     /// The last line about what the session is waiting for.
     wait: Option<String>,
 }
 
-/// What a session is waiting for, with how far that has come in steps of `percent`.
-pub(crate) fn wait_of(session: &Session, percent: usize) -> Option<String> {
+/// What a session is waiting for, with the progress of loading rounded down to `percent_step`.
+pub(crate) fn wait_of(session: &Session, percent_step: usize) -> Option<String> {
     match session.phase() {
         Phase::Loading { received, total } => {
-            let done = (received * 100).checked_div(total).unwrap_or(0) / percent * percent;
+            let done = (received * 100).checked_div(total).unwrap_or(0) / percent_step * percent_step;
             Some(format!("loading the level: {done}% of {} kB", total.div_ceil(1000)))
         }
         _ => session.waiting_for().map(|wait| wait.to_string()),

@@ -46,9 +46,12 @@ pub(super) fn data_of_choice(choice: &str, choices: &[String]) -> Result<Vec<u8>
     }
 }
 
+/// Removes a peer by the name of a player, or by the start of its key.
 fn kick(name: &str, session: &mut Session) -> Result<()> {
+    /// Fewer digits could match a key by chance.
+    const SHORTEST_KEY: usize = 4;
     let is_named = |entry: &&LobbyEntry| {
-        let has_key = name.len() >= 4 && entry.peer.to_string().starts_with(name);
+        let has_key = name.len() >= SHORTEST_KEY && entry.peer.to_string().starts_with(name);
         entry.peer != session.key() && (has_key || entry.players.iter().any(|it| it.name.eq_ignore_ascii_case(name)))
     };
     let lobby = session.lobby();

@@ -49,6 +49,25 @@ fn places(world: &World) -> Vec<(u16, usize)> {
     }
 }
 
+/// Adds the points of a round, and sorts the entrants by their points.
+fn award_points(cup: &mut Vec<Entrant>, outcome: &Outcome, world: &World) {
+    let places = if outcome.was_stopped { Vec::new() } else { places(world) };
+    // Every player enters the table, even without a place.
+    let held = outcome.roster.members.iter().flat_map(|member| &member.cars);
+    for (seat, place) in places.iter().copied().chain(held.map(|&seat| (seat, usize::MAX))) {
+        let (who, name) = match outcome.roster.members.iter().find(|member| member.cars.contains(&seat)) {
+            Some(member) => (Who::Player(member.key), one_line(&member.name)),
+            None => (Who::Computer(seat), format!("computer {seat}")),
+        };
+        let points = POINTS.get(place - 1).copied().unwrap_or(0);
+        match cup.iter_mut().find(|entrant| entrant.who == who) {
+            Some(entrant) => entrant.points += points,
+            None => cup.push(Entrant { who, name, points }),
+        }
+    }
+    cup.sort_by_key(|entrant| Reverse(entrant.points));
+}
+
 /// A line for each entrant, with its place.
 pub(crate) fn table(entrants: &[Entrant]) -> String {
     let line = |entrant: &Entrant| {
@@ -100,20 +119,7 @@ impl Playlist {
     /// In a cup, awards the points of a round and sets up the next. It gives the standings, and whether they are final.
     pub fn advance(&mut self, outcome: &Outcome, session: &mut Session) -> Result<Option<(Vec<Entrant>, bool)>> {
         let (Some(cup), Some(world)) = (&mut self.cup, session.confirmed_world()) else { return Ok(None) };
-        let places = if outcome.was_stopped { Vec::new() } else { places(world) };
-        let held = outcome.roster.members.iter().flat_map(|member| &member.cars);
-        for (seat, place) in places.iter().copied().chain(held.map(|&seat| (seat, usize::MAX))) {
-            let (who, name) = match outcome.roster.members.iter().find(|member| member.cars.contains(&seat)) {
-                Some(member) => (Who::Player(member.key), one_line(&member.name)),
-                None => (Who::Computer(seat), format!("computer {seat}")),
-            };
-            let points = POINTS.get(place - 1).copied().unwrap_or(0);
-            match cup.iter_mut().find(|entrant| entrant.who == who) {
-                Some(entrant) => entrant.points += points,
-                None => cup.push(Entrant { who, name, points }),
-            }
-        }
-        cup.sort_by_key(|entrant| Reverse(entrant.points));
+        award_points(cup, outcome, world);
         let standings = cup.clone();
         self.current = (self.current + 1) % self.levels.len();
         let is_final = self.current == 0;

@@ -13,11 +13,12 @@ use rewheel_net::{Notice, Phase, Settings, Setup};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Simulated time without a new confirmed tick after which the network counts as unusable.
-const HOPELESS: Duration = Duration::from_secs(120);
+const STALL_LIMIT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Plan {
     pub peers: usize,
@@ -58,21 +59,32 @@ pub(crate) fn recording_path(folder: &Path, peer: usize) -> PathBuf {
     folder.join(format!("peer-{peer}.rwr"))
 }
 
-/// The time and the bytes sent, when a peer began to race and when it was last seen racing.
+/// How many bytes a peer had sent by some time.
 #[derive(Clone, Copy, Default)]
-struct Meter(Option<[(Duration, u64); 2]>);
+struct Reading {
+    at: Duration,
+    sent_bytes: u64,
+}
+
+/// Measures what a peer sends while it races.
+#[derive(Clone, Copy, Default)]
+struct Meter {
+    first: Option<Reading>,
+    last: Reading,
+}
 
 impl Meter {
     fn read(&mut self, peer: &Peer, now: Duration) {
         if peer.is_running() && matches!(peer.session.phase(), Phase::Playing | Phase::Watching) {
-            let reading = (now, peer.session.stats().sent_bytes);
-            self.0.get_or_insert([reading; 2])[1] = reading;
+            self.last = Reading { at: now, sent_bytes: peer.session.stats().sent_bytes };
+            self.first.get_or_insert(self.last);
         }
     }
 
     fn bytes_per_second(self) -> u64 {
-        let [first, last] = self.0.unwrap_or_default();
-        ((last.1 - first.1) * 1000).checked_div((last.0 - first.0).as_millis() as u64).unwrap_or(0)
+        let first = self.first.unwrap_or_default();
+        let milliseconds = (self.last.at - first.at).as_millis() as u64;
+        ((self.last.sent_bytes - first.sent_bytes) * 1000).checked_div(milliseconds).unwrap_or(0)
     }
 }
 
@@ -85,33 +97,19 @@ impl Plan {
         let mut simulation = self.open(scenario)?;
         let meters = self.race(&mut simulation, scenario.ticks, console)?;
 
-        let mut desyncs = 0;
-        let mut reported = BTreeSet::new();
-        for (index, peer) in simulation.peers().iter().enumerate() {
-            for (_, notice) in &peer.notices {
-                desyncs += usize::from(matches!(notice, Notice::DesyncDetected(_)));
-                // Both ends report a desync, with the same two states.
-                let Notice::Desync(desync) = notice else { continue };
-                if reported.insert(BTreeSet::from([peer.session.key(), desync.peer])) {
-                    let who = match simulation.peers().iter().position(|it| it.session.key() == desync.peer) {
-                        Some(other) if other != index => format!("between peers {index} and {other}"),
-                        _ => format!("between peer {index} and its own prediction"),
-                    };
-                    describe_desync(desync, who, console);
-                    folder.map_or(Ok(()), |folder| save_desync(desync, &peer.session, folder, console))?;
-                }
-            }
-        }
+        let desyncs = report_desyncs(simulation.peers(), folder, console)?;
         for (output, peer) in outputs.iter_mut().zip(simulation.peers()) {
-            std::io::Write::write_all(output, &peer.recordings.concat())?;
+            output.write_all(&peer.recordings.concat())?;
         }
         Output::commit_all(outputs)?;
 
         let peers: Vec<_> =
             simulation.peers().iter().zip(meters).map(|(peer, meter)| PeerSummary::of(peer, meter)).collect();
-        let ends: Vec<_> =
-            peers.iter().filter(|peer| !peer.dropped).map(|peer| (peer.ticks, &peer.checksum, &peer.failure)).collect();
-        let agreed = !ends.is_empty() && ends.iter().all(|end| *end == ends[0] && end.2.is_none());
+        let stayed: Vec<_> = peers.iter().filter(|peer| !peer.dropped).collect();
+        let ended_alike = |peer: &&PeerSummary| {
+            peer.failure.is_none() && peer.ticks == stayed[0].ticks && peer.checksum == stayed[0].checksum
+        };
+        let agreed = !stayed.is_empty() && stayed.iter().all(ended_alike);
         Ok(Summary { desyncs, agreed, peers })
     }
 
@@ -128,8 +126,9 @@ impl Plan {
             settings.limits = Limits::NONE;
             settings.game = settings.game.with_those_of(&scenario.definitions);
             settings.players[0].slot = Some(seats[peer]);
-            (settings.input_delay, settings.window, settings.connect_timeout) =
-                (self.input_delay, self.window, HOPELESS * 2);
+            settings.input_delay = self.input_delay;
+            settings.window = self.window;
+            settings.connect_timeout = STALL_LIMIT * 2;
             settings
         };
         let mut simulation = Simulation::new(self.seed, self.conditions);
@@ -160,12 +159,13 @@ impl Plan {
             meters.iter_mut().zip(peers).for_each(|(meter, peer)| meter.read(peer, now));
             let sum: u64 = peers.iter().map(|peer| u64::from(peer.confirmed_tick)).sum();
             if sum > confirmed {
-                (confirmed, advanced_at) = (sum, now);
+                confirmed = sum;
+                advanced_at = now;
                 progress.set_position(sum / self.peers as u64);
-            } else if now - advanced_at > HOPELESS {
+            } else if now - advanced_at > STALL_LIMIT {
                 bail!(
                     "the peers confirmed no tick in {} simulated seconds; lower the loss or the latency",
-                    HOPELESS.as_secs()
+                    STALL_LIMIT.as_secs()
                 );
             }
         }
@@ -176,6 +176,28 @@ impl Plan {
         }
         Ok(meters)
     }
+}
+
+/// Describes each desync once, and saves its states into `folder`. Gives how often the peers detected one.
+fn report_desyncs(peers: &[Peer], folder: Option<&Path>, console: &Console) -> Result<usize> {
+    let mut desyncs = 0;
+    let mut reported = BTreeSet::new();
+    for (index, peer) in peers.iter().enumerate() {
+        for (_, notice) in &peer.notices {
+            desyncs += usize::from(matches!(notice, Notice::DesyncDetected(_)));
+            // Both ends report a desync, with the same two states.
+            let Notice::Desync(desync) = notice else { continue };
+            if reported.insert(BTreeSet::from([peer.session.key(), desync.peer])) {
+                let who = match peers.iter().position(|it| it.session.key() == desync.peer) {
+                    Some(other) if other != index => format!("between peers {index} and {other}"),
+                    _ => format!("between peer {index} and its own prediction"),
+                };
+                describe_desync(desync, who, console);
+                folder.map_or(Ok(()), |folder| save_desync(desync, &peer.session, folder, console))?;
+            }
+        }
+    }
+    Ok(desyncs)
 }
 
 /// Gives the first car a little more speed, on one peer alone.

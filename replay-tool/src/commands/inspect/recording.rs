@@ -1,12 +1,11 @@
 //! Describes recordings, saved states and baked content.
 
-use crate::commands::verify::{describe_member, driving};
+use crate::commands::verify::{describe_inputs, describe_member};
 use crate::console::{Console, counted, one_line};
 use crate::files::{beginning, is_saved_state, load_rulebook, read_recording};
 use crate::outcome::standings;
 use anyhow::Result;
-use rewheel_core::replay::Limits;
-use rewheel_core::replay::{Rulebook, Summary};
+use rewheel_core::replay::{Limits, Rulebook, Summary};
 use serde_json::{Map, Value, json};
 use std::path::Path;
 
@@ -105,7 +104,7 @@ fn as_text(summary: &Summary) -> String {
         counted(summary.inputs.len(), "car"),
         counted(summary.commands as usize, "command"),
     );
-    text.extend(summary.inputs.iter().map(driving));
+    text.extend(summary.inputs.iter().map(describe_inputs));
     text += &match summary.claimed_checksum() {
         Some(checksum) => format!("\nclaims checksum {checksum}, which `rewheel verify` checks"),
         None => "\ncut short, so it has no results".into(),
