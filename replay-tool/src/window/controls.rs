@@ -33,8 +33,8 @@ const BUTTONS: [(KeyCode, Buttons); 11] = [
     (KeyCode::J, Buttons::LOW_RANGE),
 ];
 
-/// A game's key as it is listed, and its places.
-fn spelt_out(key: Key) -> (&'static str, &'static [KeyCode]) {
+/// A game's key as the list of keys names it, and the codes that count as that key.
+fn name_and_codes(key: Key) -> (&'static str, &'static [KeyCode]) {
     match key {
         Key::Space => ("Space", &[KeyCode::Space]),
         Key::Shift => ("Shift", &[KeyCode::LeftShift, KeyCode::RightShift]),
@@ -65,7 +65,7 @@ impl Controls {
 
     /// The keys with what they do: the game's, and those of the car's that it leaves.
     pub fn keys(&self) -> Vec<[&str; 2]> {
-        let games: Vec<[&str; 2]> = self.game_keys.iter().map(|it| [spelt_out(it.key).0, &it.does]).collect();
+        let games: Vec<[&str; 2]> = self.game_keys.iter().map(|it| [name_and_codes(it.key).0, &it.does]).collect();
         let is_left = |[keys, _]: &[&str; 2]| keys.split(", ").any(|key| games.iter().all(|[taken, _]| *taken != key));
         KEYS[..1]
             .iter()
@@ -77,8 +77,10 @@ impl Controls {
 
     /// Reads the devices, once a frame.
     pub fn read(&mut self, keyboard: &Keyboard) {
-        let is_the_cars = |key: &KeyCode| self.game_keys.iter().all(|game| !spelt_out(game.key).1.contains(key));
-        let is_held = |keys: &[KeyCode]| keys.iter().filter(|key| is_the_cars(key)).any(|&key| keyboard.is_held(key));
+        let is_left_to_the_car =
+            |key: &KeyCode| self.game_keys.iter().all(|game| !name_and_codes(game.key).1.contains(key));
+        let is_held =
+            |keys: &[KeyCode]| keys.iter().filter(|key| is_left_to_the_car(key)).any(|&key| keyboard.is_held(key));
         let pedal = |keys| u8::MAX * u8::from(is_held(keys));
         let [left, right] = [[KeyCode::Left, KeyCode::A], [KeyCode::Right, KeyCode::D]].map(|keys| is_held(&keys));
         self.held = Input {
@@ -89,12 +91,12 @@ impl Controls {
             nitrous: pedal(&[KeyCode::LeftShift, KeyCode::RightShift]),
             ..Input::default()
         };
-        for &(_, button) in BUTTONS.iter().filter(|(key, _)| is_the_cars(key) && keyboard.is_pressed(*key)) {
+        for &(_, button) in BUTTONS.iter().filter(|(key, _)| is_left_to_the_car(key) && keyboard.is_pressed(*key)) {
             self.tapped.buttons |= button;
         }
         let bytes = self.held.custom.len();
         for game in self.game_keys.iter().filter(|game| game.byte < bytes) {
-            let (_, places) = spelt_out(game.key);
+            let (_, places) = name_and_codes(game.key);
             self.held.custom[game.byte] |= u8::from(places.iter().any(|&key| keyboard.is_held(key)));
             self.tapped.custom[game.byte] |= u8::from(places.iter().any(|&key| keyboard.is_pressed(key)));
         }

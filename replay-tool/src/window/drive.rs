@@ -124,7 +124,7 @@ impl Drive {
         if restart {
             // What was said about the saved clip is still to be shown.
             let news = self.runner.take_news();
-            screen.take_in(self.runner.world(), &news);
+            screen.show_news(self.runner.world(), &news);
             self.runner = Runner::new(&self.scenario)?;
             self.reset_screen(screen);
         } else if record && was != replay::Mode::Recording {
@@ -218,7 +218,9 @@ impl Mode for Drive {
             self.versions.as_ref().filter(|_| self.record.is_none()).and_then(|it| it.try_iter().last())
         {
             self.error = self.reload(reloaded, screen, console).err().map(|error| format!("{error:#}"));
-            self.error.iter().for_each(|error| console.warn(format_args!("not reloaded: {error}")));
+            if let Some(error) = &self.error {
+                console.warn(format_args!("not reloaded: {error}"));
+            }
         }
         if !std::mem::replace(&mut self.has_begun, true) {
             screen.scene(self.runner.world()).use_bodies(self.runner.world(), &self.scenario.bodies);

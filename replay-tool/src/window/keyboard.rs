@@ -94,14 +94,14 @@ impl Keyboard {
     /// Takes in what was typed since the last frame, and gives the line if Enter has ended it. Esc drops it.
     pub fn read(&mut self) -> Option<String> {
         let letters = Vec::from_iter(std::iter::from_fn(get_char_pressed));
-        let ends = [KeyCode::Enter, KeyCode::Escape].map(is_key_pressed);
-        self.has_just_typed = self.line.is_some() && ends.contains(&true);
+        let is_entered = is_key_pressed(KeyCode::Enter);
+        self.has_just_typed = self.line.is_some() && (is_entered || is_key_pressed(KeyCode::Escape));
         let line = self.line.as_mut()?;
         let room = MOST_LETTERS.saturating_sub(line.chars().count());
         line.extend(letters.into_iter().filter(|letter| !letter.is_control()).take(room));
         if is_key_pressed(KeyCode::Backspace) {
             line.pop();
         }
-        self.line.take_if(|_| self.has_just_typed).filter(|line| ends[0] && !line.trim().is_empty())
+        self.line.take_if(|_| self.has_just_typed).filter(|line| is_entered && !line.trim().is_empty())
     }
 }

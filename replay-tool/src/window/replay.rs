@@ -46,7 +46,8 @@ impl Replay {
     }
 
     fn begin(&mut self, screen: &mut Screen, Opening { tick, car, camera }: Opening) {
-        (screen.watched, screen.camera.mode) = (car, camera);
+        screen.watched = car;
+        screen.camera.mode = camera;
         screen.scene(self.playback.world());
         self.ghosts.iter_mut().for_each(|ghost| ghost.draw_around(screen.origin()));
         let rate = self.playback.summary().tick_rate;

@@ -1,8 +1,11 @@
 //! Works the selector of a D-N-R-P gearbox from the pedals, as an `automatic` does by itself.
 
-use rewheel_core::fx;
+use rewheel_core::math::Fx;
 use rewheel_core::vehicle::{Buttons, Gear, GearboxMode, Input};
 use rewheel_core::world::Car;
+
+/// A car that is slower than this, in m/s, may change between drive and reverse.
+const STANDSTILL: Fx = Fx::HALF;
 
 #[derive(Default)]
 pub(super) struct Reversing {
@@ -20,14 +23,16 @@ impl Reversing {
         }
         let brakes = input.brake > 0;
         let drives = input.throttle > 0;
-        let is_still = car.speed().abs() < fx!(0.5);
-        if self.is_on && drives && !brakes && car.speed() > fx!(-0.5) {
-            (self.is_on, input.gear) = (false, Gear::Drive.code());
+        let is_still = car.speed().abs() < STANDSTILL;
+        if self.is_on && drives && !brakes && car.speed() > -STANDSTILL {
+            self.is_on = false;
+            input.gear = Gear::Drive.code();
         }
         self.is_on |= self.is_armed && is_still && brakes && !drives;
         self.is_armed = is_still && !brakes;
         if self.is_on {
-            (input.throttle, input.brake, input.gear) = (input.brake, input.throttle, Gear::Reverse.code());
+            std::mem::swap(&mut input.throttle, &mut input.brake);
+            input.gear = Gear::Reverse.code();
         }
         input
     }

@@ -109,10 +109,10 @@ impl Screen {
     }
 
     /// Shows the messages among the news, and the events that the game or the window has words for.
-    pub(super) fn take_in(&mut self, world: &World, news: &News) {
-        let in_the_games_words =
+    pub(super) fn show_news(&mut self, world: &World, news: &News) {
+        let describe_for_game =
             |event: &Event| self.game.describe(world, event, &|seat| name_of(seat, world, &self.names));
-        self.hud.take_in(world, news, self.watched, &in_the_games_words);
+        self.hud.show_news(world, news, self.watched, &describe_for_game);
     }
 
     /// Takes in a frame of the world. `seconds` is the world's time since the last one.
@@ -126,7 +126,7 @@ impl Screen {
             }
         }
         self.presenter.update(world, news, fraction, seconds);
-        self.take_in(world, news);
+        self.show_news(world, news);
         self.viewpoint = self.camera.follow(&self.presenter, world, self.watched, seconds).unwrap_or(self.viewpoint);
         self.presenter.eye = Some(self.viewpoint.position);
         #[cfg(feature = "sound")]

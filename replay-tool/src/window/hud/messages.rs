@@ -17,17 +17,17 @@ pub(super) struct Messages(VecDeque<(f64, String)>);
 
 impl Messages {
     /// Only what is confirmed is announced, so no lap is ever taken back.
-    pub fn take_in(
+    pub fn show_news(
         &mut self,
         world: &World,
         news: &News,
         watched: usize,
-        in_the_games_words: &dyn Fn(&Event) -> Option<String>,
+        describe_for_game: &dyn Fn(&Event) -> Option<String>,
     ) {
         for announcement in news.announcements.iter().filter(|it| it.stage == Stage::Confirmed) {
             let text = match &announcement.happening {
                 Happening::Message(text) => Some(text.clone()),
-                Happening::World(event) => in_the_games_words(event)
+                Happening::World(event) => describe_for_game(event)
                     .or_else(|| describe(event.kind, world).filter(|_| event.kind.car() == Some(watched as u16))),
                 _ => None,
             };

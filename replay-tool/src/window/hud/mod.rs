@@ -48,6 +48,11 @@ pub(super) fn name_of(seat: u16, world: &World, names: &Names) -> String {
     }
 }
 
+/// The name of whoever drives a car.
+fn driver_of(car: &Car<'_>, world: &World, names: &Names) -> String {
+    name_of(car.seat().map_or(car.id().slot, |seat| seat.number()), world, names)
+}
+
 /// Text from a file or a peer, on one line of at most so many letters.
 fn short(text: &str, letters: usize) -> String {
     let text = one_line(text);
@@ -72,14 +77,14 @@ impl Hud {
         Ok(Self { pen: Pen::new()?, messages: Messages::default(), keys_until: (!is_live).then_some(0.0) })
     }
 
-    pub fn take_in(
+    pub fn show_news(
         &mut self,
         world: &World,
         news: &News,
         watched: usize,
-        in_the_games_words: &dyn Fn(&Event) -> Option<String>,
+        describe_for_game: &dyn Fn(&Event) -> Option<String>,
     ) {
-        self.messages.take_in(world, news, watched, in_the_games_words);
+        self.messages.show_news(world, news, watched, describe_for_game);
     }
 
     pub fn draw_race(&self, world: &World, presenter: &Presenter, watched: usize, names: &Names, origin: math::Vec3) {

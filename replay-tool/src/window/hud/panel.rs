@@ -1,7 +1,7 @@
 //! Tables in the middle of the window: the lobby, and the results of a round.
 
 use super::pen::{ACCENT, DIM, LEFT, PANEL, Pen, RIGHT, clock, fill, page};
-use super::{Names, name_of, short};
+use super::{Names, driver_of, name_of, short};
 use macroquad::prelude::*;
 use rewheel_core::world::race::Status;
 use rewheel_core::world::{Car, World};
@@ -136,8 +136,7 @@ pub(in crate::window) fn results(world: &World, names: &Names) -> Option<Panel> 
             (None, _) => format!("lap {}", racer.laps() + 1),
         };
         let best = racer.best_lap().map_or("–".into(), |best| clock(best.to_f32()));
-        let seat = car.seat().map_or(car.id().slot, |seat| seat.number());
-        Some([format!("{}. {}", car.place()?, short(&name_of(seat, world, names), 16)), time, best])
+        Some([format!("{}. {}", car.place()?, short(&driver_of(car, world, names), 16)), time, best])
     };
     panel.add(Tone::Dim, ["", "time", "best lap"]);
     for cells in world.standings().iter().filter_map(row).take(MOST_RESULTS) {

@@ -27,7 +27,7 @@ pub(super) fn draw(pen: &Pen, corner: Vec2, world: &World, presenter: &Presenter
             fill(at, vec2(WIDTH, ROW - 1.0), FAINT);
         }
         fill(at + vec2(32.0, 4.0), vec2(5.0, ROW - 9.0), presenter.car(slot(&car)).map_or(GRAY, super::paint));
-        let name = super::name_of(car.seat().map_or(car.id().slot, |seat| seat.number()), world, names);
+        let name = super::driver_of(&car, world, names);
         let state = match (racer.finish_time(), racer.status()) {
             (Some(time), _) => clock(time.to_f32()),
             (_, Status::Retired) => "out".into(),

@@ -19,12 +19,12 @@ const TREES: usize = 900;
 const CLEARING: f32 = 14.0;
 
 pub(super) fn add(level: &mut Level, course: &Course, world: &World) {
-    let meshes = world.definitions().content().level.meshes.iter().flat_map(|mesh| &mesh.vertices);
-    let road = course.road.iter().flat_map(|section| [&section.left, &section.right]);
-    let points: Vec<_> = meshes.chain(road).map(|&point| level.shown(point)).collect();
     if course.road.is_empty() {
         return;
     }
+    let meshes = world.definitions().content().level.meshes.iter().flat_map(|mesh| &mesh.vertices);
+    let road = course.road.iter().flat_map(|section| [&section.left, &section.right]);
+    let points: Vec<_> = meshes.chain(road).map(|&point| level.shown(point)).collect();
     let samples: Vec<_> = points.iter().copied().step_by(points.len().div_ceil(MOST_SAMPLES) | 1).collect();
     let [low, high] = samples.iter().fold([samples[0]; 2], |[low, high], &it| [low.min(it), high.max(it)]);
     let corner = low.xz() - MARGIN;
@@ -60,7 +60,9 @@ fn height(samples: &[Vec3], place: Vec2, reach: f32) -> f32 {
     for sample in samples {
         let squared = sample.xz().distance_squared(place);
         let weight = (100.0 / (squared + 100.0)).powi(2);
-        (sum, weights, nearest) = (sum + weight * sample.y, weights + weight, nearest.min(squared));
+        sum += weight * sample.y;
+        weights += weight;
+        nearest = nearest.min(squared);
         if squared < (reach + CLEARING).powi(2) {
             ceiling = ceiling.min(sample.y);
         }

@@ -119,7 +119,8 @@ impl Level {
     }
 
     fn add_terrain(&mut self, terrain: &Terrain, finishes: &[Finish]) {
-        let (Terrain { heights, paint, .. }, size) = (terrain, vector(terrain.size));
+        let Terrain { heights, paint, .. } = terrain;
+        let size = vector(terrain.size);
         let corner = self.shown(terrain.position) - vec3(size.x, 0.0, size.z) / 2.0;
         let [across, along] = [heights.columns, heights.rows].map(|points| (points - 1).min(MOST_CELLS));
         let point = |index: u32| {
@@ -159,7 +160,8 @@ impl Level {
 
         let mut planes = Batch::default();
         for &([point, normal], finish) in &self.planes {
-            let (below, (u, v)) = (eye - (eye - point).project_onto(normal), normal.any_orthonormal_pair());
+            let below = eye - (eye - point).project_onto(normal);
+            let (u, v) = normal.any_orthonormal_pair();
             // Rings, since one huge triangle would lose the depth that keeps skid marks above it.
             for [inner, outer] in [[0.0, 40.0], [40.0, 300.0], [300.0, FAR]] {
                 for [a, b] in [[u + v, v - u], [v - u, -u - v], [-u - v, u - v], [u - v, u + v]] {

@@ -181,7 +181,8 @@ impl Scene {
     }
 
     fn add_body(&mut self, batch: &mut Batch, view: &BodyView, world: &World, game: &dyn Presentation) {
-        let (Some(body), frame) = (world.body(view.id), matrix(&view.transform)) else { return };
+        let Some(body) = world.body(view.id) else { return };
+        let frame = matrix(&view.transform);
         let size = vector(body.size());
         let look = Look::for_slot(body.car().map_or(0, |car| car.slot));
         match (view.kind, body.prop_model()) {
@@ -201,7 +202,7 @@ impl Scene {
 
     pub fn draw_lines(&self, viewpoint: &Viewpoint, lines: &[Line]) {
         let mut lens = Lens::of(viewpoint);
-        lens.is_deep = false;
+        lens.tests_depth = false;
         set_camera(&lens);
         for line in lines {
             let colour = match line.kind {

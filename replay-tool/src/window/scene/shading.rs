@@ -17,7 +17,7 @@ const SHADOW_REACH: f32 = 36.0;
 /// A camera that is just its matrix.
 pub(super) struct Lens {
     pub matrix: Mat4,
-    pub is_deep: bool,
+    pub tests_depth: bool,
     pass: Option<RenderPass>,
 }
 
@@ -26,7 +26,7 @@ impl Lens {
         let view = Mat4::look_at_rh(viewpoint.position.into(), viewpoint.target.into(), viewpoint.up.into());
         let projection =
             Mat4::perspective_rh_gl(viewpoint.field_of_view, screen_width() / screen_height(), NEAR, 2.0 * FAR);
-        Self { matrix: projection * view, is_deep: true, pass: None }
+        Self { matrix: projection * view, tests_depth: true, pass: None }
     }
 }
 
@@ -36,7 +36,7 @@ impl Camera for Lens {
     }
 
     fn depth_enabled(&self) -> bool {
-        self.is_deep
+        self.tests_depth
     }
 
     fn render_pass(&self) -> Option<RenderPass> {
@@ -97,7 +97,7 @@ impl Shading {
         let reach = SHADOW_REACH;
         let frame = Mat4::orthographic_rh_gl(-reach, reach, -reach, reach, -2.0 * reach, 2.0 * reach);
         let matrix = frame * Mat4::from_translation(-middle) * turn;
-        set_camera(&Lens { matrix, is_deep: true, pass: Some(self.shadows.render_pass.clone()) });
+        set_camera(&Lens { matrix, tests_depth: true, pass: Some(self.shadows.render_pass.clone()) });
         clear_background(WHITE);
         gl_use_material(&self.depth);
         casters.draw();
