@@ -100,7 +100,7 @@ pub(super) fn update(car: &Context<'_>, wheels: &[WheelState], tyres: &mut [Tyre
     for (index, ((tyre, wheel), demand)) in tyres.iter_mut().zip(wheels).zip(demands).enumerate() {
         let work =
             |force: Fx, speed: Fx| (force * speed).div_within(car.setup.rest_load(index), HARDEST_WORK) * seconds;
-        let force = wheel.forces[1].get().hypot(wheel.forces[2].get());
+        let force = wheel.forward_force().hypot(wheel.side_force());
         // A standing tyre holds the ground like a spring, which does no work.
         let is_turning = speed.max((wheel.spin * car.setup.radius(index, false)).abs()) > CRAWL / 10;
         let sliding =

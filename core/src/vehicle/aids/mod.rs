@@ -105,7 +105,7 @@ impl Context<'_> {
 
 /// The tyres' push to the left in the last tick, in m/s².
 fn side_force(wheels: &[WheelState]) -> Fx {
-    wheels.iter().map(|wheel| wheel.forces[2].get()).sum()
+    wheels.iter().map(WheelState::side_force).sum()
 }
 
 /// How hard a car corners, and how hard it should.

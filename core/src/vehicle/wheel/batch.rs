@@ -59,7 +59,7 @@ pub(super) struct Tread {
 
 /// The bundle that holds a lane.
 #[inline(always)]
-pub(super) fn lane(bundles: &mut [Bundle], lane: usize) -> &mut Bundle {
+pub(super) fn bundle_of(bundles: &mut [Bundle], lane: usize) -> &mut Bundle {
     &mut bundles[lane / LANES]
 }
 
@@ -103,10 +103,13 @@ impl Speeds {
     }
 }
 
-/// A distance within the lanes' range. No car goes further in a tick.
+/// No car goes further than this in a tick, in m.
+const MOST_DISTANCE: Fx = fx!(14);
+
+/// A distance within the lanes' range.
 #[inline(always)]
 pub(super) fn within_reach(moved: Vec3) -> Vec3 {
-    moved.map(|part| part.limit(fx!(14)))
+    moved.map(|part| part.limit(MOST_DISTANCE))
 }
 
 /// Beyond this, in radians, a turn within a tick is no longer small. It only happens in a crash.
@@ -162,7 +165,7 @@ impl Batch {
             let speeds = speeds_of(motion).along(&car.basis);
             let end_yaw = (motion.turned.y + speeds.spin.y * substep.seconds).limit(MOST_TURN);
             for first in car.lanes().step_by(2) {
-                let body = &mut lane(&mut self.bundles, first).body;
+                let body = &mut bundle_of(&mut self.bundles, first).body;
                 body.velocity.set_pair(first, speeds.velocity);
                 body.spin.set_pair(first, speeds.spin);
                 body.end_yaw.set_pair(first, end_yaw);
@@ -182,7 +185,7 @@ impl Batch {
             let turned = small_turn(motion.turned);
             let middle_yaw = (turned.y + motion.spin.y * substep.seconds.half()).limit(MOST_TURN);
             for first in car.lanes().step_by(2) {
-                let body = &mut lane(&mut self.bundles, first).body;
+                let body = &mut bundle_of(&mut self.bundles, first).body;
                 body.moved.set_pair(first, moved);
                 body.turned.set_pair(first, turned);
                 body.middle_yaw.set_pair(first, middle_yaw);
@@ -198,7 +201,7 @@ impl Batch {
         for car in &self.cars {
             let (mut linear, mut angular) = (Vec3::ZERO, Vec3::ZERO);
             for first in car.lanes().step_by(2) {
-                let push = &lane(&mut self.bundles, first).push;
+                let push = &bundle_of(&mut self.bundles, first).push;
                 linear += push.linear.pair_sum(first);
                 angular += push.angular.pair_sum(first);
             }
@@ -212,7 +215,7 @@ impl Batch {
     }
 }
 
-/// A batch in the solver's hands.
+/// A batch while the solver steps it, with what its substeps read and write.
 pub(crate) struct Rolling<'a> {
     batch: &'a mut Batch,
     catalogue: &'a Catalogue,

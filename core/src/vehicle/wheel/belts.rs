@@ -1,7 +1,7 @@
 //! The two tracks of a tracked vehicle. Each makes the road wheels of its side run at one speed, and they are driven and
 //! braked as one.
 
-use super::batch::{Batch, Member, lane};
+use super::batch::{Batch, Member, bundle_of};
 use super::bundle::{Bundle, FORWARD, MOST_DRIVE};
 use crate::math::Fx;
 use crate::math::lanes::LANES;
@@ -42,7 +42,7 @@ impl Belts {
     pub(super) fn new(index: usize, car: &Member, bundles: &mut [Bundle]) -> Self {
         let mut belts = Self { car: index, brakes: [Fx::ZERO; 2], resistances: [Fx::ZERO; 2] };
         for at in car.lanes() {
-            let Bundle { brake, tyre, .. } = lane(bundles, at);
+            let Bundle { brake, tyre, .. } = bundle_of(bundles, at);
             belts.brakes[at % 2] += brake.asked.get(at);
             belts.resistances[at % 2] += tyre.rolling_resistance.get(at) * 2 / car.lane_count as i32;
             brake.asked.set(at, Fx::ZERO);
@@ -93,7 +93,7 @@ pub(super) fn drive(batch: &mut Batch, catalogue: &Catalogue, demands: &mut [Car
             let driven = belt.coasting_speed + (shafts[side].impulse * per_radius).limit(MOST_DRIVE) / belt.mass;
             let speed = driven - driven.limit(belt.friction);
             for at in side_of(car, side) {
-                let bundle = lane(bundles, at);
+                let bundle = bundle_of(bundles, at);
                 let impulse = (speed - bundle.rim.coasting_speed.get(at)) * mass_at(bundle, at);
                 bundle.rim.drive.set(at, impulse.limit(MOST_DRIVE));
             }
@@ -111,6 +111,6 @@ pub(super) fn even_out(Batch { cars, bundles, belts, .. }: &mut Batch) {
             momentum += rim.mass.get(at) * rim.speed.get(at);
         }
         let speed = momentum / mass;
-        side_of(&cars[belts.car], side).for_each(|at| lane(bundles, at).rim.speed.set(at, speed));
+        side_of(&cars[belts.car], side).for_each(|at| bundle_of(bundles, at).rim.speed.set(at, speed));
     }
 }

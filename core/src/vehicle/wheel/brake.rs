@@ -22,7 +22,7 @@ pub(super) struct Inertia<B: Backend> {
 }
 
 /// What a substep does to a tread.
-pub(super) struct Turn<B: Backend> {
+pub(super) struct SpinStep<B: Backend> {
     /// The speed that it gains.
     pub(super) gain: Speed<B>,
     /// The brake's impulse.
@@ -31,7 +31,7 @@ pub(super) struct Turn<B: Backend> {
     held: Mask<B>,
 }
 
-impl<B: Backend> Turn<B> {
+impl<B: Backend> SpinStep<B> {
     #[inline(always)]
     pub(super) fn replaced_where(self, condition: Mask<B>, other: Self) -> Self {
         Self {
@@ -58,24 +58,24 @@ pub(super) fn make_law<B: Backend>(
     let most = at.get(&bundle.brake.asked) + resistance;
     at.set(&mut bundle.brake.aim, aim);
     set_bounds(at, &mut bundle.brake, most, forward);
-    let mut turn = apply(at, bundle, net, inertia);
+    let mut step = apply(at, bundle, net, inertia);
 
     let load = at.get(&bundle.hub.load);
-    let eased = regulated & load.above(Fx::ZERO) & turn.braking.abs().below(most);
+    let eased = regulated & load.above(Fx::ZERO) & step.braking.abs().below(most);
     let limited = regulated & eased.twin();
     if limited.any() {
         /// A wheel with more than this many times its twin's load is not held to it.
         const MOST_RATIO: Fx = fx!(16);
         let ratio: Ratio<B> = load.over(load.twin());
-        let alike = turn.braking.abs().min(MOST_DRIVE).twin() * ratio.min(MOST_RATIO);
+        let alike = step.braking.abs().min(MOST_DRIVE).twin() * ratio.min(MOST_RATIO);
         let excess = at.get(&bundle.brake.pedal) + resistance - alike - at.get(&bundle.brake.split_allowance);
         let excess = excess.clamp(Fx::ZERO, at.get(&bundle.brake.pedal)).when(limited);
         set_bounds(at, &mut bundle.brake, most - excess, forward);
-        turn = apply(at, bundle, net, inertia);
+        step = apply(at, bundle, net, inertia);
     }
-    let coasting_speed = at.get(&bundle.rim.speed) + turn.gain;
+    let coasting_speed = at.get(&bundle.rim.speed) + step.gain;
     at.set(&mut bundle.rim.coasting_speed, coasting_speed);
-    at.set(&mut bundle.rim.held, turn.held);
+    at.set(&mut bundle.rim.held, step.held);
 }
 
 /// A regulated brake can only let go, never drive the wheel up to the speed that it aims for.
@@ -93,7 +93,7 @@ pub(super) fn apply<B: Backend>(
     Bundle { rim, brake, .. }: &Bundle,
     net: Impulse<B>,
     inertia: Inertia<B>,
-) -> Turn<B> {
+) -> SpinStep<B> {
     let net = net.limit(MOST_NET);
     let [least, most] = at.get(&brake.bounds);
     let to_aim = (at.get(&brake.aim) - at.get(&rim.speed)).limit(MOST_BRAKED);
@@ -104,13 +104,13 @@ pub(super) fn apply<B: Backend>(
 
     let reach: Ratio<B> = inertia.mass.times(at.splat::<20>(MOST_GAIN));
     let reach: Impulse<B> = reach.min(MOST_NET).convert();
-    Turn { gain: held.select(to_aim, (net + braking).limit(reach).times(inertia.give)), braking, held }
+    SpinStep { gain: held.select(to_aim, (net + braking).limit(reach).times(inertia.give)), braking, held }
 }
 
 /// Notes where ABS gave less than was asked for.
 #[inline(always)]
-pub(super) fn note_easing<B: Backend>(at: Cursor<B>, brake: &mut Brake, turn: &Turn<B>, speed: Speed<B>) {
+pub(super) fn note_easing<B: Backend>(at: Cursor<B>, brake: &mut Brake, step: &SpinStep<B>, speed: Speed<B>) {
     let aim = at.get(&brake.aim);
-    let eased = at.get(&brake.eased) | (!aim.equals(Fx::ZERO) & (turn.held | speed.abs().below(aim.abs())));
+    let eased = at.get(&brake.eased) | (!aim.equals(Fx::ZERO) & (step.held | speed.abs().below(aim.abs())));
     at.set(&mut brake.eased, eased);
 }

@@ -1,6 +1,6 @@
 //! Rough ground: how far it lies above or below its plane in each substep.
 
-use super::batch::lane;
+use super::batch::bundle_of;
 use super::bundle::Bundle;
 use super::suspension::MOST_HUB_SPEED;
 use crate::collision::{Profile, Sampling};
@@ -38,7 +38,7 @@ impl Bumps {
         let [before, middle, after] = sampling.around(index, &self.heights);
         let rise = after - before;
         let slope = (rise * self.per_distance).limit(MOST_SLOPE);
-        let geometry = &mut lane(bundles, self.lane).geometry;
+        let geometry = &mut bundle_of(bundles, self.lane).geometry;
         geometry.bump.set(self.lane, ((before + after).half() + middle).half().limit(MOST_HEIGHT));
         geometry.bump_speed.set(self.lane, (rise * substep.rate).limit(MOST_HUB_SPEED));
         geometry.bump_slope[0].set(self.lane, slope * self.direction[0]);

@@ -14,7 +14,8 @@ const TYRE_OVER_ROLL: i32 = 4;
 /// By default the load at rest squashes a tyre by at most this share of its radius.
 const USUAL_SQUASH: Fx = fx!(0.1);
 /// No tyre is squashed by more than this share of its radius at rest, nor by more than this many metres.
-const MOST_SQUASH: [Fx; 2] = [fx!(0.34), fx!(0.4)];
+const MOST_SQUASH_SHARE: Fx = fx!(0.34);
+const MOST_SQUASH: Fx = fx!(0.4);
 /// The tyres' springs may swing the body through this much, squared, in a substep: in rad². At 4 it would diverge.
 const MOST_SWING: Fx = fx!(0.8);
 /// The stiffest tyre that the lanes hold, for a substep, in 1/s.
@@ -27,7 +28,8 @@ const MOST_SERIES_SHARE: Fx = fx!(0.8);
 const USUAL_UNSPRUNG: Fx = fx!(0.1);
 /// The share of the body's inertia, in heave, pitch or roll, that its wheels may be: by default, and at most. The
 /// hubs follow the body one substep late, which diverges at 1.
-const UNSPRUNG_SHARES: [Fx; 2] = [fx!(0.3), fx!(0.5)];
+const USUAL_INERTIA_SHARE: Fx = fx!(0.3);
+const MOST_INERTIA_SHARE: Fx = fx!(0.5);
 /// The lightest wheel, as a share of the car's mass.
 const LEAST_UNSPRUNG: Fx = fx!(0.002);
 /// The most that the body gives way to all its wheels at once.
@@ -102,10 +104,16 @@ pub(crate) fn bake_corners(car: &mut CarModel, bodies: &mut [BodyModel], substep
         }
         car.corners.push(corner);
     }
+    enclose_unloaded_tyres(car, bodies);
+    Ok(())
+}
+
+/// Grows the chassis's bounds downward, by as far as an unloaded tyre and the caster's jacking reach.
+fn enclose_unloaded_tyres(car: &CarModel, bodies: &mut [BodyModel]) {
     let squash = car.corners.iter().map(|corner| corner.squash).fold(Fx::ZERO, Fx::max);
-    let steering = car.def.axle.iter().map(|axle| axle.scrub_radius.abs()).fold(Fx::ZERO, Fx::max);
+    let jacking = car.def.axle.iter().map(|axle| axle.scrub_radius.abs()).fold(Fx::ZERO, Fx::max);
     let has_caster = car.def.axle.iter().any(|axle| !axle.caster_deg.is_zero());
-    let depth = squash + if has_caster { steering } else { Fx::ZERO };
+    let depth = squash + if has_caster { jacking } else { Fx::ZERO };
     for towed in [true, false] {
         let body = &mut bodies[usize::from(car.chassis(towed))];
         body.enclose(body.middle - Vec3::Y * depth, body.half_size);
@@ -113,7 +121,6 @@ pub(crate) fn bake_corners(car: &mut CarModel, bodies: &mut [BodyModel], substep
             break;
         }
     }
-    Ok(())
 }
 
 /// The rate that gives `combined` in series with a tyre, or as near as a suspension may come to that.
@@ -204,7 +211,7 @@ impl Limits<'_> {
     fn tyre_spring(&self, def: &AxleDef, axle: &AxleModel) -> Result<Fx, Invalid> {
         let rate = self.substep.rate;
         let stiffest = (MOST_SWING * rate.squared() / self.mobility).min(rate * STIFFEST_TYRE);
-        let softest = axle.rest_load / (def.wheel_radius * MOST_SQUASH[0]).min(MOST_SQUASH[1]);
+        let softest = axle.rest_load / (def.wheel_radius * MOST_SQUASH_SHARE).min(MOST_SQUASH);
         let in_roll = axle.spring + axle.anti_roll * 2;
         let newtons = |rate: Fx| (rate * self.mass).floor();
         let too_stiff = |path: &str, what: &str, most: Fx| {
@@ -239,7 +246,8 @@ impl Limits<'_> {
     }
 
     fn unsprung_mass(&self, def: &AxleDef, axle: &AxleModel, tyre_spring: Fx) -> Result<Fx, Invalid> {
-        let [usual, most] = UNSPRUNG_SHARES.map(|share| share / self.mobility);
+        let usual = USUAL_INERTIA_SHARE / self.mobility;
+        let most = MOST_INERTIA_SHARE / self.mobility;
         let mass = match def.wheel_mass {
             Some(given) => {
                 let unit = "kg for this chassis, whose mass and inertia include the wheels'";

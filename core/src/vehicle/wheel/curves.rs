@@ -1,6 +1,6 @@
 //! Reading the tyres' curves, one wheel at a time, since each has its own.
 
-use super::batch::{Batch, lane};
+use super::batch::{Batch, bundle_of};
 use super::patch::LEAST_SLIP;
 use crate::fx;
 use crate::math::Fx;
@@ -25,7 +25,7 @@ pub(super) fn read(Batch { cars, bundles, .. }: &mut Batch, catalogue: &Catalogu
         let feels_load = model.def.tyre.load_sensitivity.is_positive() || model.def.tyre.by_load.is_some();
         for (first, axle) in (car.first_lane..).step_by(2).zip(&model.axles) {
             let tyre = catalogue.tyre(axle, car.preset);
-            let bundle = lane(bundles, first);
+            let bundle = bundle_of(bundles, first);
             for wheel in [first, first + 1] {
                 let load = bundle.hub.load.get(wheel);
                 if load.is_zero() {

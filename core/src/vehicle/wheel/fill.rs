@@ -1,20 +1,20 @@
-//! Putting a car's wheels on the lanes as a tick begins, and reading their state back as it ends.
+//! Putting a car's wheels on the lanes as a tick begins.
 
-use super::batch::{Batch, Member, Speeds, Tread, lane};
+use super::batch::{Batch, Member, Tread, bundle_of};
 use super::belts::Belts;
 use super::bumps::Bumps;
 use super::bundle::{Bundle, FORWARD, LEFT, MOST_DRIVE, MOST_GRIP, MOST_SPEED};
 use super::patch::CRAWL;
 use super::support::Support;
-use super::suspension::{MOST_HUB_SPEED, MOST_JOLT, MOST_MOUNT_SPEED};
-use super::{HubState, WheelPlace, WheelState};
+use super::suspension::{MOST_HUB_SPEED, MOST_JOLT};
+use super::{GroundContact, HubState, WheelState};
 use crate::body::LEVEL;
-use crate::collision::{Ground, Profile, Scene};
+use crate::collision::{Profile, Scene};
 use crate::fx;
 use crate::math::lanes::LANES;
-use crate::math::{Basis, Fx, Packed, Vec3};
-use crate::solver::{Motion, Substep};
-use crate::vehicle::{CarDemand, CarState, Catalogue, Clock, Components, Demand, Setup, Side, Surface};
+use crate::math::{Fx, Vec3};
+use crate::solver::Substep;
+use crate::vehicle::{CarState, Clock, Demand, Setup, Side, Surface};
 use bytemuck::Zeroable;
 
 /// The least and the most inertia of a wheel, as a share of the car's mass at its tread.
@@ -45,41 +45,6 @@ pub(crate) struct Joining<'a> {
     pub(crate) contacts: &'a [GroundContact],
 }
 
-/// Where one wheel is in this tick, and what it stands on.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct GroundContact {
-    pub(crate) place: WheelPlace,
-    /// How much smaller than the radius in `place` the one is that it rolls on, in m.
-    pub(crate) undersize: Fx,
-    pub(crate) ground: Option<Ground>,
-    /// The index of its ground's profile, if that is rough.
-    pub(crate) profile: Option<u16>,
-}
-
-impl GroundContact {
-    /// Makes a wheel meet the ground as a disc of a larger radius with the same lowest point, as a track does under it.
-    #[cold]
-    pub(crate) fn widen_to(&mut self, radius: Fx) {
-        self.undersize = (radius - self.place.radius).max(Fx::ZERO);
-        self.place.radius += self.undersize;
-        self.place.hub.y += self.undersize;
-    }
-
-    /// Moves the disc that stands for a round tyre to where that touches its ground. `basis` is the car's.
-    ///
-    /// A torus touches one `crown` radius below the middle of its tube, so the disc moves by `crown · (up − normal)`.
-    #[cold]
-    pub(crate) fn roll_onto_shoulder(&mut self, crown: Fx, basis: &Basis) {
-        let Some(ground) = &mut self.ground else { return };
-        let normal = basis.to_local(ground.normal);
-        let Some(across) = Vec3 { z: Fx::ZERO, ..normal }.normalized() else { return };
-        let shift = (Vec3::Y - across) * crown;
-        self.place.hub += shift;
-        self.undersize += shift.y;
-        ground.height += normal.dot(shift);
-    }
-}
-
 /// What all cars of a batch share.
 pub(crate) struct Surroundings<'a> {
     pub(crate) scene: &'a Scene<'a>,
@@ -108,12 +73,12 @@ impl Batch {
 
         let grounded = car.contacts.iter().filter(|contact| contact.ground.is_some()).count();
         for (index, first) in member.lanes().step_by(2).enumerate() {
-            let bundle = lane(&mut self.bundles, first);
+            let bundle = bundle_of(&mut self.bundles, first);
             bundle.geometry.root_inverse_inertia.set_pair(first, model.root_inverse_inertia);
             bundle.geometry.grounded_count.set_pair(first, Fx::from_int(grounded.max(1) as i32));
             fill_axle(bundle, first, car, index, around.substep);
-            for (lane, wheel) in (first..).zip(model.axles[index].wheels.clone()) {
-                self.add_wheel(lane, &member, car, wheel, around);
+            for (at, wheel) in (first..).zip(model.axles[index].wheels.clone()) {
+                self.add_wheel(at, &member, car, wheel, around);
             }
         }
         if model.def.tracks.is_some() {
@@ -125,7 +90,7 @@ impl Batch {
     #[inline(always)]
     fn add_wheel(&mut self, at: usize, member: &Member, car: &Joining<'_>, wheel: usize, around: &Surroundings<'_>) {
         let GroundContact { place, undersize, ground, profile } = &car.contacts[wheel];
-        let bundle = lane(&mut self.bundles, at);
+        let bundle = bundle_of(&mut self.bundles, at);
         // In the air a wheel keeps the default surface's damping.
         let surface = &around.surfaces[ground.map_or(0, |ground| ground.surface.into())];
         let corner = &car.setup.model.corners[car.setup.model.mounts[wheel].axle];
@@ -152,9 +117,9 @@ impl Batch {
         }
         if ground.body != LEVEL {
             if !around.scene.model(ground.body).is_platform() && car.hubs[wheel].has_rolled != 0 {
-                ease_onto(lane(&mut self.bundles, at), at, car, wheel, around);
+                ease_onto(bundle, at, car, wheel, around);
             }
-            self.supports.push(support(at, member, car, wheel, ground, around.scene));
+            self.supports.push(Support::new(at, member, car, wheel, ground, around.scene));
         }
     }
 }
@@ -205,7 +170,7 @@ fn fill_hub(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, aro
     let rake = car.setup.model.axles[mount.axle].alignment.rake;
     if !rake.is_zero() {
         // Along a raked fork, the braking of the last tick pushes the hub up too.
-        let pushing = (car.wheels[wheel].forces[1].get() * rake * around.substep.seconds).limit(MOST_GRIP);
+        let pushing = (car.wheels[wheel].forward_force() * rake * around.substep.seconds).limit(MOST_GRIP);
         bundle.suspension.preload.set(at, bundle.suspension.preload.get(at) + pushing);
     }
     let travel = if state.has_rolled != 0 {
@@ -323,101 +288,8 @@ fn ease_onto(bundle: &mut Bundle, at: usize, car: &Joining<'_>, wheel: usize, ar
     let normal = bundle.geometry.normal.get(at);
     let Some(rise) = first_rise(contact, normal, around) else { return };
     let corner = &car.setup.model.corners[car.setup.model.mounts[wheel].axle];
-    let reached = state.travel.get() + corner.squash_beyond_rest(state.forces[0].get());
+    let reached = state.travel.get() + corner.squash_beyond_rest(state.normal_force());
     let excess = (rise - reached - EASING * around.clock.seconds).max(Fx::ZERO);
     let height = bundle.geometry.height.get(at) + excess * normal.y;
     bundle.geometry.height.set(at, height.limit(MOST_HEIGHT));
-}
-
-#[cold]
-fn support(at: usize, member: &Member, car: &Joining<'_>, wheel: usize, ground: &Ground, scene: &Scene<'_>) -> Support {
-    let place = &car.contacts[wheel].place;
-    let slot = usize::from(ground.body);
-    let offset = scene.bodies[member.body].pose.position - scene.bodies[slot].pose.position;
-    let hub = member.basis.to_world(place.hub + Vec3::Y * car.wheels[wheel].travel.get());
-    Support {
-        lane: at,
-        car: member.body,
-        ground: slot,
-        car_basis: member.basis,
-        ground_basis: scene.placements[slot].basis,
-        offset,
-        arm: offset + hub - ground.normal * place.radius,
-        normal: ground.normal,
-        hub: place.hub,
-        tyre_spring: car.setup.model.corners[car.setup.model.mounts[wheel].axle].tyre_spring,
-        share: Fx::ZERO,
-        normal_mobility: Fx::ZERO,
-        share_now: Fx::ZERO,
-    }
-}
-
-/// The tables that a solved batch writes to, and what it needs for that.
-pub(crate) struct Outcome<'a> {
-    pub(crate) cars: &'a mut [CarState],
-    pub(crate) wheels: &'a mut [WheelState],
-    pub(crate) hubs: &'a mut [HubState],
-    /// By car slot.
-    pub(crate) demands: &'a [CarDemand],
-    /// By row of the wheels.
-    pub(crate) contacts: &'a [GroundContact],
-}
-
-impl Batch {
-    /// Writes what the solver found for the wheels and drivetrains into the state.
-    pub(crate) fn store(
-        &self,
-        to: Outcome<'_>,
-        catalogue: &Catalogue,
-        motions: &[Motion],
-        substep: &Substep,
-        clock: Clock,
-    ) {
-        for member in &self.cars {
-            let (car, demand) = (&mut to.cars[member.slot], &to.demands[member.slot]);
-            let model = &catalogue.cars[member.model];
-            let speeds = Speeds::now(&motions[member.body]).along(&member.basis);
-            car.acting = demand.acting;
-            if demand.drive.is_powered() {
-                demand.drive.store(car);
-            }
-            for (row, mount) in car.wheels(model).zip(&model.mounts) {
-                let at = member.first_lane + 2 * mount.axle + mount.side.index();
-                let (bundle, contact) = (&self.bundles[at / LANES], &to.contacts[row]);
-                let touched = contact.ground.filter(|_| bundle.hub.carried.get(at).is_positive());
-                store_wheel(&mut to.wheels[row], bundle, at, touched, substep);
-                to.wheels[row].spin =
-                    (bundle.rim.speed.get(at) * self.treads[at].inverse_radius).limit(WheelState::FASTEST);
-                to.wheels[row].load.set(bundle.hub.carried.get(at) * clock.rate);
-
-                let hub = &mut to.hubs[row];
-                let jolt = speeds.rise_at(contact.place.hub).limit(MOST_MOUNT_SPEED) - bundle.hub.mount_speed.get(at);
-                let eased = bundle.brake.eased.get(at);
-                hub.speed.set(bundle.hub.speed.get(at));
-                hub.mount_acceleration.set(jolt.limit(MOST_JOLT) * substep.rate);
-                hub.side_slip.set(bundle.tyre.relaxed.get(at));
-                hub.set_normal(touched.map_or(Vec3::ZERO, |ground| ground.normal));
-                hub.eased_ticks = if eased { hub.eased_ticks.saturating_add(1) } else { 0 };
-                hub.has_rolled = 1;
-                car.acting |= Components::ABS.when(eased);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn store_wheel(
-    state: &mut WheelState,
-    Bundle { hub, tyre, patch, .. }: &Bundle,
-    at: usize,
-    touched: Option<Ground>,
-    substep: &Substep,
-) {
-    let force = |impulse: Fx| Packed::new(impulse * substep.rate);
-    state.travel.set(hub.travel.get(at));
-    state.forces = [force(hub.load.get(at)), force(tyre.impulse[FORWARD].get(at)), force(tyre.impulse[LEFT].get(at))];
-    state.anchor = [Packed::new(tyre.anchor[FORWARD].get(at)), Packed::new(tyre.anchor[LEFT].get(at))];
-    state.slip.set(patch.slip.get(at));
-    state.surface = touched.map_or(WheelState::AIR, |ground| ground.surface);
-    state.ground = touched.map_or(LEVEL, |ground| ground.body);
 }

@@ -1,7 +1,7 @@
 //! Wheels: their suspension, tyres and brakes. docs/vehicle-model.md has the equations.
 //!
 //! Each tick, `fill.rs` puts the wheels of a batch of cars on 32-bit lanes (`bundle.rs`), `batch.rs` takes them through
-//! the substeps, and `fill.rs` reads their state back.
+//! the substeps, and `store.rs` reads their state back.
 
 // What is baked, and what is kept between ticks.
 mod alignment;
@@ -19,14 +19,18 @@ mod suspension;
 mod batch;
 mod belts;
 mod bumps;
+mod contact;
 mod curves;
 mod fill;
 mod shafts;
+mod store;
 mod support;
 
 pub(crate) use alignment::{Alignment, WheelForces, WheelPlace, steering_torque};
 pub(crate) use batch::{Batch, Rolling};
+pub(crate) use contact::GroundContact;
 pub(crate) use corner::{Corner, bake_corners};
 pub(crate) use curves::grip_by_load;
-pub(crate) use fill::{GroundContact, Joining, Outcome, Surroundings};
+pub(crate) use fill::{Joining, Surroundings};
 pub(crate) use state::{HubState, WheelFault, WheelState};
+pub(crate) use store::Outcome;

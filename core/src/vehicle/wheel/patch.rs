@@ -9,7 +9,8 @@
 
 use super::brake::{self, Inertia};
 use super::bundle::{
-    Bundle, FORWARD, Impulse, LEFT, Length, MOMENT, MOST_GRIP, MOST_SPEED, Mass, RATIO, Ratio, Seconds, Speed, Unit,
+    Bundle, FORWARD, GRIP, Impulse, LEFT, Length, MOMENT, MOST_GRIP, MOST_SPEED, Mass, RATIO, Ratio, Seconds, Speed,
+    Unit,
 };
 use super::rows;
 use crate::fx;
@@ -32,6 +33,8 @@ const MOST_FRICTION: Fx = fx!(20);
 /// The law is followed up to this sliding speed, in m/s, and this impulse. Both lie far outside the friction ellipse.
 const MOST_SLIDING: Fx = fx!(400);
 const MOST_PULL: Fx = fx!(100);
+/// A wheel in the air resists rolling as if it carried this share of its load at rest, so that it runs down.
+const AIRBORNE_LOAD: Fx = fx!(0.1);
 
 /// Notes the speed that slip is measured against in this tick. Once a tick, after the rows.
 #[inline(always)]
@@ -116,8 +119,8 @@ impl<B: Backend> Law<B> {
 fn friction_impulse<B: Backend>(
     at: Cursor<B>,
     load: Impulse<B>,
-    friction: &Column<24>,
-    factor: &Column<24>,
+    friction: &Column<GRIP>,
+    factor: &Column<GRIP>,
 ) -> Impulse<B> {
     let coefficient: Q<B, 19> = at.get(friction).times(at.get(factor));
     (load * coefficient.min(MOST_FRICTION)).min(MOST_GRIP)
@@ -139,8 +142,7 @@ pub(super) fn make_law<B: Backend>(at: Cursor<B>, bundle: &mut Bundle) {
     let give = mass.recip();
     at.set(&mut rim.give, give);
 
-    // A wheel in the air keeps a little resistance, so that it runs down.
-    let bearing = at.get(&hub.load).max(at.get(&suspension.rest_load) * fx!(0.1));
+    let bearing = at.get(&hub.load).max(at.get(&suspension.rest_load) * AIRBORNE_LOAD);
     // Camber thrust could do work on the car, at most a quarter of this. The tyre pays for it in drag.
     let thrust_slip = at.get(&patch.thrust_slip);
     let camber_drag: Speed<B> = forward.abs() * across.stiffness * (thrust_slip * thrust_slip);
@@ -166,15 +168,15 @@ pub(super) fn roll<B: Backend>(at: Cursor<B>, bundle: &mut Bundle, substep: &Sub
     let mass = at.get(&rim.mass) + at.get(&rim.damping);
 
     let gripping = Inertia { mass: mass + stiffness, give: at.get(&rim.give) };
-    let mut turn = brake::apply(at, bundle, driven - pull[FORWARD], gripping);
-    let wanted = [pull[FORWARD] + stiffness.times(turn.gain), pull[LEFT]];
+    let mut step = brake::apply(at, bundle, driven - pull[FORWARD], gripping);
+    let wanted = [pull[FORWARD] + stiffness.times(step.gain), pull[LEFT]];
     let (impulse, slides) = within_ellipse(wanted, at.get(&patch.most));
     if slides.any() {
         let sliding = Inertia { mass, give: at.get(&rim.sliding_give) };
-        turn = turn.replaced_where(slides, brake::apply(at, bundle, driven - impulse[FORWARD], sliding));
+        step = step.replaced_where(slides, brake::apply(at, bundle, driven - impulse[FORWARD], sliding));
     }
-    let new_speed = (speed + turn.gain).limit(at.get(&rim.most_speed));
-    brake::note_easing(at, &mut bundle.brake, &turn, new_speed);
+    let new_speed = (speed + step.gain).limit(at.get(&rim.most_speed));
+    brake::note_easing(at, &mut bundle.brake, &step, new_speed);
 
     let last = at.get(&bundle.tyre.impulse);
     let change = [impulse[FORWARD] - last[FORWARD], impulse[LEFT] - last[LEFT]];
@@ -197,8 +199,9 @@ pub(super) fn roll<B: Backend>(at: Cursor<B>, bundle: &mut Bundle, substep: &Sub
 /// Keeps what the next substep needs of this one's sliding, given the change in the tyre's impulses.
 #[inline(always)]
 fn remember_sliding<B: Backend>(at: Cursor<B>, bundle: &mut Bundle, change: [Impulse<B>; 2], substep: &Substep) {
-    /// A greater change, in m/s, is no tyre standing or relaxing.
+    /// No tyre that stands or relaxes changes its impulse by more than this, in m/s.
     const MOST_CHANGE: Fx = fx!(4);
+    /// A standing tread counts as sliding no faster than this, in m/s.
     const MOST_CREEP: Fx = fx!(2);
     let Bundle { rows, hub, tyre, patch, rim, .. } = bundle;
     let speed = at.get(&patch.speed);
@@ -226,7 +229,7 @@ fn remember_sliding<B: Backend>(at: Cursor<B>, bundle: &mut Bundle, change: [Imp
     at.set(&mut tyre.anchor, anchor);
 }
 
-/// A point moved straight toward the middle of an ellipse until it is inside, and where that moved it.
+/// A point moved straight toward the middle of an ellipse until it is inside, and the lanes on which it was outside.
 #[inline(always)]
 fn within_ellipse<B: Backend, const F: u32>(
     [x, y]: [Q<B, F>; 2],

@@ -1,8 +1,8 @@
 //! The directions in which the ground pushes a wheel. They are built once a tick, so a substep rotates nothing.
 
-use super::bundle::{Body, MOMENT, Rows};
 use super::bundle::{
-    Bundle, FORWARD, Geometry, IMPULSE, Impulse, LEFT, LENGTH, MOST_SPEED, RATIO, Ratio, Speed, UNIT, Unit,
+    Body, Bundle, FORWARD, Geometry, IMPULSE, Impulse, LEFT, LENGTH, MOMENT, MOST_SPEED, RATIO, Ratio, Rows, Speed,
+    UNIT, Unit,
 };
 use crate::fx;
 use crate::math::Fx;

@@ -1,6 +1,6 @@
 //! Handing the driven wheels to the drivetrain, and its torque back to them.
 
-use super::batch::{Batch, Tread, lane};
+use super::batch::{Batch, Tread, bundle_of};
 use super::bundle::{Bundle, FORWARD, MOST_DRIVE};
 use crate::math::Fx;
 use crate::solver::Substep;
@@ -22,7 +22,7 @@ pub(super) fn drive(batch: &mut Batch, catalogue: &Catalogue, demands: &mut [Car
             [first, first + model.axles[usize::from(each.axle)].wheels.len() - 1]
         });
         for (pair, [left, right]) in shafts.iter_mut().zip(driven.clone()) {
-            let bundle = lane(bundles, left);
+            let bundle = bundle_of(bundles, left);
             *pair = [shaft(bundle, left, &treads[left], has_motor), shaft(bundle, right, &treads[right], has_motor)];
             if left == right {
                 pair[0].mobility += pair[0].mobility;
@@ -34,7 +34,7 @@ pub(super) fn drive(batch: &mut Batch, catalogue: &Catalogue, demands: &mut [Car
         for (pair, [left, right]) in shafts.iter().zip(driven) {
             let impulses =
                 if left == right { [pair[0].impulse + pair[1].impulse; 2] } else { pair.map(|each| each.impulse) };
-            let drive = &mut lane(bundles, left).rim.drive;
+            let drive = &mut bundle_of(bundles, left).rim.drive;
             drive.set(left, (impulses[0] * treads[left].inverse_radius).limit(MOST_DRIVE));
             drive.set(right, (impulses[1] * treads[right].inverse_radius).limit(MOST_DRIVE));
         }

@@ -2,6 +2,7 @@
 
 use crate::body::LEVEL;
 use crate::math::{Fx, Packed, Vec3};
+use crate::vehicle::Setup;
 use crate::{Invalid, fx};
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,9 @@ pub(crate) struct WheelState {
     /// The body that it stands on; perhaps [`LEVEL`].
     pub(crate) ground: u16,
     pub(crate) surface: u8,
+    /// 1 if its tyre is flat.
     pub(crate) flat: u8,
+    /// Not 0 once it has come off.
     pub(crate) lost: u32,
 }
 
@@ -38,7 +41,7 @@ impl WheelState {
     pub(crate) const AIR: u8 = u8::MAX;
 
     /// A wheel that rolls at a speed.
-    pub(crate) fn rolling(setup: &crate::vehicle::Setup<'_>, wheel: usize, speed: Fx) -> Self {
+    pub(crate) fn rolling(setup: &Setup<'_>, wheel: usize, speed: Fx) -> Self {
         Self { spin: (speed / setup.radius(wheel, false)).limit(Self::FASTEST), ground: LEVEL, ..Self::zeroed() }
     }
 
@@ -46,6 +49,24 @@ impl WheelState {
     #[inline]
     pub(crate) fn surface(&self) -> Option<u8> {
         (self.surface != Self::AIR).then_some(self.surface)
+    }
+
+    /// The ground's push along its normal in the last substep.
+    #[inline]
+    pub(crate) fn normal_force(&self) -> Fx {
+        self.forces[0].get()
+    }
+
+    /// The tyre's push along the wheel's heading in the last substep.
+    #[inline]
+    pub(crate) fn forward_force(&self) -> Fx {
+        self.forces[1].get()
+    }
+
+    /// The tyre's push to the left in the last substep.
+    #[inline]
+    pub(crate) fn side_force(&self) -> Fx {
+        self.forces[2].get()
     }
 
     /// Records what a wheel that has just been put down stands on, with its load at rest unless that is nothing.

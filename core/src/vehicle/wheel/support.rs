@@ -1,9 +1,11 @@
 //! A body that a wheel stands on: how it carries the wheel, and how the wheel pushes it.
 
-use super::batch::{Speeds, lane};
+use super::Joining;
+use super::batch::{Member, Speeds, bundle_of, small_turn, within_reach};
 use super::bundle::Bundle;
 use super::suspension::MOST_MOUNT_SPEED;
 use crate::body::MAX_SPEED;
+use crate::collision::{Ground, Scene};
 use crate::fx;
 use crate::math::{Basis, Fx, Vec3};
 use crate::solver::{Motion, Substep};
@@ -13,12 +15,12 @@ const MOST_SWING: Fx = fx!(1);
 /// The most that a body adds to a tyre's mobility.
 const MOST_MOBILITY: Fx = fx!(400);
 
-/// A body is light if the car has this many times its mass. A wheel drives such a one away no faster than this, in m/s,
-/// beyond the speed of its own mount.
+/// A body is light if the car has this many times its mass.
 const LIGHT: i32 = 30;
+/// A wheel drives a light body away no faster than this, in m/s, beyond the speed of its own mount.
 const MOST_PARTING: Fx = fx!(2);
 
-/// Nothing holds a body that both moves and turns faster than this, in m/s and rad/s.
+/// A body that both moves and turns faster than this, in m/s and rad/s, is tumbling: nothing holds it in place.
 const TUMBLING: Fx = fx!(1);
 /// The cosines of the slopes at which the level begins to carry a wheel through such a body, and carries all of it.
 const CARRYING: [Fx; 2] = [fx!(0.7), fx!(0.9)];
@@ -30,36 +32,73 @@ pub(super) struct Support {
     /// The slots of the car's body and of the one under it, and their axes.
     pub(super) car: usize,
     pub(super) ground: usize,
-    pub(super) car_basis: Basis,
-    pub(super) ground_basis: Basis,
+    car_basis: Basis,
+    ground_basis: Basis,
     /// The car's centre of mass and the contact point, from the ground's centre of mass along the world's axes.
-    pub(super) offset: Vec3,
-    pub(super) arm: Vec3,
+    offset: Vec3,
+    arm: Vec3,
     /// The ground's normal, along the world's axes.
-    pub(super) normal: Vec3,
+    normal: Vec3,
     /// The hub at rest, from the car's centre of mass along its own axes.
-    pub(super) hub: Vec3,
+    hub: Vec3,
     /// The tyre's spring, per unit of the car's mass.
-    pub(super) tyre_spring: Fx,
+    tyre_spring: Fx,
     /// The car's mass over the ground's; 0 for a platform.
-    pub(super) share: Fx,
+    mass_ratio: Fx,
+    /// The same, cut to what is stable. The ground gets this many times the car's change of speed.
+    share: Fx,
     /// The speed that a unit impulse along the normal gives the ground's contact point.
-    pub(super) normal_mobility: Fx,
-    /// The share in this substep.
-    pub(super) share_now: Fx,
+    normal_mobility: Fx,
+    /// The share in this substep, which [`Support::soften`] may have cut further.
+    share_now: Fx,
 }
 
 impl Support {
+    /// For the wheel on a lane, which stands on a `ground` that is not the level.
+    #[cold]
+    pub(super) fn new(
+        lane: usize,
+        member: &Member,
+        car: &Joining<'_>,
+        wheel: usize,
+        ground: &Ground,
+        scene: &Scene<'_>,
+    ) -> Self {
+        let place = &car.contacts[wheel].place;
+        let slot = usize::from(ground.body);
+        let offset = scene.bodies[member.body].pose.position - scene.bodies[slot].pose.position;
+        let hub = member.basis.to_world(place.hub + Vec3::Y * car.wheels[wheel].travel.get());
+        Self {
+            lane,
+            car: member.body,
+            ground: slot,
+            car_basis: member.basis,
+            ground_basis: scene.placements[slot].basis,
+            offset,
+            arm: offset + hub - ground.normal * place.radius,
+            normal: ground.normal,
+            hub: place.hub,
+            tyre_spring: car.setup.model.corners[car.setup.model.mounts[wheel].axle].tyre_spring,
+            mass_ratio: Fx::ZERO,
+            share: Fx::ZERO,
+            normal_mobility: Fx::ZERO,
+            share_now: Fx::ZERO,
+        }
+    }
+
     /// Works out how hard the wheel may push, as one of `count` on its ground. A body so light that the tyre would
     /// shake it loose in one substep is pushed as if the car were lighter.
     pub(super) fn weigh(&mut self, bundles: &mut [Bundle], motions: &[Motion], count: i32, substep: &Substep) {
+        /// These only keep the products below in range. The arm is in m.
+        const MOST_ARM: Fx = fx!(100);
         const MOST_TURNING: Fx = fx!(10000);
+        const MOST_MASS_RATIO: Fx = fx!(1000000);
         let ground = &motions[self.ground];
         if ground.mass.is_zero() {
             return;
         }
         let turning = |direction: Vec3| {
-            let moment = self.ground_basis.to_local(self.arm.cross(direction)).map(|part| part.limit(fx!(100)));
+            let moment = self.ground_basis.to_local(self.arm.cross(direction)).map(|part| part.limit(MOST_ARM));
             moment.scale(ground.inverse_inertia).dot(moment).min(MOST_TURNING)
         };
         let [first, second] = self.normal.perpendiculars();
@@ -68,8 +107,9 @@ impl Support {
         let along = (Fx::ONE + turning(first) + turning(second)) * count;
         let swing = self.tyre_spring * substep.seconds * substep.seconds * upward;
         let most = MOST_SWING.div_within(swing, MOST_MOBILITY).min(MOST_MOBILITY / along);
-        self.share = motions[self.car].mass.div_within(ground.mass, most);
-        lane(bundles, self.lane).geometry.support_mobility.set(self.lane, self.share * along);
+        self.mass_ratio = motions[self.car].mass.div_within(ground.mass, MOST_MASS_RATIO);
+        self.share = self.mass_ratio.min(most);
+        bundle_of(bundles, self.lane).geometry.support_mobility.set(self.lane, self.share * along);
     }
 
     /// Writes the car's speeds over this ground. `own` and `ground` are those of the two bodies.
@@ -90,7 +130,7 @@ impl Support {
         let ground_spin = self.car_basis.to_local(ground_spin);
         let relative = Speeds { velocity: own.velocity - carried, spin: own.spin - ground_spin }.along(&self.car_basis);
 
-        let body = &mut lane(bundles, self.lane).body;
+        let body = &mut bundle_of(bundles, self.lane).body;
         body.velocity.set(self.lane, relative.velocity);
         body.spin.set(self.lane, relative.spin);
         let own = own.along(&self.car_basis);
@@ -104,9 +144,9 @@ impl Support {
         let (own, ground) = (&motions[self.car], &motions[self.ground]);
         let turned = self.ground_basis.to_world(ground.turned);
         let moved = self.car_basis.to_local(own.moved - ground.moved - turned.cross(self.offset));
-        let body = &mut lane(bundles, self.lane).body;
-        body.moved.set(self.lane, super::batch::within_reach(moved));
-        body.turned.set(self.lane, super::batch::small_turn(own.turned - self.car_basis.to_local(turned)));
+        let body = &mut bundle_of(bundles, self.lane).body;
+        body.moved.set(self.lane, within_reach(moved));
+        body.turned.set(self.lane, small_turn(own.turned - self.car_basis.to_local(turned)));
     }
 
     /// Lowers the share for a substep in which the load would shoot a light body out from under the wheel.
@@ -119,7 +159,7 @@ impl Support {
         let of_car = car.velocity + self.car_basis.to_world(car.spin.cross(self.hub));
         let of_ground = ground.velocity + self.ground_basis.to_world(ground.spin).cross(self.arm);
         let room = (MOST_PARTING - (of_car - of_ground).dot(self.normal)).max(Fx::ZERO);
-        let kick = lane(bundles, self.lane).hub.load.get(self.lane) * self.normal_mobility;
+        let kick = bundle_of(bundles, self.lane).hub.load.get(self.lane) * self.normal_mobility;
         if kick * self.share > room {
             self.share_now = room / kick;
         }
@@ -127,16 +167,16 @@ impl Support {
 
     /// Gives the ground the opposite of what it has just given the car.
     ///
-    /// Of what a softened or tumbling body is spared, the level under it takes the part along gravity. Nothing could take
-    /// the rest, so the car does not get it either. On a steep face it gets none: lifting it there would not end the load.
+    /// A softened or tumbling body gets less than its due. The level under it can stand in for the part along gravity,
+    /// so the car keeps that. Nothing could take the rest, so it is taken back from the car. On a steep face all of the
+    /// shortfall is taken back, since lifting the car there would not end the load.
     pub(super) fn push_back(&self, bundles: &mut [Bundle], motions: &mut [Motion]) {
-        const MOST_SHARE: Fx = fx!(1000000);
-        let push = &lane(bundles, self.lane).push;
+        let push = &bundle_of(bundles, self.lane).push;
         let on_car = push.linear.get(self.lane) - push.from_hub.get(self.lane);
         let on_car = self.car_basis.to_world(on_car);
         let ground = &motions[self.ground];
         let is_tumbling = ground.mass.is_positive() && ground.velocity.largest().min(ground.spin.largest()) > TUMBLING;
-        let due = if is_tumbling { motions[self.car].mass.div_within(ground.mass, MOST_SHARE) } else { self.share };
+        let due = if is_tumbling { self.mass_ratio } else { self.share };
         if self.share_now < due {
             let down = ground.acceleration.normalized().unwrap_or_default();
             let carried = on_car.dot(down) * (-self.normal.dot(down)).ramp(CARRYING[0], CARRYING[1]);

@@ -28,6 +28,8 @@ const TYRE_DAMPING: Fx = fx!(0.001);
 const BLOW_OFF: Fx = fx!(3);
 /// The fastest that a hub moves along its travel, in m/s.
 pub(super) const MOST_HUB_SPEED: Fx = fx!(30);
+/// No mount counts as rising or falling faster than this, in m/s.
+pub(super) const MOST_MOUNT_SPEED: Fx = fx!(2000);
 /// The hub feels no greater change in its mount's speed in a substep, in m/s. More is a crash.
 pub(super) const MOST_JOLT: Fx = fx!(3);
 /// The most impulse in a substep from the tyre's spring, and from the rim, in m/s.
@@ -73,9 +75,6 @@ fn mount_speed<B: Backend>(at: Cursor<B>, Bundle { geometry, body, .. }: &Bundle
     let turning: Speed<B> = (spin.z.wide(hub.x) - spin.x.wide(hub.z)).round();
     (at.get(&body.velocity).y + turning + at.get(&body.ground_rise)).limit(MOST_MOUNT_SPEED)
 }
-
-/// No mount counts as rising or falling faster than this, in m/s.
-pub(super) const MOST_MOUNT_SPEED: Fx = fx!(2000);
 
 /// Steps the hub, and writes the push on the body: the load, and the tyre's impulses of the last substep again.
 #[inline(always)]
