@@ -184,10 +184,10 @@ pub(super) fn rest_loads(axles: &[AxleDef], coupling: Option<Fx>) -> Result<Vec<
     let total: Fx = axles.iter().map(spring).sum();
     let mut supports: Vec<(Fx, Fx)> = axles.iter().map(|axle| (axle.offset, spring(axle) / total)).collect();
     // A trailer with an axle on either side of its weight, well apart, stands by itself and only pulls on its coupling.
-    let (front, rear) = (supports[0].0, supports[axles.len() - 1].0);
+    let (front, rear) = (axles[0].offset, axles[axles.len() - 1].offset);
     let stands = front.is_positive() && rear.is_negative();
     supports.extend(coupling.filter(|_| !stands).map(|offset| (offset, Fx::ONE)));
-    let weight: Fx = supports.iter().map(|support| support.1).sum();
+    let weight: Fx = supports.iter().map(|&(_, rate)| rate).sum();
     let centre = supports.iter().map(|&(offset, rate)| offset * rate).sum::<Fx>() / weight;
     let spread: Fx = supports.iter().map(|&(offset, rate)| (offset - centre).squared() * rate).sum();
     let share =

@@ -104,6 +104,11 @@ impl CarDef {
         !self.differential.is_empty()
     }
 
+    /// How far the middle of its first and last axle lies ahead of the centre of mass, in m. Its box is centred there.
+    pub(crate) fn middle_offset(&self) -> Fx {
+        (self.axle[0].offset + self.axle[self.axle.len() - 1].offset).half()
+    }
+
     /// Checks that it can be simulated at a tick rate, and would not drive badly for a reason that can be told from here.
     ///
     /// This is for physics 1; [`Edition::validate_car`](crate::world::Edition::validate_car) is for any.
@@ -167,7 +172,8 @@ impl CarDef {
         let problem = format!("has {count} entries; a car needs 2 to 12, and a trailer with a [coupling] 1 to 12");
         Invalid::unless(enough && count <= Self::MAX_AXLES, "axle", &problem)?;
         Invalid::unless(self.wheel_count() >= 2, "axle", "has only one wheel; give it a track, or add an axle")?;
-        let (rate, mut ahead) = (Substep::new(tick_rate, Substep::ROLLING_RATE).rate, None);
+        let rate = Substep::new(tick_rate, Substep::ROLLING_RATE).rate;
+        let mut ahead = None;
         Invalid::each("axle", &self.axle, |axle| {
             axle.validate(&self.chassis, count, rate)?;
             let in_order = ahead.replace(axle.offset).is_none_or(|ahead| ahead - axle.offset >= fx!(0.2));

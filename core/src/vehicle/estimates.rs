@@ -15,6 +15,15 @@ pub(crate) struct Air {
     pub(crate) downforce: [Fx; 2],
 }
 
+/// What the brakes would give at full pedal if no tyre slid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Brakes {
+    /// In m/s².
+    pub(crate) deceleration: Fx,
+    /// The first axle's share of that.
+    pub(crate) front_share: Fx,
+}
+
 impl Setup<'_> {
     /// The indices of the first and the last axle.
     pub(crate) fn end_axles(&self) -> [usize; 2] {
@@ -23,7 +32,7 @@ impl Setup<'_> {
 
     /// From the first axle to the last, in m.
     pub(crate) fn wheelbase(&self) -> Fx {
-        (self.model.front_offset - self.model.rear_offset).max(fx!(0.1))
+        self.model.wheelbase
     }
 
     /// The share of the weight that an axle carries at rest.
@@ -67,13 +76,12 @@ impl Setup<'_> {
         [at(Fx::ONE)[0], (outer + inner).half()].map(|grip| grip * self.fitted.grip)
     }
 
-    /// What the brakes would give at full pedal if no tyre slid, and the first axle's share of that.
-    pub(crate) fn brakes(&self) -> (Fx, Fx) {
+    pub(crate) fn brakes(&self) -> Brakes {
         let axles = self.def.axle.iter().zip(&self.model.axles);
         let mut forces = axles.map(|(def, model)| model.brake * model.wheels.len() as i32 * def.wheel_radius.recip());
         let front = forces.next().unwrap_or_default();
         let all = (front + forces.sum()).clamp(fx!(0.1), fx!(1000));
-        (all * self.fitted.brakes, (front * all.recip()).clamp_unit())
+        Brakes { deceleration: all * self.fitted.brakes, front_share: (front * all.recip()).clamp_unit() }
     }
 
     /// The hardest braking that locks no wheel, in g, where the first and the last axle's tyres have these friction

@@ -1,14 +1,11 @@
-//! What is baked from cars and presets on loading, and how the two combine for one car.
+//! What is baked from a car's definition on loading.
 
 use super::axle::{AxleModel, rest_loads};
-use super::components::Overrides;
 use super::drivetrain::DrivetrainModel;
 use super::preset::PresetModel;
 use super::rider::RiderModel;
-use super::tyre::TyreModel;
-use super::upgrades::Fitted;
 use super::wheel::Corner;
-use super::{AxleDef, Behavior, CarDef, CarState, Components, MotorDef, Mount, Preset, Surface, Upgrades, tracks};
+use super::{AxleDef, CarDef, Components, MotorDef, Mount, tracks};
 use crate::body::{BodyModel, Layers, Material};
 use crate::geometry::{Part, Shape};
 use crate::math::{Fx, Pose, Vec3};
@@ -21,6 +18,14 @@ pub(crate) type BakeWheels = fn(&mut CarModel, &mut [BodyModel], &Substep) -> Re
 
 /// A two-wheeler leans into a bend instead of tipping out of it. This stands for more grip than any tyre has.
 const NEVER_TIPS: Fx = fx!(10);
+/// A trailer on one axle counts as having this wheelbase, in m, since formulas divide by it.
+const LEAST_WHEELBASE: Fx = fx!(0.1);
+/// An axle this near to the line that the car turns about, in m, gets no Ackermann, which is unbounded there.
+const LEAST_ACKERMANN_ARM: Fx = fx!(0.3);
+/// That line lies no further than this from the middle of the axles, in m, even if all of them steer alike.
+const FURTHEST_PIVOT: Fx = fx!(40);
+/// By default a trailer's leg stands this share of the way to its coupling.
+const USUAL_LEG: Fx = fx!(0.8);
 
 /// A validated car.
 #[derive(Clone, Debug)]
@@ -29,6 +34,7 @@ pub(crate) struct CarModel {
     pub(crate) def: CarDef,
     /// The index of its chassis among the body models. Those of a wheel of each axle follow, then those of its panels.
     body: u16,
+    /// That of its chassis with the leg down; the same as `body` if it needs no leg.
     standing_body: u16,
     pub(crate) axles: Vec<AxleModel>,
     /// One for each axle.
@@ -38,12 +44,15 @@ pub(crate) struct CarModel {
     /// The offsets of the first and last axle.
     pub(super) front_offset: Fx,
     pub(super) rear_offset: Fx,
+    /// From the first axle to the last, in m.
+    pub(super) wheelbase: Fx,
     /// The friction coefficient at which it would tip over rather than slide, were it rigid.
     pub(super) tipping_grip: Fx,
     /// The offset of the line that it turns about at low speed.
     pub(crate) pivot: Fx,
     /// The curvature of its path at low speed, for each radian of steering.
     pub(crate) turn: Fx,
+    /// The steering's, in rad.
     pub(super) lock: Fx,
     pub(crate) inverse_mass: Fx,
     pub(crate) inverse_inertia: Vec3,
@@ -52,9 +61,9 @@ pub(crate) struct CarModel {
     /// Under each preset, each axle's anti-roll rate.
     pub(super) bars: Vec<Vec<Fx>>,
     /// The components that its own parts switch on: under a preset without aids, and under one with any.
-    brings: [Components; 2],
+    pub(super) brings: [Components; 2],
     /// Those that mean nothing for its kind, and never run.
-    lacks: Components,
+    pub(super) lacks: Components,
     /// Whether it needs any of the [`Extras`](super::Extras).
     pub(crate) has_extras: bool,
     /// With tracks, the difference of their speeds that turns it at 1 rad/s, in m.
@@ -77,8 +86,8 @@ impl CarModel {
         let def = &CarDef { engine, ..def.clone() };
         let loads = rest_loads(&def.axle, def.coupling.as_ref().map(|coupling| coupling.position.z))?;
         let (front_offset, rear_offset) = (def.axle[0].offset, def.axle[def.axle.len() - 1].offset);
-        let bake =
-            |leg| def.chassis.bake((front_offset + rear_offset).half(), leg).map_err(|error| error.within("chassis"));
+        let wheelbase = (front_offset - rear_offset).max(LEAST_WHEELBASE);
+        let bake = |leg| def.chassis.bake(def.middle_offset(), leg).map_err(|error| error.within("chassis"));
         let mut chassis = bake(None)?;
 
         let (pivot, turn) = turning_line(def);
@@ -88,13 +97,9 @@ impl CarModel {
             mounts.extend(Mount::of_axle(index, axle, &def.chassis));
             let arm = axle.offset - pivot;
             model.is_front = index < def.axle.len() / 2;
-            model.ackermann = if arm.abs() > fx!(0.3) { def.steering.ackermann / arm } else { Fx::ZERO };
-            let radius = def.upgrades.wheels.iter().fold(Fx::ONE, |most, set| most.max(set.radius)) * axle.wheel_radius;
-            let travel = axle.bump.max(axle.droop) + def.upgrades.ride_height;
+            model.ackermann = if arm.abs() > LEAST_ACKERMANN_ARM { def.steering.ackermann / arm } else { Fx::ZERO };
             let middle = Vec3 { x: Fx::ZERO, ..mounts[model.wheels.start].hub };
-            let reach = def.tracks.as_ref().map_or(radius, |tracks| tracks.bend_radius.max(radius));
-            let raked = travel * model.alignment.rake.abs();
-            chassis.enclose(middle, Vec3::new(model.half_track + radius, radius + travel, reach + raked));
+            chassis.enclose(middle, wheel_envelope(def, axle, &model));
             axles.push(model);
         }
         let bars = |preset: &PresetModel| {
@@ -112,6 +117,7 @@ impl CarModel {
             standing_body: bodies.len() as u16,
             front_offset,
             rear_offset,
+            wheelbase,
             tipping_grip: if def.rider.is_some() { NEVER_TIPS } else { stance(&axles) / def.chassis.mass_height },
             pivot,
             turn,
@@ -130,7 +136,7 @@ impl CarModel {
                 || def.tyre.has_condition()
                 || def.aero.slipstream.is_positive(),
             steering_gauge: def.tracks.as_ref().map_or(Fx::ZERO, |_| tracks::steering_gauge(def)),
-            rider: def.rider.as_ref().map(|rider| RiderModel::new(rider, def)).unwrap_or_default(),
+            rider: def.rider.as_ref().map(|rider| RiderModel::new(rider, &def.steering, wheelbase)).unwrap_or_default(),
             axles,
             mounts,
         };
@@ -138,7 +144,7 @@ impl CarModel {
         bodies.push(chassis);
         add_debris(def, bodies)?;
         if let Some(coupling) = def.coupling.as_ref().filter(|_| !front_offset.is_positive()) {
-            let mut standing = bake(Some(coupling.leg.unwrap_or(coupling.position.z * fx!(0.8))))?;
+            let mut standing = bake(Some(coupling.leg.unwrap_or(coupling.position.z * USUAL_LEG)))?;
             standing.enclose(middle, half_size);
             model.standing_body = bodies.len() as u16;
             bodies.push(standing);
@@ -163,6 +169,15 @@ impl CarModel {
     }
 }
 
+/// Half the size of a box about an axle's middle that its wheels stay in, whatever their travel, steering and upgrades.
+fn wheel_envelope(def: &CarDef, axle: &AxleDef, model: &AxleModel) -> Vec3 {
+    let radius = def.upgrades.wheels.iter().fold(Fx::ONE, |most, set| most.max(set.radius)) * axle.wheel_radius;
+    let travel = axle.bump.max(axle.droop) + def.upgrades.ride_height;
+    let reach = def.tracks.as_ref().map_or(radius, |tracks| tracks.bend_radius.max(radius));
+    let raked = travel * model.alignment.rake.abs();
+    Vec3::new(model.half_track + radius, radius + travel, reach + raked)
+}
+
 /// How far to the side the line lies that a car tips over, in m. With a single wheel at one end, that line is slanted.
 fn stance(axles: &[AxleModel]) -> Fx {
     let (front, rear) = (axles[0].half_track, axles[axles.len() - 1].half_track);
@@ -176,9 +191,10 @@ fn turning_line(def: &CarDef) -> (Fx, Fx) {
     let steer = def.axle.iter().map(|axle| axle.steer).sum::<Fx>() / count;
     let spread: Fx = def.axle.iter().map(|axle| (axle.offset - offset).squared()).sum();
     let slope = def.axle.iter().map(|axle| (axle.offset - offset) * axle.steer).sum::<Fx>() / spread;
-    (offset - steer.div_within(slope, fx!(40)), slope)
+    (offset - steer.div_within(slope, FURTHEST_PIVOT), slope)
 }
 
+/// Adds the body of a wheel of each axle, and then of each panel, for when they come off.
 fn add_debris(def: &CarDef, bodies: &mut Vec<BodyModel>) -> Result<(), Invalid> {
     let mask = Layers::ALL & !Layers::DEBRIS;
     let material = Material { friction: fx!(0.6), restitution: fx!(0.2), surface: 0, layers: Layers::DEBRIS, mask };
@@ -200,123 +216,4 @@ fn add_debris(def: &CarDef, bodies: &mut Vec<BodyModel>) -> Result<(), Invalid> 
         bodies.push(BodyModel::new(&[Part::cuboid(panel.size, Vec3::ZERO)], panel.mass, None, material)?);
     }
     Ok(())
-}
-
-/// All the cars, presets and surfaces of a world, baked.
-#[derive(Clone, Debug)]
-pub(crate) struct Catalogue {
-    pub(crate) cars: Vec<CarModel>,
-    /// The content's, then one that changes nothing.
-    presets: Vec<PresetModel>,
-    pub(crate) surfaces: Vec<Surface>,
-    /// Whether any of the cars can be towed.
-    pub(crate) has_trailers: bool,
-    /// Whether any of them feels the wake of others.
-    pub(crate) has_slipstream: bool,
-}
-
-/// One car as its definition, preset, switches and upgrades make it now.
-#[derive(Clone, Copy)]
-pub(crate) struct Setup<'a> {
-    pub(crate) def: &'a CarDef,
-    pub(crate) model: &'a CarModel,
-    pub(crate) preset: &'a PresetModel,
-    pub(crate) preset_index: usize,
-    /// The switches that are on, whatever their groups are.
-    pub(crate) switches: Components,
-    /// The components that run.
-    pub(crate) running: Components,
-    pub(crate) fitted: Fitted,
-}
-
-impl Catalogue {
-    pub(crate) fn new(
-        (cars, presets, surfaces): (&[CarDef], &[Preset], &[Surface]),
-        tick_rate: u16,
-        bodies: &mut Vec<BodyModel>,
-        bake_wheels: BakeWheels,
-    ) -> Result<Self, Invalid> {
-        Invalid::each("surfaces", surfaces, Surface::check_ranges)?;
-        Invalid::range("presets.len", presets.len(), 1, Preset::MAX_COUNT, "")?;
-        let mut presets = Invalid::collect("presets", presets, Preset::bake)?;
-        presets.push(Preset::default().bake()?);
-        let cars = Invalid::collect("cars", cars, |car| CarModel::new(car, tick_rate, &presets, bodies, bake_wheels))?;
-        let has_trailers = cars.iter().any(|car| car.def.coupling.is_some());
-        let has_slipstream = cars.iter().any(|car| car.def.aero.slipstream.is_positive());
-        Ok(Self {
-            cars,
-            presets,
-            has_trailers,
-            has_slipstream,
-            surfaces: surfaces.iter().map(Surface::simulated).collect(),
-        })
-    }
-
-    #[inline]
-    pub(crate) fn setup(&self, car: &CarState, world_preset: u8) -> Setup<'_> {
-        let preset_index = match Behavior::from_code(car.behavior) {
-            Behavior::World => world_preset.into(),
-            Behavior::Ignore => self.presets.len() - 1,
-            Behavior::Own(preset) => preset.into(),
-        };
-        let (model, preset) = (&self.cars[usize::from(car.model)], &self.presets[preset_index]);
-        let def = &model.def;
-        let usual = Components::USUAL | preset.enables | model.brings[usize::from(preset.enables != Components::NONE)];
-        let by_definition = Overrides { enabled: def.enable, disabled: def.disable }.over(usual);
-        let switches = car.switches.over(by_definition);
-        let upgraded = car.upgrades != Upgrades::default() && switches.contains(Components::UPGRADES);
-        let fitted = if upgraded { def.upgrades.fit(&car.upgrades) } else { Fitted::NOTHING };
-        Setup { def, model, preset, preset_index, switches, running: switches.running().without(model.lacks), fitted }
-    }
-
-    /// The tyre on one axle of a car under a preset.
-    #[inline]
-    pub(crate) fn tyre<'a>(&'a self, axle: &'a AxleModel, preset: usize) -> &'a TyreModel {
-        self.presets[preset].tyre(axle)
-    }
-}
-
-impl PresetModel {
-    #[inline]
-    fn tyre<'a>(&'a self, axle: &'a AxleModel) -> &'a TyreModel {
-        self.tyres[usize::from(!axle.is_front)].as_ref().unwrap_or(&axle.tyre)
-    }
-}
-
-impl<'a> Setup<'a> {
-    #[inline]
-    pub(crate) fn tyre(&self, axle: usize) -> &'a TyreModel {
-        self.preset.tyre(&self.model.axles[axle])
-    }
-
-    #[inline]
-    pub(crate) fn anti_roll(&self, axle: usize) -> Fx {
-        if self.running.contains(Components::ANTI_ROLL) { self.model.bars[self.preset_index][axle] } else { Fx::ZERO }
-    }
-
-    /// A wheel's hub at rest, from the centre of mass.
-    #[inline]
-    pub(crate) fn hub(&self, wheel: usize) -> Vec3 {
-        let hub = self.model.mounts[wheel].hub;
-        Vec3 { y: hub.y - self.fitted.lift, ..hub }
-    }
-
-    /// A wheel's radius.
-    #[inline]
-    pub(crate) fn radius(&self, wheel: usize, flat: bool) -> Fx {
-        let mount = &self.model.mounts[wheel];
-        let axle = &self.def.axle[mount.axle];
-        let radius = axle.wheel_radius * self.fitted.wheels.radius;
-        if flat { radius * axle.flat_radius[mount.side.index()] } else { radius }
-    }
-
-    /// A wheel's load at rest, in m/s².
-    pub(crate) fn rest_load(&self, wheel: usize) -> Fx {
-        self.model.axles[self.model.mounts[wheel].axle].rest_load
-    }
-
-    /// The height of the centre of mass above level ground at rest.
-    pub(crate) fn rest_height(&self) -> Fx {
-        self.radius(0, false) - self.hub(0).y
-    }
 }

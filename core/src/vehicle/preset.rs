@@ -2,7 +2,7 @@
 
 use super::components::Components;
 use super::tyre::{TyreDef, TyreModel, validate_tyre_curve};
-use super::{AidStrengths, DifferentialKind, DriftDef, SteeringFeel};
+use super::{AidStrengths, AxleModel, DifferentialKind, DriftDef, SteeringFeel};
 use crate::definition::definition;
 use crate::math::{Curve, Fx};
 use crate::{Invalid, fx};
@@ -87,7 +87,15 @@ pub(crate) struct PresetModel {
     pub(crate) def: Preset,
     pub(super) enables: Components,
     /// Front and rear.
-    pub(super) tyres: [Option<TyreModel>; 2],
+    tyres: [Option<TyreModel>; 2],
+}
+
+impl PresetModel {
+    /// The tyre that it puts on an axle, or else the axle's own.
+    #[inline]
+    pub(super) fn tyre<'a>(&'a self, axle: &'a AxleModel) -> &'a TyreModel {
+        self.tyres[usize::from(!axle.is_front)].as_ref().unwrap_or(&axle.tyre)
+    }
 }
 
 impl Preset {

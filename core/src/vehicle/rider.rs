@@ -5,7 +5,7 @@
 //! and it is stable by itself from 3 m/s up. The rider's weight helps with a small torque, and at a crawl the feet take
 //! over. Leans, bends and angles are positive to the left.
 
-use super::{Acceleration, CarDef, CarDemand, Components, Context, Controls, Demand, Setup, WheelState};
+use super::{Acceleration, CarDef, CarDemand, Components, Context, Controls, Demand, Setup, SteeringDef, WheelState};
 use crate::body::GRAVITY;
 use crate::definition::definition;
 use crate::math::{Fx, Vec3};
@@ -22,21 +22,28 @@ const SLIP_PER_CORNERING: Fx = fx!(0.015);
 const YAW_GAIN: Fx = fx!(0.05);
 /// The share of the rear tyre's slip angle that the front wheel follows, as its trail would make it.
 const FOLLOWING: Fx = fx!(0.9);
-/// The roll acceleration from the rider's weight, and from the feet: for each radian too much, and each rad/s.
-const WEIGHT_GAINS: [Fx; 2] = [fx!(26), fx!(11)];
-const FOOT_GAINS: [Fx; 2] = [fx!(25), fx!(8)];
+/// The roll acceleration from the rider's weight: in 1/s² for the lean too much, and in 1/s for the roll rate.
+const WEIGHT_STIFFNESS: Fx = fx!(26);
+const WEIGHT_DAMPING: Fx = fx!(11);
+/// The same from the feet.
+const FOOT_STIFFNESS: Fx = fx!(25);
+const FOOT_DAMPING: Fx = fx!(8);
 
 /// No error in the lean counts as more than this, in rad, which keeps the roll to about 1.5 rad/s.
 const MOST_ERROR: Fx = fx!(0.35);
-/// The feet are down below the first of these speeds, in m/s, and up from the second.
-const FOOT_SPEEDS: [Fx; 2] = [fx!(1.5), fx!(4)];
-/// Beyond the first of these leans, in rad, the machine is down. Once it has nearly stopped, it is lifted to the second.
+/// The feet are fully down below this speed, and fully up from this one, in m/s.
+const FEET_DOWN_SPEED: Fx = fx!(1.5);
+const FEET_UP_SPEED: Fx = fx!(4);
+/// Beyond this lean, in rad, the machine is down.
 const FALLEN: Fx = fx!(1.1);
+/// Once it has nearly stopped, the rider lifts it to this lean, in rad.
 const RAISED: Fx = fx!(0.6);
-/// The rider then carries this share of its weight, rolls it at this speed in rad/s, and holds it to that at this rate in 1/s.
+/// While lifting, the rider carries this share of its weight, and rolls it at this speed, in rad/s.
 const CARRIED: Fx = fx!(0.8);
 const LIFTING_RATE: Fx = fx!(1.4);
-const GRASP: Fx = fx!(24);
+/// How fast any other turning dies away then, in 1/s; and the most of it that one tick takes, so as not to overshoot.
+const LIFTING_DAMPING: Fx = fx!(24);
+const MOST_DAMPED: Fx = fx!(0.8);
 /// Far more roll acceleration than any rider gives, in rad/s².
 const MOST_ROLLING: Fx = fx!(1000);
 /// The share of the furthest cornering that the rider gives up at full brake.
@@ -89,11 +96,10 @@ pub(crate) struct RiderModel {
 }
 
 impl RiderModel {
-    pub(super) fn new(def: &RiderDef, car: &CarDef) -> Self {
-        let wheelbase = (car.axle[0].offset - car.axle[1].offset).max(fx!(0.1));
+    pub(super) fn new(def: &RiderDef, steering: &SteeringDef, wheelbase: Fx) -> Self {
         Self {
             most_cornering: def.lean_deg.to_radians().tan(),
-            tightest_bend: (car.steering.lock_deg.to_radians() * LOCK_SHARE).tan() / wheelbase,
+            tightest_bend: (steering.lock_deg.to_radians() * LOCK_SHARE).tan() / wheelbase,
         }
     }
 }
@@ -162,10 +168,12 @@ pub(super) fn ride(
     let def = car.setup.def.rider.as_ref().filter(|_| car.runs(Components::BALANCE))?;
     let machine = Machine::new(car, attitude, condition, wheels);
     let (velocity, gravity) = (car.motion.velocity, machine.gravity);
-    if machine.lean.abs() > if velocity.shorter_than(FOOT_SPEEDS[0]) { RAISED } else { FALLEN } {
+    let has_stopped = velocity.shorter_than(FEET_DOWN_SPEED);
+    let is_down = machine.lean.abs() > if has_stopped { RAISED } else { FALLEN };
+    if is_down {
         controls.throttle = Fx::ZERO;
         controls.brake = Fx::ONE;
-        let push = if velocity.shorter_than(FOOT_SPEEDS[0]) { machine.lift(attitude.up) } else { Acceleration::NONE };
+        let push = if has_stopped { machine.lift(attitude.up) } else { Acceleration::NONE };
         return Some(Riding { angle: Fx::ZERO, push, slip_share: Fx::ONE });
     }
 
@@ -182,15 +190,15 @@ pub(super) fn ride(
     let error = (machine.lean - wanted_lean).limit(MOST_ERROR);
     // Power takes load off the front tyre, which then cannot stop a fall inward.
     let foreseen = (machine.lean + machine.roll_rate * LEAN_FORESIGHT).abs();
-    // No lean that a rider takes is less than two thirds of its tangent, so mostly that angle is not needed.
+    // `furthest` is a tangent, and its angle is at least two thirds of it. So this test mostly saves the arc tangent.
     if foreseen * 3 > furthest * 2 {
         controls.throttle *= Fx::ONE - (foreseen - furthest.atan2(Fx::ONE)).ramp(EASING_LEANS[0], EASING_LEANS[1]);
     }
     let mut angle = machine.steering(error);
     let mut rolling = machine.weight(def, error);
     let pace = Vec3 { z: velocity.z.max(Fx::ZERO), ..velocity };
-    if pace.shorter_than(FOOT_SPEEDS[1]) {
-        let feet = Fx::ONE - pace.length().ramp(FOOT_SPEEDS[0], FOOT_SPEEDS[1]);
+    if pace.shorter_than(FEET_UP_SPEED) {
+        let feet = Fx::ONE - pace.length().ramp(FEET_DOWN_SPEED, FEET_UP_SPEED);
         angle = angle.lerp((bend * car.setup.wheelbase()).atan2(Fx::ONE), feet);
         rolling = rolling.lerp(machine.feet(error, wheels), feet);
     }
@@ -228,8 +236,10 @@ impl<'a> Machine<'a> {
 
     /// The handlebars' angle that takes away an error in the lean.
     fn steering(&self, error: Fx) -> Fx {
+        /// The curve is read at this share of the friction, since near its peak the last of the grip costs much slip.
+        const SHORT_OF_PEAK: Fx = fx!(0.97);
         let (setup, motion) = (&self.car.setup, &self.car.motion);
-        let per_speed = motion.velocity.z.max(FOOT_SPEEDS[1] - Fx::ONE).recip();
+        let per_speed = motion.velocity.z.max(FEET_UP_SPEED - Fx::ONE).recip();
         let geometric = setup.wheelbase() * per_speed.squared();
         let balancing = self.cornering;
         let righting = error * LEAN_GAIN + self.roll_rate * ROLL_GAIN;
@@ -238,7 +248,7 @@ impl<'a> Machine<'a> {
         let tyre = setup.tyre(0);
         let friction = (balancing / self.gravity).abs().div_within(self.grip * setup.fitted.grip, tyre.peak_grip[1]);
         let thrust = setup.def.tyre.camber_stiffness * tyre.compliance * self.left.y;
-        let slip = tyre.curves[1].first_reaching(friction * fx!(0.97)).times_sign_of(balancing) - thrust;
+        let slip = tyre.curves[1].first_reaching(friction * SHORT_OF_PEAK).times_sign_of(balancing) - thrust;
         let rear_patch = Vec3::new(Fx::ZERO, -setup.def.chassis.mass_height, setup.model.rear_offset);
         let sliding = (motion.velocity + motion.spin.cross(rear_patch)).dot(self.left) * per_speed;
 
@@ -256,7 +266,7 @@ impl<'a> Machine<'a> {
     fn weight(&self, def: &RiderDef, error: Fx) -> Fx {
         let setup = &self.car.setup;
         let crown = setup.def.axle.iter().map(|axle| axle.crown_radius).sum::<Fx>().half();
-        let correcting = -(error * WEIGHT_GAINS[0] + self.roll_rate * WEIGHT_GAINS[1]);
+        let correcting = -(error * WEIGHT_STIFFNESS + self.roll_rate * WEIGHT_DAMPING);
         let most = def.reach * self.gravity.hypot(self.cornering);
         let inverse_inertia = setup.model.inverse_inertia.z;
         (crown * self.cornering * inverse_inertia + correcting).limit(most * inverse_inertia)
@@ -267,7 +277,7 @@ impl<'a> Machine<'a> {
         let (height, inverse_inertia) =
             (self.car.setup.def.chassis.mass_height, self.car.setup.model.inverse_inertia.z);
         let toppling = (self.gravity * self.left.y - self.yaw_rate * self.car.motion.velocity.z * self.left.x) * height;
-        let correcting = -(error * FOOT_GAINS[0] + self.roll_rate * FOOT_GAINS[1]);
+        let correcting = -(error * FOOT_STIFFNESS + self.roll_rate * FOOT_DAMPING);
         let is_carried = self.lean.abs() > MOST_ERROR || wheels.iter().any(|wheel| wheel.surface().is_some());
         if is_carried { correcting + (correcting * height.squared() - toppling) * inverse_inertia } else { correcting }
     }
@@ -275,10 +285,10 @@ impl<'a> Machine<'a> {
     /// Picking it up: the rider takes most of its weight, and rolls it upright while holding it otherwise still.
     fn lift(&self, up: Vec3) -> Acceleration {
         let motion = &self.car.motion;
-        let grasp = GRASP.min(self.car.clock.rate * fx!(0.8));
+        let damping = LIFTING_DAMPING.min(self.car.clock.rate * MOST_DAMPED);
         Acceleration {
-            linear: up * (self.gravity * CARRIED) - motion.velocity * (grasp / 8),
-            angular: (Vec3::Z * LIFTING_RATE.times_sign_of(self.lean) - motion.spin) * grasp,
+            linear: up * (self.gravity * CARRIED) - motion.velocity * (damping / 8),
+            angular: (Vec3::Z * LIFTING_RATE.times_sign_of(self.lean) - motion.spin) * damping,
         }
     }
 
@@ -288,27 +298,30 @@ impl<'a> Machine<'a> {
     fn most_brake(&self, usage: Fx) -> Fx {
         /// Of that, the rider uses this share, which leaves some for the engine's braking.
         const DARING: Fx = fx!(0.8);
-        /// Between these usages the rider starts to care.
+        /// Below the first of these usages the brake is not limited, and from the second it is fully.
         const UPRIGHT: [Fx; 2] = [fx!(0.03), fx!(0.12)];
         let setup = &self.car.setup;
         let lifting = self.gravity * setup.model.front_offset / setup.def.chassis.mass_height;
-        let pedal = (lifting * DARING * (GRIP_SHARE - usage).max(fx!(0.05))).div_within(setup.brakes().0, Fx::ONE);
+        let pedal =
+            (lifting * DARING * (GRIP_SHARE - usage).max(fx!(0.05))).div_within(setup.brakes().deceleration, Fx::ONE);
         Fx::ONE.lerp(pedal, usage.ramp(UPRIGHT[0], UPRIGHT[1]))
     }
 
     /// Eases the throttle in a wheelie, and the brake in a stoppie.
     fn hold_the_pitch(&self, def: &RiderDef, ground: Vec3, wheels: &[WheelState], controls: &mut Controls) {
-        let is_down = [0, 1].map(|end| wheels[end].surface().is_some());
-        if is_down[0] == is_down[1] {
+        /// Leaning over, it needs both wheels, so the rider gives up this share of the pitch.
+        const GIVEN_UP_LEANING: Fx = fx!(0.8);
+        let [front_is_down, rear_is_down] = [0, 1].map(|end| wheels[end].surface().is_some());
+        if front_is_down == rear_is_down {
             return;
         }
         let pitch = ground.z.atan2(ground.x.hypot(ground.y)) - self.car.motion.spin.dot(self.left) * PITCH_FORESIGHT;
         let kept = |pitch: Fx, most_deg: Fx| {
-            // Leaning over, it needs both wheels.
-            let most = most_deg.to_radians() * (Fx::ONE - self.lean.abs().ramp(Fx::ZERO, MOST_ERROR) * fx!(0.8));
+            let most =
+                most_deg.to_radians() * (Fx::ONE - self.lean.abs().ramp(Fx::ZERO, MOST_ERROR) * GIVEN_UP_LEANING);
             Fx::ONE - pitch.ramp(most / 4, most)
         };
-        if is_down[1] {
+        if rear_is_down {
             controls.throttle *= kept(pitch, def.wheelie_deg);
         } else {
             controls.brake *= kept(-pitch, def.stoppie_deg);

@@ -81,7 +81,7 @@ pub(super) fn steer(
     let difference = steer * setup.fastest_turn(def, speed) * setup.model.steering_gauge / radius;
 
     let standing = Fx::ONE - speed.abs().ramp(PIVOT_SPEEDS[0], PIVOT_SPEEDS[1]);
-    drive.speed_up(steer.abs() * standing);
+    drive.raise_idle(steer.abs() * standing);
     let power = drive.spare_power();
     let strongest = STEERING_STRENGTH * radius;
     if power.is_zero() || !car.runs(Components::STEERING) {

@@ -2,9 +2,8 @@
 
 use super::faces;
 use super::space::{Transform, Vector, vector};
-use crate::geometry::{Part, Shape};
+use crate::geometry::Part;
 use crate::math::{self, Pose};
-use crate::vehicle::CarDef;
 use crate::world::{Car, World};
 use alloc::vec::Vec;
 use core::f32::consts::TAU;
@@ -54,9 +53,10 @@ pub(super) fn of_world(world: &World, origin: math::Vec3) -> Vec<Line> {
     let mut lines = Vec::new();
     let shown = |pose: Pose| Transform::from(Pose::new(pose.position - origin, pose.rotation));
     for body in world.bodies().filter(|body| !body.is_taken_out()) {
-        let (content, car) = (world.definitions().content(), world.cars().find(|car| car.body() == body.id()));
+        let content = world.definitions().content();
+        let car = world.cars().find(|car| car.body() == body.id());
         let parts = match (car, body.prop_model()) {
-            (Some(car), _) => &[chassis(car.def())][..],
+            (Some(car), _) => &[car.def().chassis.main_part(car.def().middle_offset())][..],
             (None, Some(model)) => &content.props[usize::from(model)].parts,
             (None, None) => &[Part::cuboid(body.size(), math::Vec3::ZERO)],
         };
@@ -75,14 +75,6 @@ pub(super) fn of_world(world: &World, origin: math::Vec3) -> Vec<Line> {
     }));
     world.component_lines(&mut |from, to| lines.push(Line::new(LineKind::Component, from - origin, to - origin)));
     lines
-}
-
-fn chassis(def: &CarDef) -> Part {
-    let (chassis, middle) = (&def.chassis, (def.axle[0].offset + def.axle[def.axle.len() - 1].offset).half());
-    if !chassis.hull.is_empty() {
-        return Part::new(Shape::Hull { points: chassis.hull.clone() }, Pose::IDENTITY);
-    }
-    Part::cuboid(chassis.size, math::Vec3::Y * (chassis.clearance + chassis.size.y.half()) + math::Vec3::Z * middle)
 }
 
 fn wheels(car: &Car<'_>, chassis: Transform, lines: &mut Vec<Line>) {

@@ -54,7 +54,7 @@ pub(crate) struct Mind {
     pub(super) caution: Short<15>,
     /// The steering that the car has proved to need beyond the model's, in rad: at the limit of cornering, and always.
     pub(super) understeer: Short<18>,
-    pub(super) pull: Short<19>,
+    pub(super) steering_bias: Short<19>,
     /// The shares of throttle and brake held back against spinning and locking wheels.
     pub(super) throttle_cut: Short<14>,
     pub(super) brake_cut: Short<14>,
@@ -63,8 +63,8 @@ pub(crate) struct Mind {
     /// How long it has been backing up, in s; 0 when it is not.
     pub(super) reversing: Short<12>,
     /// How long it has got nowhere, in s, and how far it has come along the route in that time, in points.
-    pub(super) fruitless: Short<10>,
-    pub(super) headway: Short<8>,
+    pub(super) time_without_progress: Short<10>,
+    pub(super) progress: Short<8>,
     /// What the tyres have lately pushed it with, in m/s².
     pub(super) push: Short<8>,
     pub(super) padding: u16,

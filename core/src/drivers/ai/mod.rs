@@ -88,16 +88,16 @@ impl Ai {
 
 /// When a decision falls.
 #[derive(Clone, Copy)]
-struct Turn {
+struct Decision {
     /// Counts the decisions. Cars start at different numbers, which spreads their work over the ticks.
     number: u32,
     /// Until the next, in s.
     seconds: Fx,
 }
 
-impl Turn {
-    fn is_one_in(self, turns: u32) -> bool {
-        self.number.is_multiple_of(turns)
+impl Decision {
+    fn is_one_in(self, decisions: u32) -> bool {
+        self.number.is_multiple_of(decisions)
     }
 
     fn is_first_this_second(self) -> bool {
@@ -105,12 +105,14 @@ impl Turn {
     }
 }
 
+/// Fits the route to the car now, which its first decision would otherwise do.
 pub(crate) fn prepare(ai: &Ai, world: &World, car: &Car<'_>, route: Option<&Route>) {
     if let Some(route) = route {
         ai.road(world, car, route);
     }
 }
 
+/// The input for this tick: a new decision, or the last one held.
 pub(crate) fn input(ai: &Ai, world: &World, car: &Car<'_>, route: Option<&Route>, memory: &mut Memory) -> Input {
     let content = world.definitions().content();
     let period = u32::from(content.tick_rate / DECISION_RATE).max(1);
@@ -128,22 +130,22 @@ pub(crate) fn input(ai: &Ai, world: &World, car: &Car<'_>, route: Option<&Route>
         return Input::default();
     }
 
-    let turn = Turn { number: clock / period, seconds: world.definitions().clock.seconds * period as i32 };
+    let decision = Decision { number: clock / period, seconds: world.definitions().clock.seconds * period as i32 };
     let before = memory.input;
     let mind = memory.of_the_ai();
     let motion = Motion::of(car);
     let handling = Handling::of(world, car, &motion, ai.form(world, car));
     let envelope = |caution: Fx| handling.envelope(caution);
-    let mut planner = Planner { world, car, motion: &motion, envelope: &envelope, turn, mind };
+    let mut planner = Planner { world, car, motion: &motion, envelope: &envelope, decision, mind };
     let in_sight = |target: &Car<'_>| (target.pose().position - motion.position).shorter_than(IN_SIGHT + ai.gap);
     let demand = match (route, target) {
         (Some(route), target) if !target.as_ref().is_some_and(in_sight) => planner.follow(ai.road(world, car, route)),
         (_, Some(target)) => planner.chase(&target, ai.gap),
         (_, None) => return Input::STOPPING,
     };
-    let input = recovery::back_up(&motion, &demand, before, turn, mind);
-    let input = input.unwrap_or_else(|| handling.controls(&demand, before, turn.seconds, mind));
-    let buttons = recovery::respawn_or_repair(world, car, &motion, &demand, turn, mind);
+    let input = recovery::back_up(&motion, &demand, before, decision, mind);
+    let input = input.unwrap_or_else(|| handling.controls(&demand, before, decision.seconds, mind));
+    let buttons = recovery::respawn_or_repair(world, car, &motion, &demand, decision, mind);
     memory.input = Input { buttons, ..without_reversing(input, car) };
     memory.input
 }

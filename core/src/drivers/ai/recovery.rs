@@ -1,7 +1,7 @@
 //! Gets the vehicle going again after a spin, a crash or a fall.
 
 use super::motion::Motion;
-use super::{Demand, Mind, Turn};
+use super::{Decision, Demand, Mind};
 use crate::fx;
 use crate::math::Fx;
 use crate::vehicle::{Buttons, Gear, Input};
@@ -33,17 +33,23 @@ const OVERTURNED: Fx = fx!(0.3);
 const FALLING_SPEED: Fx = fx!(10);
 const FALLEN: Fx = fx!(12);
 /// So many points along the route count as progress.
-const HEADWAY: Fx = fx!(3);
+const LEAST_PROGRESS: Fx = fx!(3);
 /// It asks for a repair from this much damage, or with a flat tyre.
 const WRECKED: Fx = fx!(0.5);
 
 /// The controls for backing up, while it must. `before` is the last input.
-pub(super) fn back_up(motion: &Motion, demand: &Demand, before: Input, turn: Turn, mind: &mut Mind) -> Option<Input> {
+pub(super) fn back_up(
+    motion: &Motion,
+    demand: &Demand,
+    before: Input,
+    decision: Decision,
+    mind: &mut Mind,
+) -> Option<Input> {
     let speed = motion.speed;
     let [nose_overhangs, tail_overhangs] = demand.overhangs;
     let mut reversing = mind.reversing.get();
     if !reversing.is_positive() {
-        let waited = if demand.acceleration > PULLING_AWAY { turn.seconds } else { turn.seconds / 4 };
+        let waited = if demand.acceleration > PULLING_AWAY { decision.seconds } else { decision.seconds / 4 };
         let stuck = if speed.abs() < STANDING && !demand.has_arrived { mind.stuck.get() + waited } else { Fx::ZERO };
         let has_no_room =
             demand.bearing.abs() > TOO_SHARP && nose_overhangs && (STANDING..MANOEUVRING_SPEED).contains(&speed);
@@ -54,7 +60,7 @@ pub(super) fn back_up(motion: &Motion, demand: &Demand, before: Input, turn: Tur
         mind.stuck.set(Fx::ZERO);
         reversing = Fx::ZERO;
     }
-    reversing += if speed > STANDING { turn.seconds / 8 } else { turn.seconds };
+    reversing += if speed > STANDING { decision.seconds / 8 } else { decision.seconds };
     let is_done = demand.bearing.abs() < ALIGNED || tail_overhangs || speed.abs() < STANDING / 4;
     if reversing > MOST_REVERSING || reversing > LEAST_REVERSING && is_done {
         // It plans anew from where it has got to.
@@ -77,22 +83,23 @@ pub(super) fn respawn_or_repair(
     car: &Car<'_>,
     motion: &Motion,
     demand: &Demand,
-    turn: Turn,
+    decision: Decision,
     mind: &mut Mind,
 ) -> Buttons {
     let has_missed = car.racer().is_some_and(|racer| racer.has_missed_a_checkpoint());
-    if (demand.has_arrived || mind.headway.get() >= HEADWAY) && !has_missed {
-        (mind.fruitless, mind.headway) = Default::default();
+    if (demand.has_arrived || mind.progress.get() >= LEAST_PROGRESS) && !has_missed {
+        (mind.time_without_progress, mind.progress) = Default::default();
     }
     let is_hopeless = motion.upright < OVERTURNED || has_missed;
-    mind.fruitless.set(mind.fruitless.get() + turn.seconds * if is_hopeless { 4 } else { 1 });
+    let counted = decision.seconds * if is_hopeless { 4 } else { 1 };
+    mind.time_without_progress.set(mind.time_without_progress.get() + counted);
     let has_fallen = demand.depth > FALLEN && motion.velocity.y < -FALLING_SPEED && car.ground_grip().is_none();
     let rules = &world.definitions().content().rules;
     // A button acts as it goes down, so it must come up between two presses.
-    if rules.respawn && (mind.fruitless.get() >= RESPAWN_AFTER || has_fallen && turn.is_one_in(2)) {
+    if rules.respawn && (mind.time_without_progress.get() >= RESPAWN_AFTER || has_fallen && decision.is_one_in(2)) {
         *mind = Mind { caution: mind.caution, ..bytemuck::Zeroable::zeroed() };
         return Buttons::RESPAWN;
     }
     let is_wrecked = || car.damage() >= WRECKED || car.wheels().any(|wheel| wheel.flat);
-    if rules.repair && turn.is_first_this_second() && is_wrecked() { Buttons::REPAIR } else { Buttons::default() }
+    if rules.repair && decision.is_first_this_second() && is_wrecked() { Buttons::REPAIR } else { Buttons::default() }
 }

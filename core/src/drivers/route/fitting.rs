@@ -114,7 +114,9 @@ impl Route {
 
 /// The units of work that fitting a route of so many sections to one content can take.
 pub(crate) fn most_work_to_fit(sections: usize) -> u64 {
-    let lanes = (HALF_WIDTHS.len() * LaneName::ALL.len()).div_ceil(3) as u64;
+    /// `price::ROUTE_SECTION` pays for laying so many lanes.
+    const PRICED_LANES: usize = 3;
+    let lanes = (HALF_WIDTHS.len() * LaneName::ALL.len()).div_ceil(PRICED_LANES) as u64;
     survey::most_work(sections) + sections as u64 * lanes * u64::from(price::ROUTE_SECTION)
 }
 

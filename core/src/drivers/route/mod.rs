@@ -35,7 +35,7 @@ pub struct Route(Arc<Shared>);
 
 struct Shared {
     outline: Outline,
-    /// Both are worked out when they are first needed.
+    /// Worked out when they are first needed, as are `first_lanes`.
     fittings: Fittings,
     first_lanes: OnceBox<first::Route>,
 }
@@ -76,6 +76,7 @@ impl Route {
         Ok(Self(Arc::new(Shared { outline, fittings: Fittings::default(), first_lanes: OnceBox::new() })))
     }
 
+    /// With the three lanes that depend on the route alone, of which [`Route::racing_line`] gives the middle one.
     pub(crate) fn with_first_lanes(&self) -> &first::Route {
         self.0.first_lanes.get_or_init(|| Box::new(first::lay(&Road::of(&self.0.outline))))
     }

@@ -52,6 +52,7 @@ pub(super) struct Survey {
     pub(super) strips: Vec<Strips>,
 }
 
+/// The budget of work for surveying so many sections.
 pub(super) fn most_work(sections: usize) -> u64 {
     (sections as u64 * u64::from(price::ROUTE_SURVEY)).min(MOST_WORK)
 }
@@ -184,7 +185,7 @@ fn even_out(road: &mut Road<()>, jumps: &[bool]) {
     }
 }
 
-/// The distance from each point to the next, as seen from above, in m.
+/// The distance from a point to the next, as seen from above, in m.
 pub(super) fn spacing(road: &Road<()>, index: usize) -> Fx {
     level(road.points[road.step(index, 1)].centre - road.points[index].centre).length()
 }

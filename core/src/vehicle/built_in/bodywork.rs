@@ -15,7 +15,8 @@ struct Outline {
 
 impl Outline {
     fn of(car: &CarDef) -> Self {
-        let (size, middle) = (car.chassis.size, (car.axle[0].offset + car.axle[car.axle.len() - 1].offset).half());
+        let size = car.chassis.size;
+        let middle = car.middle_offset();
         let ends = car.chassis.hull.iter().map(|point| point.z);
         let nose = ends.clone().max().unwrap_or(middle + size.z.half());
         let tail = ends.min().unwrap_or(middle - size.z.half());
@@ -28,13 +29,14 @@ impl Outline {
     }
 }
 
-/// Adds tail, brake and reversing lamps and indicators; and headlamps, if it has an engine.
+/// Adds tail, brake and reversing lamps and indicators; and headlamps, if it is powered.
 pub(crate) fn with_lights(mut car: CarDef) -> CarDef {
     let (mut outline, mut up) = (Outline::of(&car), fx!(0.4));
     // A two-wheeler's are close together, above its wheels.
     if car.rider.is_some() {
         (outline.half_width, outline.nose, up) = (fx!(0.08), outline.nose - fx!(0.08), fx!(0.52));
     }
+    let has_headlamps = car.is_powered();
     for (side, indicator) in [(Fx::ONE, LightKind::Left), (-Fx::ONE, LightKind::Right)] {
         let front = [(LightKind::LowBeam, fx!(0.7)), (LightKind::HighBeam, fx!(0.5)), (indicator, fx!(0.9))];
         let rear = [
@@ -43,7 +45,7 @@ pub(crate) fn with_lights(mut car: CarDef) -> CarDef {
             (LightKind::Reverse, fx!(0.45)),
             (indicator, fx!(0.9)),
         ];
-        let front = front.map(|lamp| (lamp, outline.nose)).into_iter().filter(|_| !car.differential.is_empty());
+        let front = front.map(|lamp| (lamp, outline.nose)).into_iter().filter(|_| has_headlamps);
         for ((kind, across), z) in front.chain(rear.map(|lamp| (lamp, outline.tail))) {
             car.light.push(LightDef { kind, position: outline.at(side * across, up, z), unbreakable: false });
         }

@@ -1,7 +1,7 @@
 //! The built-in vehicles that are no ordinary road cars.
 
-use super::cars::{Linkage, radial};
-use super::parts::{aero, axle, chassis, differential, engine, gearbox, steadied, tyre, wheels};
+use super::linkage::Linkage;
+use super::parts::{aero, axle, chassis, differential, engine, gearbox, radial, steadied, tyre, wheels};
 use crate::math::{Fx, Vec3};
 use crate::vehicle::*;
 use crate::{curve, fx, vec3};

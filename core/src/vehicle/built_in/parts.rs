@@ -52,6 +52,12 @@ pub(crate) fn steadied(mut car: CarDef, grip: Fx, stretch: Fx) -> CarDef {
     car
 }
 
+/// A radial tyre's camber thrust, with a relaxation length in m.
+pub(super) fn radial(mut car: CarDef, relaxation_length: Fx) -> CarDef {
+    car.tyre = TyreDef { camber_stiffness: fx!(0.8), relaxation_length, ..car.tyre };
+    car
+}
+
 pub(crate) fn aero(drag_area: Fx, downforce_area: Fx) -> AeroDef {
     AeroDef { drag_area, downforce_area, ..AeroDef::default() }
 }

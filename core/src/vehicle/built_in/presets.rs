@@ -1,6 +1,6 @@
 //! The five presets.
 
-use crate::math::Fx;
+use crate::math::{Curve, Fx};
 use crate::vehicle::{AidStrengths, DifferentialKind, DriftDef, Preset, SteeringFeel, TyreCurves};
 use crate::{curve, fx};
 use alloc::vec;
@@ -69,8 +69,7 @@ fn drift() -> Preset {
 /// Tyres that never let go all at once, and every helper.
 fn arcade() -> Preset {
     let tyre = |grip: Fx| {
-        let curve =
-            |knee: Fx, peak: Fx| crate::math::Curve::new([[Fx::ZERO; 2], [knee, grip * fx!(0.75)], [peak, grip]]);
+        let curve = |knee: Fx, peak: Fx| Curve::new([[Fx::ZERO; 2], [knee, grip * fx!(0.75)], [peak, grip]]);
         Some(TyreCurves { forward: curve(fx!(0.04), fx!(0.12)), sideways: curve(fx!(0.05), fx!(0.14)) })
     };
     let [abs, steering_helper, traction_helper, angular_drag] = [Fx::ONE; 4];

@@ -1,4 +1,4 @@
-//! The battery. A car has no tank beside it, so the share that is used stands in the state where a tank's does.
+//! The battery. No car has both that and a fuel tank, so the share that is used is kept in `CarState::fuel_used`.
 
 use crate::definition::definition;
 use crate::fx;
@@ -25,7 +25,7 @@ pub(super) fn has_room(car: &Context<'_>, used: Packed<30>) -> bool {
     battery(car).is_none() || used.get().is_positive()
 }
 
-/// The share of the battery that one joule for each kilogram of the car is.
+/// The share of the battery that is used by one joule for each kilogram of the car.
 pub(super) fn drain(car: &Context<'_>) -> Fx {
     const JOULES_IN_A_KWH: i32 = 3_600_000;
     battery(car).map_or(Fx::ZERO, |def| car.setup.def.chassis.mass / def.capacity_kwh / JOULES_IN_A_KWH)

@@ -100,13 +100,14 @@ impl Drive {
     #[inline(never)]
     pub(super) fn solve_tied(&mut self, centre: &Centre, shafts: &mut [[Shaft; 2]], seconds: Fx) -> Components {
         let (weights, transfers) = self.lock_propshafts(centre, shafts);
-        let before = (self.engine.speed, self.given.clone());
+        let speed_before = self.engine.speed;
+        let given_before = self.given.clone();
         let acting = self.solve_shared(centre, &weights, &transfers, shafts, seconds);
         if centre.is_locked {
             return acting;
         }
         // What holding it took, beyond what an open one does.
-        let drive = self.given.gearbox - before.1.gearbox;
+        let drive = self.given.gearbox - given_before.gearbox;
         let moved: ByAxle =
             core::array::from_fn(|axle| transfers[axle] + (weights[axle] - centre.shares[axle]) * drive);
         let needed = moved.into_iter().map(Fx::abs).fold(Fx::ZERO, Fx::max);
@@ -114,7 +115,9 @@ impl Drive {
         if needed <= most {
             return acting;
         }
-        (self.engine.speed, self.given) = before;
+        // It slips, so the substep is solved again with only what its clutches can move.
+        self.engine.speed = speed_before;
+        self.given = given_before;
         let held = most / needed;
         self.solve_shared(centre, &centre.shares, &moved.map(|impulse| impulse * held), shafts, seconds)
     }
@@ -123,7 +126,7 @@ impl Drive {
     fn lock_propshafts(&self, centre: &Centre, shafts: &[[Shaft; 2]]) -> (ByAxle, ByAxle) {
         let (mut speeds, mut mobilities, mut weights, mut transfers): (ByAxle, ByAxle, ByAxle, ByAxle) =
             Default::default();
-        let axles = 0..self.count;
+        let axles = 0..self.axle_count;
         for axle in axles.clone() {
             let [left, right] = &shafts[axle];
             let (spin, mobility) = carrier(left, right, (!self.axles[axle].is_tied()).then_some(Fx::ZERO));
@@ -154,12 +157,12 @@ impl Drive {
     ) -> Components {
         let mut pushed = [[Shaft::default(); 2]; Self::MAX_AXLES];
         let at_each_wheel = |axle: usize| (transfers[axle] * centre.final_drives[axle]).half();
-        for axle in 0..self.count {
+        for axle in 0..self.axle_count {
             self.axles[axle].leverage = shares[axle] * centre.final_drives[axle] * self.ratio;
             pushed[axle] = shafts[axle].map(|shaft| shaft.pushed(at_each_wheel(axle)));
         }
-        let acting = self.solve_open(0..self.count, Fx::ONE, &mut pushed, seconds);
-        for axle in 0..self.count {
+        let acting = self.solve_open(0..self.axle_count, Fx::ONE, &mut pushed, seconds);
+        for axle in 0..self.axle_count {
             for side in 0..2 {
                 shafts[axle][side].impulse = pushed[axle][side].impulse + at_each_wheel(axle);
                 self.given.wheels[axle][side] += at_each_wheel(axle);

@@ -42,7 +42,7 @@ impl Shaft {
 /// The drivetrain through one tick.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Drive {
-    /// With a motor, it has only that one's speed.
+    /// With a motor, only its `speed` is used.
     pub(crate) engine: Crank,
     pub(crate) motor: Option<Motor>,
     pub(super) centre: Option<Centre>,
@@ -54,9 +54,9 @@ pub(crate) struct Drive {
     pub(super) efficiency: Fx,
     /// The share of the surface's slip threshold that TCS allows.
     pub(crate) slip_share: Option<Fx>,
-    /// The first `count` are the car's differentials, in the order of its definition.
+    /// The first `axle_count` are the car's differentials, in the order of its definition.
     pub(super) axles: [DrivenAxle; Self::MAX_AXLES],
-    pub(super) count: usize,
+    pub(super) axle_count: usize,
     pub(crate) given: Given,
 }
 
@@ -96,6 +96,7 @@ pub(super) struct Load {
     pub(super) speed_before: Fx,
     pub(super) speed: Fx,
     pub(super) mobility: Fx,
+    /// The speed at which no wheel would slip, and how far from that their surfaces' slip thresholds lie.
     pub(super) rolling: Fx,
     allowance: Fx,
 }
@@ -154,7 +155,7 @@ impl Drive {
     pub(crate) const MAX_AXLES: usize = 4;
 
     pub(crate) fn is_powered(&self) -> bool {
-        self.count > 0
+        self.axle_count > 0
     }
 
     /// Eases the throttle to a share of itself, for an aid.
@@ -178,7 +179,7 @@ impl Drive {
     /// differential. Returns the aids that stepped in.
     #[inline]
     pub(crate) fn solve(&mut self, shafts: &mut [[Shaft; 2]], seconds: Fx) -> Components {
-        if self.count == 0 {
+        if self.axle_count == 0 {
             return Components::NONE;
         }
         if let Some(centre) = self.centre {
@@ -186,7 +187,7 @@ impl Drive {
         }
         match self.motor.as_ref().and_then(|motor| motor.shares) {
             Some(shares) => self.solve_apart(&shares, shafts, seconds),
-            None => self.solve_open(0..self.count, Fx::ONE, shafts, seconds),
+            None => self.solve_open(0..self.axle_count, Fx::ONE, shafts, seconds),
         }
     }
 
@@ -194,7 +195,7 @@ impl Drive {
     #[inline(never)]
     fn solve_apart(&mut self, shares: &[Fx], shafts: &mut [[Shaft; 2]], seconds: Fx) -> Components {
         let (mut acting, mut speed) = (Components::NONE, Fx::ZERO);
-        for (axle, &share) in shares[..self.count].iter().enumerate() {
+        for (axle, &share) in shares[..self.axle_count].iter().enumerate() {
             acting |= self.solve_open(axle..axle + 1, share, shafts, seconds);
             speed += self.engine.speed * share;
         }
@@ -220,7 +221,7 @@ impl Drive {
                 let load = Load::of_a_motor(axles, shafts, moved, share);
                 motor.deliver(&load, self.efficiency, load.allowed(self.slip_share), seconds)
             }
-            None => self.clutch(axles, shafts, moved, free, seconds),
+            None => self.through_clutch(axles, shafts, moved, free, seconds),
         };
 
         // First as if every limited differential held; then again, with those that cannot slipping.
@@ -270,9 +271,9 @@ impl Drive {
         delivery.acting
     }
 
-    /// `free` is the speed that the engine would reach by itself.
+    /// What the clutch passes in a substep. `free` is the speed that the engine would reach by itself.
     #[inline]
-    fn clutch(
+    fn through_clutch(
         &self,
         axles: &[DrivenAxle],
         shafts: &[[Shaft; 2]],
@@ -310,7 +311,7 @@ impl Drive {
     /// The impulse between a direct axle's wheels that gives each its own half of the engine's inertia.
     fn decoupler(&self, axle: &DrivenAxle, [left, right]: &[Shaft; 2], impulse: Fx) -> Fx {
         let parting = difference(left, right, impulse) - (left.spin_before - right.spin_before);
-        let give = self.engine.mobility.div_within(axle.leverage.half().squared(), fx!(100000000));
+        let give = self.engine.mobility.div_within(axle.leverage.half().squared(), Load::MOST_MOBILITY);
         parting / (give + left.mobility + right.mobility)
     }
 }
@@ -324,6 +325,8 @@ fn difference(left: &Shaft, right: &Shaft, impulse: Fx) -> Fx {
 /// The impulse from an axle's left wheel to its right that makes them turn alike.
 #[inline]
 fn equaliser([left, right]: &[Shaft; 2], impulse: Fx) -> Fx {
+    /// Far more than any wheel can take. It bounds the impulse between two that hardly give way.
+    const MOST: Fx = fx!(100);
     let both = left.mobility + right.mobility;
-    if both.is_positive() { difference(left, right, impulse).div_within(both, fx!(100)) } else { Fx::ZERO }
+    if both.is_positive() { difference(left, right, impulse).div_within(both, MOST) } else { Fx::ZERO }
 }

@@ -47,6 +47,12 @@ impl EngineDef {
         let least = (mass / 1_000_000).max(peak / 100_000);
         Invalid::range("inertia", self.inertia, least, mass / 10, "kg·m² for this mass and torque")
     }
+
+    /// Whether the rev limiter cuts fuel.
+    #[inline]
+    pub(super) fn is_over_revving(&self, rpm: Fx) -> bool {
+        rpm > self.max_rpm - Fx::ONE
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
@@ -108,14 +114,6 @@ impl EngineState {
 
     pub(super) fn rpm(&self) -> Fx {
         self.speed * RPM
-    }
-}
-
-impl EngineDef {
-    /// Whether the rev limiter cuts fuel.
-    #[inline]
-    pub(super) fn is_over_revving(&self, rpm: Fx) -> bool {
-        rpm > self.max_rpm - Fx::ONE
     }
 }
 

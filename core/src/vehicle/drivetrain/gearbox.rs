@@ -15,7 +15,8 @@ const REVERSE_SPEED: Fx = fx!(2);
 /// How long an automatic stays in a gear at least, in s, unless the engine runs out of range.
 const HOLD_TIME: Fx = fx!(1);
 /// How fast the demand follows the pedals up and down, in 1/s. Slowly down, so that a lift brings no upshift.
-const DEMAND_RATES: [Fx; 2] = [fx!(3), fx!(0.5)];
+const DEMAND_RISE: Fx = fx!(3);
+const DEMAND_FALL: Fx = fx!(0.5);
 /// With no demand and with full demand: the share of the upshift speed at which it shifts up, and the share that the
 /// gear below must be under for it to shift down. The gap is wider than the extra throttle that a higher gear needs, so
 /// that holding a speed never hunts.
@@ -27,6 +28,14 @@ const HILL: Fx = fx!(0.03);
 const BRAKING_DEMAND: Fx = fx!(0.8);
 /// How much faster than the road the engine's speed may count. Without it the engine would reach its limiter first.
 const COUNTED_SLIP: Fx = fx!(1.1);
+/// An early upshift must leave the engine above this many times the downshift speed, or it would be undone at once.
+const UPSHIFT_MARGIN: Fx = fx!(1.15);
+/// A forced downshift must leave the engine below this share of the upshift speed, for the same reason.
+const DOWNSHIFT_MARGIN: Fx = fx!(0.9);
+/// A gear with a speed limit of its own is used up at this share of that limit, whatever the engine has left.
+const NEAR_GEAR_LIMIT: Fx = fx!(0.97);
+/// The demand by which a car that is put down at speed gets its gear.
+const STARTING_DEMAND: Fx = fx!(0.4);
 
 /// How gears are chosen. In every mode the driver can ask for any gear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +99,7 @@ impl GearboxDef {
         Invalid::unless(down < up, "downshift_rpm", "must be below upshift_rpm")
     }
 
+    /// The rpm at which it must shift down, and up.
     fn shift_points(&self, engine: &EngineDef) -> [Fx; 2] {
         [
             self.downshift_rpm.unwrap_or(engine.idle_rpm * fx!(1.2)),
@@ -122,7 +132,8 @@ impl Setup<'_> {
         speed * self.model.drivetrain.rpm_per_speed * self.fitted.wheels.radius.recip()
     }
 
-    /// The gear that an automatic takes next, from `gear`, at an output rpm and a demand from 0 to 1.
+    /// The gear that an automatic takes next, from `gear`, at an output rpm and a demand from 0 to 1. While the last
+    /// shift is `held`, it shifts only to keep the engine within its range.
     fn automatic_gear(&self, mut gear: i8, output: Fx, demand: Fx, held: bool) -> i8 {
         let (engine, preset) = (&self.def.engine, &self.preset.def);
         let [lowest, own] = self.def.gearbox.shift_points(engine);
@@ -130,19 +141,19 @@ impl Setup<'_> {
         let highest = by_preset.map_or(own, |rpm| rpm.clamp(lowest * fx!(1.2), engine.max_rpm * fx!(0.99)));
         let [up_at, down_at] = [UP_AT, DOWN_AT].map(|[calm, eager]| highest * calm.lerp(eager, demand));
         let rpm = |gear: i8| output * self.ratio(gear);
-        // A gear with a speed limit of its own is used up just before that limit, whatever the engine has left.
+        // The rpm that counts in a gear: the engine's, or more where the gear nears its speed limit.
         let used = |gear: i8| match self.gear_limit(gear) {
-            Some(limit) => rpm(gear).max(highest * output.div_within(self.output_rpm(limit) * fx!(0.97), fx!(2))),
+            Some(limit) => rpm(gear).max(highest * output.div_within(self.output_rpm(limit) * NEAR_GEAR_LIMIT, fx!(2))),
             None => rpm(gear),
         };
         let start = gear;
         while gear < self.top_gear()
-            && (used(gear) > highest || !held && used(gear) > up_at && rpm(gear + 1) > lowest * fx!(1.15))
+            && (used(gear) > highest || !held && used(gear) > up_at && rpm(gear + 1) > lowest * UPSHIFT_MARGIN)
         {
             gear += 1;
         }
         while (2..=start).contains(&gear)
-            && (!held && used(gear - 1) < down_at || rpm(gear) < lowest && used(gear - 1) < highest * fx!(0.9))
+            && (!held && used(gear - 1) < down_at || rpm(gear) < lowest && used(gear - 1) < highest * DOWNSHIFT_MARGIN)
         {
             gear -= 1;
         }
@@ -154,11 +165,12 @@ impl Setup<'_> {
         if !self.def.is_powered() {
             return;
         }
-        let (output, demand, gearbox) = (self.output_rpm(speed), fx!(0.4), &mut car.gearbox);
-        gearbox.gear = if speed.is_negative() { -1 } else { self.automatic_gear(1, output, demand, false) };
+        let output = self.output_rpm(speed);
+        let gearbox = &mut car.gearbox;
+        gearbox.gear = if speed.is_negative() { -1 } else { self.automatic_gear(1, output, STARTING_DEMAND, false) };
         gearbox.selector = if speed.is_negative() { Gear::Reverse } else { Gear::Drive }.code();
         (gearbox.shift_ticks, gearbox.hold_ticks, gearbox.pedals_swapped) = (0, 0, 0);
-        gearbox.demand.set(demand);
+        gearbox.demand.set(STARTING_DEMAND);
         car.engine.speed =
             (output * self.ratio(gearbox.gear)).clamp(self.def.engine.idle_rpm, self.def.engine.max_rpm) * PER_RPM;
         (car.engine.running, car.engine.starter_ticks) = (1, 0);
@@ -181,7 +193,8 @@ impl GearboxState {
         let is_descending =
             car.setup.def.gearbox.holds_downhill && car.motion.slope < -HILL && controls.throttle.is_zero();
         let pedal = controls.throttle.max(if is_descending { BRAKING_DEMAND } else { controls.brake * BRAKING_DEMAND });
-        self.demand.set(demand.approach(pedal, DEMAND_RATES[usize::from(pedal < demand)] * car.clock.seconds));
+        let rate = if pedal < demand { DEMAND_FALL } else { DEMAND_RISE };
+        self.demand.set(demand.approach(pedal, rate * car.clock.seconds));
         if !car.runs(Components::GEARBOX) {
             return;
         }

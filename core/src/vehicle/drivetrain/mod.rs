@@ -71,7 +71,8 @@ impl DrivetrainModel {
         if !def.is_powered() {
             return Self::default();
         }
-        let (engine, shares): (_, Fx) = (&def.engine, def.differential.iter().map(|each| each.share).sum());
+        let engine = &def.engine;
+        let shares: Fx = def.differential.iter().map(|each| each.share).sum();
         let leverages: Vec<Fx> = def.differential.iter().map(|each| each.share / shares * each.final_drive).collect();
         let radii = def.differential.iter().map(|each| def.axle[usize::from(each.axle)].wheel_radius);
         let peak = engine.torque.peak()[1];
@@ -103,7 +104,7 @@ impl Setup<'_> {
     }
 }
 
-/// In m/s².
+/// What the engine or motor does to the car's speed in one gear, in m/s².
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Pull {
     /// The acceleration at full throttle.
@@ -124,14 +125,14 @@ pub(super) fn power(
     let (setup, def) = (&car.setup, car.setup.def);
     let too_fast = limiter::cuts_fuel(car, state.gearbox.gear, state.acting.contains(Components::LIMITER));
     demand.acting |= Components::LIMITER.when(too_fast);
-    demand.drive.count = def.differential.len();
+    demand.drive.axle_count = def.differential.len();
     if !def.is_powered() {
         return;
     }
     centre::press_buttons(car, controls.pressed, state);
     match &def.motor {
         Some(motor) => motor::power(car, motor, controls, too_fast, state, demand, report),
-        None => burn(car, controls, too_fast, state, demand, report),
+        None => run_engine(car, controls, too_fast, state, demand, report),
     }
 
     let (drive, gearbox) = (&mut demand.drive, &mut state.gearbox);
@@ -147,9 +148,9 @@ pub(super) fn power(
     differential::split(car, drive.ratio, &mut drive.axles);
 }
 
-/// Runs a combustion engine and its clutch. `too_fast` is the speed limiter's word.
+/// Runs a combustion engine and its clutch. `too_fast` is whether the speed limiter cuts fuel.
 #[inline]
-fn burn(
+fn run_engine(
     car: &Context<'_>,
     controls: &Controls,
     too_fast: bool,

@@ -88,7 +88,7 @@ pub(crate) struct Motor {
     pub(super) shares: Option<[Fx; Drive::MAX_AXLES]>,
 }
 
-/// Works the key, and writes what the motor is asked for. `too_fast` is the speed limiter's word.
+/// Works the key, and writes what the motor is asked for. `too_fast` is whether the speed limiter cuts the drive.
 pub(super) fn power(
     car: &Context<'_>,
     def: &MotorDef,
@@ -173,6 +173,7 @@ impl Setup<'_> {
 }
 
 impl Motor {
+    /// The most torque at a speed in rad/s.
     fn available(&self, speed: Fx) -> Fx {
         self.power.div_within(speed.abs().max(Fx::ONE), self.torque)
     }

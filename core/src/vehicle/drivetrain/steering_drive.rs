@@ -1,6 +1,6 @@
 //! The second drive of a tracked vehicle, which sets the difference of its tracks' speeds with the engine's power.
 //!
-//! It acts as a limited differential would, but for holding the sprockets a set speed apart instead of together.
+//! It acts as a limited differential would, except that it holds the sprockets a set speed apart instead of together.
 
 use super::{DifferentialKind, Drive, Shaft};
 use crate::fx;
@@ -14,7 +14,7 @@ const PIVOT_REVS: Fx = fx!(0.6);
 
 impl Drive {
     /// Raises the engine's idle by a share of what a turn on the spot takes, where that would not drive the vehicle off.
-    pub(crate) fn speed_up(&mut self, share: Fx) {
+    pub(crate) fn raise_idle(&mut self, share: Fx) {
         if self.clutch.bite.is_some() || self.ratio.is_zero() {
             self.engine.idle_speed = self.engine.idle_speed.lerp(self.engine.top_speed, share * PIVOT_REVS);
             self.clutch.bite = self.clutch.bite.map(|bite| bite.max(self.engine.idle_speed));

@@ -10,7 +10,7 @@ use crate::body::GRAVITY;
 use crate::drivers::route::NO_LIMIT;
 use crate::fx;
 use crate::math::Fx;
-use crate::vehicle::estimates::Air;
+use crate::vehicle::estimates::{Air, Brakes};
 use crate::vehicle::{Components, Gear, GearboxMode, Input, Setup, TyreModel};
 use crate::world::{Car, World};
 
@@ -30,6 +30,8 @@ const STEER_STEP: i16 = 32;
 const PEDAL_STEP: u8 = 5;
 /// Drift assistance loosens the tyres when throttle and steering both pass a little more than this.
 const DRIFT_TRIGGER: Fx = fx!(0.28);
+/// Below this speed, in m/s, it does not hold the throttle back for that.
+const DRIFT_SPEED: Fx = fx!(5);
 /// It shifts up at this share of the engine's top speed at the latest, and down only if that leaves it below this one.
 const UPSHIFT: Fx = fx!(0.96);
 const DOWNSHIFT: Fx = fx!(0.84);
@@ -37,6 +39,13 @@ const DOWNSHIFT: Fx = fx!(0.84);
 const WORTH_A_SHIFT: Fx = fx!(1.1);
 /// From this pace it shifts an automatic itself, which would go up whenever it lifts and be too late for the exit.
 const SHIFTING_PACE: Fx = fx!(0.85);
+
+/// Indices of a car's two ends.
+const FRONT: usize = 0;
+const REAR: usize = 1;
+/// Indices of a tyre's two curves.
+const FORWARD: usize = 0;
+const SIDEWAYS: usize = 1;
 
 /// A car as its driver feels it now.
 #[derive(Clone, Copy)]
@@ -50,13 +59,11 @@ pub(super) struct Handling<'a> {
     speed: Fx,
     /// The slip angle of the line that it turns about, in rad, positive to the left.
     tail_slip: Fx,
-    /// Of the ground under its wheels.
+    /// The grip of the ground under its wheels.
     ground: Fx,
     /// The first and the last axle.
     ends: [End<'a>; 2],
-    /// What the brakes would give at full pedal if no tyre slid, in m/s², and the first axle's share of that.
-    brakes: Fx,
-    front_share: Fx,
+    brakes: Brakes,
     /// How hard the driver tries, up to 1.
     pace: Fx,
 }
@@ -73,8 +80,8 @@ struct End<'a> {
 
 impl End<'_> {
     /// In g, on ground of grip 1.
-    fn peak(&self, way: usize) -> Fx {
-        self.tyre.peak_grip[way] * self.scale[way]
+    fn peak(&self, curve: usize) -> Fx {
+        self.tyre.peak_grip[curve] * self.scale[curve]
     }
 
     /// With so much more load, as a share of that at rest.
@@ -88,24 +95,24 @@ impl End<'_> {
         /// It takes a tyre to this share of its peak at most, since the last of the grip costs much slip.
         const MOST_GRIP: Fx = fx!(0.98);
         let both = cornering.hypot(pushing).max(fx!(0.0001));
-        let grip = (both * self.scale[1].max(fx!(0.01)).recip()).min(self.tyre.peak_grip[1] * MOST_GRIP);
-        self.tyre.curves[1].first_reaching(grip).min(steering::PEAK_SLIPS[1]) * cornering * both.recip()
+        let grip = (both * self.scale[SIDEWAYS].max(fx!(0.01)).recip()).min(self.tyre.peak_grip[SIDEWAYS] * MOST_GRIP);
+        self.tyre.curves[SIDEWAYS].first_reaching(grip).min(steering::PEAK_SLIPS[1]) * cornering * both.recip()
     }
 }
 
 fn ends_at<'a>(setup: &Setup<'a>, air: &Air, speed_squared: Fx) -> [End<'a>; 2] {
     let axles = setup.end_axles();
-    [0, 1].map(|end| {
+    [FRONT, REAR].map(|end| {
         let tyre = setup.tyre(axles[end]);
         let heaviness = setup.heaviness(axles[end], air.downforce[end], speed_squared);
-        let transfer = (tyre.peak_grip[1] * setup.tipping_grip().max(fx!(0.1)).recip()).min(Fx::ONE);
+        let transfer = (tyre.peak_grip[SIDEWAYS] * setup.tipping_grip().max(fx!(0.1)).recip()).min(Fx::ONE);
         End { tyre, heaviness, scale: setup.grip_under(axles[end], heaviness, transfer).map(|grip| grip * heaviness) }
     })
 }
 
 /// The weaker end decides. In g, on ground of grip 1.
 fn cornering_of(ends: &[End<'_>; 2]) -> Fx {
-    ends[0].peak(1).min(ends[1].peak(1)).max(fx!(0.01))
+    ends[FRONT].peak(SIDEWAYS).min(ends[REAR].peak(SIDEWAYS)).max(fx!(0.01))
 }
 
 impl<'a> Handling<'a> {
@@ -118,11 +125,11 @@ impl<'a> Handling<'a> {
         let speed = motion.speed.clamp(Fx::ZERO, NO_LIMIT);
         let ground = car.ground_grip().unwrap_or(Fx::ONE).max(fx!(0.01));
         let ends = ends_at(&setup, &air, speed.squared());
-        let (brakes, front_share) = setup.brakes();
+        let brakes = setup.brakes();
         // At low speed the car turns about a line that is this far ahead of the centre of mass.
-        let pivot = setup.model.pivot.min(Fx::ZERO).max(setup.def.axle[setup.end_axles()[1]].offset);
+        let pivot = setup.model.pivot.min(Fx::ZERO).max(setup.def.axle[setup.end_axles()[REAR]].offset);
         let tail_slip = motion.slip_angle_at(pivot);
-        Self { world, car, motion, setup, air, speed, tail_slip, ground, ends, brakes, front_share, pace }
+        Self { world, car, motion, setup, air, speed, tail_slip, ground, ends, brakes, pace }
     }
 
     /// For a driver who does not count on this share of the grip.
@@ -142,7 +149,7 @@ impl<'a> Handling<'a> {
             cornering: cornering * CORNERING_SHARE * daring,
             most_cornering: tipping_grip * TIPPING_SHARE * daring,
             braking: Envelope::GRIPS.map(|grip| self.braking_limit(&standing, grip) * BRAKING_SHARE * daring),
-            most_braking: self.brakes * BRAKING_SHARE * daring,
+            most_braking: self.brakes.deceleration * BRAKING_SHARE * daring,
             downforce: (cornering_of(&moving) * cornering.recip() - Fx::ONE) * GRAVITY / reference,
             drag: air.drag,
             response: self.response() + DELAY,
@@ -162,24 +169,25 @@ impl<'a> Handling<'a> {
         Steering {
             lock,
             least_lock: lock.points().map(|[_, share]| share).min().unwrap_or(Fx::ONE),
-            per_curvature: self.wheelbase().abs() * per_lock,
+            per_curvature: self.effective_wheelbase().abs() * per_lock,
             understeer: (front - rear).max(Fx::ZERO) * per_lock,
         }
     }
 
     /// The steering angle that a bend needs at low speed, over its curvature, in m.
-    fn wheelbase(&self) -> Fx {
+    fn effective_wheelbase(&self) -> Fx {
         self.setup.model.turn.abs().max(fx!(0.02)).recip().times_sign_of(self.setup.model.turn)
     }
 
     /// The hardest braking in a straight line, in g, with these ends on ground of this grip.
     fn braking_limit(&self, ends: &[End<'_>; 2], ground: Fx) -> Fx {
-        let grips = ends.map(|end| end.peak(0) * ground);
-        let without_locking = self.setup.braking_without_locking(self.front_share, grips);
+        let grips = ends.map(|end| end.peak(FORWARD) * ground);
+        let without_locking = self.setup.braking_without_locking(self.brakes.front_share, grips);
         // ABS holds one end at its limit while the other goes on to its own.
-        match self.setup.running.contains(Components::ABS) {
-            true => (without_locking + grips[0].min(grips[1]).max(without_locking)).half(),
-            false => without_locking,
+        if self.setup.running.contains(Components::ABS) {
+            (without_locking + grips[FRONT].min(grips[REAR]).max(without_locking)).half()
+        } else {
+            without_locking
         }
     }
 
@@ -187,8 +195,8 @@ impl<'a> Handling<'a> {
     fn response(&self) -> Fx {
         /// Tyres that work hard are this many times as soft as at their first slope.
         const SOFTENING: Fx = fx!(1.25);
-        let rear = &self.ends[1];
-        let stiffness = (rear.scale[1] * self.ground * GRAVITY).max(fx!(0.1));
+        let rear = &self.ends[REAR];
+        let stiffness = (rear.scale[SIDEWAYS] * self.ground * GRAVITY).max(fx!(0.1));
         (self.speed * rear.tyre.compliance * SOFTENING * stiffness.recip()).min(fx!(0.5))
     }
 
@@ -206,7 +214,8 @@ impl<'a> Handling<'a> {
             Some(tightest) => self.steering_for_a_bend(demand, tightest, steer, seconds, mind),
             None => on_the_road.steering(demand, pedals.push, steer, seconds, mind),
         };
-        let would_drift = steer.abs() > DRIFT_TRIGGER && self.speed > fx!(5) && self.car.is_enabled(Components::DRIFT);
+        let would_drift =
+            steer.abs() > DRIFT_TRIGGER && self.speed > DRIFT_SPEED && self.car.is_enabled(Components::DRIFT);
         let throttle = if would_drift { pedals.throttle.min(DRIFT_TRIGGER) } else { pedals.throttle };
         let stepped = |pedal| Input::pedal_from(pedal).saturating_add(PEDAL_STEP / 2) / PEDAL_STEP * PEDAL_STEP;
         Input {

@@ -1,7 +1,7 @@
 //! Throttle, brake and nitrous for an acceleration, within what the tyres have left from cornering.
 
 use super::steering::PEAK_SLIPS;
-use super::{Demand, Handling, Mind};
+use super::{Demand, End, FORWARD, FRONT, Handling, Mind, REAR, SIDEWAYS};
 use crate::body::GRAVITY;
 use crate::fx;
 use crate::math::Fx;
@@ -37,6 +37,13 @@ const STOPPING_SPEED: Fx = fx!(0.7);
 /// It opens the nitrous once the tank is this full, and only from this pace.
 const NITROUS_RESERVE: Fx = fx!(0.4);
 const NITROUS_PACE: Fx = fx!(0.85);
+/// It also waits for this many times the traction that the boost needs.
+const NITROUS_TRACTION: Fx = fx!(1.15);
+/// A wheel spins from this many times the slip at which it grips best, measured against at least this speed in m/s.
+const SPINNING_SLIP: Fx = fx!(1.7);
+const LEAST_SLIP_SPEED: Fx = fx!(6);
+/// The slip of a wheel that locks counts as this share of that of one that spins.
+const LOCKING_WEIGHT: Fx = fx!(0.8);
 
 #[derive(Default)]
 pub(super) struct Pedals {
@@ -48,7 +55,7 @@ pub(super) struct Pedals {
     pub(super) push: Fx,
 }
 
-/// What the wheels say.
+/// What the driver feels of the wheels in the last tick.
 #[derive(Default)]
 struct Feel {
     /// By how much the fastest tread outruns the car, and the slowest lags it, in m/s.
@@ -61,7 +68,7 @@ struct Feel {
 impl Handling<'_> {
     pub(super) fn pedals(&self, demand: &Demand, before: Input, seconds: Fx, mind: &mut Mind) -> Pedals {
         let Self { motion, setup, .. } = self;
-        let per_brakes = self.brakes.max(fx!(0.1)).recip();
+        let per_brakes = self.brakes.deceleration.max(fx!(0.1)).recip();
         let is_stopping = motion.speed < STOPPING_SPEED && (demand.has_arrived || !demand.acceleration.is_positive());
         if motion.speed < fx!(-1) || is_stopping {
             let brake = (self.braking_limit(&self.ends, self.ground) * GRAVITY * per_brakes).clamp(fx!(0.3), Fx::ONE);
@@ -69,7 +76,7 @@ impl Handling<'_> {
         }
         let feel = self.feel();
         let [throttle_cut, brake_cut] = self.hold_back(&feel, seconds, mind);
-        let rear_peak = self.ends[1].tyre.peak_slip[1].clamp(PEAK_SLIPS[0], PEAK_SLIPS[1]);
+        let rear_peak = self.ends[REAR].tyre.peak_slip[SIDEWAYS].clamp(PEAK_SLIPS[0], PEAK_SLIPS[1]);
         let sliding = self.tail_slip.abs() * rear_peak.recip() * self.speed.ramp(fx!(2), fx!(6));
         let oversteer = sliding.ramp(OVERSTEER_FROM, OVERSTEER_FULL);
         // By the path that is asked for, which is steadier than the yaw rate and comes sooner.
@@ -99,7 +106,8 @@ impl Handling<'_> {
         let throttle = pedal.min(last.max(Fx::ZERO) + THROTTLE_RATE * seconds).clamp_unit();
         let boost = setup.def.nitrous.as_ref().map_or(Fx::ZERO, |nitrous| nitrous.boost);
         // It waits for more than it needs to go on, so that the button does not flutter.
-        let [reserve, spare] = if before.nitrous > 0 { [Fx::ZERO, Fx::ONE] } else { [NITROUS_RESERVE, fx!(1.15)] };
+        let [reserve, spare] =
+            if before.nitrous > 0 { [Fx::ZERO, Fx::ONE] } else { [NITROUS_RESERVE, NITROUS_TRACTION] };
         let nitrous = demand.is_flat_out
             && throttle == Fx::ONE
             && self.pace >= NITROUS_PACE
@@ -145,39 +153,39 @@ impl Handling<'_> {
     /// that they should not.
     fn hold_back(&self, feel: &Feel, seconds: Fx, mind: &mut Mind) -> [Fx; 2] {
         // In a bend the outer wheels go faster than the car, and the inner ones slower.
-        let peak = self.ends[1].tyre.peak_slip[0].clamp(PEAK_SLIPS[0], PEAK_SLIPS[1]);
+        let peak = self.ends[REAR].tyre.peak_slip[FORWARD].clamp(PEAK_SLIPS[0], PEAK_SLIPS[1]);
         let turning = self.motion.yaw_rate.abs() * self.setup.def.chassis.size.x.half();
-        let per_allowed = (peak * self.speed.max(fx!(6)) * fx!(1.7) + turning).recip();
+        let per_allowed = (peak * self.speed.max(LEAST_SLIP_SPEED) * SPINNING_SLIP + turning).recip();
         let stepped = |cut: Fx, slip: Fx, most: Fx| {
             let excess = slip * per_allowed - Fx::ONE;
             let rate = if excess.is_positive() { CUTTING * excess.clamp(fx!(0.2), Fx::ONE) } else { -RESTORING };
             (cut + rate * seconds).clamp(Fx::ZERO, most)
         };
         mind.throttle_cut.set(stepped(mind.throttle_cut.get(), feel.spinning, MOST_THROTTLE_CUT));
-        mind.brake_cut.set(stepped(mind.brake_cut.get(), feel.locking * fx!(0.8), MOST_BRAKE_CUT));
+        mind.brake_cut.set(stepped(mind.brake_cut.get(), feel.locking * LOCKING_WEIGHT, MOST_BRAKE_CUT));
         [mind.throttle_cut.get(), mind.brake_cut.get()]
     }
 
     /// The share of an end's grip that this much cornering takes.
     fn usage(&self, end: usize, cornering: Fx) -> Fx {
-        (cornering * (self.ends[end].peak(1) * self.ground * GRAVITY).max(fx!(0.05)).recip()).min(Fx::ONE)
+        (cornering * (self.ends[end].peak(SIDEWAYS) * self.ground * GRAVITY).max(fx!(0.05)).recip()).min(Fx::ONE)
     }
 
     /// The most that the driven tyres should push, in m/s², beside so much cornering and against so much resistance.
     fn traction(&self, cornering: Fx, resistance: Fx) -> Fx {
         let setup = &self.setup;
-        let usages = [0, 1].map(|end| self.usage(end, cornering));
+        let usages = [FRONT, REAR].map(|end| self.usage(end, cornering));
         let lever = setup.def.chassis.mass_height * setup.wheelbase().recip();
         let share = if setup.running.contains(Components::TCS) { ASSISTED_TRACTION_SHARE } else { TRACTION_SHARE };
         let of_axle = |axle: usize| {
-            let end = usize::from(!setup.def.axle[axle].offset.is_positive());
+            let end = if setup.def.axle[axle].offset.is_positive() { FRONT } else { REAR };
             let usage = usages[end];
             // The help of traction control fades in a bend, where the slip that it allows costs side force.
-            let grip = self.ends[end].peak(0) * self.ground * share.lerp(TRACTION_SHARE, usage);
+            let grip = self.ends[end].peak(FORWARD) * self.ground * share.lerp(TRACTION_SHARE, usage);
             let grip = grip * (Fx::ONE - usage.squared()).sqrt();
             // Pushing moves weight to the rear: F = μ·(w·g ± h·F / L).
             let transfer = (grip * lever).min(fx!(0.4));
-            let loading = if end == 0 { Fx::ONE + transfer } else { Fx::ONE - transfer };
+            let loading = if end == FRONT { Fx::ONE + transfer } else { Fx::ONE - transfer };
             grip * setup.weight_share(axle) * GRAVITY * loading.recip()
         };
         if setup.def.tracks.is_some() {
@@ -185,7 +193,7 @@ impl Handling<'_> {
         }
         let by_driven: Fx = setup.def.differential.iter().map(|each| of_axle(each.axle.into())).sum();
         // The front tyres need the weight that is left on them to hold the bend.
-        let by_steered = (Fx::ONE - usages[0]) * setup.weight_share(0) * GRAVITY * lever.max(fx!(0.02)).recip();
+        let by_steered = (Fx::ONE - usages[FRONT]) * setup.weight_share(0) * GRAVITY * lever.max(fx!(0.02)).recip();
         let holding = resistance.max(Fx::ZERO);
         by_driven.min(holding + by_steered * fx!(1.3)).max(holding.min(GRAVITY / 4) + LEAST_ACCELERATION)
     }
@@ -195,11 +203,11 @@ impl Handling<'_> {
         /// What it keeps of its braking at the limit of cornering.
         const LEAST_SHARE: Fx = fx!(0.4);
         let share = if self.setup.running.contains(Components::ABS) { ASSISTED_BRAKING_SHARE } else { BRAKING_SHARE };
-        let usage = if has_spun { Fx::ZERO } else { self.usage(0, cornering).max(self.usage(1, cornering)) };
+        let usage = if has_spun { Fx::ZERO } else { self.usage(FRONT, cornering).max(self.usage(REAR, cornering)) };
         let spare = (Fx::ONE - usage.squared()).sqrt().max(LEAST_SHARE);
         // The limit on locking is for a car's own weight, and grows with the downforce.
-        let heaviness = self.ends[0].scale[0].min(self.ends[1].scale[0]).max(fx!(0.05));
-        let standing = self.ends.map(|end| super::End { scale: end.scale.map(|it| it * heaviness.recip()), ..end });
+        let heaviness = self.ends[FRONT].scale[FORWARD].min(self.ends[REAR].scale[FORWARD]).max(fx!(0.05));
+        let standing = self.ends.map(|end| End { scale: end.scale.map(|it| it * heaviness.recip()), ..end });
         self.braking_limit(&standing, self.ground) * heaviness * GRAVITY * share.lerp(BRAKING_SHARE, usage) * spare
     }
 }

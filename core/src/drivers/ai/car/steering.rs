@@ -1,6 +1,6 @@
 //! The steering for a curvature: mostly what the tyres' curves say that it takes, and a little feedback.
 
-use super::{DELAY, Demand, Handling, Mind};
+use super::{DELAY, Demand, FRONT, Handling, Mind, REAR, SIDEWAYS};
 use crate::body::GRAVITY;
 use crate::fx;
 use crate::math::Fx;
@@ -13,7 +13,12 @@ const FEEDBACK_FULL: Fx = fx!(10);
 const YAW_GAIN: Fx = fx!(0.4);
 const YAW_GAINS: [Fx; 2] = [fx!(0.2), fx!(1.5)];
 /// How fast it learns the steering that its model lacks, per second: in bends, and always.
-const LEARNING: [Fx; 2] = [fx!(1.2), fx!(0.4)];
+const UNDERSTEER_LEARNING: Fx = fx!(1.2);
+const BIAS_LEARNING: Fx = fx!(0.4);
+/// It learns from no greater shortfall than this, in rad.
+const MOST_LEARNT: Fx = fx!(0.02);
+/// It steers the front tyres to at most this many times their best slip angle.
+const MOST_FRONT_SLIP: Fx = fx!(1.2);
 /// It asks for no tighter a path than this many times what the tyres can hold.
 const CURVATURE_HEADROOM: Fx = fx!(1.15);
 /// The rear tyres may slip by this share of their best slip more than the bend needs. It steers against the rest.
@@ -34,7 +39,7 @@ impl Handling<'_> {
         let Self { motion, setup, ends, .. } = self;
         let speed = self.speed.max(FEEDBACK_FROM);
         let per_speed = speed.recip();
-        let wheelbase = self.wheelbase();
+        let wheelbase = self.effective_wheelbase();
         let limit = self.cornering_limit();
         let slope = GRAVITY * demand.bank;
         let tightest = ((limit * CURVATURE_HEADROOM + slope.abs()) * per_speed.squared()).min(Fx::ONE);
@@ -45,27 +50,27 @@ impl Handling<'_> {
         mind.push.set(mind.push.get().lerp(push, seconds * PITCHING_TIME.recip()));
         let [front_slip, rear_slip] = self.slips_for(cornering.abs(), mind.push.get());
         let usage = (cornering * limit.recip()).limit(Fx::ONE);
-        let learnt = mind.understeer.get() * usage + mind.pull.get();
+        let learnt = mind.understeer.get() * usage + mind.steering_bias.get();
         let mut angle =
             (wheelbase * curvature).atan2(Fx::ONE) + (front_slip - rear_slip).times_sign_of(cornering) + learnt;
 
         let moving = self.speed.ramp(FEEDBACK_FROM, FEEDBACK_FULL);
         let shortfall = (curvature - motion.yaw_rate * per_speed) * wheelbase * moving;
         let gain = (self.response() * DELAY.recip() * YAW_GAIN).clamp(YAW_GAINS[0], YAW_GAINS[1]);
-        let [front_peak, rear_peak] = ends.map(|end| end.tyre.peak_slip[1].clamp(PEAK_SLIPS[0], PEAK_SLIPS[1]));
+        let [front_peak, rear_peak] = ends.map(|end| end.tyre.peak_slip[SIDEWAYS].clamp(PEAK_SLIPS[0], PEAK_SLIPS[1]));
         let slide = self.tail_slip + rear_slip.times_sign_of(cornering);
         let counter_steer = (slide - slide.limit(rear_peak * FREE_SLIDE)) * moving;
         angle += shortfall * gain + counter_steer;
 
         // Past their best slip angle the front tyres give less. In a slide this is what steers into it.
         let travel = motion.slip_angle_at(setup.def.axle[0].offset);
-        let slack = front_peak * fx!(1.2) + Fx::ONE - moving;
+        let slack = front_peak * MOST_FRONT_SLIP + Fx::ONE - moving;
         let held = angle.clamp(travel - slack, travel + slack);
         let lock = self.car.steering_lock().max(fx!(0.01));
         if held == angle && angle.abs() < lock && counter_steer.is_zero() {
-            let step = shortfall.limit(fx!(0.02)) * seconds;
-            mind.understeer.set(mind.understeer.get() + step * usage * LEARNING[0]);
-            mind.pull.set(mind.pull.get() + step * LEARNING[1]);
+            let step = shortfall.limit(MOST_LEARNT) * seconds;
+            mind.understeer.set(mind.understeer.get() + step * usage * UNDERSTEER_LEARNING);
+            mind.steering_bias.set(mind.steering_bias.get() + step * BIAS_LEARNING);
         }
 
         let per_lock = lock.recip();
@@ -86,7 +91,7 @@ impl Handling<'_> {
             };
             shares(true) * shares(false).max(fx!(0.001)).recip()
         };
-        let front_share = if push.is_negative() { self.front_share } else { driven_in_front() };
+        let front_share = if push.is_negative() { self.brakes.front_share } else { driven_in_front() };
         let front_weight = setup.weight_share(0).clamp(fx!(0.05), fx!(0.95));
         let front = (-transfer, front_share, front_weight);
         let rear = (transfer, Fx::ONE - front_share, Fx::ONE - front_weight);
@@ -94,6 +99,6 @@ impl Handling<'_> {
             let per_weight = weight.recip();
             self.ends[end].loaded(transfer * per_weight).slip_for(in_g(cornering), in_g(push) * share * per_weight)
         };
-        [slip(0, front), slip(1, rear)]
+        [slip(FRONT, front), slip(REAR, rear)]
     }
 }

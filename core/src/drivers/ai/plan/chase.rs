@@ -42,9 +42,9 @@ impl Planner<'_> {
         let turning = cornering.div_within(curvature.abs().max(Fx::EPSILON), fx!(90000)).sqrt();
         let speed = (target.velocity().dot(toward) + closing).clamp(Fx::ZERO, turning.max(TURNING_SPEED));
 
-        // Its place on the route is stale by the time that it needs one again, and any movement is headway.
+        // Its place on the route is stale by the time that it needs one again, and any movement is progress.
         self.mind.point = 0;
-        self.mind.headway.set(self.mind.headway.get() + motion.speed * self.turn.seconds / 4);
+        self.mind.progress.set(self.mind.progress.get() + motion.speed * self.decision.seconds / 4);
         Demand {
             curvature,
             acceleration: super::speed::acceleration_to(speed, motion.speed),

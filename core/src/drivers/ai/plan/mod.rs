@@ -9,7 +9,7 @@ mod tracking;
 mod traffic;
 
 use super::motion::Motion;
-use super::{Mind, Turn};
+use super::{Decision, Mind};
 use crate::body::GRAVITY;
 use crate::drivers::route::{FittedRoad, NO_LIMIT, Walk};
 use crate::fx;
@@ -18,8 +18,8 @@ use crate::world::{Car, World};
 use others::Others;
 use path::{Path, Place};
 
-const TURNS_A_PLAN: u32 = 3;
-const TURNS_A_LANE: u32 = 6;
+const DECISIONS_PER_PLAN: u32 = 3;
+const DECISIONS_PER_LANE: u32 = 6;
 /// How fast it leaves its path for a car beside it, and how fast it returns, in m/s. Returning as fast would make it weave.
 const NUDGING: Fx = fx!(5);
 const RETURNING: Fx = fx!(1);
@@ -111,7 +111,7 @@ pub(super) struct Planner<'a> {
     pub(super) motion: &'a Motion,
     /// For a driver who does not count on this share of the grip.
     pub(super) envelope: &'a dyn Fn(Fx) -> Envelope<'a>,
-    pub(super) turn: Turn,
+    pub(super) decision: Decision,
     pub(super) mind: &'a mut Mind,
 }
 
@@ -143,12 +143,12 @@ impl Planner<'_> {
         };
         let mut path = if is_new { Path::joining(&here) } else { Path::recall(self.mind) };
         let tracking = tracking::track(&here, &path, self.mind.nudge.get());
-        tracking::learn_caution(&tracking, self.turn.seconds, self.mind);
-        if is_new || self.turn.is_one_in(TURNS_A_PLAN) {
+        tracking::learn_caution(&tracking, self.decision.seconds, self.mind);
+        if is_new || self.decision.is_one_in(DECISIONS_PER_PLAN) {
             path = self.plan(&here, path, tracking.safe_speed);
         }
         let shortening = path.shift(Fx::ZERO).shortening(here.point().on(path.lane).shape.curvature);
-        path.advanced(here.speed * self.turn.seconds * shortening).remember(self.mind);
+        path.advanced(here.speed * self.decision.seconds * shortening).remember(self.mind);
         Demand {
             acceleration: self.mind.acceleration.get(),
             is_flat_out: self.mind.is_flat_out != 0,
@@ -162,7 +162,7 @@ impl Planner<'_> {
         let others = Others::near(self.world, self.car, here);
         let keenness = self.mind.keenness.get().clamp_unit();
         let mut plan = speed::plan(here, &path);
-        if self.turn.is_one_in(TURNS_A_LANE)
+        if self.decision.is_one_in(DECISIONS_PER_LANE)
             && let Some(change) = traffic::better_path(here, &path, &others, keenness)
         {
             let changed = speed::plan(here, &change.path);
@@ -171,7 +171,7 @@ impl Planner<'_> {
             }
         }
         let following = traffic::follow(here, &path, &others);
-        let seconds = self.turn.seconds * TURNS_A_PLAN as i32;
+        let seconds = self.decision.seconds * DECISIONS_PER_PLAN as i32;
         let nudge = traffic::nudge(here, &path, &others);
         let nudged = self.mind.nudge.get();
         let is_returning = nudge.abs() < nudged.abs() && !(nudge * nudged).is_negative();
@@ -199,8 +199,8 @@ impl Planner<'_> {
         };
         let index = match known {
             // A search costs as much as a thousand decisions, so a vehicle that is really far off makes few.
-            Some(Walk { index, steps }) if is_near(index) || !self.turn.is_first_this_second() => {
-                self.mind.headway.set(self.mind.headway.get() + Fx::from_int(steps));
+            Some(Walk { index, steps }) if is_near(index) || !self.decision.is_first_this_second() => {
+                self.mind.progress.set(self.mind.progress.get() + Fx::from_int(steps));
                 index
             }
             _ => {

@@ -183,6 +183,8 @@ fn as_traffic(here: &Situation<'_>, car: &Car<'_>) -> Option<Other> {
     const LINE_BIAS: Fx = fx!(0.4);
     /// Heading for a lane counts as being where the car will be in this time, in s.
     const HEADING_TIME: Fx = fx!(0.7);
+    /// The sine of the angle to the road that does not widen a car. Lanes cross the road by that much, for both cars.
+    const FREE_YAW: Fx = fx!(0.12);
     let (place, ahead) = locate(here, car.pose().position, Fx::HALF)?;
     let section =
         Section { ends: [place.index, place.next].map(|index| &here.road.points()[index]), share: place.share };
@@ -198,14 +200,13 @@ fn as_traffic(here: &Situation<'_>, car: &Car<'_>) -> Option<Other> {
         let bias = if lane == LaneName::RacingLine { LINE_BIAS } else { Fx::ZERO };
         (place.offset - section.offset_of(lane)).abs() + drift_from(lane).abs() * HEADING_TIME - bias
     };
-    let lane = LaneName::ALL.into_iter().take(if speed < CRAWLING { 0 } else { 5 }).min_by_key(misfit);
+    let lane = if speed < CRAWLING { None } else { LaneName::ALL.into_iter().min_by_key(misfit) };
     Some(Other {
         kind: Kind::Car,
         ahead,
         reach: here.half_length + (size.z * lengthwise + size.x * crosswise).half(),
         offset: place.offset,
-        // Its nose points across the road whenever it follows a lane that does, but then so does this one's.
-        touching: here.half_width + (size.x * lengthwise + size.z * (crosswise - fx!(0.12)).max(Fx::ZERO)).half(),
+        touching: here.half_width + (size.x * lengthwise + size.z * (crosswise - FREE_YAW).max(Fx::ZERO)).half(),
         speed,
         acceleration: car.tyre_acceleration(),
         following: lane.map(|lane| (lane, place.offset - section.offset_of(lane))),

@@ -136,9 +136,12 @@ impl Path {
     pub(super) fn joining(here: &Situation<'_>) -> Self {
         let section = here.section(Fx::ZERO);
         let offset = section.within_room(here.place.offset);
-        let nearest = LaneName::ALL[..3].iter().min_by_key(|&&lane| (section.offset_of(lane) - offset).abs());
-        let lane = nearest.copied().unwrap_or(LaneName::RacingLine);
-        Self::from(here, Shift { offset, slope: Fx::ZERO, curvature: section.curvature_of(lane) }, lane, LONGEST_CHANGE)
+        let nearest = [LaneName::RacingLine, LaneName::Left, LaneName::Right]
+            .into_iter()
+            .min_by_key(|&lane| (section.offset_of(lane) - offset).abs());
+        let lane = nearest.unwrap_or(LaneName::RacingLine);
+        let now = Shift { offset, slope: Fx::ZERO, curvature: section.curvature_of(lane) };
+        Self::starting(here, now, lane, LONGEST_CHANGE)
     }
 
     /// From this path to another lane; within a distance in m, if the vehicle can steer that sharply at all.
@@ -150,11 +153,11 @@ impl Path {
             slope: section.slope_of(self.lane) + shift.slope,
             curvature: shift.bend(section.curvature_of(self.lane)),
         };
-        Self::from(here, now, lane, within)
+        Self::starting(here, now, lane, within)
     }
 
-    /// `now` is against the road's middle.
-    fn from(here: &Situation<'_>, now: Shift, lane: LaneName, within: Fx) -> Self {
+    /// A change to a lane that starts as `now` says, which is measured from the road's middle.
+    fn starting(here: &Situation<'_>, now: Shift, lane: LaneName, within: Fx) -> Self {
         let section = here.section(Fx::ZERO);
         let start_offset = (now.offset - section.offset_of(lane)).limit(WIDEST_CHANGE);
         let start_slope = (now.slope - section.slope_of(lane)).limit(STEEPEST_START);

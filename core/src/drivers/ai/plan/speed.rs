@@ -43,15 +43,15 @@ pub(super) fn acceleration_to(wanted: Fx, speed: Fx) -> Fx {
     (wanted - speed) * LEAD_TIME.recip()
 }
 
-/// An envelope on one kind of ground, in g.
+/// The cornering and braking that an envelope gives on ground of one grip, in g.
 #[derive(Clone, Copy)]
-struct Footing {
+struct Adhesion {
     grip: Fx,
     cornering: Fx,
     braking: Fx,
 }
 
-impl Footing {
+impl Adhesion {
     fn on(envelope: &Envelope<'_>, grip: Fx) -> Self {
         Self { grip, cornering: envelope.cornering_on(grip), braking: envelope.braking_on(grip) }
     }
@@ -70,8 +70,8 @@ pub(super) fn plan(here: &Situation<'_>, path: &Path) -> SpeedPlan {
     let spacing = here.point().lanes.spacing;
     let lead = (*speed * LEAD_TIME).max(LEAST_LEAD);
     let aim = place.share + lead * here.point().on(path.lane).shape.length.max(fx!(2)).recip();
-    let mut footing = Footing::on(envelope, here.point().on(path.lane).grip);
-    let wanted_steps = points_to_stop(here, path.lane, top, footing).max(aim.floor()) + 2;
+    let mut adhesion = Adhesion::on(envelope, here.point().on(path.lane).grip);
+    let wanted_steps = points_to_stop(here, path.lane, top, adhesion).max(aim.floor()) + 2;
     let steps_left = (road.points().len() - 1 - place.index) as i32;
     let ends = !road.is_closed() && wanted_steps >= steps_left;
     let steps = if ends { steps_left } else { wanted_steps };
@@ -82,14 +82,14 @@ pub(super) fn plan(here: &Situation<'_>, path: &Path) -> SpeedPlan {
     for step in (aim.floor().min(1)..steps).rev() {
         let point = &road.points()[road.step(place.index, step)];
         let lane = point.on(path.lane);
-        footing.step_onto(envelope, lane.grip);
+        adhesion.step_onto(envelope, lane.grip);
         let distance = (Fx::from_int(step) - place.share) * spacing;
         let curvature = lane.shape.curvature;
         let curvature = if distance < path.remaining() { path.shift(distance).bend(curvature) } else { curvature };
         let after = fastest;
-        fastest = fastest_at(envelope, &footing, point, curvature, lane.shape.length, after);
+        fastest = fastest_at(envelope, &adhesion, point, curvature, lane.shape.length, after);
         fastest = fastest.min(point.speed_limit.squared()).min(top);
-        fastest = within_the_lock(envelope, &footing, curvature.abs(), fastest);
+        fastest = within_the_lock(envelope, &adhesion, curvature.abs(), fastest);
         if step == aim.floor() {
             aimed = fastest.lerp(after, aim - Fx::from_int(step));
         }
@@ -105,7 +105,7 @@ pub(super) fn plan(here: &Situation<'_>, path: &Path) -> SpeedPlan {
 }
 
 /// How many points it takes to stop from the square of a speed, with room to spare.
-fn points_to_stop(here: &Situation<'_>, lane: LaneName, mut square: Fx, mut footing: Footing) -> i32 {
+fn points_to_stop(here: &Situation<'_>, lane: LaneName, mut square: Fx, mut adhesion: Adhesion) -> i32 {
     /// It looks at one point in so many.
     const STRIDE: i32 = 4;
     let envelope = &here.envelope;
@@ -113,24 +113,24 @@ fn points_to_stop(here: &Situation<'_>, lane: LaneName, mut square: Fx, mut foot
     while square.is_positive() && steps < HORIZON {
         steps += STRIDE;
         let point = &here.road.points()[here.road.step(here.place.index, steps)];
-        footing.step_onto(envelope, point.on(lane).grip);
-        let slowing = braking(envelope, &footing, square) + GRAVITY * point.slope;
-        square -= slowing.max(footing.braking) * point.lanes.spacing * (FORESIGHT.recip() * (2 * STRIDE));
+        adhesion.step_onto(envelope, point.on(lane).grip);
+        let slowing = braking(envelope, &adhesion, square) + GRAVITY * point.slope;
+        square -= slowing.max(adhesion.braking) * point.lanes.spacing * (FORESIGHT.recip() * (2 * STRIDE));
     }
     steps
 }
 
 /// On a straight, at the square of a speed, in m/s².
 #[inline]
-fn braking(envelope: &Envelope<'_>, footing: &Footing, square: Fx) -> Fx {
-    (footing.braking * (GRAVITY + envelope.downforce * square).max(Fx::ONE)).min(envelope.most_braking)
+fn braking(envelope: &Envelope<'_>, adhesion: &Adhesion, square: Fx) -> Fx {
+    (adhesion.braking * (GRAVITY + envelope.downforce * square).max(Fx::ONE)).min(envelope.most_braking)
 }
 
 /// The square of the highest speed at a point from which it can be down to the square `after` a `length` further on.
 #[inline]
 fn fastest_at(
     envelope: &Envelope<'_>,
-    footing: &Footing,
+    adhesion: &Adhesion,
     point: &FittedPoint,
     curvature: Fx,
     length: Fx,
@@ -142,24 +142,24 @@ fn fastest_at(
     let hill = point.dip * if point.dip.is_negative() { CREST_WEIGHT } else { DIP_WEIGHT };
     let bend = curvature.abs();
     let pressing = hill + envelope.downforce + bend * bank;
-    let demand = bend - footing.cornering * pressing;
-    let supply = GRAVITY * (footing.cornering + bank).max(footing.cornering / 4);
+    let demand = bend - adhesion.cornering * pressing;
+    let supply = GRAVITY * (adhesion.cornering + bank).max(adhesion.cornering / 4);
     if after * demand >= supply {
         return supply / demand;
     }
     // Tyres that corner have less left for braking, and so have those that a crest unloads.
     let weight = (GRAVITY + pressing * after).max(fx!(0.5));
-    let used = ((bend * after - GRAVITY * bank).abs() * (footing.cornering * weight).recip()).min(Fx::ONE);
+    let used = ((bend * after - GRAVITY * bank).abs() * (adhesion.cornering * weight).recip()).min(Fx::ONE);
     let spare = (Fx::ONE - used.squared()).max(LEAST_BRAKING);
-    let tyres = (footing.braking * weight * spare).min(envelope.most_braking);
-    let slowing = (tyres + envelope.drag * after + GRAVITY * point.slope).max(footing.braking);
+    let tyres = (adhesion.braking * weight * spare).min(envelope.most_braking);
+    let slowing = (tyres + envelope.drag * after + GRAVITY * point.slope).max(adhesion.braking);
     let entry = after + slowing * length * 2;
     if entry * demand > supply { supply / demand } else { entry }
 }
 
 /// The square of the highest speed, up to the square given, at which the steering still reaches a bend.
 #[inline]
-fn within_the_lock(envelope: &Envelope<'_>, footing: &Footing, bend: Fx, square: Fx) -> Fx {
+fn within_the_lock(envelope: &Envelope<'_>, adhesion: &Adhesion, bend: Fx, square: Fx) -> Fx {
     /// A bend that it cannot reach at all is taken at this speed, in m/s.
     const CREEPING: Fx = fx!(5);
     let steering = &envelope.steering;
@@ -168,21 +168,21 @@ fn within_the_lock(envelope: &Envelope<'_>, footing: &Footing, bend: Fx, square:
         return square;
     }
     let spare = |speed: Fx, lock: Fx| {
-        let cornering = footing.cornering * (GRAVITY + envelope.downforce * speed.squared()).max(Fx::ONE);
+        let cornering = adhesion.cornering * (GRAVITY + envelope.downforce * speed.squared()).max(Fx::ONE);
         lock - geometric - steering.understeer * (bend * speed.squared() * cornering.recip()).min(Fx::ONE)
     };
     let speed = square.sqrt();
-    let mut fast = [speed, spare(speed, steering.lock.at(speed))];
-    if !fast[1].is_negative() {
+    let (mut fast, mut fast_spare) = (speed, spare(speed, steering.lock.at(speed)));
+    if !fast_spare.is_negative() {
         return square;
     }
     // Down the points of the lock's curve, to the first with some to spare.
-    for [slower, lock] in steering.lock.points_backward().filter(|&[slower, _]| slower < speed) {
-        let slow = [slower, spare(slower, lock)];
-        if slow[1].is_positive() {
-            return slow[0].lerp(fast[0], slow[1] / (slow[1] - fast[1])).max(CREEPING).squared().min(square);
+    for [slow, lock] in steering.lock.points_backward().filter(|&[slow, _]| slow < speed) {
+        let slow_spare = spare(slow, lock);
+        if slow_spare.is_positive() {
+            return slow.lerp(fast, slow_spare / (slow_spare - fast_spare)).max(CREEPING).squared().min(square);
         }
-        fast = slow;
+        (fast, fast_spare) = (slow, slow_spare);
     }
     CREEPING.squared().min(square)
 }

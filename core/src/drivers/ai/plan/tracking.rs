@@ -87,16 +87,13 @@ pub(super) fn track(here: &Situation<'_>, path: &Path, nudge: Fx) -> Tracking {
     };
     let astray = off_course.abs();
     let wide = if is_hard { (-error.times_sign_of(curvature) - WIDE).clamp_unit() } else { Fx::ZERO };
-    let safe_speed = match astray > OFF_COURSE {
-        true => TURNING_SPEED * astray.squared().min(Fx::ONE).recip(),
-        // While it runs wider still, it sheds speed.
-        false
-            if wide.is_positive()
-                && (path_bearing - motion.slip_angle_at(Fx::ZERO)).times_sign_of(curvature).is_positive() =>
-        {
-            here.speed * (Fx::ONE - wide * SHEDDING)
-        }
-        false => NO_LIMIT,
+    let heads_outward = || (path_bearing - motion.slip_angle_at(Fx::ZERO)).times_sign_of(curvature).is_positive();
+    let safe_speed = if astray > OFF_COURSE {
+        TURNING_SPEED * astray.squared().min(Fx::ONE).recip()
+    } else if wide.is_positive() && heads_outward() {
+        here.speed * (Fx::ONE - wide * SHEDDING)
+    } else {
+        NO_LIMIT
     };
     Tracking {
         demand: Demand {

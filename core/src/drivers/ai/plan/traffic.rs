@@ -115,12 +115,13 @@ pub(super) struct Change {
 impl Change {
     /// Whether the vehicle can make it at its speed, given the plans for the present path and for this one.
     pub(super) fn is_worth(&self, here: &Situation<'_>, staying: &SpeedPlan, changing: &SpeedPlan) -> bool {
-        /// It can be this share too fast, since it plans with grip in hand.
-        const MOST_EXCESS: [Fx; 2] = [fx!(0.01), fx!(0.04)];
+        /// It can be this share too fast, since it plans with grip in hand; and this share to avoid a crash.
+        const EXCESS: Fx = fx!(0.01);
+        const URGENT_EXCESS: Fx = fx!(0.04);
         let is_urgent = self.saving >= URGENT;
         let stopping = here.envelope.stopping_on(here.point().on(self.path.lane).grip);
         let costs_little = changing.acceleration >= staying.acceleration.min(Fx::ZERO) - stopping / 4;
-        let most_excess = staying.excess.max(Fx::ZERO) + here.speed * MOST_EXCESS[usize::from(is_urgent)];
+        let most_excess = staying.excess.max(Fx::ZERO) + here.speed * if is_urgent { URGENT_EXCESS } else { EXCESS };
         changing.excess <= most_excess && (is_urgent || costs_little)
     }
 }
@@ -257,9 +258,10 @@ pub(super) fn nudge(here: &Situation<'_>, path: &Path, others: &Others) -> Fx {
         let ahead = other.ahead + (other.speed - here.speed) * REFLEX_TIME;
         if !side.is_zero() && ahead.abs().min(other.ahead.abs()) < other.reach + Fx::ONE {
             let theirs = other.offset_at(&here.section(distance + ahead), REFLEX_TIME);
-            match side.is_positive() {
-                true => least = least.max(theirs + other.touching + GAP),
-                false => most = most.min(theirs - other.touching - GAP),
+            if side.is_positive() {
+                least = least.max(theirs + other.touching + GAP);
+            } else {
+                most = most.min(theirs - other.touching - GAP);
             }
         }
     }
