@@ -95,11 +95,11 @@ impl Presented for EngineSound {
             return;
         }
         let (load, boost) = (car.engine_load().to_f32(), car.boost().to_f32());
+        let rpm = car.rpm().to_f32();
         if car.def().motor.is_some() {
-            let rpm = car.rpm().to_f32();
             return frame.play(Sound::Motor, (0.3 + 0.7 * load) * ramp(rpm, 0.0, 1500.0), rpm / 1000.0);
         }
-        frame.play(Sound::Engine, 0.35 + 0.65 * load, car.rpm().to_f32() / 1000.0);
+        frame.play(Sound::Engine, 0.35 + 0.65 * load, rpm / 1000.0);
         frame.play(Sound::Turbo, boost, 0.5 + boost);
         frame.play(Sound::Nitrous, car.acting().contains(Components::NITROUS).into(), 1.0);
         let shut = load < 0.1;
@@ -115,8 +115,8 @@ impl Presented for EngineSound {
 pub(super) fn tyres(frame: &mut CarFrame<'_>) {
     let car = frame.car;
     for (index, surface) in (0..).zip(&frame.world.definitions().content().surfaces) {
-        let skids = car.wheels().filter_map(|wheel| frame.skid(&wheel)).filter(|skid| skid.0 == index);
-        let skid = skids.map(|skid| skid.1).fold(0.0, f32::max);
+        let skids = car.wheels().filter_map(|wheel| frame.skid(&wheel)).filter(|&(surface, _)| surface == index);
+        let skid = skids.map(|(_, strength)| strength).fold(0.0, f32::max);
         if surface.sound.is_some() {
             frame.play(Sound::Skid(index), skid * surface.volume.to_f32(), 0.85 + 0.3 * skid);
         }

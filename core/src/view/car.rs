@@ -27,7 +27,7 @@ const HANGING_OFF: f32 = 0.4;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CarView {
-    /// Which.
+    /// The car that it shows.
     pub id: CarId,
     /// An index into the content's cars.
     pub model: u16,
@@ -105,7 +105,7 @@ pub struct LampView {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct BodyView {
-    /// Which. The world tells the rest: see [`World::body`](crate::world::World::body).
+    /// The body that it shows. The world tells the rest: see [`World::body`](crate::world::World::body).
     pub id: BodyId,
     /// What it is.
     pub kind: BodyKind,

@@ -33,8 +33,9 @@ pub(super) struct Motion {
     poses: [Transform; 2],
     velocity: Vec3,
     spin: Vec3,
-    /// Added to the true pose.
-    error: (Vec3, Quat),
+    /// What is left of rollbacks' corrections. Both are added to the true pose.
+    offset: Vec3,
+    twist: Quat,
 }
 
 impl Motion {
@@ -49,7 +50,8 @@ impl Motion {
             poses: [now; 2],
             velocity,
             spin,
-            error: (Vec3::ZERO, Quat::IDENTITY),
+            offset: Vec3::ZERO,
+            twist: Quat::IDENTITY,
         };
         motion.poses[0] = motion.coasted(now, -moment.step);
         motion
@@ -58,14 +60,17 @@ impl Motion {
     /// Takes over from what was shown in the last frame.
     pub(super) fn follow(&mut self, last: &Self, moment: &Moment) {
         let left = 1.0 - closing(moment.seconds, CORRECTION_LAG);
-        self.error = (last.error.0 * left, Quat::IDENTITY.slerp(last.error.1, left));
+        self.offset = last.offset * left;
+        self.twist = Quat::IDENTITY.slerp(last.twist, left);
         // Where the last frame had it going. That is by the clock, as a session may also step back a few ticks.
         let (expected, actual) = (last.coasted(last.between(), moment.seconds), self.between());
         let miss = expected.place() - actual.place();
-        if (self.error.0 + miss).length() > LARGEST_CORRECTION {
-            self.error = (Vec3::ZERO, Quat::IDENTITY);
+        if (self.offset + miss).length() > LARGEST_CORRECTION {
+            self.offset = Vec3::ZERO;
+            self.twist = Quat::IDENTITY;
         } else if moment.rolled_back {
-            self.error = (self.error.0 + miss, (self.error.1 * expected.turn() * actual.turn().inverse()).normalize());
+            self.offset += miss;
+            self.twist = (self.twist * expected.turn() * actual.turn().inverse()).normalize();
         } else if self.tick.checked_sub(1) == Some(last.tick) {
             self.poses[0] = last.poses[1];
         } else if self.tick == last.tick && self.poses[1] == last.poses[1] {
@@ -75,7 +80,7 @@ impl Motion {
 
     pub(super) fn shown(&self) -> Transform {
         let pose = self.between();
-        Transform::new(pose.place() + self.error.0, self.error.1 * pose.turn())
+        Transform::new(pose.place() + self.offset, self.twist * pose.turn())
     }
 
     fn between(&self) -> Transform {

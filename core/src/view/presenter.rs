@@ -100,21 +100,8 @@ impl Presenter {
         self.cues.clear();
         self.bodies.clear();
         self.effects.age(moment.seconds);
-        self.cars.resize_with(world.car_slots(), || None);
-        for (slot, shown) in self.cars.iter_mut().enumerate() {
-            let car = world
-                .car(slot)
-                .filter(|car| !car.is_taken_out())
-                .map(|car| (car.id(), car.model(), car.wheels().len()));
-            shown.take_if(|Shown { view, .. }| car != Some((view.id, view.model, view.wheels.len())));
-        }
-        for event in news.events(Stage::Predicted) {
-            if let EventKind::PropTeleported { body } = event.kind
-                && let Some(motion) = self.motions.get_mut(usize::from(body.slot))
-            {
-                *motion = None;
-            }
-        }
+        self.forget_replaced_cars(world);
+        self.forget_teleported_props(news);
         for body in world.bodies().filter(|body| !body.is_taken_out()) {
             let slot = usize::from(body.id().slot);
             self.motions.resize(self.motions.len().max(slot + 1), None);
@@ -146,6 +133,29 @@ impl Presenter {
         self.cars.clear();
     }
 
+    /// Drops the view of each slot whose car has gone or been swapped.
+    fn forget_replaced_cars(&mut self, world: &World) {
+        self.cars.resize_with(world.car_slots(), || None);
+        for (slot, shown) in self.cars.iter_mut().enumerate() {
+            let car = world
+                .car(slot)
+                .filter(|car| !car.is_taken_out())
+                .map(|car| (car.id(), car.model(), car.wheels().len()));
+            shown.take_if(|Shown { view, .. }| car != Some((view.id, view.model, view.wheels.len())));
+        }
+    }
+
+    /// Drops their motion, so that they jump instead of gliding to their new place.
+    fn forget_teleported_props(&mut self, news: &News) {
+        for event in news.events(Stage::Predicted) {
+            if let EventKind::PropTeleported { body } = event.kind
+                && let Some(motion) = self.motions.get_mut(usize::from(body.slot))
+            {
+                *motion = None;
+            }
+        }
+    }
+
     fn has_jumped(&self, car: &Car<'_>, news: &News) -> bool {
         let is_moved = |slot: u16| slot == car.id().slot || car.towed_by() == Some(slot.into());
         self.cars[usize::from(car.id().slot)].is_none()
@@ -165,7 +175,9 @@ impl Presenter {
         parts.resize_with(self.components.len(), || Part::Unstarted);
         let (effects, cues) = (&mut self.effects, &mut self.cues);
         let mut frame = CarFrame { world, car, view, seconds, news, effects, cues, origin: self.origin };
-        for (component, part) in self.components.iter().zip(parts).filter(|pair| switches.runs(pair.0, level)) {
+        for (component, part) in
+            self.components.iter().zip(parts).filter(|(component, _)| switches.runs(component, level))
+        {
             if matches!(part, Part::Unstarted) {
                 *part = (component.start)(&car).map(Part::Started).unwrap_or_else(|error| {
                     self.refusals.push(error.within(format_args!("car[{slot}].{}", component.name)));

@@ -102,8 +102,9 @@ impl Synth {
             let distance = away.length().max(NEAR);
             let (gain, pan) = (cue.volume * NEAR / distance, 0.8 * away.dot(right) / distance);
             let cued = [gain * (1.0 - pan).sqrt(), gain * (1.0 + pan).sqrt(), cue.pitch, cue.volume];
-            let (source, sound) = ((cue.car, cue.sound), cued.iter().all(|part| part.is_finite()));
-            let Some(recipe) = Recipe::of(cue.sound, surfaces).filter(|_| sound) else { continue };
+            let source = (cue.car, cue.sound);
+            let is_finite = cued.iter().all(|part| part.is_finite());
+            let Some(recipe) = Recipe::of(cue.sound, surfaces).filter(|_| is_finite) else { continue };
             let silent = [0.0, 0.0, cue.pitch, cue.volume];
             let (now, cued) = if cue.sound.lasts() { (silent, cued) } else { (cued, silent) };
             match self.voices.iter_mut().find(|voice| voice.source == source && cue.sound.lasts()) {

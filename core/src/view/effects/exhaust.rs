@@ -3,7 +3,7 @@
 use super::{Particle, ParticleKind};
 use crate::vehicle::Components;
 use crate::view::space::closing;
-use crate::view::{CarFrame, Line, LineKind, Presented};
+use crate::view::{CarFrame, CarView, Line, LineKind, Presented};
 use crate::world::Car;
 use alloc::vec::Vec;
 use glam::Vec3;
@@ -16,6 +16,8 @@ const FLAME_RATE: f32 = 200.0;
 const FLAME_TIME: f32 = 0.15;
 /// Fuel is left over only above this share of the rev limit.
 const HIGH_REVS: f32 = 0.6;
+/// Nor is any left over unless the load has lately been above this.
+const HARD_PULL: f32 = 0.6;
 /// How long the pipe remembers the load, in s.
 const HEAT_LAG: f32 = 0.3;
 
@@ -28,7 +30,7 @@ pub(in crate::view) struct LiftOff {
 impl LiftOff {
     pub(in crate::view) fn happens(&mut self, car: &Car<'_>, seconds: f32) -> bool {
         let revs = car.rpm().to_f32() / car.def().engine.max_rpm.to_f32();
-        let lifts = self.heat > 0.6 && car.input().throttle < u8::MAX / 8 && revs > HIGH_REVS;
+        let lifts = self.heat > HARD_PULL && car.input().throttle < u8::MAX / 8 && revs > HIGH_REVS;
         self.heat +=
             if lifts { -self.heat } else { (car.engine_load().to_f32() - self.heat) * closing(seconds, HEAT_LAG) };
         lifts
@@ -67,7 +69,7 @@ impl Presented for Exhaust {
         }
     }
 
-    fn debug(&self, car: &crate::view::CarView, lines: &mut Vec<Line>) {
+    fn debug(&self, car: &CarView, lines: &mut Vec<Line>) {
         if self.pipe != Vec3::ZERO {
             lines.push(Line::new(LineKind::Component, car.body.at(self.pipe), car.body.at(self.pipe - Vec3::Z * 0.3)));
         }

@@ -11,8 +11,8 @@ type End = [f32; 4];
 
 #[derive(Default)]
 pub(super) struct Blocks {
-    pub places: Vec<Vec3>,
-    pub triangles: Vec<([u32; 3], Skin)>,
+    pub(super) places: Vec<Vec3>,
+    pub(super) triangles: Vec<([u32; 3], Skin)>,
 }
 
 /// The figures that the blocks are fitted to, in m.
@@ -36,12 +36,12 @@ fn between_wheels(axle: &AxleDef) -> f32 {
 
 impl Blocks {
     /// `None` for a vehicle that is shaped like a road car.
-    pub fn of(def: &CarDef) -> Option<Self> {
+    pub(super) fn of(def: &CarDef) -> Option<Self> {
         let size = vector(def.chassis.size);
         let [front, rear] = [&def.axle[0], def.axle.last()?].map(|axle| axle.offset.to_f32());
         let ends = || def.chassis.hull.iter().map(|point| point.z.to_f32());
         let floor = def.chassis.clearance.to_f32();
-        let it = Measures {
+        let measures = Measures {
             def,
             half_width: size.x / 2.0,
             floor,
@@ -53,17 +53,22 @@ impl Blocks {
             radius: def.axle[0].wheel_radius.to_f32(),
         };
         let is_open_wheeled = size.y < 1.0 && floor < 0.1;
-        let build: fn(&mut Self, &Measures<'_>) = match () {
-            () if def.wheel_count() == 2 && def.axle.len() == 2 => Self::motorcycle,
-            () if def.tracks.is_some() => Self::tank,
-            () if !def.chassis.boxes.is_empty() => Self::lorry,
-            () if !def.is_powered() && !def.chassis.hull.is_empty() => Self::van,
-            () if is_open_wheeled && size.z < 2.5 => Self::kart,
-            () if is_open_wheeled => Self::single_seater,
-            () => return None,
-        };
         let mut blocks = Self::default();
-        build(&mut blocks, &it);
+        if def.wheel_count() == 2 && def.axle.len() == 2 {
+            blocks.motorcycle(&measures);
+        } else if def.tracks.is_some() {
+            blocks.tank(&measures);
+        } else if !def.chassis.boxes.is_empty() {
+            blocks.lorry(&measures);
+        } else if !def.is_powered() && !def.chassis.hull.is_empty() {
+            blocks.van(&measures);
+        } else if is_open_wheeled && size.z < 2.5 {
+            blocks.kart(&measures);
+        } else if is_open_wheeled {
+            blocks.single_seater(&measures);
+        } else {
+            return None;
+        }
         Some(blocks)
     }
 
@@ -118,11 +123,9 @@ impl Blocks {
         }
     }
 
-    fn tank(&mut self, it: &Measures<'_>) {
-        let &Measures { def, half_width, floor, nose, tail, front, rear, radius, .. } = it;
+    fn tank(&mut self, &Measures { def, half_width, floor, roof, nose, tail, front, rear, radius }: &Measures<'_>) {
         let (inner, fender) = (between_wheels(&def.axle[0]), radius * Shell::TRACK_HEIGHT + 0.08);
-        let deck =
-            def.chassis.boxes.first().map_or(it.roof, |turret| (turret.position.y - turret.size.y.half()).to_f32());
+        let deck = def.chassis.boxes.first().map_or(roof, |turret| (turret.position.y - turret.size.y.half()).to_f32());
         let tub = [
             [tail, inner, fender - 0.1, fender],
             [rear, inner, floor, fender],
