@@ -39,6 +39,7 @@ pub fn cars_in(edition: Edition) -> impl Strategy<Value = CarDef> {
         let mut tuned = car.clone();
         tune_wheels(&mut tuned, dice);
         super::kinds::convert(&mut tuned, dice);
+        // The plain car has only settings that every edition has.
         if edition.check(&tuned).is_ok() { tuned } else { car }
     };
     let valid = move |car: &CarDef| edition.validate_car(car, STRICTEST_RATE).is_ok();
@@ -59,7 +60,7 @@ pub fn extreme_cars_in(edition: Edition, settings: usize) -> impl Strategy<Value
     })
 }
 
-/// Sets what a wheel with mass has beyond a massless one, and now and then makes the car a long lorry.
+/// Sets the wheels' mass, alignment and tyre details, and now and then makes the car a long lorry.
 fn tune_wheels(car: &mut CarDef, dice: &mut Dice) {
     let corner = car.chassis.mass / car.wheel_count() as i32;
     for axle in &mut car.axle {

@@ -25,8 +25,8 @@ pub struct Order {
     wild: bool,
 }
 
-/// Commands of every kind that the world's edition has. One in four is wild: its ids may be stale or unknown, and its numbers at the edge of their
-/// ranges or far outside.
+/// Commands of every kind that the world's edition has. One in four is wild: its ids may be stale or unknown, and its
+/// numbers at the edge of their ranges or far outside.
 pub fn commands() -> impl Strategy<Value = Order> {
     (any::<u64>().no_shrink(), prop::bool::weighted(0.25)).prop_map(|(seed, wild)| Order { seed, wild })
 }
@@ -35,9 +35,10 @@ impl Order {
     /// The command, as it applies to this world.
     pub fn command(self, world: &World) -> Command {
         let mut maker = Maker { dice: Dice::new(self.seed), wild: self.wild, world };
-        let usual = maker.command();
-        let newer = maker.dice.one_in(2).then(|| maker.control());
-        newer.filter(|_| world.definitions().edition().check(&Command::SetGravity(Vec3::ZERO)).is_ok()).unwrap_or(usual)
+        let basic = maker.basic_command();
+        let extended = maker.dice.one_in(2).then(|| maker.extended_command());
+        let has_extended = || world.definitions().edition().check(&Command::SetGravity(Vec3::ZERO)).is_ok();
+        extended.filter(|_| has_extended()).unwrap_or(basic)
     }
 }
 
@@ -48,7 +49,8 @@ struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    fn command(&mut self) -> Command {
+    /// One that every edition has.
+    fn basic_command(&mut self) -> Command {
         let (content, car, body) = (self.world.definitions().content(), self.car(), self.body());
         let presets = content.presets.len() + usize::from(self.wild);
         let (velocity, angular_velocity) = (self.vector(fx!(20), fx!(400)), self.vector(fx!(5), fx!(50)));
@@ -87,8 +89,8 @@ impl Maker<'_> {
         }
     }
 
-    /// One of those that came with physics 2.
-    fn control(&mut self) -> Command {
+    /// One of the rest. An edition that can set gravity has them all.
+    fn extended_command(&mut self) -> Command {
         let car = self.car();
         let body = self.body();
         let pose = self.pose();

@@ -36,7 +36,9 @@ pub(super) fn pushed<T: Serialize + DeserializeOwned>(
         let (pointer, sound) = &settings[usize::from(which) % settings.len()];
         let attempt = |value: Fx| {
             let mut tree = tree.clone();
-            tree.pointer_mut(pointer).into_iter().for_each(|setting| *setting = value.to_f64().into());
+            if let Some(setting) = tree.pointer_mut(pointer) {
+                *setting = value.to_f64().into();
+            }
             let changed = T::deserialize(&tree).map_err(|error| Invalid::new("", format!("{error}")))?;
             validate(&changed).map(|()| (tree, changed))
         };

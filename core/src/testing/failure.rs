@@ -63,7 +63,8 @@ pub struct Failure {
     pub files: io::Result<Vec<PathBuf>>,
 }
 
-pub(super) fn leave(folder: &Path, property: &str, files: &[(&str, Vec<u8>)]) -> io::Result<Vec<PathBuf>> {
+/// Writes a failure's files into a folder, and returns their paths.
+pub(super) fn write_evidence(folder: &Path, property: &str, files: &[(&str, Vec<u8>)]) -> io::Result<Vec<PathBuf>> {
     let stem = property.replace(|letter: char| !letter.is_alphanumeric(), "-");
     let write = |(name, bytes): &(&str, Vec<u8>)| {
         let path = folder.join(format!("{stem}-{name}.rwr"));

@@ -4,10 +4,12 @@ use super::dice::Dice;
 use crate::fx;
 use crate::math::Fx;
 use crate::vehicle::*;
+use std::format;
+use std::vec::Vec;
 
-/// Now and then makes it electric, and two-wheeled or tracked, and fits what only physics 2 has.
+/// Now and then makes it electric, and two-wheeled or tracked, and fits a retarder, tyre heat and the like.
 pub(super) fn convert(car: &mut CarDef, dice: &mut Dice) {
-    let mut kinds = std::vec::Vec::new();
+    let mut kinds = Vec::new();
     match dice.below(5) {
         0 => kinds.push(make_two_wheeled(car, dice)),
         1 => kinds.push(make_tracked(car, dice)),
@@ -29,7 +31,9 @@ pub(super) fn convert(car: &mut CarDef, dice: &mut Dice) {
     car.tyre.wear =
         dice.maybe(3, |dice| TyreWearDef { life: dice.pick(&[fx!(5), fx!(2000)]), ..TyreWearDef::default() });
     car.aero.slipstream = dice.maybe(3, |dice| dice.between(Fx::ZERO, Fx::ONE)).unwrap_or_default();
-    kinds.into_iter().for_each(|kind| car.name += &std::format!(", {kind}"));
+    for kind in kinds {
+        car.name += &format!(", {kind}");
+    }
 }
 
 fn make_electric(car: &mut CarDef, dice: &mut Dice) -> &'static str {

@@ -1,6 +1,6 @@
 //! Running a property on many trials.
 
-use super::failure::leave;
+use super::failure::write_evidence;
 use super::trial::{trials_of, usual_commands};
 use super::{Breach, Coverage, Failure, Property, Run, Scene, Trial, inputs, scenes, scenes_in};
 use crate::Invalid;
@@ -219,7 +219,12 @@ impl Kit {
         let Some((trial, breach, evidence)) = smallest.into_inner() else {
             return outcome.map_err(|error| panic!("no trial could be made: {error}"));
         };
-        Err(Box::new(Failure { property: name.into(), breach, trial, files: leave(&self.folder, name, &evidence) }))
+        Err(Box::new(Failure {
+            property: name.into(),
+            breach,
+            trial,
+            files: write_evidence(&self.folder, name, &evidence),
+        }))
     }
 
     fn attempt(&self, trial: &Trial, holds: impl Fn(&Run<'_>) -> Result<(), Breach>) -> Result<(), (Breach, Evidence)> {
