@@ -74,6 +74,15 @@ fn a_ring_is_the_same_ring_from_every_kind_of_file() {
 }
 
 #[test]
+fn a_trace_is_one_lap_however_far_it_runs_on_past_its_start() {
+    for points in 100..125 {
+        let survey = load("lap.gpx", &gpx(ring(points))).unwrap();
+        assert!(survey.is_closed(), "{points} points");
+        assert_near(survey.length().to_f64(), TAU * RADIUS, 0.003 * TAU * RADIUS);
+    }
+}
+
+#[test]
 fn a_receivers_jitter_makes_no_bends() {
     let mut random = Random::new(3);
     let mut jitter = || f64::from(random.below(2001)) / 1000.0 - 1.0;

@@ -78,8 +78,10 @@ impl Survey {
             let lap = trace::first_lap(&samples_of(&marks), marks[0].sample.widths.into_iter().sum());
             if let Some(lap) = lap {
                 marks.truncate(lap);
-                length = ribbon::length(&samples_of(&marks), false);
-                warnings.push("it goes round more than once; its first lap is used".into());
+                let whole = std::mem::replace(&mut length, ribbon::length(&samples_of(&marks), false));
+                if whole - length > trace::LEAST_LAP {
+                    warnings.push("it goes round more than once; its first lap is used".into());
+                }
             }
             let closed = close(&mut marks, length) || lap.is_some();
             (0..marks.len()).try_for_each(|index| check_turn(&marks, index, closed))?;

@@ -13,17 +13,16 @@ pub(super) const LEAST_STEP: Fx = fx!(3);
 pub(super) const LONGEST_JITTER: Fx = fx!(15);
 /// Heights are averaged over so many samples each way, since a receiver's are metres off.
 const HEIGHT_REACH: usize = 12;
+/// A lap is longer than this, in m.
+pub(super) const LEAST_LAP: Fx = fx!(100);
 
-/// How many of a trace's points come before it crosses its own start again, if it drives on from there.
+/// How many of a trace's points come before it crosses its own start again, if it does.
 pub(super) fn first_lap(points: &[Sample], width: Fx) -> Option<usize> {
-    /// A lap is longer than this, in m, and so is what follows one in a trace of several.
-    const LEAST_LAP: Fx = fx!(100);
     /// The way off the start line is taken over this distance, in m.
     const DEPARTURE: Fx = fx!(15);
     let start = points.first()?.centre;
     let away = points.iter().map(|point| level(point.centre - start)).find(|step| !step.shorter_than(DEPARTURE))?;
     let onward = away.normalized()?;
-    let whole = ribbon::length(points, false);
     let mut driven = Fx::ZERO;
     points
         .windows(2)
@@ -36,7 +35,6 @@ pub(super) fn first_lap(points: &[Sample], width: Fx) -> Option<usize> {
                 && (after - before) * 2 > from.distance(to)
                 && from.lerp(to, before / (before - after)).shorter_than(width.max(DEPARTURE))
                 && driven > LEAST_LAP
-                && whole - driven > LEAST_LAP
         })
         .map(|leg| leg + 1)
 }
