@@ -104,6 +104,7 @@ impl ManifoldBuilder {
                 let (convex, surface) = scene.scenery.solid(solid);
                 let other = convex.seen_from(origin);
                 self.narrow.collide(&figure, &other, sweep, None);
+                self.narrow.follow_capsule(&figure, &other);
                 let in_a_solid = |point: Vec3| {
                     let others = nearby.solids(bounds).filter(|&each| each != solid);
                     let mut others = others.take_while(|_| allow(tests_left, 1));
@@ -147,6 +148,7 @@ impl ManifoldBuilder {
                 }
                 let other = Figure::Triangle { corners: triangle.corners.map(|corner| corner - origin), normal };
                 self.narrow.collide(&figure, &other, sweep, Some(triangle.real_edges));
+                self.narrow.follow_capsule(&figure, &other);
                 self.keep(sweep, |point| scene.scenery.surface_at(triangle.paint, origin + point));
                 if !self.narrow.pay(work) {
                     break 'parts;
@@ -174,7 +176,9 @@ impl ManifoldBuilder {
         for part_a in &model_a.parts {
             let figure = part_a.placed(Vec3::ZERO, &place_a.basis);
             for part_b in &model_b.parts {
-                self.narrow.collide(&figure, &part_b.placed(offset, &place_b.basis), sweep, None);
+                let other = part_b.placed(offset, &place_b.basis);
+                self.narrow.collide(&figure, &other, sweep, None);
+                self.narrow.follow_capsule(&figure, &other);
                 self.keep(sweep, |_| 0);
             }
             if !self.narrow.pay(scene.work()) {

@@ -3,6 +3,7 @@
 mod box_axes;
 mod broad;
 mod builder;
+mod capsule;
 mod clip;
 mod manifold;
 pub(crate) mod narrow;

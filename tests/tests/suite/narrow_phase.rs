@@ -110,3 +110,28 @@ fn a_rod_whose_axis_passes_through_an_edge_leaves_it_squarely() {
     let [_, up, forward] = place(drive.step(&[], &[]), 0);
     assert!(forward < -0.02 && up.abs() < 0.003, "{up} m up and {forward} m forward");
 }
+
+#[test]
+fn a_rod_that_slides_along_its_length_and_strikes_an_edge_with_its_middle_does_not_spin() {
+    let mut rod =
+        PropDef::new(Part::new(Shape::Capsule { radius: fx(0.1), length: fx(4.0) }, Pose::IDENTITY), Some(fx(5.0)));
+    (rod.friction, rod.restitution) = (fx(0.0), fx(0.0));
+    let wedge = [-2.0, 2.0].into_iter().flat_map(|x| [[x, 0.0, 0.0], [x, 3.0, 3.0], [x, -3.0, 5.0]]).map(vec3);
+    let wedge = Shape::Hull { points: wedge.collect() };
+    let weightless = || Scene::empty().with(|scene| scene.content.gravity = Vec3::ZERO);
+    // They meet after half a tick, in which the rod rises by half a metre.
+    let with_a_rod = |scene: Scene| scene.prop(rod.clone(), at([0.0, -0.5, -0.2]), [0.0, 60.0, 12.0]);
+    let platform = PropDef::new(Part::new(wedge.clone(), Pose::IDENTITY), None);
+    let scenes = [
+        (with_a_rod(weightless()).solid(wedge, Pose::IDENTITY, PLAIN_GROUND), 0),
+        (with_a_rod(weightless()).prop(platform.clone(), Pose::IDENTITY, [0.0; 3]), 0),
+        (with_a_rod(weightless().prop(platform, Pose::IDENTITY, [0.0; 3])), 1),
+    ];
+    for (scene, rod) in scenes {
+        let mut drive = scene.drive();
+        let rod = body(drive.step(&[], &[]), rod);
+        // Struck half a metre from its middle, it would turn at over 3 rad/s.
+        assert_near(rod.angular_velocity().length().to_f64(), 0.0, 0.1);
+        assert!(rod.velocity().z.to_f64() < 6.1, "{:?}", rod.velocity());
+    }
+}
