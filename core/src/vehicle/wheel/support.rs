@@ -25,6 +25,12 @@ const TUMBLING: Fx = fx!(1);
 /// The cosines of the slopes at which the level begins to carry a wheel through such a body, and carries all of it.
 const CARRYING: [Fx; 2] = [fx!(0.7), fx!(0.9)];
 
+/// Up to this spin, in rad/s, a ground is a deck that turns under the whole car. What is beyond it only moves the ground's
+/// surface past the contact point, as a log's or a roller's does: a deck that turned so far within a tick would throw the car.
+const MOST_DECK_SPIN: Fx = fx!(4);
+/// The same as an angle within one tick, in radians.
+const MOST_DECK_TURN: Fx = fx!(0.14);
+
 /// One wheel on one body.
 #[derive(Clone, Debug)]
 pub(super) struct Support {
@@ -125,9 +131,9 @@ impl Support {
     ) {
         let apart = motions[self.car].moved - motions[self.ground].moved;
         let lever = self.offset + apart + (own.velocity - ground.velocity) * substep.seconds.half();
-        let ground_spin = self.ground_basis.to_world(ground.spin);
-        let carried = (ground.velocity + ground_spin.cross(lever)).map(|part| part.limit(MAX_SPEED));
-        let ground_spin = self.car_basis.to_local(ground_spin);
+        let (of_deck, of_point) = self.carry(ground.spin, MOST_DECK_SPIN, lever);
+        let carried = (ground.velocity + of_point).map(|part| part.limit(MAX_SPEED));
+        let ground_spin = self.car_basis.to_local(of_deck);
         let relative = Speeds { velocity: own.velocity - carried, spin: own.spin - ground_spin }.along(&self.car_basis);
 
         let body = &mut bundle_of(bundles, self.lane).body;
@@ -142,11 +148,19 @@ impl Support {
     /// Writes how far the car has moved and turned over this ground.
     pub(super) fn write_distances(&self, bundles: &mut [Bundle], motions: &[Motion]) {
         let (own, ground) = (&motions[self.car], &motions[self.ground]);
-        let turned = self.ground_basis.to_world(ground.turned);
-        let moved = self.car_basis.to_local(own.moved - ground.moved - turned.cross(self.offset));
+        let (turned, carried) = self.carry(ground.turned, MOST_DECK_TURN, self.offset);
+        let moved = self.car_basis.to_local(own.moved - ground.moved - carried);
         let body = &mut bundle_of(bundles, self.lane).body;
         body.moved.set(self.lane, within_reach(moved));
         body.turned.set(self.lane, small_turn(own.turned - self.car_basis.to_local(turned)));
+    }
+
+    /// Splits the ground's spin or turn, about its own axes, at `most`. Gives the deck's part about the world's axes, and how
+    /// both parts together move a car at the end of `lever`.
+    fn carry(&self, turning: Vec3, most: Fx, lever: Vec3) -> (Vec3, Vec3) {
+        let turning = self.ground_basis.to_world(turning);
+        let of_deck = turning.map(|part| part.limit(most));
+        (of_deck, of_deck.cross(lever) + (turning - of_deck).cross(self.arm))
     }
 
     /// Lowers the share for a substep in which the load would shoot a light body out from under the wheel.

@@ -1,7 +1,7 @@
 //! The rows of a car's wheels, when it is spawned, put down or repaired.
 
 use super::editor::Editor;
-use crate::body::BodyKind;
+use crate::body::{BodyKind, LEVEL};
 use crate::geometry::Ray;
 use crate::math::{Fx, Vec3};
 use crate::vehicle::{HubState, RetarderState, TyreState, WheelState};
@@ -75,6 +75,7 @@ pub(crate) fn probe_ground(editor: &mut Editor<'_>, slot: usize) {
         state.wheels[row].travel.set(corner.starting_travel(def, hit.map(|hit| radius - hit.distance)));
         state.hubs[row].set_normal(hit.map_or(Vec3::ZERO, |hit| hit.normal));
         state.wheels[row].put_on(hit.map(|hit| hit.surface), setup.rest_load(index));
+        state.wheels[row].ground = hit.and_then(|hit| hit.body).map_or(LEVEL, |body| body.slot);
     }
 }
 

@@ -3,6 +3,7 @@
 use super::*;
 use rewheel_core::body::{BodyKind, PropDef};
 use rewheel_core::geometry::Part;
+use rewheel_core::vehicle::Components;
 use rewheel_core::world::{Body, BodyId, CarSpawn, Command};
 use rewheel_tests::manoeuvres::built_in;
 
@@ -53,4 +54,32 @@ fn a_plank_that_slides_into_a_wheel_from_the_side_throws_neither() {
         "{fastest} m/s, and the car rose at {} m/s",
         drive.most(|now| now.velocity[1])
     );
+}
+
+#[test]
+fn a_wheel_that_lands_on_a_spinning_log_is_not_thrown() {
+    for tick_rate in [30, 60] {
+        let log =
+            Part::new(rewheel_core::geometry::Shape::Capsule { radius: fx(0.2), length: fx(0.5) }, Pose::IDENTITY);
+        let roller = PropDef::new(log, None);
+        let car = plain_car();
+        let hub = [car.axle[0].track.to_f64() / 2.0, car.axle[0].offset.to_f64()];
+        let scene = Scene::flat().tick_rate(tick_rate).car(car, Pose::IDENTITY, 0.0).disable(Components::POWERTRAIN);
+        let mut drive = scene.prop(roller, pose([hub[0], -0.18, hub[1]], [0.0, 0.0, 90.0]), [0.0; 3]).drive();
+        let (body, angular_velocity) = (BodyId::at_start(1), vec3([40.0, 0.0, 0.0]));
+        drive.order(Command::SetMotion { body, velocity: vec3([0.0; 3]), angular_velocity });
+        assert_eq!(drive.car(0).wheel_contact(0).unwrap().body, Some(body));
+        for _ in 0..tick_rate / 4 {
+            // A roller that stands 2 cm out of the road lifts the wheel by that, however fast it turns.
+            let rise = drive.step(&[], &[]).car(0).velocity().y.to_f64();
+            assert!(rise.abs() < 0.1, "{rise} m/s at {tick_rate} Hz");
+        }
+    }
+}
+
+#[test]
+fn a_car_that_is_put_down_on_a_platform_stands_on_it_before_its_first_step() {
+    let deck = PropDef::new(Part::cuboid(vec3([9.0, 1.0, 9.0]), vec3([0.0; 3])), None);
+    let world = Scene::empty().prop(deck, at([0.0, -0.5, 0.0]), [0.0; 3]).car(plain_car(), Pose::IDENTITY, 0.0).world();
+    assert_eq!(world.car(0).unwrap().wheel_contact(0).unwrap().body, Some(BodyId::at_start(0)));
 }
