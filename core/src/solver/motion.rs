@@ -57,12 +57,20 @@ impl Motion {
         self.turned += self.spin * seconds;
     }
 
+    /// Where it has taken its body so far.
+    #[inline]
+    pub(crate) fn pose_after(&self, body: &BodyState) -> Pose {
+        Pose {
+            position: (body.pose.position + self.moved).map(|part| part.limit(Pose::RANGE)),
+            rotation: (body.pose.rotation * Quat::from_turn(self.turned)).renormalized(),
+        }
+    }
+
     /// Writes the tick's outcome.
     #[inline]
     pub(crate) fn finish(mut self, body: &mut BodyState) {
         self.restrain();
-        body.pose.position = (body.pose.position + self.moved).map(|part| part.limit(Pose::RANGE));
-        body.pose.rotation = (body.pose.rotation * Quat::from_turn(self.turned)).renormalized();
+        body.pose = self.pose_after(body);
         (body.velocity, body.spin) = (self.velocity, self.spin);
     }
 }

@@ -10,8 +10,8 @@ use super::scratch::{self, Scratch};
 use super::stages::cars::CarStage;
 use super::stages::wheels::WheelStage;
 use super::stages::{
-    budget, cars, contacts, debris, ghosts, impacts, joints, loads, placement, race, settings, sleep, solve, targets,
-    tension, triggers, wheels,
+    budget, cars, contacts, debris, ghosts, impacts, joints, loads, placement, race, settings, sleep, solve, surfacing,
+    targets, tension, triggers, wheels,
 };
 use super::{capacity, edit};
 use crate::Invalid;
@@ -81,7 +81,13 @@ impl World {
     pub fn step_within(&mut self, inputs: &[Input], commands: &[Command], budget: u64) -> Result<u64, OverBudget> {
         self.scratch.work.start(budget);
         (self.definitions.revision.step)(self, inputs, commands);
-        self.scratch.work.stop().ok_or(OverBudget)
+        let work = self.scratch.work.stop();
+        if work.is_none() {
+            // What the components asked for would otherwise act in the next tick, even after a restore.
+            self.scratch.requests.forces.clear();
+            self.scratch.requests.commands.clear();
+        }
+        work.ok_or(OverBudget)
     }
 }
 
@@ -121,6 +127,9 @@ pub(crate) fn step(world: &mut World, inputs: &[Input], commands: &[Command]) {
     joints::break_joints(editor, &scratch.constraints.joints);
     debris::expire(editor, scratch.restless.slots());
     impacts::apply_impacts(editor, &scratch.impacts);
+    if !scratch.impacts.is_empty() {
+        surfacing::lift_new_debris(editor);
+    }
     race::call_countdown(definitions, state.header.tick, events);
     race::judge(definitions, state, &scratch.departures, was_over, events, &scratch.work);
     if !scratch.work.is_exhausted() {
@@ -240,6 +249,13 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> 
     impacts::finish_contacts(&solved, constraints, &mut state.manifolds, &mut scratch.impacts, events);
     solve::stop_tunnelling(scene, touching, &constraints.manifolds, motions);
     solve::precess(scene, definitions.clock.seconds, restless.awake(activity), motions);
+    surfacing::lift_out_of_the_level(
+        scene,
+        state.gravity(definitions),
+        &state.joints,
+        restless.awake(activity),
+        motions,
+    );
     settings::limit_travel(definitions, state, motions);
     events.note_impacts(&state.cars, &state.bodies);
     let trigger_stage = &triggers::TriggerStage { definitions, scene, motions, triggers: &state.triggers, restless };

@@ -11,7 +11,7 @@ use rewheel_core::vehicle::{CarDef, Components};
 use rewheel_core::world::{Body, Car, Command, Edition, EventKind, World};
 use rewheel_tests::manoeuvres::built_in;
 use rewheel_tests::{Drive, G, Pedals, Scene, at, controls, distance, floats, fx, pose, vec3};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -65,6 +65,13 @@ fn left_out(world: &World) -> f64 {
     world.cars().map(of_car).sum()
 }
 
+fn has_a_wheel_on_a_lighter_body(world: &World) -> bool {
+    world.cars().any(|car| {
+        let mut grounds = (0..car.wheels().len()).filter_map(|wheel| world.body(car.wheel_contact(wheel)?.body?));
+        grounds.any(|ground| ground.mass() < car.def().chassis.mass)
+    })
+}
+
 fn tick_rates() -> impl Strategy<Value = u16> {
     prop::sample::select(&[60, 30, 120, 240][..])
 }
@@ -107,15 +114,19 @@ fn a_coasting_car_never_gains_energy() {
     outcome.unwrap_or_else(|error| panic!("{:.400}", error.to_string()));
 }
 
+/// The masses that props may have, given that of the heaviest car, in kg.
+type PropMasses = fn(f64) -> Range<f64>;
+const ANY_MASS: PropMasses = |_| 2.0..500.0;
+
 /// Two to six cars on a ring that roll at its centre, where props fall on them. Nothing overlaps at the start.
-fn pile_ups(friction: f64, prop_masses: Range<f64>) -> impl Strategy<Value = Scene> {
+fn pile_ups(friction: f64, prop_masses: PropMasses) -> impl Strategy<Value = Scene> {
     let size = || [0.3..1.5, 0.3..1.5, 0.3..1.5];
     let shape = prop_oneof![
         size().prop_map(|size| Shape::Box { size: vec3(size) }),
         size().prop_map(|[radius, ..]| Shape::Sphere { radius: fx(radius / 2.0) }),
         size().prop_map(|[radius, length, _]| Shape::Capsule { radius: fx(radius / 3.0), length: fx(length) }),
     ];
-    let props = vec((shape, prop_masses, 0.0..0.8, [-90.0..90.0, -90.0..90.0, -90.0..90.0]), 0..6);
+    let props = vec((shape, 0.0..1.0, 0.0..0.8, [-90.0..90.0, -90.0..90.0, -90.0..90.0]), 0..6);
     let other_kinds =
         prop::sample::select(["ev", "kart", "formula", "motorcycle", "tank", "tractor"].map(built_in).to_vec());
     let car = prop_oneof![built_in_cars(), cars(), other_kinds].prop_filter("a trailer", CarDef::is_powered);
@@ -131,7 +142,9 @@ fn pile_ups(friction: f64, prop_masses: Range<f64>) -> impl Strategy<Value = Sce
             scene = scene.car(car, pose([-sine * radius, 0.0, -cosine * radius], [heading + swerve, 0.0, 0.0]), speed);
             scene = scene.disable(Components::AIDS | Components::POWERTRAIN | Components::AERO);
         }
-        for (index, (shape, mass, restitution, angles)) in props.into_iter().enumerate() {
+        let masses = prop_masses(scene.content.cars.iter().map(|car| car.chassis.mass.to_f64()).fold(0.0, f64::max));
+        for (index, (shape, heaviness, restitution, angles)) in props.into_iter().enumerate() {
+            let mass = masses.start + (masses.end - masses.start) * heaviness;
             let mut prop = PropDef::new(Part::new(shape, at([0.0; 3])), Some(fx(mass)));
             (prop.friction, prop.restitution) = (prop.friction * fx(friction), fx(restitution));
             scene = scene.prop(prop, pose([0.0, 1.5 + 3.0 * index as f64, 0.0], angles), [0.0; 3]);
@@ -143,7 +156,7 @@ fn pile_ups(friction: f64, prop_masses: Range<f64>) -> impl Strategy<Value = Sce
 /// Runs pile-ups for three seconds with hands off the controls, and shows `holds` each world's start and every tick.
 fn check_pile_ups(
     friction: f64,
-    prop_masses: Range<f64>,
+    prop_masses: PropMasses,
     without: Components,
     holds: impl Fn(&World, &World) -> Result<(), String>,
 ) {
@@ -155,7 +168,7 @@ fn check_pile_ups(
         }
         testing::Scene { content: scene.content, start: scene.start }
     });
-    let crashes = std::cell::Cell::new(0);
+    let crashes = Cell::new(0);
     let outcome = kit().scenes(scenes).ticks(0).check_own("pile-up", |run| {
         let mut world = run.fresh_world()?;
         for _ in 0..3 * world.definitions().content().tick_rate {
@@ -174,11 +187,20 @@ fn check_pile_ups(
 fn a_pile_up_without_friction_keeps_its_momentum() {
     // A part that comes off is a new body, with a mass of its own.
     // A prop that is jammed under more than eight times its mass is lent inertia, and takes that along if it slips out.
-    let most_left_out = std::cell::Cell::new(0.0);
-    check_pile_ups(0.0, 62.5..500.0, Components::DAMAGE, |start, now| {
-        most_left_out.set(if now.tick() == 1 { 0.0 } else { left_out(now).max(most_left_out.get()) });
-        let level = |world: &World| [momentum(world)[0], 0.0, momentum(world)[2]];
-        let drift = (distance(level(start), level(now)) - most_left_out.get()) / mass(start);
+    let masses = |heaviest_car: f64| heaviest_car / 7.9..heaviest_car;
+    let level = |world: &World| [momentum(world)[0], 0.0, momentum(world)[2]];
+    let (expected, most_left_out) = (Cell::new([0.0; 3]), Cell::new(0.0));
+    check_pile_ups(0.0, masses, Components::DAMAGE, |start, now| {
+        if now.tick() == 1 {
+            expected.set(level(start));
+            most_left_out.set(0.0);
+        }
+        most_left_out.set(left_out(now).max(most_left_out.get()));
+        // A body under a much heavier car's wheel gets less than the whole reaction, so the count begins again there.
+        if has_a_wheel_on_a_lighter_body(now) {
+            expected.set(level(now));
+        }
+        let drift = (distance(expected.get(), level(now)) - most_left_out.get()) / mass(start);
         if drift < 0.01 { Ok(()) } else { Err(format!("the centre of mass changed its velocity by {drift} m/s")) }
     });
 }
@@ -222,7 +244,7 @@ fn a_wheel_on_a_spinning_ball_gets_no_momentum_from_nowhere() {
 
 #[test]
 fn a_pile_up_never_gains_energy() {
-    check_pile_ups(1.0, 2.0..500.0, Components::NONE, |start, now| {
+    check_pile_ups(1.0, ANY_MASS, Components::NONE, |start, now| {
         let share = energy(now) / energy(start);
         if share < 1.005 { Ok(()) } else { Err(format!("the energy is {share} of what it was")) }
     });
@@ -265,10 +287,22 @@ fn depth_in_the_ground(world: &World, body: &Body<'_>) -> f64 {
     -lowest_point(&part.shape, body.origin().then(&part.pose))
 }
 
+/// Whether a car of fifty times its mass lies or stands on a body. A contact is only as stiff as its own body is heavy.
+fn is_crushed(world: &World, body: &Body<'_>) -> bool {
+    world.cars().filter(|car| car.def().chassis.mass > body.mass() * 50).any(|car| {
+        let is_ground = |wheel| car.wheel_contact(wheel).is_some_and(|contact| contact.body == Some(body.id()));
+        let is_pair = |a, b| a == car.body() && b == body.id();
+        let mut pairs = world.contacts().filter_map(|contact| Some((contact.body, contact.other?)));
+        (0..car.wheels().len()).any(is_ground) || pairs.any(|(a, b)| is_pair(a, b) || is_pair(b, a))
+    })
+}
+
 #[test]
 fn nothing_in_a_pile_up_stays_inside_the_ground() {
     /// How deep a body may lie under load, in m.
     const RESTING_DEPTH: f64 = 0.025;
+    /// The same under a load of many times its weight.
+    const CRUSHED_DEPTH: f64 = 0.1;
     /// A blow can turn a corner into the ground within a tick, before that contact is known: this deep, in m.
     const STRUCK_DEPTH: f64 = 0.25;
     /// It must then be out again within this many seconds.
@@ -276,7 +310,7 @@ fn nothing_in_a_pile_up_stays_inside_the_ground() {
 
     // The last tick in which each body was no deeper than it may rest.
     let last_clear = RefCell::new(HashMap::new());
-    check_pile_ups(1.0, 2.0..500.0, Components::NONE, |_, now| {
+    check_pile_ups(1.0, ANY_MASS, Components::NONE, |_, now| {
         let mut last_clear = last_clear.borrow_mut();
         if now.tick() == 1 {
             last_clear.clear();
@@ -284,9 +318,8 @@ fn nothing_in_a_pile_up_stays_inside_the_ground() {
         for body in now.bodies() {
             let depth = depth_in_the_ground(now, &body);
             let since = last_clear.entry(body.id()).or_insert(now.tick());
-            // After a quarter of a turn, what is in the ground is another corner.
             let tick_rate = f64::from(now.definitions().content().tick_rate);
-            if depth <= RESTING_DEPTH || body.angular_velocity().length().to_f64() / tick_rate > TAU / 4.0 {
+            if depth <= RESTING_DEPTH || depth <= CRUSHED_DEPTH && is_crushed(now, &body) {
                 *since = now.tick();
             }
             let seconds = f64::from(now.tick() - *since) / tick_rate;
@@ -300,7 +333,7 @@ fn nothing_in_a_pile_up_stays_inside_the_ground() {
 
 #[test]
 fn a_pile_up_rolls_back_exactly_from_every_tick() {
-    let scenes = pile_ups(1.0, 2.0..500.0).prop_map(|Scene { content, start }| testing::Scene { content, start });
+    let scenes = pile_ups(1.0, ANY_MASS).prop_map(|Scene { content, start }| testing::Scene { content, start });
     let outcome = kit().scenes(scenes).check_own("pile-up rollback", |run| {
         // Backwards, so that the scratch is always that of a later tick.
         let mut world = run.world.clone();

@@ -20,5 +20,6 @@ pub(crate) mod tension;
 
 pub(crate) mod impacts;
 pub(crate) mod solve;
+pub(crate) mod surfacing;
 pub(crate) mod triggers;
 pub(crate) mod wheels;

@@ -33,11 +33,13 @@ pub(crate) fn precess(scene: &Scene<'_>, seconds: Fx, awake: impl Iterator<Item 
 
 /// Holds back a body whose centre is about to cross the level.
 ///
-/// Contacts are found along the path that a body has at the start of the tick. One that is knocked off that path, or
+/// Contacts are found along the path that a body has at the start of the tick. One that is knocked off that path, spins fast, or is
 /// crushed against a thin wall, could otherwise end up behind it.
 pub(crate) fn stop_tunnelling(scene: &Scene<'_>, touching: &[u16], manifolds: &[Manifold], motions: &mut [Motion]) {
     /// How far short of the surface a body is stopped, and how deep an overlap counts as being crushed, in m.
     const SLOP: Fx = fx!(0.005);
+    /// Beyond this turn in a tick, in radians, a contact's points are no longer where the solver takes them to be.
+    const MOST_FOLLOWED_TURN: Fx = fx!(0.5);
     let mut manifolds = manifolds.iter().filter(|manifold| manifold.bodies[1] == LEVEL).peekable();
     for &slot in touching {
         let mut crushed = false;
@@ -47,7 +49,8 @@ pub(crate) fn stop_tunnelling(scene: &Scene<'_>, touching: &[u16], manifolds: &[
         let model = scene.model(slot);
         let placement = &scene.placements[usize::from(slot)];
         let motion = &mut motions[usize::from(slot)];
-        let strayed = (motion.moved - placement.travel).largest() > placement.margin;
+        let strayed = (motion.moved - placement.travel).largest() > placement.margin
+            || motion.turned.largest() > MOST_FOLLOWED_TURN;
         if !(crushed || strayed) || model.is_platform() || scene.mask(slot) & Layers::LEVEL == 0 {
             continue;
         }
