@@ -20,9 +20,20 @@ pub(crate) fn content_hash(content: &Content) -> Result<ContentHash, Invalid> {
             let mut bytes = Vec::new();
             simulated.write(&mut bytes);
             content.level.write(&mut bytes);
+            // Only a component can make the simulation depend on a name.
+            if !content.components.is_empty() {
+                names(content).write(&mut bytes);
+            }
             Ok(ContentHash(blake3::derive_key("rewheel content 2", &bytes)))
         }
     }
+}
+
+/// Of all that a game can look up by name, in order.
+fn names(content: &Content) -> Vec<String> {
+    let of_ground = content.surfaces.iter().map(|it| &it.name).chain(content.triggers.iter().map(|it| &it.name));
+    let of_bodies = content.cars.iter().map(|it| &it.name).chain(content.props.iter().map(|it| &it.name));
+    of_ground.chain(of_bodies).chain(content.presets.iter().map(|it| &it.name)).cloned().collect()
 }
 
 /// A copy without names and presentation. The level has neither, and is too large to copy.

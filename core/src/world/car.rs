@@ -137,7 +137,7 @@ impl<'a> Car<'a> {
     }
 
     /// In kg: its model's, unless a game has set another.
-    pub(super) fn mass(&self) -> Fx {
+    pub(crate) fn mass(&self) -> Fx {
         self.world.body(self.body()).map_or(Fx::ZERO, |body| body.mass())
     }
 

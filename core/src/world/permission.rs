@@ -30,9 +30,9 @@ impl<'a> Request<'a> {
 
     /// Whether the command acts on a car of the peer that asks.
     pub fn is_for_own_car(&self, world: &World) -> bool {
-        let drives = |seat: u16, car: CarId| match world.seat(seat.into()) {
-            Some(seat) => seat.car().is_some_and(|own| own.id() == car),
-            None => seat == car.slot,
+        let drives = |seat: u16, car: CarId| match world.seats().len() {
+            0 => seat == car.slot,
+            _ => world.car_of_input(seat.into()).is_some_and(|own| own.id() == car),
         };
         self.command.car().is_some_and(|car| self.seats.iter().any(|&seat| drives(seat, car)))
     }

@@ -6,7 +6,7 @@ use rewheel_core::math::{Fx, Vec3};
 use rewheel_core::replay::{Clip, Limits, Verdict, Verifier, diff_states, verify};
 use rewheel_core::vehicle::{Input, Switch};
 use rewheel_core::view::{LineKind, Presenter};
-use rewheel_core::world::game::{Game, RawComponent, Stage};
+use rewheel_core::world::game::{Component, Game, RawComponent, Stage, State, Turn};
 use rewheel_core::world::{CarSpawn, Command, Definitions, EventKind, Snapshot, World};
 use rewheel_net::sim::{Conditions, Simulation};
 use rewheel_net::{Settings, Setup};
@@ -244,4 +244,83 @@ fn absurd_forces_and_demands_are_clamped() {
     drive.hold(2.0, controls());
     assert!(drive.now().pace > 100.0);
     Snapshot::from_bytes(&drive.world.save().to_bytes(), drive.world.definitions()).unwrap();
+}
+
+/// Adds up the brake torques that it sees, and pushes and refuels every car.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+struct Meddler;
+
+impl Component for Meddler {
+    const NAME: &str = "meddler";
+    const VERSION: u32 = 1;
+    type World = Fx;
+    type Car = ();
+
+    fn before(&self, turn: &mut Turn<'_>, _: &mut State<'_, Self>) {
+        for car in turn.cars() {
+            turn.push(car.body(), Vec3::X * fx(900.0));
+        }
+    }
+
+    fn wheels(&self, turn: &mut Turn<'_>, state: &mut State<'_, Self>) {
+        for car in turn.cars() {
+            turn.edit_wheels(car, |_, wheel| *state.world() += wheel.brake);
+            turn.command(Command::Repair(car.id()));
+        }
+    }
+}
+
+fn with_a_meddler() -> World {
+    Scene::flat().car(plain_car(), at([0.0; 3]), 9.0).with(|scene| scene.content.add_component(&Meddler)).world()
+}
+
+#[test]
+fn a_car_that_is_taken_out_shows_a_component_no_stale_demands() {
+    let mut world = with_a_meddler();
+    world.step(&[controls().brake(1.0)], &[]);
+    world.step(&[], &[Command::TakeOut(world.car(0).unwrap().id())]);
+    let mut fresh = World::from_snapshot(world.definitions().clone(), &world.save()).unwrap();
+    world.step(&[], &[]);
+    fresh.step(&[], &[]);
+    assert_eq!(diff_states(&world.save(), &fresh.save()), []);
+}
+
+#[test]
+fn what_a_component_asked_for_in_a_tick_that_was_stopped_is_forgotten() {
+    let fresh = with_a_meddler();
+    let mut whole = fresh.clone();
+    let work = whole.step_within(&[], &[], u64::MAX).unwrap();
+    for budget in std::iter::successors(Some(work - 1), |&budget| (budget > 0).then_some(budget * 15 / 16)) {
+        let mut world = fresh.clone();
+        assert!(world.step_within(&[], &[], budget).is_err());
+        world.restore(&fresh.save()).unwrap();
+        world.step(&[], &[]);
+        assert_eq!(
+            (world.checksum(), world.events()),
+            (whole.checksum(), whole.events()),
+            "after a budget of {budget}"
+        );
+    }
+}
+
+#[test]
+fn a_hub_motors_torque_is_the_same_in_a_car_that_was_made_heavier() {
+    let gain = |mass: Option<Fx>| {
+        let mut drive = scene(0.0).drive();
+        let body = drive.car(0).body();
+        drive.order(Command::SetBody { body, setting: rewheel_core::body::BodySetting::Mass(mass) });
+        drive.hold(2.0, working(Gadgets::HUB_MOTORS)).now().speed
+    };
+    // The wheels' own inertia takes a few per cent.
+    assert_near(gain(Some(plain_car().chassis.mass * 2)) / gain(None), 0.5, 0.03);
+}
+
+#[test]
+fn names_are_hashed_where_a_component_could_look_them_up() {
+    let hash = |name: &str| {
+        let mut content = scene(0.0).content;
+        content.cars[0].name = name.into();
+        Definitions::new(content).unwrap().hash()
+    };
+    assert_ne!(hash("red"), hash("blue"));
 }

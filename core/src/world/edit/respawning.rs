@@ -121,8 +121,10 @@ impl Search<'_> {
             (axes.y, chassis.clearance.half(), chassis.clearance + chassis.size.y),
             (axes.z, middle - half_size.z, middle + half_size.z + ROOM_AHEAD),
         ];
+        let own = query::bodies(definitions, state).find(|body| body.id().slot == state.cars[self.slot].body);
+        let (layers, mask) = own.map_or((chassis.layers, chassis.mask), |body| (body.layers(), body.mask()));
         let is_in_the_way = |body: Body<'_>| {
-            let meets_it = body.layers() & chassis.mask != 0 && body.mask() & chassis.layers != 0;
+            let meets_it = body.layers() & mask != 0 && body.mask() & layers != 0;
             let mut parts = body.figures(pose.position).take_while(|part| work.spend(3 * part.span_dots(), price::DOT));
             body.kind() != BodyKind::Car
                 && meets_it

@@ -14,8 +14,7 @@ use alloc::vec::Vec;
 use bytemuck::cast_slice;
 
 const MAX_COMPONENTS: usize = 32;
-/// The most bytes of all components together: for the world, and for each car. Each may have as many for a seat as all
-/// have for a car.
+/// The most bytes of all components together: for the world, and for each car or seat.
 const MAX_BYTES: [usize; 2] = [1 << 20, 4096];
 
 pub(super) struct Fitted {
@@ -37,6 +36,8 @@ impl Installed {
         Invalid::count("components", content.components.len(), MAX_COMPONENTS)?;
         let mut fitted = Vec::<Fitted>::new();
         let mut rows = [0; 2];
+        let mut seat_words = 0;
+        let mut seat_room = MAX_BYTES[1];
         for (index, def) in content.components.iter().enumerate() {
             let name = &def.version().name;
             let spelt = name.bytes().all(|letter| matches!(letter, b'a'..=b'z' | b'0'..=b'9' | b'_'));
@@ -51,13 +52,16 @@ impl Installed {
             let seats = content.rules.seats.into();
             let place =
                 Place { first: rows, stride: 0, bytes: code.sizes(), seat_bytes: code.seat_type().bytes, seats };
-            Invalid::range("seat_state", place.seat_bytes, 0, MAX_BYTES[1], "bytes").map_err(within)?;
+            Invalid::range("seat_state", place.seat_bytes, 0, seat_room, "bytes").map_err(within)?;
+            seat_room -= place.seat_bytes;
             for (part, path) in ["state", "car_state"].into_iter().enumerate() {
-                let room = MAX_BYTES[part].saturating_sub(8 * (rows[part] - index));
+                let taken_words = rows[part] - index - if part == 0 { seat_words } else { 0 };
+                let room = MAX_BYTES[part].saturating_sub(8 * taken_words);
                 Invalid::range(path, place.bytes[part], 0, room, "bytes").map_err(within)?;
                 rows[part] += 1 + place.bytes[part].div_ceil(8);
             }
             rows[0] += place.seat_words();
+            seat_words += place.seat_words();
             fitted.push(Fitted { name: name.clone(), code, place });
         }
         for Fitted { place, .. } in &mut fitted {

@@ -130,7 +130,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Lets `edit` change what is asked of each of a car's wheels, given its index. Only in [`Stage::Wheels`]; at any
-    /// other it is not called.
+    /// other, or for a car that is taken out, it is not called.
     pub fn edit_wheels(&mut self, car: Car<'_>, mut edit: impl FnMut(usize, &mut WheelDemand)) {
         /// The most torque for each kilogram of the car, in N·m.
         const MOST_TORQUE: Fx = fx!(100);
@@ -138,9 +138,10 @@ impl<'a> Turn<'a> {
         const MOST_STEER: Fx = fx!(1.5);
         /// The most that grip is multiplied by.
         const MOST_GRIP: Fx = fx!(10);
-        let Some(car) = self.world.car(car.slot).filter(|_| self.stage == Stage::Wheels) else { return };
+        let has_demands = |car: &Car<'_>| self.stage == Stage::Wheels && !car.is_taken_out();
+        let Some(car) = self.world.car(car.slot).filter(has_demands) else { return };
         let rows = self.world.state.cars[car.slot].wheels(car.setup().model);
-        let mass = car.def().chassis.mass;
+        let mass = car.mass();
         for (index, demand) in self.wheels[rows].iter_mut().enumerate() {
             let old = WheelDemand {
                 steer_angle: demand.heading.angle(),
