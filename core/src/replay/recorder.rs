@@ -107,6 +107,8 @@ impl Recorder {
     /// Puts the world in the clip's first state and lets the clip drive until it ends, or until [`stop`](Self::stop).
     /// The player then goes on from there; to return to where they were instead, save the world first.
     ///
+    /// Its ticks have no budget of work, so load a stranger's clip into a [`Playback`](super::Playback) first.
+    ///
     /// It fails, and changes nothing, if the clip was made with other content.
     pub fn play(&mut self, clip: &Clip, world: &mut World) -> Result<(), Fault> {
         if clip.definitions().hash() != world.definitions().hash() {

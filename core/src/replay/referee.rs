@@ -5,7 +5,7 @@ use super::seats::{Occupancy, Seats};
 use super::{Fault, MatchReport, Origin, PeerKey, Roster, Rulebook, Summary, Tick};
 use crate::vehicle::Input;
 use crate::world::race::Rules;
-use crate::world::{Behavior, CarId, CarSpawn, Command, Request, Start, World};
+use crate::world::{Behavior, CarId, CarSpawn, Command, Holder, Request, Start, World};
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
@@ -190,8 +190,12 @@ impl<'a> Referee<'a> {
     fn check_command(&mut self, command: &Command, before: &World) -> Result<(), Fault> {
         let is_vacated = |car| self.seats.occupancy(seat_of(car, before)) == Occupancy::Vacated;
         let retires_a_leaver = matches!(*command, Command::Retire(car) if is_vacated(car));
+        let had_a_bot = |seat| {
+            !self.begins_midway
+                && self.rulebook.start().commands.contains(&Command::SetHolder { seat, holder: Holder::Bot })
+        };
         let is_allowed = retires_a_leaver
-            || self.rules().seats > 0 && self.seats.accept_handover(command, before.tick())
+            || self.rules().seats > 0 && self.seats.accept_handover(command, before.tick(), had_a_bot)
             || self.allows(command, before)
             || self.accept_late_pick(command, before);
         if is_allowed { Ok(()) } else { Err(refusal("the rules do not allow its", command)) }

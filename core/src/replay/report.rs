@@ -50,6 +50,9 @@ pub struct Report {
     /// Who took part and who signed, if it is a verified match.
     #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
     pub peers: Option<MatchReport>,
+    /// The slot of each car that a seat has at the end, with that seat's number.
+    #[serde(skip)]
+    pub(super) seated: Vec<(u16, u16)>,
 }
 
 fn as_text<S: Serializer>(value: &Option<impl Display>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -78,7 +81,14 @@ impl Report {
             inputs: Vec::new(),
             commands: 0,
             peers: None,
+            seated: Vec::new(),
         }
+    }
+
+    /// The seat that has a car at the end. Without one, the car's slot stands for it.
+    #[cfg(feature = "std")]
+    pub(super) fn seat_of(&self, slot: u16) -> u16 {
+        self.seated.iter().find(|&&(car, _)| car == slot).map_or(slot, |&(_, seat)| seat)
     }
 
     pub(super) fn failing(self, fault: Fault) -> Self {

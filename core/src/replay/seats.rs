@@ -127,8 +127,9 @@ impl Seats {
         seat.pick_at.take() == Some(tick)
     }
 
-    /// Accepts a command if it tells the world that a seat has changed hands at `tick`, as the rosters say.
-    pub fn accept_handover(&mut self, command: &Command, tick: u32) -> bool {
+    /// Accepts a command if it tells the world that a seat has changed hands at `tick`, as the rosters say. `had_a_bot` tells
+    /// the seats that are known to be bots' as the recording begins.
+    pub fn accept_handover(&mut self, command: &Command, tick: u32, had_a_bot: impl Fn(u16) -> bool) -> bool {
         let (number, holder) = match *command {
             Command::SetHolder { seat, holder } => (seat, Some(holder)),
             Command::SetSeatData { seat, .. } => (seat, None),
@@ -138,7 +139,8 @@ impl Seats {
         let Some(Some(seat)) = self.seats.get_mut(usize::from(number)) else { return false };
         // No earlier roster shows who had a seat that is emptied on the first step: the event kept it for a person, or
         // the recording begins just as its player leaves.
-        let is_left_empty = is_a_match && tick == self.first_tick && holder == Some(Holder::Nobody);
+        let is_left_empty =
+            is_a_match && tick == self.first_tick && holder == Some(Holder::Nobody) && !had_a_bot(number);
         let is_due = is_left_empty || seat.changed_at == Some(tick) && holder != Some(Holder::Bot);
         if is_due {
             seat.announced_holder = holder.or(seat.announced_holder);
@@ -168,8 +170,8 @@ mod tests {
         let mut seats = Seats::new([true; 2].into_iter(), 44);
         seats.advance_to(44, &[(44, Roster { members: vec![stayer], ..Roster::default() })]);
         let gives = |holder| Command::SetHolder { seat: 1, holder };
-        assert!(!seats.accept_handover(&gives(Holder::Person), 44));
-        assert!(!seats.accept_handover(&gives(Holder::Nobody), 45));
-        assert!(seats.accept_handover(&gives(Holder::Nobody), 44));
+        assert!(!seats.accept_handover(&gives(Holder::Person), 44, |_| false));
+        assert!(!seats.accept_handover(&gives(Holder::Nobody), 45, |_| false));
+        assert!(seats.accept_handover(&gives(Holder::Nobody), 44, |_| false));
     }
 }

@@ -128,6 +128,7 @@ impl Verifier {
         report.content = Some(summary.content);
         report.cars = truth.cars;
         report.result = run.world().result();
+        report.seated = run.world().cars().filter_map(|car| Some((car.id().slot, car.seat()?.number()))).collect();
         report.inputs = summary.inputs.clone();
         report.commands = summary.commands;
         Ok(())

@@ -3,7 +3,7 @@
 use crate::console::one_line;
 use anyhow::{Context, Result};
 use rewheel_core::replay::PeerKey;
-use rewheel_core::world::World;
+use rewheel_core::world::{Car, World};
 use rewheel_net::{Outcome, Session, Setup};
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -44,7 +44,8 @@ fn places(world: &World) -> Vec<(u16, usize)> {
             result.sides.iter().flat_map(|side| side.seats.iter().map(|&seat| (seat, side.place.into()))).collect()
         }
         None => {
-            world.cars().filter(|car| car.finished()).filter_map(|car| Some((car.id().slot, car.place()?))).collect()
+            let seat_of = |car: Car<'_>| car.seat().map_or(car.id().slot, |seat| seat.number());
+            world.cars().filter(|car| car.finished()).filter_map(|car| Some((seat_of(car), car.place()?))).collect()
         }
     }
 }

@@ -213,6 +213,8 @@ fn holders_must_follow_the_rosters_and_a_seed_the_rules() {
     let forged = Some("the rules do not allow its command SetHolder".to_owned());
     assert_eq!(reason(&start_with(&[person(2)]), &[], &[]), forged);
     assert_eq!(reason(&start_with(&[person(0), person(2)]), &[], &[0]), forged);
+    let sacked_bot = Command::SetHolder { seat: 1, holder: Holder::Nobody };
+    assert_eq!(reason(&start_with(&[person(0), sacked_bot]), &[], &[0]), forged);
     assert_eq!(reason(&start_with(&[person(0)]), &[Command::SetHolder { seat: 0, holder: Holder::Bot }], &[0]), forged);
     assert_eq!(
         reason(&start_with(&[person(0)]), &[], &[0, 2]).unwrap(),

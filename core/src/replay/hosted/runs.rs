@@ -37,7 +37,9 @@ pub(super) type Runs = Result<Vec<Result<RankedRun, Refusal>>, Refusal>;
 impl Judge {
     /// A run for each car that a player raced.
     pub fn timed_runs(&self, file: &Path, report: &Report) -> Runs {
-        let entrants = report.cars.iter().filter(|car| car.place.is_some() && self.is_players(car.car, report));
+        let is_wanted = |car: &CarResult| car.place.is_some() && self.only_car.is_none_or(|only| only == car.car);
+        let entrants =
+            report.cars.iter().filter(|car| is_wanted(car) && self.is_players(report.seat_of(car.car), report));
         self.at_least_one(entrants.map(|car| self.timed_run(file, car, report)).collect())
     }
 
@@ -46,7 +48,8 @@ impl Judge {
         let unfinished = || Refusal::new(Exclusion::NotFinished, "it stops before the game has given a result");
         let sides = &report.result.as_ref().ok_or_else(unfinished)?.sides;
         let run = |side: &Side| {
-            let seat = side.seats.iter().copied().find(|&seat| self.is_players(seat, report))?;
+            let mut wanted = side.seats.iter().copied().filter(|&seat| self.only_car.is_none_or(|only| only == seat));
+            let seat = wanted.find(|&seat| self.is_players(seat, report))?;
             Some(Ok(RankedRun {
                 score: Some(side.score),
                 side: Some(side.name.clone()),
@@ -67,13 +70,12 @@ impl Judge {
     }
 
     fn is_players(&self, seat: u16, report: &Report) -> bool {
-        let is_players = match &report.peers {
+        match &report.peers {
             Some(peers) => {
                 peers.signed.iter().chain(&peers.unsigned).chain(&peers.left).any(|it| it.cars.contains(&seat))
             }
             None => !self.computer_cars.contains(&seat),
-        };
-        is_players && self.only_car.is_none_or(|only| only == seat)
+        }
     }
 
     fn timed_run(&self, file: &Path, car: &CarResult, report: &Report) -> Result<RankedRun, Refusal> {
@@ -89,7 +91,7 @@ impl Judge {
             let reason = format!("car {slot}'s last laps may be invalid, since a world cannot keep so many");
             return Err(Refusal::new(Exclusion::InvalidLap, reason));
         }
-        let signer = signer_of(slot, report);
+        let signer = signer_of(report.seat_of(slot), report);
         Ok(RankedRun { model: car.model.clone(), signer, ..RankedRun::new(file, slot, total_time, best_lap) })
     }
 }
