@@ -16,6 +16,8 @@ const IS_RELAY: u8 = 1;
 const HAS_GENERATED_KEY: u8 = 2;
 const HAS_PORT: u8 = 4;
 const HAS_NAME: u8 = 8;
+/// Kept for a later release to mark a code that this one cannot read.
+const IS_NEWER: u8 = 16;
 /// The letters of the checksum at the end. They catch all typing mistakes but one in a thousand.
 const CHECK_LETTERS: usize = 2;
 /// The longest name that DNS has.
@@ -167,6 +169,9 @@ impl FromStr for Invitation {
         let (letters, check) = letters.split_at(letters.len().saturating_sub(CHECK_LETTERS));
         let flags = ALPHABET.iter().position(|letter| letters.as_bytes().first() == Some(letter));
         let flags = flags.filter(|_| check == check_letters(letters));
+        if flags.is_some_and(|flags| flags as u8 & IS_NEWER != 0) {
+            return Err(Invalid::new("code", "was made by a newer release; use that"));
+        }
         flags
             .and_then(|flags| Self::decode(flags as u8, &letters[1..]))
             .ok_or_else(|| Invalid::new("code", "has a letter that is wrong or missing; copy it again"))
@@ -178,6 +183,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_code_of_a_newer_release_is_refused_as_that() {
+        let letters = "g".to_owned() + &usual_code().replace('-', "")[1..];
+        let letters = &letters[..letters.len() - CHECK_LETTERS];
+        let error = format!("{letters}{}", check_letters(letters)).parse::<Invitation>().unwrap_err();
+        assert!(error.problem.contains("newer release"), "{error}");
+    }
 
     fn usual_code() -> String {
         Invitation::to_relay("192.0.2.1", 4748, MatchKey::new("7kq2m-x90ab-tt4hz-c1w8e")).unwrap().to_string()

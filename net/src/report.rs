@@ -182,6 +182,7 @@ pub enum Notice {
     /// watches, so that it holds nobody up.
     Slow(bool),
     /// A line of [chat](crate::Session::chat), without control characters.
+    #[non_exhaustive]
     Chat {
         /// Who wrote it.
         from: PeerKey,
@@ -189,6 +190,7 @@ pub enum Notice {
         text: String,
     },
     /// A [message](crate::Session::send_message) of the game's own.
+    #[non_exhaustive]
     Message {
         /// Who sent it.
         from: PeerKey,
@@ -340,6 +342,8 @@ pub enum Wait {
     Links(Vec<(String, String)>),
     /// The draw of the seed.
     Seed,
+    /// A peer whose players fit in the level, which has only so many seats.
+    Seats(usize),
 }
 
 impl fmt::Display for Wait {
@@ -354,6 +358,9 @@ impl fmt::Display for Wait {
                 write!(f, "{}; if that lasts, all need a relay, or one needs an open UDP port", pairs.join(", "))
             }
             Self::Seed => write!(f, "drawing the seed"),
+            Self::Seats(seats) => {
+                write!(f, "every peer has more players than the level's {seats}; bring fewer, or change the level")
+            }
         }
     }
 }

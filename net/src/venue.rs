@@ -71,7 +71,7 @@ fn own_ip() -> Option<IpAddr> {
 /// let guest = venue.join(&code.to_string().parse()?, &Identity::generate(), Settings::player("blue"))?;
 /// # Ok::<(), rewheel_core::Invalid>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Venue {
     /// The address to listen on. By default a free port: on loopback, unless a relay or a host elsewhere must be reached.
@@ -84,6 +84,16 @@ pub struct Venue {
     pub relay_only: bool,
     /// For a host without a relay, the address to put in the code, if guests reach it through a forwarded port.
     pub public: Option<String>,
+}
+
+/// It leaves the token out, which is a secret.
+impl std::fmt::Debug for Venue {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { bind, relay, relay_token: _, relay_only, public } = self;
+        let mut fields = f.debug_struct("Venue");
+        fields.field("bind", bind).field("relay", relay).field("relay_only", relay_only).field("public", public);
+        fields.finish_non_exhaustive()
+    }
 }
 
 impl Venue {

@@ -14,6 +14,11 @@ pub(super) struct Allowance {
 }
 
 impl Allowance {
+    /// Whether a new one would allow no more.
+    pub(super) fn is_full(&self, now: Duration) -> bool {
+        self.spent_until <= now
+    }
+
     /// Pays for a packet, or says that it must be dropped.
     pub(super) fn spend(&mut self, now: Duration, bytes: usize, bytes_per_second: u64) -> bool {
         let is_allowed = self.spent_until <= now + BURST;

@@ -68,7 +68,7 @@ pub fn run(mut tape: &[u8]) -> u64 {
         let at_sources: usize = relay.sources.values().map(|source| source.members).sum();
         assert!(relay.members.len() <= 6 && in_rooms == relay.members.len() && at_sources == in_rooms);
         assert!(relay.rooms.values().all(|room| !room.is_empty()));
-        assert!(relay.sources.values().all(|source| (1..=2).contains(&source.members)));
+        assert!(relay.sources.values().all(|source| source.members <= 2));
     }
     relay.counts().forwarded_packets
 }

@@ -223,6 +223,8 @@ impl Relay {
             self.counts.expired += 1;
             self.remove(address, "fell silent");
         }
+        // An address keeps its debt after its last member, or it could leave and join again for a new burst.
+        self.sources.retain(|_, source| source.members > 0 || !source.allowance.is_full(now));
     }
 
     /// What it holds, and what it has done.
@@ -266,7 +268,7 @@ impl Relay {
     }
 
     fn may_send_for(&mut self, from: SocketAddr, now: Duration, bytes: usize) -> bool {
-        let Some(source) = self.sources.get_mut(&source_of(from)) else {
+        let Some(source) = self.sources.get_mut(&source_of(from)).filter(|source| source.members > 0) else {
             return self.may_answer_a_stranger(now, bytes);
         };
         let is_allowed = source.allowance.spend(now, bytes, self.settings.bytes_per_second_per_address)
@@ -339,9 +341,6 @@ impl Relay {
         }
         if let Some(source) = self.sources.get_mut(&source_of(address)) {
             source.members -= 1;
-            if source.members == 0 {
-                self.sources.remove(&source_of(address));
-            }
         }
     }
 }

@@ -149,6 +149,23 @@ fn a_flood_is_held_to_its_rate_and_takes_nothing_from_other_addresses() {
 }
 
 #[test]
+fn an_address_that_leaves_and_joins_again_gets_no_new_burst() {
+    let relay = &mut relay_with(|it| it.bytes_per_second_per_address = 100_000);
+    let receiver = Caller::joined(relay, "192.0.2.1:1", "ours");
+    let mut passed = 0;
+    for round in 0..10 {
+        let now = Duration::from_millis(100) * round;
+        let mut flooder = Caller::new("192.0.2.2:1", "ours", None);
+        assert_eq!(flooder.join(relay, now), None);
+        let later = now + Duration::from_millis(50);
+        passed += (0..100).filter(|_| flooder.send(relay, later, &receiver, 891).is_some()).count();
+        relay.remove(flooder.address, "has left");
+    }
+    // Nine tenths of a second and a burst of a quarter, at 1,000 bytes a packet.
+    assert!((100..=116).contains(&passed), "{passed}");
+}
+
+#[test]
 fn no_packets_make_it_break_a_promise() {
     let mut random = Random::new(1);
     let mut tape = || Vec::from_iter((0..4000).map(|_| random.next_u64() as u8));

@@ -103,7 +103,7 @@ impl Session {
 
     pub(super) fn receive_refusal(&self, refusal: Refusal) -> Result<(), Failure> {
         // Only a peer that has not been there for long takes another's word for it.
-        let is_new = self.arrival != Some(0) && self.local.now < self.local.settings.connect_timeout * 2;
+        let is_new = self.arrival != Some(0) && self.local.now < self.local.settings.connect_timeout.saturating_mul(2);
         match refusal {
             Refusal::Full if self.arrival.is_none() => Err(Failure::Full),
             Refusal::IdentityInUse(of) if is_new && of == self.local.incarnation => Err(Failure::IdentityInUse),

@@ -15,7 +15,7 @@ use crate::roster::{Member, RoundStart, assign_cars, choices_of};
 use crate::round::{RESEND_INTERVAL, Round};
 use crate::settings::{MAX_PEERS, joint_name};
 use crate::wire::{self, Message, Progress};
-use crate::{Failure, LobbyEntry, Phase, Wait};
+use crate::{Failure, LobbyEntry, Notice, Phase, Wait};
 
 /// The players in the lobby when a round starts.
 struct LineUp {
@@ -38,8 +38,11 @@ impl Session {
         };
         let present = players.iter().map(|attendee| attendee.entry.players.len()).sum();
         let needed = self.players_needed().filter(|_| self.phase() == Phase::Lobby)?;
+        let seats = self.setup().map_or(usize::MAX, |setup| setup.seats().len());
+        let nobody_fits = !players.is_empty() && players.iter().all(|attendee| attendee.entry.players.len() > seats);
         (self.others_are_playing().then_some(Wait::Round))
             .or_else(broken_links)
+            .or(nobody_fits.then_some(Wait::Seats(seats)))
             .or((present < needed).then_some(Wait::Players { present, needed }))
             .or_else(|| names(|entry| entry.loading.is_some()).map(Wait::Loading))
             .or_else(|| names(|entry| !entry.ready).map(Wait::Ready))
@@ -134,7 +137,9 @@ impl Session {
 
     /// Starts the next round if that is due, and tells the peers that have not heard of the present one.
     pub(super) fn run_lobby(&mut self) -> Result<(), Failure> {
-        if let Some(round_start) = self.round_to_start() {
+        // A game that is told of a round's end gets a frame in which to read that round's world, and to change the level.
+        let has_just_finished = self.local.output.notices.iter().any(|notice| matches!(notice, Notice::Finished(_)));
+        if !has_just_finished && let Some(round_start) = self.round_to_start() {
             debug!("the players are ready, and this peer is the host, so it starts the round");
             self.begin(round_start)?;
         }

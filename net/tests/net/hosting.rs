@@ -209,3 +209,13 @@ fn a_peer_that_only_a_later_one_takes_for_removed_does_not_wait_for_its_rounds()
         assert_eq!(simulation.peers()[peer].session.phase(), Phase::Playing, "{}", status(&simulation));
     }
 }
+
+#[test]
+fn a_lobby_says_when_no_peers_players_fit_in_the_level() {
+    let mut crowd = player(0);
+    crowd.players = ["a", "b", "c"].map(rewheel_net::Player::new).into();
+    let mut simulation = Simulation::new(1, link(20, 0.0));
+    simulation.host(crowd, setup(2, 1)).unwrap();
+    simulation.run_for(seconds(2.0));
+    assert_eq!(simulation.peers()[0].session.waiting_for(), Some(Wait::Seats(2)));
+}

@@ -131,3 +131,16 @@ fn the_statistics_of_a_round_begin_at_zero() {
     let stats = simulation.peers()[0].session.stats();
     assert!(first > 0 && stats.round.rollbacks == stats.rollbacks - first, "{first} and {stats:?}");
 }
+
+#[test]
+fn a_host_that_is_ready_early_still_sees_the_end_of_each_round() {
+    let mut simulation = gather(link(20, 0.0), setup(2, 1), &[player(0)]);
+    simulation.peer_mut(0).races = None;
+    simulation.peer_mut(0).session.set_ready(true);
+    run_to_tick(&mut simulation, 0, 10);
+    simulation.peer_mut(0).session.set_ready(true);
+    assert!(simulation.run_until(seconds(20.0), |it| it.peers()[0].outcomes().count() == 1));
+    let session = &simulation.peers()[0].session;
+    assert_eq!((session.phase(), session.confirmed_world().unwrap().tick()), (Phase::Lobby, 60));
+    assert!(simulation.run_until(seconds(20.0), |it| it.peers()[0].outcomes().count() == 2));
+}

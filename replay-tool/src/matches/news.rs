@@ -67,7 +67,7 @@ impl Narrator {
             Notice::NetworkProblem(None) => "the network works again".into(),
             Notice::Slow(true) => "this program cannot keep up, so it watches until it can".into(),
             Notice::Slow(false) => "this program keeps up again".into(),
-            Notice::Chat { from, text } => format!("{}: {text}", name(from)),
+            Notice::Chat { from, text, .. } => format!("{}: {text}", name(from)),
             Notice::Finished(outcome) if outcome.was_stopped => "the host has ended the round".into(),
             _ => return Vec::new(),
         };

@@ -233,7 +233,7 @@ impl<'a> Evening<'a> {
 
 fn lines_from(sender: &Peer, receiver: &Peer) -> Vec<usize> {
     let line = |(_, notice): &(Duration, Notice)| match notice {
-        Notice::Chat { from, text } if *from == sender.session.key() => text.parse().ok(),
+        Notice::Chat { from, text, .. } if *from == sender.session.key() => text.parse().ok(),
         _ => None,
     };
     receiver.notices.iter().filter_map(line).collect()
