@@ -198,7 +198,13 @@ fn turning_line(def: &CarDef) -> (Fx, Fx) {
 fn add_debris(def: &CarDef, bodies: &mut Vec<BodyModel>) -> Result<(), Invalid> {
     let mask = Layers::ALL & !Layers::DEBRIS;
     let material = Material { friction: fx!(0.6), restitution: fx!(0.2), surface: 0, layers: Layers::DEBRIS, mask };
-    for axle in &def.axle {
+    let drum = |axle: &AxleDef| [axle.wheel_width, axle.wheel_radius, axle.wheel_inertia];
+    for (index, axle) in def.axle.iter().enumerate() {
+        // Wrapping a hull is most of the time that a car takes to bake.
+        if index > 0 && drum(axle) == drum(&def.axle[index - 1]) {
+            bodies.extend_from_within(bodies.len() - 1..);
+            continue;
+        }
         // A drum of ten sides, which rolls for a while and then falls over.
         let rim = |corner: i32| {
             let (sine, cosine) = (Fx::TAU * (corner / 2) / 10).sin_cos();

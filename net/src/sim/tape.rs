@@ -5,15 +5,14 @@
 //! its setups are named anew by their hashes, and its changes of epoch are signed anew by their authors.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use rewheel_core::drivers::{Ai, Driver, Drivers};
-use rewheel_core::geometry::Plane;
 use rewheel_core::math::{Fx, Pose, Vec3};
 use rewheel_core::replay::{PeerKey, Verdict, verify};
-use rewheel_core::vehicle::{CarDef, Input};
-use rewheel_core::world::{CarSpawn, Command, Content, Definitions, Start};
+use rewheel_core::vehicle::{CarDef, CarId, Input};
+use rewheel_core::world::{CarSpawn, Command, Definitions, Edition, Start};
 
 use super::{Conditions, Network, SimSocket, Simulation, network};
 use crate::agreement::{AcceptedValue, Vote};
@@ -37,7 +36,7 @@ const TRANSFERS: [(u8, Kind); 2] = [(6, Kind::Snapshot), (7, Kind::DesyncState)]
 
 /// Few frames make short tapes.
 const FRAME: Duration = Duration::from_millis(90);
-const TICKS: u32 = 48;
+const TICKS: u32 = 40;
 const LIMIT: Duration = Duration::from_secs(20);
 
 /// What the listener, peer 0, goes through. A tape's first byte picks it.
@@ -56,22 +55,26 @@ enum Script {
 const SCRIPTS: [Script; 4] = [Script::Host, Script::Guest, Script::Late, Script::LateBySnapshot];
 
 fn identities() -> &'static [Identity; 4] {
-    static IDENTITIES: std::sync::LazyLock<[Identity; 4]> = std::sync::LazyLock::new(|| {
-        std::array::from_fn(|peer| Identity::from_secret(network::derive(0, "identity", peer)))
-    });
+    static IDENTITIES: LazyLock<[Identity; 4]> =
+        LazyLock::new(|| std::array::from_fn(|peer| Identity::from_secret(network::derive(0, "identity", peer))));
     &IDENTITIES
 }
 
-fn setup() -> Setup {
-    let mut content = Content::default();
+/// Its cars are taken out of the world, so that a fuzzer's time goes to the netcode and not to their wheels.
+fn setup(seats: u16) -> Setup {
+    let mut content = Edition::Physics2.content();
     content.tick_rate = 30;
-    content.level.planes.push(Plane::default());
+    content.surfaces.truncate(1);
+    content.presets.truncate(1);
     content.cars.push(CarDef::default());
+    (content.rules.seats, content.rules.drawn_seed) = (seats, true);
     let cars = (0..3).map(|car| CarSpawn::new(0, Pose::at(Vec3::X * Fx::from_int(5 * car))).into());
+    let parked = (0..3).map(|slot| Command::TakeOut(CarId::at_start(slot)));
     let mut chaser = Ai::default();
     chaser.chase = Some(0);
     let drivers = Drivers::new(vec![Driver::Ai(chaser); 3], None);
-    Setup::new(Definitions::new(content).expect("the content is valid"), Start::new(0, cars), TICKS, drivers)
+    let definitions = Definitions::new(content).expect("the content is valid");
+    Setup { draws_seed: seats > 0, ..Setup::new(definitions, Start::new(0, cars.chain(parked)), TICKS, drivers) }
 }
 
 fn settings() -> Settings {
@@ -86,6 +89,13 @@ impl Script {
         matches!(self, Self::Late | Self::LateBySnapshot)
     }
 
+    /// Half of the scripts have seats and a drawn seed.
+    fn setup(self) -> Setup {
+        static SETUPS: LazyLock<[Setup; 2]> = LazyLock::new(|| [0, 3].map(setup));
+        let has_seats = matches!(self, Self::Guest | Self::Late);
+        Setup { players: if self.is_late() { 2 } else { 3 }, ..SETUPS[usize::from(has_seats)].clone() }
+    }
+
     /// A simulation with the listener in it.
     fn open<T: Transport + 'static>(self, wrap: impl FnOnce(Quic<SimSocket>) -> T) -> Simulation {
         let mut simulation = Simulation::new(0, Conditions::default());
@@ -97,7 +107,7 @@ impl Script {
             if self != Self::Host {
                 return Session::join(wrap(quic), identity, settings, &Network::address(1).to_string());
             }
-            Session::host(wrap(quic), identity, settings, Setup { players: 3, ..setup() })
+            Session::host(wrap(quic), identity, settings, self.setup())
         });
         let listener = simulation.peer_mut(listener.expect("the settings are valid"));
         listener.frame = FRAME;
@@ -111,7 +121,7 @@ impl Script {
         let host = usize::from(self != Self::Host);
         let first = match self {
             Self::Host => simulation.join(settings(), host),
-            _ => simulation.host(settings(), Setup { players: if self.is_late() { 2 } else { 3 }, ..setup() }),
+            _ => simulation.host(settings(), self.setup()),
         };
         first.and(simulation.join(settings(), host)).expect("the settings are valid");
         (1..3).for_each(|peer| simulation.peer_mut(peer).frame = FRAME);

@@ -37,16 +37,18 @@ pub fn examples() -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "..", "fixtures", "scenarios"].iter().collect()
 }
 
-/// A little of everything, crowded so that it all collides within a second.
-fn crowded() -> Scenario {
-    Scenario::from_toml(include_str!("crowded.toml"), examples()).unwrap()
+/// For each edition, a little of everything, crowded so that it all collides within a second.
+const CROWDED: [&str; 2] = [include_str!("crowded-1.toml"), include_str!("crowded-2.toml")];
+
+fn crowded(text: &str) -> Scenario {
+    Scenario::from_toml(text, examples()).unwrap()
 }
 
 /// Steps a world under its drivers, or else under wild inputs, and checks that the state it reaches can be restored.
 fn exercise(mut world: World, mut drivers: Drivers) {
     const TICKS: u32 = 8;
     let mut random = Random::new(world.checksum().0);
-    let mut inputs = vec![Input::default(); world.car_slots()];
+    let mut inputs = vec![Input::default(); world.input_count()];
     for _ in 0..TICKS {
         bytemuck::cast_slice_mut::<_, u8>(&mut inputs).fill_with(|| random.next_u64() as u8);
         drivers.inputs(&world, &mut inputs);

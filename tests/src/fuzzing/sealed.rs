@@ -1,6 +1,6 @@
 //! Recordings, baked content and snapshots, with their seals and compression taken off.
 
-use super::{Target, crowded, exercise, play};
+use super::{CROWDED, Target, crowded, exercise, play};
 use rewheel_core::drivers::Drivers;
 use rewheel_core::geometry::{Grid, Terrain};
 use rewheel_core::import::Scenario;
@@ -8,9 +8,10 @@ use rewheel_core::replay::{self, Header, Limits, Origin, Reader, Resimulation, R
 use rewheel_core::world::{Content, Definitions, Snapshot, World};
 use std::sync::{Arc, LazyLock};
 
-/// The crowded scenario, with a small terrain.
-static SCENARIO: LazyLock<Scenario> = LazyLock::new(|| {
-    let mut scenario = crowded();
+/// The crowded scenario of each edition, with a small terrain.
+static SCENARIOS: LazyLock<[Scenario; 2]> = LazyLock::new(|| CROWDED.map(crowded).map(with_a_terrain));
+
+fn with_a_terrain(mut scenario: Scenario) -> Scenario {
     let (mut content, mut terrain) = (scenario.definitions.content().clone(), Terrain::default());
     (terrain.position, terrain.size) = (crate::vec3([20.0, -0.1, 0.0]), crate::vec3([12.0, 0.2, 12.0]));
     terrain.heights = Grid { columns: 3, rows: 3, cells: (0..9).map(|cell| cell * 8000).collect() };
@@ -18,7 +19,20 @@ static SCENARIO: LazyLock<Scenario> = LazyLock::new(|| {
     content.level.terrains.push(terrain);
     scenario.definitions = Definitions::new(content).unwrap();
     scenario
-});
+}
+
+/// Seeds for each scenario. An input's first byte picks its scenario.
+fn for_each_scenario(seeds: impl Fn(&Scenario) -> Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+    let picked = |(pick, scenario)| seeds(scenario).into_iter().map(move |seed| [vec![pick], seed].concat());
+    (0..).zip(&*SCENARIOS).flat_map(picked).collect()
+}
+
+/// The scenario that an input picks, and the rest of that input.
+fn picked(input: &[u8]) -> (&'static Scenario, &[u8]) {
+    let (&pick, rest) = input.split_first().unwrap_or((&0, &[]));
+    (&SCENARIOS[usize::from(pick) % SCENARIOS.len()], rest)
+}
+
 const COMPRESSED: [u8; 4] = [chunks::CONTENT, chunks::ORIGIN, chunks::OPPONENTS, chunks::SCHEDULE];
 
 fn limits() -> Limits {
@@ -30,14 +44,15 @@ fn limits() -> Limits {
 /// Recordings, as a list of chunks.
 pub const RECORDING: Target = Target {
     name: "recording",
-    seeds: || [false, true].map(|thin| unsealed(&recording(thin))).into(),
+    seeds: || for_each_scenario(|scenario| [false, true].map(|thin| unsealed(&recording(scenario, thin))).into()),
     run: |input| {
+        let (scenario, input) = picked(input);
         let file = sealed(input);
         Verifier::new(limits()).verify(&file[..]);
-        Verifier::new(limits()).against(rulebook()).verify(&file[..]);
+        Verifier::new(limits()).against(scenario.rulebook()).verify(&file[..]);
         // A verifier stops at the first checksum that differs; an export goes on.
         let opened = Reader::open(&file[..], &limits())
-            .and_then(|reader| Resimulation::new(reader, Some(&SCENARIO.definitions)));
+            .and_then(|reader| Resimulation::new(reader, Some(&scenario.definitions)));
         let Ok(mut resimulation) = opened else { return false };
         while let Ok(true) = resimulation.step() {}
         exercise(resimulation.world().clone(), Drivers::default());
@@ -48,8 +63,9 @@ pub const RECORDING: Target = Target {
 /// Baked content, as a list of chunks.
 pub const BAKED: Target = Target {
     name: "baked",
-    seeds: || vec![unsealed(&rulebook().bake())],
+    seeds: || for_each_scenario(|scenario| vec![unsealed(&scenario.rulebook().bake())]),
     run: |input| {
+        let (scenario, input) = picked(input);
         let Ok(rulebook) = Rulebook::from_baked::<Drivers>(&sealed(input), &limits()) else { return false };
         let (definitions, start) = (rulebook.definitions().clone(), Origin::Start(rulebook.start().clone()));
         let world = start.world(definitions.clone()).expect("the start was validated");
@@ -58,7 +74,7 @@ pub const BAKED: Target = Target {
         stepped.step(&[], &[]);
         writer.tick(&[], &[], stepped.checksum());
         Verifier::new(limits()).against(rulebook).verify(&writer.finish(&stepped)[..]);
-        exercise(world, SCENARIO.drivers.clone());
+        exercise(world, scenario.drivers.clone());
         true
     },
 };
@@ -67,22 +83,20 @@ pub const BAKED: Target = Target {
 pub const SNAPSHOT: Target = Target {
     name: "snapshot",
     seeds: || {
-        let bytes = [0, 6, 30].map(|ticks| play(SCENARIO.clone(), ticks, |_, _| {}).save().to_bytes());
-        bytes.map(|bytes| bytes[..bytes.len() - 8].to_vec()).into()
+        for_each_scenario(|scenario| {
+            let bytes = [0, 6, 30].map(|ticks| play(scenario.clone(), ticks, |_, _| {}).save().to_bytes());
+            bytes.map(|bytes| bytes[..bytes.len() - 8].to_vec()).into()
+        })
     },
     run: |input| {
+        let (scenario, input) = picked(input);
         let bytes = [input, &xxhash_rust::xxh3::xxh3_64(input).to_le_bytes()].concat();
-        let Ok(snapshot) = Snapshot::from_bytes(&bytes, &SCENARIO.definitions) else { return false };
-        let world = World::from_snapshot(SCENARIO.definitions.clone(), &snapshot).expect("the snapshot was validated");
-        exercise(world, SCENARIO.drivers.clone());
+        let Ok(snapshot) = Snapshot::from_bytes(&bytes, &scenario.definitions) else { return false };
+        let world = World::from_snapshot(scenario.definitions.clone(), &snapshot).expect("the snapshot was validated");
+        exercise(world, scenario.drivers.clone());
         true
     },
 };
-
-fn rulebook() -> Rulebook {
-    let schedule = SCENARIO.schedule.iter().map(|(tick, command)| (tick, command.clone()));
-    Rulebook::new(SCENARIO.definitions.clone(), SCENARIO.start.clone(), &SCENARIO.drivers).with_schedule(schedule)
-}
 
 fn header(thin: bool) -> Header {
     let mut header = Header::default();
@@ -90,12 +104,12 @@ fn header(thin: bool) -> Header {
     header
 }
 
-fn recording(thin: bool) -> Vec<u8> {
-    let mut writer = Writer::new(&header(thin), &SCENARIO.definitions, &Origin::Start(SCENARIO.start.clone()));
+fn recording(scenario: &Scenario, thin: bool) -> Vec<u8> {
+    let mut writer = Writer::new(&header(thin), &scenario.definitions, &Origin::Start(scenario.start.clone()));
     writer.metadata("player", b"blue");
     let record =
-        |inputs: &[_], world: &World| writer.tick(inputs, SCENARIO.schedule.at(world.tick() - 1), world.checksum());
-    let world = play(SCENARIO.clone(), 8, record);
+        |inputs: &[_], world: &World| writer.tick(inputs, scenario.schedule.at(world.tick() - 1), world.checksum());
+    let world = play(scenario.clone(), 8, record);
     writer.finish(&world)
 }
 
@@ -120,7 +134,8 @@ fn sealed(mut input: &[u8]) -> Vec<u8> {
         input = rest.get(end + SEPARATOR.len()..).unwrap_or_default();
     }
     if let [(_, header), (chunks::CONTENT, content), ..] = &mut list[..]
-        && let (Some(hash), Some(definitions)) = (header.get_mut(2..34), definitions(content))
+        && let Some(&format) = header.first()
+        && let (Some(hash), Some(definitions)) = (header.get_mut(2..34), definitions(format, content))
     {
         // It follows the format and the physics revision, which take a byte each.
         hash.copy_from_slice(&definitions.hash().0);
@@ -131,6 +146,8 @@ fn sealed(mut input: &[u8]) -> Vec<u8> {
     chunks::seal(&list)
 }
 
-fn definitions(plain: &[u8]) -> Option<Arc<Definitions>> {
-    Definitions::new(replay::decode_bounded::<Content>(plain, limits().bytes)?).ok()
+fn definitions(format: u8, plain: &[u8]) -> Option<Arc<Definitions>> {
+    // In postcard, content of format 2 is its physics revision and then those bytes.
+    let bytes = if format == 1 { plain.to_vec() } else { postcard::to_allocvec(&(2_u32, plain)).ok()? };
+    Definitions::new(replay::decode_bounded::<Content>(&bytes, limits().bytes)?).ok()
 }

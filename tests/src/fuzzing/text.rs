@@ -1,6 +1,6 @@
 //! The files that people write and export.
 
-use super::{Target, crowded, examples, exercise, play};
+use super::{CROWDED, Target, crowded, examples, exercise, play};
 use crate::{Scene, at};
 use rewheel_core::drivers::{Ai, Driver, Drivers};
 use rewheel_core::import::track::{Survey, SurveyOptions, Track, TrackDef};
@@ -27,7 +27,9 @@ pub const SCENARIO: Target = Target {
     name: "scenario",
     seeds: || {
         vec![
-            include_bytes!("crowded.toml").into(),
+            CROWDED[0].into(),
+            CROWDED[1].into(),
+            example("../release-2/commands.toml"),
             example("playground.toml"),
             example("tiles.toml"),
             example("hills.toml"),
@@ -52,7 +54,18 @@ pub const SCENARIO: Target = Target {
 /// Car files.
 pub const CAR: Target = Target {
     name: "car",
-    seeds: || vec![example("rally.toml"), example("../../core/src/import/starter/car.toml")],
+    seeds: || {
+        let kinds = [
+            "base = 'ev'\nmotor = { torque = 280, regen = 0.25 }\nbattery.capacity_kwh = 50\ntyre.heat.best_c = 70\ntyre.wear.life = 90",
+            "base = 'motorcycle'\nrider = { lean_deg = 40, reach = 0.1, wheelie_deg = 15 }\nchassis.mass = 250",
+            "base = 'tank'\ntracks = { turn_rate = 0.6, cornering = 4, bend_radius = 0.9 }\nchassis.mass = 30000",
+            "base = 'offroader'\ncentre_differential = { kind = 'limited', lock = 0.5, preload = 80 }\nretarder.torque = 400",
+        ];
+        [example("rally.toml"), example("../../core/src/import/starter/car.toml")]
+            .into_iter()
+            .chain(kinds.map(Vec::from))
+            .collect()
+    },
     run: |input| {
         let read = |text: String| CarFile::from_toml_in(&text, examples(), Edition::NEWEST);
         let Ok(Ok(car)) = text::decode(without_slashes(input)).map(read) else { return false };
@@ -144,7 +157,7 @@ pub const HEIGHTS: Target = Target {
     },
 };
 
-static CRASHED: LazyLock<World> = LazyLock::new(|| play(crowded(), 20, |_, _| {}));
+static CRASHED: LazyLock<World> = LazyLock::new(|| play(crowded(CROWDED[1]), 20, |_, _| {}));
 
 /// Saved damage.
 pub const DAMAGE: Target = Target {
