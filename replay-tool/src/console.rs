@@ -43,12 +43,17 @@ pub(crate) fn one_line(text: impl Display) -> String {
     harmless(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
-/// Spells out control characters and those that reorder text, but keeps line ends and tabs.
+/// Control characters and those that reorder text, but for line ends and tabs.
+fn acts_on_a_terminal(letter: char) -> bool {
+    let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || letter.is_control() && !matches!(letter, '\n' | '\t')
+}
+
+/// Spells out what would act on a terminal.
 fn harmless(text: impl Display) -> String {
     let mut plain = String::new();
     for letter in text.to_string().chars() {
-        let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || letter.is_control() && !matches!(letter, '\n' | '\t') {
+        if acts_on_a_terminal(letter) {
             plain.extend(letter.escape_default());
         } else {
             plain.push(letter);
@@ -91,7 +96,12 @@ impl Console {
 
     /// Prints a value as one line of JSON.
     pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
-        self.write_line(serde_json::to_string(value)?)
+        // Such letters can stand only in strings, where an escape means the same.
+        let escaped = |letter: char| match acts_on_a_terminal(letter) {
+            true => format!("\\u{:04x}", u32::from(letter)),
+            false => letter.into(),
+        };
+        self.write_line(serde_json::to_string(value)?.chars().map(escaped).collect())
     }
 
     /// Prints `value` under `--json`, and `text` otherwise.

@@ -37,19 +37,12 @@ enum Driver {
 
 impl Estimate {
     /// The work of deserialising the drivers and of [preparing](super::Drivers::prepare) them, for a world of an edition.
-    pub fn load_work_in(&self, edition: Edition) -> u64 {
-        if edition == Edition::Physics1 {
-            return self.load_work();
-        }
-        let routes = self.ai_routes().flatten().chain(&self.assignments.route);
-        routes.map(|route| most_work_to_fit(route.len())).sum()
-    }
-
-    /// The same under physics 1.
-    pub fn load_work(&self) -> u64 {
-        let own_routes = self.ai_routes().flatten();
-        let sections: u64 = own_routes.chain(&self.assignments.route).map(|route| route.len() as u64).sum();
-        sections * u64::from(price::ROUTE_SECTION)
+    pub fn load_work(&self, edition: Edition) -> u64 {
+        let work_of = |route: &Outline| match edition {
+            Edition::Physics1 => route.len() as u64 * u64::from(price::ROUTE_SECTION),
+            _ => most_work_to_fit(route.len()),
+        };
+        self.ai_routes().flatten().chain(&self.assignments.route).map(work_of).sum()
     }
 
     /// The work of a tick in which every AI has lost its place, and searches its whole route.

@@ -73,7 +73,7 @@ impl CarFile {
     }
 
     /// Whether there is a TOML file at a path that is meant as a car rather than as a scenario, be it valid or not.
-    pub fn is_at(path: impl AsRef<Path>) -> bool {
+    pub fn is_car_file(path: impl AsRef<Path>) -> bool {
         Sources::default().top(path.as_ref()).is_ok_and(|file| Self::is_one(&file))
     }
 

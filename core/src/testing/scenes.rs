@@ -59,7 +59,14 @@ pub fn scenes() -> impl Strategy<Value = Scene> {
 /// As [`scenes`], under an edition and with every kind of vehicle that it has.
 pub fn scenes_in(edition: Edition) -> impl Strategy<Value = Scene> {
     scenes_with(prop_oneof![built_in_cars_in(edition), cars_in(edition)])
-        .prop_map(move |scene| scene.in_edition(edition))
+        .prop_map(move |scene| with_built_ins(scene, edition))
+}
+
+/// Moves a scene to an edition, with that edition's own surfaces and presets.
+fn with_built_ins(mut scene: Scene, edition: Edition) -> Scene {
+    scene.content.surfaces = edition.surfaces();
+    scene.content.presets = edition.presets();
+    scene.in_edition(edition)
 }
 
 /// As [`scenes`], with these cars.
@@ -82,16 +89,17 @@ pub fn extreme_scenes(settings: usize) -> impl Strategy<Value = Scene> {
 
 /// The same under an edition, with every kind of vehicle that it has.
 pub fn extreme_scenes_in(edition: Edition, settings: usize) -> impl Strategy<Value = Scene> {
-    (scenes_with(extreme_cars_in(edition, settings)), pushes(settings)).prop_map(move |(mut scene, pushes)| {
+    (scenes_with(extreme_cars_in(edition, settings)), pushes(settings)).prop_map(move |(scene, pushes)| {
+        let mut scene = with_built_ins(scene, edition);
         let (content, index) = (&mut scene.content, usize::from(scene.start.preset));
         let sound = (content.presets[index].clone(), content.surfaces[0].clone());
         let ((mut preset, surface), changes) = pushed(sound, &pushes, |(preset, surface)| {
             let (presets, surfaces) = (vec![preset.clone()], vec![surface.clone()]);
-            Definitions::new(Content { presets, surfaces, ..Content::default() }).map(drop)
+            Definitions::new(Content { presets, surfaces, ..edition.content() }).map(drop)
         });
         preset.name = format!("{}{changes}", preset.name);
         (content.presets[index], content.surfaces[0]) = (preset, surface);
-        scene.in_edition(edition)
+        scene
     })
 }
 

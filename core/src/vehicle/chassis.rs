@@ -82,12 +82,17 @@ impl ChassisDef {
     }
 
     /// Its hull, or else its box, whose centre lies `middle` ahead of the centre of mass.
-    pub(crate) fn main_part(&self, middle: Fx) -> Part {
+    fn main_part(&self, middle: Fx) -> Part {
         if self.hull.is_empty() {
             Part::cuboid(self.size, Vec3::new(Fx::ZERO, self.clearance + self.size.y.half(), middle))
         } else {
             Part::new(Shape::Hull { points: self.hull.clone() }, Pose::IDENTITY)
         }
+    }
+
+    /// All that collides of it, but for a trailer's leg.
+    pub(crate) fn parts(&self, middle: Fx) -> impl Iterator<Item = Part> {
+        [self.main_part(middle)].into_iter().chain(self.boxes.iter().map(|each| Part::cuboid(each.size, each.position)))
     }
 
     /// `middle` is how far the box's centre lies ahead of the centre of mass; `leg` the same for a leg to stand on.
@@ -96,8 +101,7 @@ impl ChassisDef {
         let material = Material { friction, restitution, surface: 0, layers, mask };
         let size = Vec3::new(fx!(0.1), self.clearance + fx!(0.1), fx!(0.1));
         let leg = leg.map(|z| Part::cuboid(size, Vec3::new(Fx::ZERO, size.y.half(), z)));
-        let boxes = self.boxes.iter().map(|each| Part::cuboid(each.size, each.position));
-        let parts: Vec<Part> = [self.main_part(middle)].into_iter().chain(boxes).chain(leg).collect();
+        let parts: Vec<Part> = self.parts(middle).chain(leg).collect();
         let mut model = BodyModel::new(&parts, self.mass, Some(Vec3::Y * self.mass_height), material)
             .map_err(|error| Invalid::new("hull", error.problem))?;
         model.set_gyration(self.gyration());

@@ -56,7 +56,7 @@ pub(super) fn of_world(world: &World, origin: math::Vec3) -> Vec<Line> {
         let content = world.definitions().content();
         let car = world.cars().find(|car| car.body() == body.id());
         let parts = match (car, body.prop_model()) {
-            (Some(car), _) => &[car.def().chassis.main_part(car.def().middle_offset())][..],
+            (Some(car), _) => &Vec::from_iter(car.def().chassis.parts(car.def().middle_offset()))[..],
             (None, Some(model)) => &content.props[usize::from(model)].parts,
             (None, None) => &[Part::cuboid(body.size(), math::Vec3::ZERO)],
         };

@@ -134,7 +134,7 @@ impl Setup {
 
         let Plan { drivers: estimate, .. } = decode::<Plan<Estimate>>(plan.as_deref())?;
         let edition = Edition::new(content.physics).unwrap_or(Edition::NEWEST);
-        if content.bake_work().saturating_add(estimate.load_work_in(edition)) > limits.load_work {
+        if content.bake_work().saturating_add(estimate.load_work(edition)) > limits.load_work {
             return Err(over_limit("content", "load_work"));
         }
         if estimate.tick_work() > limits.tick_work {

@@ -52,7 +52,7 @@ struct PastStep {
 }
 
 pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
-    let is_car = args.scenario.is_file() && CarFile::is_at(&args.scenario);
+    let is_car = args.scenario.is_file() && CarFile::is_car_file(&args.scenario);
     let scenario = if is_car { test_drive(&args.scenario, console)? } else { load_scenario(&args.scenario, console)? };
     let mut runner = Runner::new(&scenario)?.without_news();
     // The runner's world goes straight on, and this one is rolled back at every tick.

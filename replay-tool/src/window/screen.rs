@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub(super) const KEYS: &[[&str; 2]] = &[
     ["C", "camera; drag to orbit"],
     ["Tab", "watch another car"],
-    ["G, Y", "debug lines, tyre forces"],
+    ["G, U", "debug lines, tyre forces"],
     ["H", "these keys"],
     ["Esc", "quit"],
 ];
@@ -90,7 +90,7 @@ impl Screen {
     /// Acts on the [`KEYS`] and the mouse.
     pub(super) fn handle_input(&mut self, world: &World) {
         self.shows_lines ^= self.keyboard.is_pressed(KeyCode::G);
-        self.shows_tyres ^= self.keyboard.is_pressed(KeyCode::Y);
+        self.shows_tyres ^= self.keyboard.is_pressed(KeyCode::U);
         if self.keyboard.is_pressed(KeyCode::C) {
             self.camera.mode = self.camera.mode.next();
         }

@@ -1,12 +1,26 @@
-//! Sixteen AI cars with contact, damage and random rollbacks, for as long as `REWHEEL_SOAK_MINUTES` says.
+//! Sixteen AI vehicles of every kind with contact, damage and random rollbacks, for as long as `REWHEEL_SOAK_MINUTES` says.
 
 use allocation_counter::measure;
+use rewheel_core::fx;
 use rewheel_core::import::Scenario;
 use rewheel_core::math::Random;
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::{Command, EventKind, Snapshot, World};
 
 const CARS: usize = 16;
+const MODELS: [&str; 11] = [
+    "'truck'",
+    "'hatchback'",
+    "'offroader'",
+    "'motorcycle'",
+    "{ base = 'coupe', aero.slipstream = 0.3, tyre = { heat = {}, wear = {} } }",
+    "'ev'",
+    "'kart'",
+    "'formula'",
+    "'tank'",
+    "'tractor'",
+    "'sedan'",
+];
 
 fn step(world: &mut World, scenario: &mut Scenario) {
     let mut inputs = [Input::default(); CARS];
@@ -16,18 +30,27 @@ fn step(world: &mut World, scenario: &mut Scenario) {
         inputs[(world.tick() / 120 * 7) as usize % CARS].steer =
             [i16::MAX, -i16::MAX][(world.tick() / 360 % 2) as usize];
     }
-    // One car is repaired every ten seconds, or all would soon be wrecks.
-    let mended = world.car((world.tick() / 600) as usize % CARS).filter(|_| world.tick().is_multiple_of(600));
-    let repair = mended.map(|car| Command::Repair(car.id()));
-    world.step(&inputs, repair.as_slice());
+    // One car has a pit stop every ten seconds, or all would soon be wrecks.
+    match world
+        .car((world.tick() / 600) as usize % CARS)
+        .filter(|_| world.tick().is_multiple_of(600))
+        .map(|car| car.id())
+    {
+        Some(car) => {
+            let recharge = Command::Recharge { car, kwh: fx!(20) };
+            world.step(&inputs, &[Command::Repair(car), Command::ChangeTyres(car), recharge]);
+        }
+        None => world.step(&inputs, &[]),
+    }
 }
 
 #[test]
 fn a_long_race_under_rollbacks_keeps_its_memory_flat_and_ends_as_a_straight_run() {
     let minutes: u32 = std::env::var("REWHEEL_SOAK_MINUTES").map_or(2, |minutes| minutes.parse().unwrap());
-    let (ticks, models) = (minutes * 3600, ["truck", "hatchback", "offroader", "sedan", "coupe"]);
-    let cars: String = (0..CARS).map(|car| format!("[[car]]\nmodel = '{}'\n", models[car % models.len()])).collect();
-    let mut scenario = Scenario::from_toml(&format!("track = {{ file = 'demo', laps = 10000 }}\n{cars}"), ".").unwrap();
+    let ticks = minutes * 3600;
+    let cars: String = (0..CARS).map(|car| format!("[[car]]\nmodel = {}\n", MODELS[car % MODELS.len()])).collect();
+    let text = format!("physics = 2\ntrack = {{ file = 'demo', laps = 10000 }}\n{cars}");
+    let mut scenario = Scenario::from_toml(&text, ".").unwrap();
 
     let (mut straight, mut twin, mut counts) = (scenario.world().unwrap(), scenario.clone(), [0; 2]);
     let straight = std::thread::spawn(move || {

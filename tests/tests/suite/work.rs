@@ -162,7 +162,7 @@ fn the_estimate_of_drivers_reads_their_bytes_and_counts_every_route() {
         let bytes = postcard::to_allocvec(&Drivers::new(drivers, Some(route.clone()))).unwrap();
         let (estimate, rest) = postcard::take_from_bytes::<Estimate>(&bytes).unwrap();
         assert!(rest.is_empty());
-        [estimate.load_work(), estimate.tick_work()]
+        [estimate.load_work(rewheel_core::world::Edition::Physics1), estimate.tick_work()]
     };
     let mut own = Ai::default();
     own.route = Some(route.clone());

@@ -169,7 +169,7 @@ impl<'a> MagicFormula<'a> {
             let unit = self.file.force_unit()?.per(length_unit);
             let carcass = self.file.number("LATERAL_STIFFNESS", unit, Fx::ZERO..=fx!(1000000000))?;
             if let Some(carcass) = carcass.filter(|stiffness| stiffness.is_positive()) {
-                let deflection = self.nominal_load.div_within(carcass * self.pressure_factor(&["PCFY3"])?, LONGEST);
+                let deflection = self.nominal_load.div_within(carcass, LONGEST) / self.pressure_factor(&["PCFY3"])?;
                 return Ok(Some(lateral.stiffness(Fx::ONE).abs() * deflection));
             }
         }

@@ -17,6 +17,9 @@ const WALL: [u8; 3] = [206, 206, 202];
 
 impl StandIn {
     /// A level's planes, solids, meshes and terrains, in the world.
+    ///
+    /// # Panics
+    /// It may for content that is not valid. That of a world always is.
     pub fn level(content: &Content) -> Self {
         let colours = Vec::from_iter(content.surfaces.iter().map(|surface| surface_colour(&surface.name)));
         let colour = |surface: u8| colours[usize::from(surface)];

@@ -44,6 +44,9 @@ impl Shell {
     pub const TRACK_HEIGHT: f32 = 2.8;
 
     /// The body of a kind of vehicle.
+    ///
+    /// # Panics
+    /// It may for a car that is not valid. One of a world always is.
     pub fn of(def: &CarDef) -> Self {
         let (places, triangles) =
             blocks::Blocks::of(def).map_or_else(|| loft::loft(def), |blocks| (blocks.places, blocks.triangles));

@@ -20,6 +20,9 @@ const CRATE: [u8; 3] = [196, 142, 72];
 
 impl StandIn {
     /// A vehicle without its wheels, for [`CarView::body`](crate::view::CarView::body).
+    ///
+    /// # Panics
+    /// It may for a car that is not valid. One of a world always is.
     pub fn body(def: &CarDef, look: &Look) -> Self {
         let shell = Shell::of(def);
         let mut body = Self::default();
