@@ -1,8 +1,10 @@
 //! The JSON Schemas in `core/schemas` are made here, from the definitions' source and `tables.txt`.
 //!
-//! To make them again: `REWHEEL_WRITE_SCHEMAS=1 cargo test --workspace --test suite schemas`.
+//! To make them again: `REWHEEL_WRITE_SCHEMAS=1 cargo test --workspace --test suite schemas`. A second run then brings the
+//! manual's tables up to date.
 
 mod declarations;
+mod reference;
 mod writer;
 
 use rewheel_core::import::{CAR_SCHEMA, SCENARIO_SCHEMA, Scenario};
