@@ -7,8 +7,8 @@ pub mod fuzzing;
 mod gadgets;
 pub mod goldens;
 pub mod manoeuvres;
-pub mod newest;
 mod plain_car;
+mod referee;
 mod scene;
 pub mod standard;
 pub mod yard;
@@ -16,6 +16,7 @@ pub mod yard;
 pub use drive::{Drive, Pedals, Sample, controls};
 pub use gadgets::{Fittings, Gadgets, Tally};
 pub use plain_car::{PLAIN, plain_car, scaled};
+pub use referee::Referee;
 pub use scene::{PLAIN_GROUND, Scene};
 
 use rewheel_core::math::{Fx, Pose, Quat, Vec3};

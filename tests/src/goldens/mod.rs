@@ -10,11 +10,16 @@ mod math;
 mod readings;
 mod recordings;
 mod scenarios;
+mod second;
 mod stored;
 
+pub use scenarios::load;
 pub use stored::{BAKED, outcome_of};
 
+use crate::{Gadgets, Referee};
 use include_dir::{Dir, File, include_dir};
+use rewheel_core::world::Edition;
+use rewheel_core::world::game::Game;
 use std::error::Error;
 
 static FIXTURES: Dir<'_> = include_dir!("$REWHEEL_FIXTURES");
@@ -23,6 +28,28 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 
 /// Each folder lists its goldens in this file, a line each: a name, and what it should give.
 pub const LIST: &str = "expected.txt";
+
+/// The release that a list was written for. A later one's probes pin all that an earlier one's do, and what is new.
+#[derive(Clone, Copy, PartialEq)]
+enum Release {
+    First,
+    Second,
+}
+
+impl Release {
+    /// The edition that it brought.
+    fn edition(self) -> Edition {
+        match self {
+            Self::First => Edition::Physics1,
+            Self::Second => Edition::Physics2,
+        }
+    }
+}
+
+/// The components that the goldens' scenarios and recordings may have.
+pub fn game() -> Game {
+    Game::default().with::<Gadgets>().with::<Referee>()
+}
 
 /// One line of a [`LIST`].
 #[derive(Debug)]
@@ -50,17 +77,19 @@ pub fn all() -> impl Iterator<Item = Golden> {
 impl Golden {
     /// What it gives today.
     pub fn outcome(&self) -> Outcome<String> {
+        let release = if self.folder == "release-2" { Release::Second } else { Release::First };
         match self.name.split(':').collect::<Vec<_>>()[..] {
             [file] => outcome_of(file, &files_in(self.folder)),
             ["math", topic] => math::sweep(topic),
-            ["car", name] => built_in::car(name),
-            ["preset", name] => built_in::preset(name),
-            ["content", "default"] => built_in::default_content(),
+            ["car", name] => built_in::car(release, name),
+            ["preset", name] => built_in::preset(release, name),
+            ["content", "default"] => built_in::default_content(release),
             ["run", scenario] => scenarios::run(scenario),
-            ["spy", scenario] => scenarios::spy(scenario),
-            ["read", recording] => recordings::read(recording),
-            ["verify", recording] => recordings::verify(recording, None),
-            ["verify", recording, rulebook] => recordings::verify(recording, Some(rulebook)),
+            ["spy", scenario] => scenarios::spy(release, scenario),
+            ["read", recording] => recordings::read(release, recording),
+            ["lanes", recording] => recordings::on_other_lanes(recording),
+            ["verify", recording] => recordings::verify(release, recording, None),
+            ["verify", recording, rulebook] => recordings::verify(release, recording, Some(rulebook)),
             _ => Err("no such probe is known".into()),
         }
     }

@@ -1,6 +1,7 @@
 //! All that a game can read of a world. Components read it within the tick, so it feeds their checksums.
 
 use super::digest::Digest;
+use super::{Release, second};
 use rewheel_core::damage::Fixing;
 use rewheel_core::geometry::Ray;
 use rewheel_core::math::Vec3;
@@ -8,8 +9,8 @@ use rewheel_core::vehicle::{Behavior, Components, LightKind};
 use rewheel_core::world::{Car, RayHit, World};
 use rewheel_core::{fx, vec3};
 
-type WorldReader = fn(&World, &mut Digest);
-type CarReader = fn(&Car<'_>, &mut Digest);
+pub(super) type WorldReader = fn(&World, &mut Digest);
+pub(super) type CarReader = fn(&Car<'_>, &mut Digest);
 
 const OF_THE_WORLD: [(&str, WorldReader); 5] =
     [("world", world), ("bodies", bodies), ("contacts", contacts), ("rays", rays), ("components", components)];
@@ -36,35 +37,62 @@ const SWITCHES: [Components; 31] = {
 };
 
 /// A digest for each topic, so that a failure says which accessors to look at.
-#[derive(Default)]
 pub(super) struct Readings {
-    events: Digest,
-    of_the_world: [Digest; OF_THE_WORLD.len()],
-    of_each_car: [Digest; OF_EACH_CAR.len()],
+    of_the_step: Vec<Topic<WorldReader>>,
+    of_the_world: Vec<Topic<WorldReader>>,
+    of_each_car: Vec<Topic<CarReader>>,
+}
+
+struct Topic<R> {
+    name: &'static str,
+    read: R,
+    digest: Digest,
 }
 
 impl Readings {
+    /// Of all that a release has.
+    pub(super) fn new(release: Release) -> Self {
+        fn topics<R: Copy>(
+            release: Release,
+            first: &[(&'static str, R)],
+            second: &[(&'static str, R)],
+        ) -> Vec<Topic<R>> {
+            let later = if release == Release::First { &[] } else { second };
+            first.iter().chain(later).map(|&(name, read)| Topic { name, read, digest: Digest::default() }).collect()
+        }
+        Self {
+            of_the_step: topics::<WorldReader>(release, &[("events", events)], &[("news", second::events)]),
+            of_the_world: topics(release, &OF_THE_WORLD, &second::OF_THE_WORLD),
+            of_each_car: topics(release, &OF_EACH_CAR, &second::OF_EACH_CAR),
+        }
+    }
+
     /// Takes in the last step's events.
     pub(super) fn add_events(&mut self, world: &World) {
-        self.events.all(world.events().iter().copied());
+        for topic in &mut self.of_the_step {
+            (topic.read)(world, &mut topic.digest);
+        }
     }
 
     /// Takes in every accessor.
     pub(super) fn add_accessors(&mut self, world: &World) {
-        for ((_, read), digest) in OF_THE_WORLD.iter().zip(&mut self.of_the_world) {
-            read(world, digest);
+        for topic in &mut self.of_the_world {
+            (topic.read)(world, &mut topic.digest);
         }
-        for ((_, read), digest) in OF_EACH_CAR.iter().zip(&mut self.of_each_car) {
-            world.cars().for_each(|car| read(&car, digest));
+        for topic in &mut self.of_each_car {
+            world.cars().for_each(|car| (topic.read)(&car, &mut topic.digest));
         }
     }
 
     /// Each topic's name and digest.
     pub(super) fn topics(&self) -> impl Iterator<Item = (&'static str, Digest)> {
-        let of_the_world = OF_THE_WORLD.iter().map(|topic| topic.0).zip(self.of_the_world);
-        let of_each_car = OF_EACH_CAR.iter().map(|topic| topic.0).zip(self.of_each_car);
-        [("events", self.events)].into_iter().chain(of_the_world).chain(of_each_car)
+        let of_the_world = self.of_the_step.iter().chain(&self.of_the_world).map(|topic| (topic.name, topic.digest));
+        of_the_world.chain(self.of_each_car.iter().map(|topic| (topic.name, topic.digest)))
     }
+}
+
+fn events(world: &World, digest: &mut Digest) {
+    digest.all(world.events().iter().copied());
 }
 
 fn world(world: &World, digest: &mut Digest) {

@@ -2,24 +2,23 @@
 
 use super::digest::Digest;
 use super::readings::Readings;
-use super::{Outcome, bytes_of, scenarios};
-use crate::Gadgets;
+use super::{Outcome, Release, bytes_of, game, scenarios};
 use rewheel_core::drivers::Drivers;
+use rewheel_core::math::Lanes;
 use rewheel_core::replay::{Limits, Member, Reader, Resimulation, Rulebook, Verdict, Verifier};
-use rewheel_core::world::game::Game;
 
 /// Accessors are read once in so many ticks, and after each tick with an event. A prime falls in step with nothing.
 const READING_INTERVAL: u32 = 11;
 
-fn game() -> Game {
-    Game::default().with::<Gadgets>()
+fn open(recording: &str) -> Outcome<Resimulation<&'static [u8]>> {
+    let reader = Reader::open(bytes_of(recording)?, &Limits::default())?.for_game(&game());
+    Ok(Resimulation::new(reader, None)?)
 }
 
 /// Plays a recording, and digests its events and its [`Readings`].
-pub(super) fn read(recording: &str) -> Outcome<String> {
-    let reader = Reader::open(bytes_of(recording)?, &Limits::default())?.for_game(&game());
-    let mut run = Resimulation::new(reader, None)?;
-    let mut readings = Readings::default();
+pub(super) fn read(release: Release, recording: &str) -> Outcome<String> {
+    let mut run = open(recording)?;
+    let mut readings = Readings::new(release);
     loop {
         let world = run.world();
         readings.add_events(world);
@@ -33,12 +32,33 @@ pub(super) fn read(recording: &str) -> Outcome<String> {
     Ok(readings.topics().map(|(topic, digest)| format!("{topic}={digest}")).collect::<Vec<_>>().join(" "))
 }
 
+/// Plays a recording on every back end at once, and gives the checksum on which they agreed at every tick.
+pub(super) fn on_other_lanes(recording: &str) -> Outcome<String> {
+    let mut run = open(recording)?;
+    let mut twins = [Lanes::Native, Lanes::Plain, Lanes::Checked].map(|lanes| {
+        let mut twin = run.world().clone();
+        twin.set_lanes(lanes);
+        (lanes, twin)
+    });
+    // The recording's own world is on one of them already.
+    let others = |(lanes, _): &&mut (Lanes, _)| lanes.name() != Lanes::default().name();
+    while run.step()? {
+        for (lanes, twin) in twins.iter_mut().filter(others) {
+            twin.step(&run.tick().inputs, &run.tick().commands);
+            if twin.checksum() != run.world().checksum() {
+                return Err(format!("the {} lanes depart at tick {}", lanes.name(), twin.tick()).into());
+            }
+        }
+    }
+    Ok(run.world().checksum().to_string())
+}
+
 /// The report on a recording, alone or against a scenario or baked content, as `verify --against` gives it.
-pub(super) fn verify(recording: &str, rulebook: Option<&str>) -> Outcome<String> {
+pub(super) fn verify(release: Release, recording: &str, rulebook: Option<&str>) -> Outcome<String> {
     let verifier = Verifier::new(Limits::default()).for_game(&game());
     let mut verifier = match rulebook {
         Some(baked) if baked.ends_with(".baked") => {
-            verifier.against(Rulebook::from_baked::<Drivers>(bytes_of(baked)?, &Limits::default())?)
+            verifier.against(Rulebook::from_baked_for::<Drivers>(bytes_of(baked)?, &Limits::default(), &game())?)
         }
         Some(scenario) => verifier.against(scenarios::load(scenario)?.rulebook()),
         None => verifier,
@@ -65,6 +85,13 @@ pub(super) fn verify(recording: &str, rulebook: Option<&str>) -> Outcome<String>
     if let Some(peers) = &report.peers {
         let [signed, unsigned, left] = [&peers.signed, &peers.unsigned, &peers.left].map(|it| members(it));
         words += &format!(" match={} alone={} signed={signed} unsigned={unsigned} left={left}", peers.id, peers.alone);
+    }
+    if release != Release::First {
+        words += &format!(" result={}", Digest::default().add(report.result.as_ref()));
+        if let Some(peers) = &report.peers {
+            let (taken_over, picked) = (peers.taken_over.iter().copied(), peers.picked.iter().copied());
+            words += &format!(" freedoms={}", Digest::default().all(taken_over).all(picked).add(peers.drawn_seed));
+        }
     }
     Ok(words)
 }

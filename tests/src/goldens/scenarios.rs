@@ -2,24 +2,26 @@
 
 use super::digest::Digest;
 use super::readings::Readings;
-use super::{Outcome, built_in, files_in};
+use super::{Outcome, Release, built_in, files_in, game};
 use rewheel_core::import::{MemoryFiles, Scenario};
 use rewheel_core::vehicle::Input;
 use rewheel_core::world::game::{Component, State, Turn};
-use rewheel_core::world::{Definitions, World};
+use rewheel_core::world::{Definitions, Edition, World};
 use serde::{Deserialize, Serialize};
 
-/// A scenario below `fixtures/`, or the built-in `demo`.
-pub(super) fn load(path: &str) -> Outcome<Scenario> {
+/// A scenario below `fixtures/`, or the built-in `demo`. With `@2` after its path, one that names no edition is read under
+/// physics 2.
+pub fn load(path: &str) -> Outcome<Scenario> {
+    let (path, first_line) = path.strip_suffix("@2").map_or((path, ""), |path| (path, "physics = 2\n"));
     if path == "demo" {
-        return Ok(Scenario::demo());
+        return Ok(if first_line.is_empty() { Scenario::demo() } else { Scenario::demo_in(Edition::Physics2) });
     }
     let (folder, name) = path.split_once('/').ok_or("a scenario's path needs its folder")?;
     let mut memory = MemoryFiles::default();
-    for (name, bytes) in files_in(folder) {
-        memory.insert(name, bytes);
+    for (file, bytes) in files_in(folder) {
+        memory.insert(file, [if file == name { first_line } else { "" }.as_bytes(), bytes].concat());
     }
-    Ok(memory.in_place_of_the_disk(|| Scenario::load(name))?)
+    Ok(memory.in_place_of_the_disk(|| Scenario::load_for(name, &game()))?)
 }
 
 /// Imports a scenario, and lets its scripts and computer cars drive it to its end.
@@ -41,7 +43,7 @@ fn drive(mut scenario: Scenario) -> Outcome<(World, Digest)> {
     let mut world = scenario.world()?;
     let mut digest = Digest::default();
     while world.tick() < scenario.ticks && !world.is_over() {
-        let mut inputs = vec![Input::default(); world.car_slots()];
+        let mut inputs = vec![Input::default(); world.input_count()];
         scenario.drivers.inputs(&world, &mut inputs);
         world.step(&inputs, scenario.schedule.at(world.tick()));
         digest.all(inputs);
@@ -50,13 +52,21 @@ fn drive(mut scenario: Scenario) -> Outcome<(World, Digest)> {
 }
 
 /// Drives a scenario with a [`Spy`] in it.
-pub(super) fn spy(path: &str) -> Outcome<String> {
+pub(super) fn spy(release: Release, path: &str) -> Outcome<String> {
+    match release {
+        Release::First => spy_with::<1>(path),
+        Release::Second => spy_with::<2>(path),
+    }
+}
+
+fn spy_with<const RELEASE: usize>(path: &str) -> Outcome<String> {
     let mut scenario = load(path)?;
     let mut content = scenario.definitions.content().clone();
-    content.add_component(&Spy {});
+    content.add_component(&Spy::<RELEASE> {});
     scenario.definitions = Definitions::new(content)?;
     let (world, _) = drive(scenario)?;
-    let [start, before, wheels, after, demands] = world.state_of::<Spy>().ok_or("the spy is missing")?.map(Digest);
+    let seen = world.state_of::<Spy<RELEASE>>().ok_or("the spy is missing")?;
+    let [start, before, wheels, after, demands] = seen.map(Digest);
     Ok(format!(
         "start={start} before={before} wheels={wheels} after={after} demands={demands} end={}",
         world.checksum()
@@ -64,15 +74,16 @@ pub(super) fn spy(path: &str) -> Outcome<String> {
 }
 
 /// A component that changes nothing, and keeps a digest of what it sees at each stage, and one of the wheels' demands.
+/// It reads what the release with that number has.
 #[derive(Default, Serialize, Deserialize)]
-struct Spy {}
+struct Spy<const RELEASE: usize> {}
 
-impl Spy {
+impl<const RELEASE: usize> Spy<RELEASE> {
     /// It reads the accessors once in so many ticks.
     const INTERVAL: u32 = 13;
 
     fn look(turn: &Turn<'_>, seen: &mut u64) {
-        let mut readings = Readings::default();
+        let mut readings = Readings::new([Release::First, Release::Second][RELEASE - 1]);
         readings.add_events(turn.world());
         if turn.world().tick().is_multiple_of(Self::INTERVAL) {
             readings.add_accessors(turn.world());
@@ -84,7 +95,7 @@ impl Spy {
     }
 }
 
-impl Component for Spy {
+impl<const RELEASE: usize> Component for Spy<RELEASE> {
     const NAME: &str = "spy";
     const VERSION: u32 = 1;
     type World = [u64; 5];

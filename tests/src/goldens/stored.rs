@@ -1,11 +1,9 @@
 //! What a stored file gives when it is opened.
 
-use super::Outcome;
-use crate::Gadgets;
+use super::{Outcome, game};
 use rewheel_core::drivers::Drivers;
 use rewheel_core::import::{DamageStore, LoadoutStore, MemoryFiles, Scenario};
 use rewheel_core::replay::{Limits, Rulebook, Verdict, Verifier};
-use rewheel_core::world::game::Game;
 use rewheel_core::world::{Command, Snapshot, World};
 
 /// The baked content of a folder's snapshot and thin recording. Its saved damage and loadout are the last car's.
@@ -28,7 +26,7 @@ pub fn outcome_of(name: &str, files: &[(&str, &[u8])]) -> Outcome<String> {
         }
         "baked" => rulebook()?.definitions().hash().to_string(),
         ending @ ("rwr" | "thin.rwr") => {
-            let verifier = Verifier::new(Limits::default()).for_game(&Game::default().with::<Gadgets>());
+            let verifier = Verifier::new(Limits::default()).for_game(&game());
             let report = if ending == "rwr" { verifier } else { verifier.against(rulebook()?) }.verify(bytes(name)?);
             report.checksum.filter(|_| report.verdict == Verdict::Verified).ok_or(format!("{report:?}"))?.to_string()
         }
