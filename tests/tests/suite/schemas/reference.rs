@@ -17,13 +17,14 @@ fn key_in<'a>(table: &'a Value, path: &str, definitions: &'a Value) -> Option<&'
 /// A row of key, unit, range, default and meaning, with today's numbers. What follows a range after a comma stays.
 fn made_again(row: &str, table: &Value, definitions: &Value) -> Option<String> {
     let mut cells: Vec<String> = row.split(" | ").map(Into::into).collect();
-    let [name, _, range, default, _] = &mut cells[..] else { return None };
+    let [name, _, range, default, meaning] = &mut cells[..] else { return None };
     let key = key_in(table, name.strip_prefix("| `")?.strip_suffix('`')?, definitions)?;
     if let (Some(least), Some(most)) = (key.get("minimum"), key.get("maximum")) {
         let remark = range.find(", ").map_or("", |at| &range[at..]);
         *range = format!("{least} to {most}").replace('-', "−") + remark;
     }
-    if key["default"].is_number() {
+    // A schema has one default for all editions, and the manual gives the newest.
+    if key["default"].is_number() && !meaning.contains("Under physics 1 its default") {
         *default = key["default"].to_string();
     }
     Some(cells.join(" | "))
