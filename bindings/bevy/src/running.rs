@@ -169,8 +169,8 @@ pub(crate) fn run_frame(
 impl Match {
     fn run(&mut self, time: &Time<Real>, inputs: &[Input], notices: &mut MessageWriter<MatchNotice>) -> FrameNews {
         let had_failed = matches!(self.session.phase(), Phase::Failed(_));
-        let frame = self.session.update(time.elapsed(), |_, seat| {
-            self.cars[seat.player] = Some(seat.car);
+        let frame = self.session.update(time.elapsed(), |world, seat| {
+            self.cars[seat.player] = world.car(seat.car).map(|_| seat.car);
             inputs.get(seat.player).copied().unwrap_or_default()
         });
         if let (Phase::Failed(failure), false) = (&frame.phase, had_failed) {

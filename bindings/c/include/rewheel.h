@@ -681,34 +681,6 @@ typedef struct RwStore {
   uint32_t model;
 } RwStore;
 
-// What is asked of one wheel, in radians to the left and N m.
-typedef struct RwWheelDemand {
-  uint32_t size;
-  double steer_angle;
-  double drive;
-  double brake;
-  double handbrake;
-  // These multiply the tyre's curves.
-  double forward_grip;
-  double sideways_grip;
-} RwWheelDemand;
-
-typedef struct RwWorldInfo {
-  uint32_t size;
-  uint32_t tick;
-  // Printed as 16 hex digits, it is the one that `rewheel` prints.
-  uint64_t checksum;
-  uint32_t tick_rate;
-  // One more than the highest slot with a car.
-  uint32_t car_slots;
-  // Negative during the countdown.
-  double race_clock;
-  struct RwVec3 gravity;
-  // 1 once the game has ended the round, or the race is over.
-  uint32_t is_over;
-  uint32_t preset;
-} RwWorldInfo;
-
 typedef struct RwCar {
   uint32_t size;
   struct RwCarId id;
@@ -755,6 +727,34 @@ typedef struct RwCar {
   // From bit 0: engine running, ghost, taken out, retired, finished, repairing, off the road, going the wrong way.
   uint32_t flags;
 } RwCar;
+
+// What is asked of one wheel, in radians to the left and N m.
+typedef struct RwWheelDemand {
+  uint32_t size;
+  double steer_angle;
+  double drive;
+  double brake;
+  double handbrake;
+  // These multiply the tyre's curves.
+  double forward_grip;
+  double sideways_grip;
+} RwWheelDemand;
+
+typedef struct RwWorldInfo {
+  uint32_t size;
+  uint32_t tick;
+  // Printed as 16 hex digits, it is the one that `rewheel` prints.
+  uint64_t checksum;
+  uint32_t tick_rate;
+  // One more than the highest slot with a car.
+  uint32_t car_slots;
+  // Negative during the countdown.
+  double race_clock;
+  struct RwVec3 gravity;
+  // 1 once the game has ended the round, or the race is over.
+  uint32_t is_over;
+  uint32_t preset;
+} RwWorldInfo;
 
 typedef struct RwWheel {
   uint32_t size;
@@ -1150,7 +1150,7 @@ RwStatus rw_scene_add(struct RwScene *scene,
                       const uint32_t *indices,
                       size_t index_count);
 
-// Loads it, with the game's components.
+// Loads it, with the game's components and meshes.
 RwStatus rw_scene_load(const struct RwScene *scene, const struct RwGame *game, struct RwScenario **out);
 
 // A new key of 100 random bits, as text.
@@ -1217,8 +1217,10 @@ const struct RwWorld *rw_simulation_world(const struct RwSimulation *simulation)
 // 1 once the scenario's time is up or its race is over, and for null.
 uint32_t rw_simulation_is_over(const struct RwSimulation *simulation);
 
-// Advances one tick. `inputs` are by car slot; the scenario's scripts and AI drive their own cars.
-RwStatus rw_simulation_step(struct RwSimulation *simulation, const struct RwInput *inputs, size_t count);
+// Advances one tick. `inputs` are by seat, and past the seats by car slot; the scenario's scripts and AI drive their own cars.
+RwStatus rw_simulation_step(struct RwSimulation *simulation,
+                            const struct RwInput *inputs,
+                            size_t count);
 
 // Gives a command with the next step, such as `{"repair": {"slot": 0, "generation": 1}}`.
 RwStatus rw_simulation_command(struct RwSimulation *simulation, const char *json);
@@ -1294,6 +1296,9 @@ RwStatus rw_loadout_read(const struct RwWorld *world,
 
 // The world, which stands still during the turn; null for null.
 const struct RwWorld *rw_turn_world(struct RwTurn *turn);
+
+// The cars that the component is on for.
+RwStatus rw_turn_cars(struct RwTurn *turn, struct RwCar *out, size_t capacity, size_t *count);
 
 // Lends the component's state to change: of the car in a slot, or of the world for slot -1.
 RwStatus rw_turn_state(struct RwTurn *turn, int32_t slot, uint8_t **bytes, size_t *length);

@@ -21,7 +21,7 @@ pub(crate) unsafe fn components_of(game: *const RwGame) -> Game {
 }
 
 impl RwGame {
-    fn load(&self, load: impl FnOnce(&Game) -> Result<Scenario, ImportError>) -> Outcome<RwScenario> {
+    pub(crate) fn load(&self, load: impl FnOnce(&Game) -> Result<Scenario, ImportError>) -> Outcome<RwScenario> {
         let mut scenario = match &self.files {
             Some(files) => files.in_place_of_the_disk(|| load(&self.components))?,
             None => load(&self.components)?,

@@ -1,7 +1,7 @@
 //! Baking an engine's scene into a scenario.
 
 use crate::call::*;
-use crate::{RwGame, RwPose, RwScenario, components_of};
+use crate::{RwGame, RwPose, RwScenario};
 use rewheel_core::import::{Model, SceneBuilder};
 use std::ffi::c_char;
 
@@ -63,12 +63,15 @@ pub unsafe extern "C" fn rw_scene_add(
     })
 }
 
-/// Loads it, with the game's components.
+/// Loads it, with the game's components and meshes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_scene_load(
     scene: *const RwScene,
     game: *const RwGame,
     out: *mut *mut RwScenario,
 ) -> RwStatus {
-    call(|| give(out, RwScenario(shared(scene)?.0.load(&components_of(game))?)))
+    call(|| {
+        let scene = &shared(scene)?.0;
+        give(out, game.as_ref().unwrap_or(&RwGame::default()).load(|components| scene.load(components))?)
+    })
 }

@@ -215,6 +215,9 @@ unsafe fn open(game: *const RwGame, options: *const RwSessionOptions, role: Role
             code = invitation.to_string();
             session
         }
+        _ if venue.relay_only => {
+            return Err(invalid("relay_only needs a relay, so join by a code, and give no send and receive"));
+        }
         (None, None, role) => {
             let socket = Udp::bind(venue.bind.unwrap_or((Ipv4Addr::LOCALHOST, 0).into()))?;
             address = socket.address().to_string();

@@ -49,7 +49,7 @@ pub unsafe extern "C" fn rw_simulation_is_over(simulation: *const RwSimulation) 
     simulation.as_ref().is_none_or(|it| it.runner.is_over()).into()
 }
 
-/// Advances one tick. `inputs` are by car slot; the scenario's scripts and AI drive their own cars.
+/// Advances one tick. `inputs` are by seat, and past the seats by car slot; the scenario's scripts and AI drive their own cars.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_simulation_step(
     simulation: *mut RwSimulation,

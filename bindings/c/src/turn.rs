@@ -2,7 +2,7 @@
 
 use crate::call::*;
 use crate::types::*;
-use crate::{RwEvent, RwWorld, body_in, car_in, command_for, lend_world, seat_in};
+use crate::{RwCar, RwEvent, RwWorld, body_in, car_in, command_for, lend_world, seat_in};
 use rewheel_core::world::game::{Bytes, Turn};
 use std::ffi::c_char;
 
@@ -33,6 +33,17 @@ pub struct RwWheelDemand {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rw_turn_world(turn: *mut RwTurn) -> *const RwWorld {
     lend_world(parts_of(turn).ok().map(|parts| parts.0.world()))
+}
+
+/// The cars that the component is on for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rw_turn_cars(
+    turn: *mut RwTurn,
+    out: *mut RwCar,
+    capacity: usize,
+    count: *mut usize,
+) -> RwStatus {
+    call(|| put_list((out, capacity, count), parts_of(turn)?.0.cars().map(crate::world::describe)))
 }
 
 /// Lends the component's state to change: of the car in a slot, or of the world for slot -1.

@@ -161,7 +161,7 @@ pub struct RwHit {
     pub body: RwBodyId,
 }
 
-fn describe(car: Car<'_>) -> RwCar {
+pub(crate) fn describe(car: Car<'_>) -> RwCar {
     let (known, racer) = (|value: Option<Fx>| value.map_or(-1.0, Fx::to_f64), car.racer());
     let index = |index: Option<usize>| index.map_or(-1, |index| index as i32);
     let flags = [

@@ -17,6 +17,9 @@ static void rocket(void *user, RwTurn *turn, uint32_t stage, uint32_t subject) {
     uint8_t *state;
     size_t count;
     if (stage == RW_STAGE_BEFORE && input.custom[0]) {
+        LIST(RwCar, cars, 8);
+        OK(rw_turn_cars(turn, cars, 8, &count));
+        EXPECT(count >= 1 && cars[0].id.slot == FIRST.slot);
         OK(rw_turn_push(turn, car.body, (RwVec3){0, 0, *(double *)user}, (RwVec3){0}));
         OK(rw_turn_state(turn, 0, &state, &count));
         EXPECT(count == 4);

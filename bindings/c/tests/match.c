@@ -44,6 +44,9 @@ static void race(const RwScenario *scenario, int over_udp) {
             OK(rw_session_host(NULL, &options, scenario, 2, &peers[0]));
             OK(rw_session_address(peers[0], &address));
         } else {
+            options.relay_only = 1;
+            EXPECT(rw_session_join(NULL, &options, "0", &peers[1]) == RW_STATUS_INVALID);
+            options.relay_only = 0;
             OK(rw_session_join(NULL, &options, over_udp ? (const char *)rw_buffer_data(address) : "0", &peers[1]));
         }
         OK(rw_session_set_ready(peers[peer], 1));

@@ -12,8 +12,9 @@ namespace Rewheel
 
         private static IntPtr Create(ReadOnlySpan<byte> recording, uint slot, Game? game, Scenario? content)
         {
-            RwGhost* made;
-            fixed (byte* bytes = recording) Check(rw_ghost_new(Game.Of(game), Scenario.Of(content), bytes, (nuint)recording.Length, slot, &made));
+            RwGhost* made = null;
+            try { fixed (byte* bytes = recording) Check(rw_ghost_new(Game.Of(game), Scenario.Of(content), bytes, (nuint)recording.Length, slot, &made)); }
+            catch { rw_ghost_free(made); throw; }
             return (IntPtr)made;
         }
 
@@ -28,7 +29,7 @@ namespace Rewheel
         public void Follow(World live, bool restart = false)
         {
             RwWorld* world = live.Pointer;
-            Leave(rw_ghost_follow((RwGhost*)Enter(), world, restart ? 1u : 0u));
+            using (live.Read()) Leave(rw_ghost_follow((RwGhost*)Enter(), world, restart ? 1u : 0u));
         }
 
         /// <summary>Times it to cross the start line in a tick of the live world.</summary>

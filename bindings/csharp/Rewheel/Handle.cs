@@ -19,6 +19,7 @@ namespace Rewheel
     {
         private IntPtr pointer;
         private bool isBusy;
+        private int readers;
 
         private protected Handle(IntPtr pointer) => this.pointer = pointer;
 
@@ -27,12 +28,31 @@ namespace Rewheel
             : isBusy ? throw new InvalidOperationException("A callback must use its Turn, not what is being stepped.")
             : pointer;
 
+        private IntPtr Unread => readers > 0 ? throw new InvalidOperationException("A callback must not step or dispose the world that it is shown.") : Pointer;
+
+        /// <summary>Keeps a handle from being stepped or disposed while a call that runs callbacks reads it.</summary>
+        internal readonly struct Reading : IDisposable
+        {
+            private readonly Handle? handle;
+
+            internal Reading(Handle? handle)
+            {
+                this.handle = handle;
+                if (handle != null) handle.readers++;
+            }
+
+            public void Dispose()
+            {
+                if (handle != null) handle.readers--;
+            }
+        }
+
         private protected abstract void Free(IntPtr pointer);
 
         /// <summary>Brackets a call that may run the game's callbacks.</summary>
         private protected IntPtr Enter()
         {
-            IntPtr entered = Pointer;
+            IntPtr entered = Unread;
             isBusy = true;
             return entered;
         }
@@ -45,7 +65,7 @@ namespace Rewheel
 
         public void Dispose()
         {
-            if (pointer != IntPtr.Zero) Free(Pointer);
+            if (pointer != IntPtr.Zero) Free(Unread);
             pointer = IntPtr.Zero;
         }
     }

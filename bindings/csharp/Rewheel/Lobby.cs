@@ -111,7 +111,8 @@ namespace Rewheel
                     players = round.Players, description = description, seed = round.Seed, draws_seed = round.DrawsSeed ? 1u : 0u,
                     authority = round.Authority, rounds_after = round.RoundsAfter, idle_limit_ms = round.IdleLimitMs, retire_after_ms = round.RetireAfterMs,
                 };
-                Check(rw_session_set_round(Own, Scenario.Of(scenario), Sized(&given)));
+                RwScenario* level = Scenario.Of(scenario);
+                Leave(rw_session_set_round((RwSession*)Enter(), level, Sized(&given)));
             }
         }
 

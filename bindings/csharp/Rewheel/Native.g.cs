@@ -603,7 +603,7 @@ namespace Rewheel
         public static extern RwStatus rw_scene_add(RwScene* scene, byte* node, byte* list, RwPose pose, byte* keys, float* positions, nuint vertex_count, uint* indices, nuint index_count);
 
         /// <summary>
-        ///  Loads it, with the game's components.
+        ///  Loads it, with the game's components and meshes.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_scene_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_scene_load(RwScene* scene, RwGame* game, RwScenario** @out);
@@ -704,7 +704,7 @@ namespace Rewheel
         public static extern uint rw_simulation_is_over(RwSimulation* simulation);
 
         /// <summary>
-        ///  Advances one tick. `inputs` are by car slot; the scenario's scripts and AI drive their own cars.
+        ///  Advances one tick. `inputs` are by seat, and past the seats by car slot; the scenario's scripts and AI drive their own cars.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_simulation_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwStatus rw_simulation_step(RwSimulation* simulation, RwInput* inputs, nuint count);
@@ -837,6 +837,12 @@ namespace Rewheel
         /// </summary>
         [DllImport(__DllName, EntryPoint = "rw_turn_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern RwWorld* rw_turn_world(RwTurn* turn);
+
+        /// <summary>
+        ///  The cars that the component is on for.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "rw_turn_cars", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern RwStatus rw_turn_cars(RwTurn* turn, RwCar* @out, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Lends the component's state to change: of the car in a slot, or of the world for slot -1.

@@ -14,8 +14,9 @@ namespace Rewheel
 
         private static IntPtr Create(ReadOnlySpan<byte> recording, Game? game, Scenario? content)
         {
-            RwPlayback* made;
-            fixed (byte* bytes = recording) Check(rw_playback_new(Game.Of(game), Scenario.Of(content), bytes, (nuint)recording.Length, &made));
+            RwPlayback* made = null;
+            try { fixed (byte* bytes = recording) Check(rw_playback_new(Game.Of(game), Scenario.Of(content), bytes, (nuint)recording.Length, &made)); }
+            catch { rw_playback_free(made); throw; }
             return (IntPtr)made;
         }
 

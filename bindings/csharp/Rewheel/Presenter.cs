@@ -37,7 +37,7 @@ namespace Rewheel
         {
             RwWorld* shown = world.Pointer;
             RwNews* news = world.News;
-            Leave(rw_presenter_update((RwPresenter*)Enter(), shown, news, tickFraction, seconds));
+            using (world.Read()) Leave(rw_presenter_update((RwPresenter*)Enter(), shown, news, tickFraction, seconds));
         }
 
         /// <summary>Adds a presented component, which runs once a frame for each car and is switched by its name.</summary>
@@ -125,6 +125,7 @@ namespace Rewheel
         public Span<RwLine> DebugLines(World world, Span<RwLine> room)
         {
             nuint count;
+            using (world.Read())
             fixed (RwLine* first = room) return Filled(rw_presenter_debug_lines(Own, world.Pointer, Sized(first), (nuint)room.Length, &count), room, &count);
         }
 

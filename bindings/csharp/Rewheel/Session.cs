@@ -155,7 +155,7 @@ namespace Rewheel
 
         public void Command(string json)
         {
-            fixed (byte* text = Utf8(json)) Check(rw_session_command(Own, text));
+            fixed (byte* text = Utf8(json)) Leave(rw_session_command((RwSession*)Enter(), text));
         }
 
         /// <summary>Keep updating afterwards, until the phase is <c>RW_PHASE_LEFT</c>.</summary>

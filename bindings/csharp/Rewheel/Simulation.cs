@@ -29,8 +29,10 @@ namespace Rewheel
 
         private static IntPtr Create(Scenario scenario)
         {
-            RwSimulation* made;
-            Check(rw_simulation_new(Scenario.Of(scenario), &made));
+            RwSimulation* made = null;
+            // It is made even if a component throws at the start.
+            try { Check(rw_simulation_new(Scenario.Of(scenario), &made)); }
+            catch { rw_simulation_free(made); throw; }
             return (IntPtr)made;
         }
 
@@ -43,7 +45,7 @@ namespace Rewheel
         public World World => new World(this);
         public bool IsOver => rw_simulation_is_over(Own) != 0;
 
-        /// <summary>Inputs are by car slot; the scenario's scripts and AI drive their own cars.</summary>
+        /// <summary>Inputs are by seat, and past the seats by car slot; the scenario's scripts and AI drive their own cars.</summary>
         public void Step(ReadOnlySpan<RwInput> inputs = default)
         {
             fixed (RwInput* first = inputs) Leave(rw_simulation_step((RwSimulation*)Enter(), first, (nuint)inputs.Length));

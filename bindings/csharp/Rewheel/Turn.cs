@@ -101,6 +101,13 @@ namespace Rewheel
 
         public void SetDemand(RwCarId car, int wheel, RwWheelDemand demand) => Check(rw_turn_set_demand(pointer, car, (nuint)wheel, Sized(&demand)));
 
+        /// <summary>The cars that the component is on for.</summary>
+        public Span<RwCar> Cars(Span<RwCar> room)
+        {
+            nuint count;
+            fixed (RwCar* first = room) return Filled(rw_turn_cars(pointer, Sized(first), (nuint)room.Length, &count), room, &count);
+        }
+
         /// <summary>What has happened in this tick so far.</summary>
         public Span<RwEvent> Events(Span<RwEvent> room)
         {

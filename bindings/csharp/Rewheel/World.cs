@@ -25,6 +25,8 @@ namespace Rewheel
         internal RwWorld* Pointer => owner == null ? null : owner.World;
         internal RwNews* News => owner == null ? null : owner.News;
 
+        internal Handle.Reading Read() => new Handle.Reading(owner as Handle);
+
         public RwWorldInfo Info
         {
             get

@@ -9,7 +9,7 @@ const NEWTONS: float = 6000.0
 
 
 func _before() -> void:
-	for slot: int in turn.state.get_cars():
+	for slot: int in turn.get_cars():
 		var left: int = turn.get_car_value(slot, TICKS_LEFT)
 		if left > 0:
 			turn.set_car_value(slot, TICKS_LEFT, left - 1)

@@ -130,6 +130,12 @@ fn value_in<'a>(bytes: &'a mut Bytes<'_>, slot: Option<i64>, index: i64) -> Outc
 
 #[godot_api]
 impl RewheelTurn {
+    /// The slots of the cars that these rules are on for.
+    #[func]
+    fn get_cars(&mut self) -> PackedInt32Array {
+        logged(|| Ok(self.parts()?.0.cars().map(|car| i32::from(car.id().slot)).collect())).unwrap_or_default()
+    }
+
     /// One of the world's values. They are 0 at first, and roll back.
     #[func]
     fn get_value(&mut self, index: i64) -> i64 {

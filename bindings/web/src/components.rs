@@ -52,12 +52,13 @@ pub(crate) fn rethrow() -> Outcome<()> {
     THROWN.take().map_or(Ok(()), |thrown| Err(Thrown(thrown)))
 }
 
-fn call(key: &(String, u32), method: usize, arguments: impl FnOnce() -> [JsValue; 2]) -> Option<JsValue> {
+/// `None` if the component lacks the method, and an error if that threw.
+fn call(key: &(String, u32), method: usize, arguments: impl FnOnce() -> [JsValue; 2]) -> Option<Result<JsValue, ()>> {
     let (component, method) =
         SCRIPTS.with_borrow(|scripts| scripts.get(key).and_then(|it| Some((it.0.clone(), it.1[method].clone()?))))?;
     let [first, second] = arguments();
     let result = method.call(&component, &first, &second);
-    result.map_err(|thrown| THROWN.with_borrow_mut(|first| _ = first.get_or_insert(thrown))).ok()
+    Some(result.map_err(|thrown| THROWN.with_borrow_mut(|first| _ = first.get_or_insert(thrown))))
 }
 
 /// Adds a component to all that is loaded afterwards; a scenario uses it by a table `[component.NAME]`. One with the
@@ -94,7 +95,9 @@ pub fn add_component(component: Component) -> Outcome<()> {
     let raw = RawComponent::new(key.0, key.1, world_bytes, car_bytes, tick).with_filter(move |world, request| {
         let asker =
             json!({ "seats": request.seats, "isHost": request.is_host, "ownCar": request.is_for_own_car(world) });
-        call(&in_filter, 4, || [json!(request.command), asker].map(|it| to_js(&it).unwrap_or_default()))?.as_bool()
+        let answer = call(&in_filter, 4, || [json!(request.command), asker].map(|it| to_js(&it).unwrap_or_default()))?;
+        // A filter that throws refuses.
+        answer.map_or(Some(false), |answer| answer.as_bool())
     });
     GAME.set(game().with_raw(raw));
     Ok(())

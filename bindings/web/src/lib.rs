@@ -201,7 +201,7 @@ impl Simulation {
         Self::of(&scenario)
     }
 
-    /// Advances one tick. `controls` are by car slot; the scenario's scripts and AI drive their own cars.
+    /// Advances one tick. `controls` are by seat, and past the seats by car slot; the scenario's scripts and AI drive their own cars.
     pub fn step(&mut self, #[wasm_bindgen(unchecked_param_type = "Controls[]")] controls: &JsValue) -> Outcome<()> {
         self.inputs = from_js::<Vec<Controls>>(controls)?.iter().map(Controls::input).collect();
         self.step_again()
@@ -333,17 +333,19 @@ impl Playback {
     }
 
     /// Goes to a tick, or to the nearer end.
-    pub fn seek(&mut self, tick: u32) {
+    pub fn seek(&mut self, tick: u32) -> Outcome<()> {
         self.playback.seek(tick);
         self.feed.close();
+        rethrow()
     }
 
     /// Lets so many seconds of the recording pass, and makes a presenter's frame. It returns true if there are other
     /// bodies than in the last.
-    pub fn present(&mut self, presenter: &mut Presenter, seconds: f64) -> bool {
+    pub fn present(&mut self, presenter: &mut Presenter, seconds: f64) -> Outcome<bool> {
         self.playback.advance(Fx::from_f64(seconds).unwrap_or_default(), |world| self.feed.settle(world));
         self.news.add(&self.feed.take());
-        self.news.present(presenter, self.playback.world(), self.playback.fraction().to_f32(), seconds as f32)
+        rethrow()?;
+        Ok(self.news.present(presenter, self.playback.world(), self.playback.fraction().to_f32(), seconds as f32))
     }
 
     /// The tick that it stands at.

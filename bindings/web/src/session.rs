@@ -150,7 +150,9 @@ impl Session {
         access.token.clone_from(&options.relay_token);
         let mailbox = Mailbox::default();
         let transport = Quic::new(mailbox.clone(), &identity, invitation.key()).with_relay(access);
-        let inner = begin(transport, &identity, options.settings()?)?;
+        let inner = begin(transport, &identity, options.settings()?);
+        rethrow()?;
+        let inner = inner?;
         Ok(Self {
             inner,
             invitation,
@@ -295,7 +297,9 @@ impl Session {
 
     /// Has every peer carry out a command at one tick, if the match allows it.
     pub fn command(&mut self, #[wasm_bindgen(unchecked_param_type = "object")] command: &JsValue) -> Outcome<()> {
-        Ok(self.inner.command(from_js::<Command>(command)?)?)
+        let given = self.inner.command(from_js::<Command>(command)?);
+        rethrow()?;
+        Ok(given?)
     }
 
     /// As the host, starts the next round with those who are ready.

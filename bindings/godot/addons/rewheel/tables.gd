@@ -48,8 +48,14 @@ func add_children(parent: Node, surface: String = "") -> void:
 		elif node is not CollisionObject3D or node is StaticBody3D:
 			var own_surface: String = node.get_meta(SURFACE, surface)
 			_add_scenery(node, "surface = " + quoted(own_surface) if own_surface else "")
-			if node is not CSGShape3D:
+			if bakes_children_of(node):
 				add_children(node, own_surface)
+
+
+## Whether the nodes under [param node] are baked in their own right.
+static func bakes_children_of(node: Node) -> bool:
+	var is_fixed: bool = node is not CollisionObject3D or node is StaticBody3D
+	return is_fixed and node is not CSGShape3D and not node.has_method(&"write_tables")
 
 
 ## Adds a shape where [param node] is: as a table of its own kind, or in the list that is named.
@@ -101,7 +107,7 @@ func _add_scenery(node: Node, keys: String) -> void:
 		var mesh: Mesh = (node as MeshInstance3D).mesh
 		if mesh != null and not _has_collider(node):
 			add_faces(node, mesh.get_faces(), keys, "mesh")
-	elif node is CSGShape3D:
+	elif node is CSGShape3D and not _has_collider(node):
 		# Godot builds a CSG shape at the end of the frame, unless it is told to now.
 		node.call(&"_update_shape")
 		var mesh: ArrayMesh = (node as CSGShape3D).bake_static_mesh()
@@ -112,7 +118,10 @@ func _add_scenery(node: Node, keys: String) -> void:
 ## A mesh that belongs to a static body is only its looks.
 func _has_collider(node: Node) -> bool:
 	var bodies: Array[Node] = node.find_children("*", "StaticBody3D", false, false)
-	return node.get_parent() is StaticBody3D or not bodies.is_empty()
+	var above: Node = node.get_parent()
+	while above != null and above is not StaticBody3D and above != _world:
+		above = above.get_parent()
+	return above is StaticBody3D or not bodies.is_empty()
 
 
 func _faces_of(shape: Shape3D) -> PackedVector3Array:

@@ -282,9 +282,10 @@ func _baked_nodes(type: String) -> Array[Node]:
 
 
 func _is_baked(node: Node) -> bool:
-	return (
-		node == self or not node.is_in_group(RewheelTables.IGNORED) and _is_baked(node.get_parent())
-	)
+	var parent: Node = node.get_parent()
+	if node.is_in_group(RewheelTables.IGNORED):
+		return false
+	return parent == self or RewheelTables.bakes_children_of(parent) and _is_baked(parent)
 
 
 func _announce(event: Dictionary) -> void:

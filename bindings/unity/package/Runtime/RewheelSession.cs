@@ -72,6 +72,8 @@ namespace Rewheel.Unity
         {
             if (Session == null) return;
             inputs[0] = Input;
+            Session current = Session;
+            string failure = null;
             try
             {
                 Frame = Session.Update(Time.realtimeSinceStartupAsDouble, inputs);
@@ -79,17 +81,21 @@ namespace Rewheel.Unity
             catch (RewheelException error) when (error.Status == RwStatus.Network)
             {
                 Debug.LogWarning(error.Message, this);
-                Close();
-                Failed?.Invoke(error.Message);
-                return;
+                failure = error.Message;
             }
-            Session current = Session;
             foreach (RwNotice notice in Notices())
             {
                 if (notice.Is("started")) world.Presenter.Reset();
                 Noticed?.Invoke(notice);
                 // A listener may have closed it, and with it the bytes of the notices.
                 if (Session != current) return;
+            }
+            if (failure != null)
+            {
+                // The session is still open here, so that a listener can save its recording.
+                Failed?.Invoke(failure);
+                if (Session == current) Close();
+                return;
             }
             if (Session.HasWorld) world.Show(Session.World, Frame.tick_fraction, Time.unscaledDeltaTime);
             if (Frame.phase == Native.RW_PHASE_LEFT) Close();

@@ -102,8 +102,18 @@ namespace Rewheel.Unity
         private void FixedUpdate()
         {
             if (Simulation == null || Simulation.IsOver) return;
-            for (int slot = 0; slot < inputCount; slot++) inputs[slot] = cars[slot] != null ? cars[slot].Input : default;
-            Simulation.Step(inputs.AsSpan(0, inputCount));
+            Array.Clear(inputs, 0, inputs.Length);
+            int count = inputCount;
+            for (int slot = 0; slot < inputCount; slot++)
+            {
+                if (cars[slot] == null) continue;
+                // A car that a seat has takes that seat's input. Its state is empty until it is first shown.
+                RwCar state = cars[slot].State;
+                int index = state.size != 0 && state.seat >= 0 ? state.seat : slot;
+                inputs[index] = cars[slot].Input;
+                count = Math.Max(count, index + 1);
+            }
+            Simulation.Step(inputs.AsSpan(0, count));
         }
 
         private void Update()
