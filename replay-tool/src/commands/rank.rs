@@ -64,6 +64,9 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
     let content = rulebook.definitions().content();
     let by = match args.by {
         None if content.course.is_none() && !content.components.is_empty() => RankBy::Score,
+        Some(By::Score) if content.components.is_empty() => {
+            bail!("{} has no game's component to give a score; leave out --by score", FileName(&args.against))
+        }
         Some(By::Score) => RankBy::Score,
         _ if content.course.is_none() => {
             bail!(

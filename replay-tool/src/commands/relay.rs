@@ -16,7 +16,7 @@ const BYTES_PER_MEGABYTE: f64 = 1e6;
 #[command(after_help = "\
 Examples:
   rewheel relay                       on this machine only
-  rewheel relay --bind [::]:4748      for everybody, by IPv4 and IPv6; then `rewheel host --relay THIS-MACHINE`")]
+  rewheel relay --bind '[::]:4748'    for everybody, by IPv4 and IPv6; then `rewheel host --relay THIS-MACHINE`")]
 pub(crate) struct Args {
     /// The address and UDP port to listen on; [::]:PORT serves IPv4 and IPv6
     #[arg(long, value_name = "ADDR", default_value_t = (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into())]
