@@ -33,6 +33,7 @@ fn a_run_that_cuts_the_track_is_left_out_in_every_format() {
         folder.run(&format!("rank slow.rwr cut.rwr =quick.rwr a,copy.rwr --against event.toml {flags}"), status)
     };
 
+    assert!(rank("--by score", 2).stderr.contains("no game's component"));
     let json = rank("--json", 0).json();
     assert_eq!(column(&json["ranked"], "file"), ["=quick.rwr", "slow.rwr"]);
     assert_eq!(column(&json["left_out"], "file"), ["cut.rwr", "a,copy.rwr"]);
