@@ -82,7 +82,9 @@ impl Args {
         let command = |words: &dyn std::fmt::Display| format!("{} join {words}", console.program_name);
         if let Some(Place { host, port }) = self.peer.relay.place()? {
             let invitation = command(&Invitation::to_relay(&host, port, key.clone())?);
-            console.note(format_args!("Meeting at the relay {host}. A friend joins with:\n  {invitation}"));
+            console.note(format_args!(
+                "Meeting at the relay {host}, on port {port}. A friend joins with:\n  {invitation}"
+            ));
             return Ok(invitation);
         }
         let code = self.own_place(bound)?.map(|it| Invitation::to_peer(&it.host, it.port, key.clone())).transpose()?;

@@ -48,6 +48,9 @@ pub(crate) struct Args {
     #[cfg(feature = "webtransport")]
     #[command(flatten)]
     web: web::Flags,
+    #[cfg(not(feature = "webtransport"))]
+    #[arg(long, hide = true)]
+    web: Option<String>,
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {
@@ -86,6 +89,8 @@ pub(crate) fn run(args: Args, console: &Console) -> Result<Status> {
         args.token.as_ref().is_none_or(|token| !token.is_empty()),
         "the token is empty, which would let anybody in"
     );
+    #[cfg(not(feature = "webtransport"))]
+    ensure!(args.web.is_none(), "this program was built without --web; build it with `--features webtransport`");
     let mut server = RelayServer::bind(args.bind, args.settings())
         .with_context(|| format!("cannot listen on {}; choose another with --bind", args.bind))?;
     #[cfg(feature = "webtransport")]

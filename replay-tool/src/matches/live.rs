@@ -14,7 +14,7 @@ use rewheel_core::vehicle::Input;
 use rewheel_core::world::World;
 use rewheel_net::transport::PathKind;
 use rewheel_net::{Failure, Frame, Notice, Outcome, PeerStats, Phase, Seat, Session};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::time::Instant;
 
@@ -137,18 +137,31 @@ impl LivePeer {
     }
 
     fn finish_round(&mut self, outcome: &Outcome, console: &Console) -> Result<()> {
-        report(outcome, &self.session, console)?;
+        let (result, text) = describe(outcome, &self.session)?;
+        self.report(&result, text, console)?;
         if let Some(playlist) = &mut self.playlist
             && let Some((standings, is_final)) = playlist.advance(outcome, &mut self.session)?
         {
             let heading = if is_final { "the cup is over:" } else { "the cup so far:" };
-            console
-                .report(&json!({ "cup": standings, "final": is_final }), || heading.to_owned() + &table(&standings))?;
+            self.report(
+                &json!({ "cup": standings, "final": is_final }),
+                heading.to_owned() + &table(&standings),
+                console,
+            )?;
         }
         if self.is_headless && self.promised_by.is_none() {
             self.session.leave();
         }
         Ok(())
+    }
+
+    /// Prints a result, unless stdout has the recording. It is then only a note.
+    fn report(&self, value: &Value, text: String, console: &Console) -> Result<()> {
+        if self.files.writes_to_stdout() {
+            console.note(text);
+            return Ok(());
+        }
+        console.report(value, || text)
     }
 }
 
@@ -161,7 +174,8 @@ fn line_up(roster: &Roster) -> String {
     names.join(", ") + if roster.alone { "; going on without a majority" } else { "" }
 }
 
-fn report(outcome: &Outcome, session: &Session, console: &Console) -> Result<()> {
+/// A round's result, as JSON and in words.
+fn describe(outcome: &Outcome, session: &Session) -> Result<(Value, String)> {
     let result = RunOutcome::of(session.confirmed_world().context("a finished round has a world")?);
     let signed = outcome.roster.members.iter().filter(|member| outcome.signers.contains(&member.key));
     let signers: Vec<_> = signed.map(|member| one_line(&member.name)).collect();
@@ -177,5 +191,5 @@ fn report(outcome: &Outcome, session: &Session, console: &Console) -> Result<()>
         json!({ "peer": link.peer.to_string(), "path": path, "ping_ms": link.ping.as_millis() as u64 })
     };
     value["links"] = session.stats().links.iter().map(link).collect();
-    console.report(&value, || format!("{result}\nsigned by {}", signers.join(", ")))
+    Ok((value, format!("{result}\nsigned by {}", signers.join(", "))))
 }

@@ -1,7 +1,7 @@
 //! The files that a live peer writes: a recording of each round, and both states of a desync.
 
 use crate::console::Console;
-use crate::output::Output;
+use crate::output::{Output, is_stdout};
 use anyhow::Result;
 use rewheel_core::replay::save_state;
 use rewheel_net::{Desync, Notice, Session};
@@ -36,6 +36,10 @@ impl MatchFiles {
         }
     }
 
+    pub fn writes_to_stdout(&self) -> bool {
+        self.path.as_deref().is_some_and(is_stdout)
+    }
+
     pub fn take_error(&mut self) -> Option<anyhow::Error> {
         self.error.take()
     }
@@ -64,11 +68,12 @@ impl MatchFiles {
     }
 }
 
-/// `race.rwr`, `race-2.rwr` and so on.
+/// `race.rwr`, `race-2.rwr` and so on. Stdout takes one recording, so those after it are `round-2.rwr` and so on.
 fn numbered(path: &Path, round: u32) -> PathBuf {
     if round == 1 {
         return path.into();
     }
+    let path = if is_stdout(path) { Path::new("round") } else { path };
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(format!("-{round}.rwr"));
     path.with_file_name(name)

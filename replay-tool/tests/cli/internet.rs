@@ -37,6 +37,16 @@ fn a_code_is_all_that_a_guest_needs_at_a_relay_that_asks_the_host_for_a_token() 
 }
 
 #[test]
+fn a_host_that_records_to_stdout_writes_nothing_else_there() {
+    let folder = with_a_race(1);
+    let words = "host race.toml --bind 127.0.0.1:0 --players 1 --headless --record -";
+    let output = folder.command(words).output().unwrap();
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("signed by"));
+    folder.write("match.rwr", output.stdout);
+    folder.run("verify match.rwr --against race.toml", 0);
+}
+
+#[test]
 fn a_mistyped_code_is_refused_at_once() {
     let folder = with_a_race(1);
     let (_host, mut code) = host(&folder, HEADLESS);
