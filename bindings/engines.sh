@@ -125,8 +125,7 @@ test_wine() {
     . .ci/toolchain.sh
     need_packages gcc-mingw-w64-x86-64-win32 wine wine64
     local built=target/x86_64-pc-windows-gnu/cross windows=$scratch/windows compile=(x86_64-w64-mingw32-gcc -Ibindings/c/include) program
-    REWHEEL_DIGESTS=$("$library/goldens" --digests) \
-        cargo_for x86_64-pc-windows-gnu build --quiet --profile cross -p rewheel-tests -p rewheel-c --bin goldens --lib
+    cargo_for x86_64-pc-windows-gnu build --quiet --profile cross -p rewheel-tests -p rewheel-c --bin goldens --lib
     mkdir "$windows"
     cp $built/{goldens.exe,rewheel_c.dll} "$windows"
     "${compile[@]}" -shared bindings/c/tests/wine.c -ladvapi32 -o "$windows/bcryptprimitives.dll"
@@ -136,7 +135,7 @@ test_wine() {
     (
         export WINEPREFIX=$scratch/wine WINEDEBUG=-all
         trap 'kill $(jobs -p) 2>/dev/null || true; wineserver --kill || true' EXIT
-        wine "$windows/goldens.exe"
+        wine "$windows/goldens.exe" ${GOLDENS_FLAGS:-}
         wine "$windows/api.exe"
         in_wine() { wine "$@" | tr -d '\r'; }
         drives_like_the_command in_wine "$windows/drive.exe"

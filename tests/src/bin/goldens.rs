@@ -2,6 +2,8 @@
 //!
 //! WebAssembly prints nothing, so the exit status tells too: 0 if all hold, and otherwise the place of the first golden
 //! that does not, from 1, or one of the constants here.
+//!
+//! With `--own-lanes` it plays each recording on the target's own vector instructions alone, in half the time.
 
 use rewheel_core::math::Lanes;
 use std::process::ExitCode;
@@ -19,8 +21,9 @@ fn check_goldens() -> Result<(), Failure> {
     if cfg!(any(target_arch = "aarch64", target_arch = "wasm32")) && lanes == "plain" {
         return Err((WRONG_LANES, "it was built without this target's vector instructions".into()));
     }
+    let own_lanes = std::env::args().any(|word| word == "--own-lanes");
     let mut checked = 0;
-    for golden in rewheel_tests::goldens::all() {
+    for golden in rewheel_tests::goldens::all().filter(|golden| !(own_lanes && golden.name.starts_with("lanes:"))) {
         checked += 1;
         let failure = |error| (checked.min(LAST_PLACE) as u8, format!("{}/{}: {error}", golden.folder, golden.name));
         golden.check().map_err(failure)?;
