@@ -1,7 +1,7 @@
 //! Drives a relay with packets made from any bytes, and checks what it promises the open internet.
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use super::packet::{Answer, Cookie, DATA, Join, Reply, RoomId, id_of, leave};
@@ -9,6 +9,8 @@ use super::{Relay, RelayAccess, RelayClient, RelaySettings};
 use crate::MatchKey;
 
 const ADDRESSES: u8 = 8;
+/// An address that has lost its last member is remembered for at most this long: its debt, and then one sweep.
+const LONGEST_MEMORY: Duration = Duration::from_millis(1300);
 
 fn address(index: u8) -> SocketAddr {
     let index = index % ADDRESSES;
@@ -26,6 +28,7 @@ pub fn run(mut tape: &[u8]) -> u64 {
     let mut client = RelayClient::new(RelayAccess::new(address(0)), &MatchKey::new("key"), [0; 16]);
     let mut cookies: BTreeMap<SocketAddr, Cookie> = BTreeMap::new();
     let mut rooms: BTreeMap<SocketAddr, RoomId> = BTreeMap::new();
+    let mut last_member: BTreeMap<IpAddr, Duration> = BTreeMap::new();
     let mut now = Duration::ZERO;
     while let Some((&[who, what, first, second], rest)) = tape.split_first_chunk() {
         let from = address(who);
@@ -42,6 +45,7 @@ pub fn run(mut tape: &[u8]) -> u64 {
             _ => raw.to_vec(),
         };
         client.receive(now, &packet);
+        last_member.extend(relay.members.keys().map(|address| (address.ip(), now)));
         let length = packet.len();
         if let Some((to, sent)) = relay.handle(now, from, &mut packet) {
             assert!(sent.len() <= length, "a packet was amplified");
@@ -69,6 +73,7 @@ pub fn run(mut tape: &[u8]) -> u64 {
         assert!(relay.members.len() <= 6 && in_rooms == relay.members.len() && at_sources == in_rooms);
         assert!(relay.rooms.values().all(|room| !room.is_empty()));
         assert!(relay.sources.values().all(|source| source.members <= 2));
+        assert!(relay.sources.iter().all(|(ip, source)| source.members > 0 || now - last_member[ip] < LONGEST_MEMORY));
     }
     relay.counts().forwarded_packets
 }
