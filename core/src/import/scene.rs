@@ -57,6 +57,8 @@ impl SceneBuilder {
 
     /// Adds a table to a list, such as `car`, `box`, `compound.part` or `course.checkpoint`. `keys` are its keys as
     /// TOML, but for those of the pose. Errors and warnings about it begin with `node`.
+    ///
+    /// A pose at the origin writes no `position`, so in a race such a car takes its place on the grid.
     pub fn add(&mut self, node: &str, list: &str, pose: Pose, keys: &str) {
         let table = format!("\n[[{list}]]\n{}{keys}\n", pose_keys(pose));
         self.nodes.push((self.line_count + 1, node.into()));

@@ -273,7 +273,7 @@ impl<'a> Referee<'a> {
 
 /// The number of a car's seat; in a world without seats, its slot.
 fn seat_of(car: CarId, world: &World) -> u16 {
-    world.car(car.slot.into()).and_then(|car| car.seat()).map_or(car.slot, |seat| seat.number())
+    world.car(car.slot.into()).map_or(car.slot, |car| car.seat_or_slot())
 }
 
 fn refusal(why: &str, command: &Command) -> Fault {

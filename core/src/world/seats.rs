@@ -99,4 +99,9 @@ impl<'a> Car<'a> {
     pub fn seat(&self) -> Option<Seat<'a>> {
         self.world.seats().find(|seat| seat.row().car(&self.world.state.cars) == Some(self.slot))
     }
+
+    /// The number by which results and rosters know its driver: that of its seat, or without one its slot.
+    pub fn seat_or_slot(&self) -> u16 {
+        self.seat().map_or(self.id().slot, |seat| seat.number())
+    }
 }

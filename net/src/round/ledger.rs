@@ -138,7 +138,7 @@ impl Ledger {
             }
         };
         local.output.events.set_ai(|slot| {
-            let seat = world.car(slot).and_then(|car| car.seat()).map_or(slot, |seat| seat.number().into());
+            let seat = world.car(slot).map_or(slot, |car| car.seat_or_slot().into());
             self.setup.drivers.is_ai(seat) && !belongs_to_a_player(seat)
         });
         let own = self.own_index(local).map_or(&[][..], |me| &self.epoch.members[me].cars);

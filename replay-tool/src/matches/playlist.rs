@@ -43,10 +43,7 @@ fn places(world: &World) -> Vec<(u16, usize)> {
         Some(result) => {
             result.sides.iter().flat_map(|side| side.seats.iter().map(|&seat| (seat, side.place.into()))).collect()
         }
-        None => {
-            let seat_of = |car: Car<'_>| car.seat().map_or(car.id().slot, |seat| seat.number());
-            world.cars().filter(|car| car.finished()).filter_map(|car| Some((seat_of(car), car.place()?))).collect()
-        }
+        None => world.cars().filter(Car::finished).filter_map(|car| Some((car.seat_or_slot(), car.place()?))).collect(),
     }
 }
 
@@ -133,5 +130,33 @@ impl Playlist {
         }
         session.set_setup(setup)?;
         Ok(Some((standings, is_final)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::places;
+    use rewheel_core::import::Scenario;
+    use rewheel_core::vehicle::Input;
+    use rewheel_core::world::{CarId, Command};
+
+    #[test]
+    fn a_place_goes_to_the_seat_that_drove_the_car() {
+        let sprint = "physics = 2\nrules.seats = 2\nplane = [{}]
+            course = { closed = false, checkpoint = [{ position = [0, 0, 5] }, { position = [0, 0, 40] }] }
+            car = [
+                { model = 'coupe', position = [-2, 0, 0], driver = 'player' },
+                { model = 'coupe', position = [2, 0, 0], driver = 'player' },
+            ]";
+        let mut world = Scenario::from_toml(sprint, ".").unwrap().world().unwrap();
+        let swap = [0, 1].map(|seat| Command::SetSeatCar { seat, car: Some(CarId::at_start(1 - seat)) });
+        world.step(&[], &swap);
+        // The cars are alike, so the seat with more throttle wins.
+        let inputs = [255, 128].map(|throttle| Input { throttle, ..Input::default() });
+        (0..720).for_each(|_| world.step(&inputs, &[]));
+
+        let mut by_seat = places(&world);
+        by_seat.sort_unstable();
+        assert_eq!(by_seat, [(0, 1), (1, 2)]);
     }
 }

@@ -115,3 +115,14 @@ fn a_files_name_cannot_forge_a_verdict_and_a_loop_of_links_traps_nothing() {
     let stdout = folder.run("verify up", 1).stdout;
     assert!(stdout.lines().count() == 1 && !stdout.contains('\x1b'), "{stdout}");
 }
+
+#[test]
+fn json_escapes_what_acts_on_a_terminal_and_still_gives_the_same_name() {
+    // JSON itself lets these stand: delete, the one-letter control sequence introducer, and two that reorder text.
+    let name = "a\u{7f}\u{9b}8m\u{202e}\u{2066}.rwr";
+    let folder = Folder::new();
+    folder.write(name, "junk");
+    let printed = folder.run(&format!("verify {name} --json"), 1);
+    assert!(printed.stdout.contains(r"a\u007f\u009b8m\u202e\u2066.rwr"), "{:?}", printed.stdout);
+    assert_eq!(printed.json()["file"], name);
+}

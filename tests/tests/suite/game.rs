@@ -173,6 +173,21 @@ fn bad_settings_names_and_sizes_are_refused() {
 }
 
 #[test]
+fn components_share_4_kib_for_each_seat_which_takes_nothing_from_the_worlds_1_mib() {
+    let key_at_fault = |world_bytes: usize, seat_bytes: usize| {
+        let raw = |name: &str, bytes: usize| RawComponent::new(name, 1, bytes, 0, |_, _, _| {});
+        let mut content = Scene::flat().content;
+        content.rules.seats = 2;
+        content.add_raw_component(raw("first", 0).with_seat_bytes(2048));
+        content.add_raw_component(raw("second", world_bytes).with_seat_bytes(seat_bytes));
+        Definitions::new(content).err().map(|invalid| invalid.path)
+    };
+    assert_eq!(key_at_fault(0, 2049).as_deref(), Some("component.second.seat_state"));
+    assert_eq!(key_at_fault(1 << 20, 2048), None);
+    assert_eq!(key_at_fault((1 << 20) + 1, 2048).as_deref(), Some("component.second.state"));
+}
+
+#[test]
 fn a_raw_component_gets_every_stage_in_order() {
     let log = RawComponent::new("log", 1, 16, 0, |stage, _, bytes| {
         let stages = [Stage::Start, Stage::StartCar(0), Stage::Before, Stage::Wheels, Stage::After];

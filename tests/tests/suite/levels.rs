@@ -1,5 +1,6 @@
 //! Courses on an artist's level: what drops onto the ground, what is warned of, and where cars respawn.
 
+use rewheel_core::body::{BodySetting, Layers};
 use rewheel_core::geometry::Ray;
 use rewheel_core::import::Scenario;
 use rewheel_core::math::Vec3;
@@ -103,6 +104,27 @@ fn a_respawn_keeps_clear_of_props() {
     let [x, _, z] = position(&world);
     assert!(x.abs() > 1.4 && (90.0..=100.1).contains(&z), "at {x}, {z}");
     assert!(world.bodies().all(|body| body.velocity().length().to_f64() < 0.01) && world.contacts().count() <= 1);
+}
+
+#[test]
+fn a_respawn_avoids_only_the_props_that_the_car_meets_as_its_layers_are_now() {
+    for (crates_mask, setting, meets) in [
+        ("'cars'", None, true),
+        ("'props'", None, false),
+        ("'cars'", Some(BodySetting::Mask(Layers::LEVEL)), false),
+        ("'cars'", Some(BodySetting::Layers(Layers::PROPS)), false),
+        ("'props'", Some(BodySetting::Layers(Layers::PROPS)), true),
+    ] {
+        // The crate does not touch the car, but takes the room that it needs to drive off.
+        let crate_ =
+            format!("[[box]]\nsize = [1, 1, 1]\nposition = [0, 0.5, 5]\nmass = 20\nmask = ['level', {crates_mask}]\n");
+        let mut world = parse(&["[[plane]]\n", &crate_, PLAYER]).world().unwrap();
+        let body = world.car(0).unwrap().body();
+        world.step(&[], setting.map(|setting| Command::SetBody { body, setting }).as_slice());
+        respawn(&mut world);
+        let aside = position(&world)[0].abs();
+        assert!(if meets { aside > 1.4 } else { aside < 0.01 }, "{aside} m aside with {crates_mask} and {setting:?}");
+    }
 }
 
 #[test]

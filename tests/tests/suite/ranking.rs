@@ -4,6 +4,7 @@ use crate::recordings::{Run, scenario};
 use rewheel_core::import::Scenario;
 use rewheel_core::math::Fx;
 use rewheel_core::replay::{Exclusion, Leaderboard, RankBy, Ranking, Verifier};
+use rewheel_core::world::{CarId, Command};
 
 /// A sprint of 40 m for a coupe with this driver, and any `others`.
 fn sprint(driver: &str, others: &str) -> Scenario {
@@ -82,6 +83,28 @@ fn the_computers_cars_are_never_ranked() {
     let ranking = board.ranking(RankBy::TotalTime);
     assert_eq!((places(&ranking), ranking.ranked[0].car), (vec![(1, "driven")], 0));
     assert_eq!(exclusions(&ranking), [("parked", Exclusion::NotFinished)]);
+}
+
+#[test]
+fn a_player_is_ranked_with_the_car_that_their_seat_has() {
+    let mut event = scenario(
+        "physics = 2\nseconds = 12\nrules.seats = 2\nplane = [{}]
+        course = { closed = false, checkpoint = [{ position = [0, 0, 5] }, { position = [0, 0, 40] }] }
+        car = [
+            { model = 'coupe', position = [-2, 0, 0], driver = 'player' },
+            { model = 'coupe', position = [2, 0, 0], script = [{ at = 0, throttle = 0.5 }] },
+        ]",
+    );
+    let swap = [0, 1].map(|seat| Command::SetSeatCar { seat, car: Some(CarId::at_start(1 - seat)) });
+    event.schedule = swap.into_iter().map(|command| (0_u32, command)).collect();
+    let run = Run::steered(&event, |_, inputs, _| inputs[0].throttle = 255);
+    assert!(run.world.cars().all(|car| car.finished()));
+
+    let mut board = Leaderboard::new(Verifier::default(), event.rulebook());
+    board.add("swapped", run.bytes());
+    let ranking = board.ranking(RankBy::TotalTime);
+    let cars: Vec<u16> = ranking.ranked.iter().map(|run| run.car).collect();
+    assert_eq!(cars, [1], "left out: {:?}", exclusions(&ranking));
 }
 
 #[test]

@@ -99,6 +99,16 @@ fn an_mf_6_1_tyre_does_so_in_other_units_and_signs_and_at_its_pressure() {
 }
 
 #[test]
+fn a_carcass_that_pressure_stiffens_past_the_largest_number_keeps_its_relaxation_length() {
+    // 900 kN/mm, tripled at 20% over the nominal pressure, is 2.7e9 N/m; fixed point ends at 2.1e9.
+    let stiff = with_line(SLICK, "LATERAL_STIFFNESS", "LATERAL_STIFFNESS = 900");
+    let tyre = keys(with_line(&stiff, "PCFY3", "PCFY3 = 10"));
+    let dpi = 0.2_f64;
+    let cornering = 36.0 * (1.0 + 0.4 * dpi) * (1.8 * (1.0 / (1.6 * (1.0 + 0.9 * dpi))).atan()).sin();
+    assert_near(tyre["relaxation_length"].as_f64().unwrap(), cornering * 1100.0 / (9e8 * (1.0 + 10.0 * dpi)), 0.01);
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let utf16: Vec<u8> = format!("\u{feff}{TOURING}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [

@@ -2,7 +2,7 @@
 
 use super::editor::Editor;
 use super::placing::{on_the_ground, upright_pose};
-use crate::body::BodyKind;
+use crate::body::{BodyKind, SettingsState};
 use crate::fx;
 use crate::geometry::Ray;
 use crate::math::{Fx, Pose, Vec3};
@@ -30,7 +30,10 @@ pub(crate) fn respawn_pose(editor: &mut Editor<'_>, slot: usize) -> Pose {
     let on_the_course =
         marshal.and_then(|marshal| marshal.respawn(&mut state.racers, slot, position, &mut events.race_reporter()));
     let editor = &*editor;
-    let search = Search { editor, car: &editor.state.model(editor.definitions, slot).def, slot };
+    let car = &editor.state.model(editor.definitions, slot).def;
+    let own = SettingsState::find(&editor.state.settings, editor.state.cars[slot].body);
+    let (layers, mask) = own.map_or((car.chassis.layers, car.chassis.mask), |row| (row.layers, row.mask));
+    let search = Search { editor, car, slot, layers, mask };
     let RespawnPlace { pose, half_width, setback } = on_the_course.unwrap_or_else(|| RespawnPlace {
         pose: search.off_the_course(),
         half_width: Fx::MAX,
@@ -44,6 +47,9 @@ struct Search<'a> {
     editor: &'a Editor<'a>,
     car: &'a CarDef,
     slot: usize,
+    /// The layers that the car is on, and those that it meets.
+    layers: u16,
+    mask: u16,
 }
 
 impl Search<'_> {
@@ -121,10 +127,8 @@ impl Search<'_> {
             (axes.y, chassis.clearance.half(), chassis.clearance + chassis.size.y),
             (axes.z, middle - half_size.z, middle + half_size.z + ROOM_AHEAD),
         ];
-        let own = query::bodies(definitions, state).find(|body| body.id().slot == state.cars[self.slot].body);
-        let (layers, mask) = own.map_or((chassis.layers, chassis.mask), |body| (body.layers(), body.mask()));
         let is_in_the_way = |body: Body<'_>| {
-            let meets_it = body.layers() & mask != 0 && body.mask() & layers != 0;
+            let meets_it = body.layers() & self.mask != 0 && body.mask() & self.layers != 0;
             let mut parts = body.figures(pose.position).take_while(|part| work.spend(3 * part.span_dots(), price::DOT));
             body.kind() != BodyKind::Car
                 && meets_it

@@ -50,7 +50,7 @@ pub(super) fn name_of(seat: u16, world: &World, names: &Names) -> String {
 
 /// The name of whoever drives a car.
 fn driver_of(car: &Car<'_>, world: &World, names: &Names) -> String {
-    name_of(car.seat().map_or(car.id().slot, |seat| seat.number()), world, names)
+    name_of(car.seat_or_slot(), world, names)
 }
 
 /// Text from a file or a peer, on one line of at most so many letters.
