@@ -65,6 +65,7 @@ extern crate std;
 #[cfg(target_endian = "big")]
 compile_error!("checksums hash the state's bytes as they lie in memory, so big-endian targets are not supported");
 
+mod buffer;
 mod definition;
 mod edition;
 mod format;

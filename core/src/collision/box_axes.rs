@@ -1,6 +1,7 @@
 //! The axes that may separate a box from another box or a triangle. Nearly every contact is one of these, and in the
 //! box's own frame each axis takes a quarter of the products that it does in the world's.
 
+use super::edge_filter::Boxes;
 use super::narrow::{Axis, Sweep};
 use crate::geometry::Figure;
 use crate::math::{Basis, Fx, Root, Vec3};
@@ -75,7 +76,12 @@ impl Search<'_> {
             let reach = dot(edges.map(|edge| edge[axis].abs()), half);
             (centre[axis] - reach, centre[axis] + reach)
         })?;
-        self.edges(edges, |edge, cross| {
+        let boxes = Boxes { half_sizes: [self.half, half], centre, edges, travel: self.travel };
+        let promising = boxes.promising_axes(self.widest()?);
+        if promising == 0 {
+            return Some(());
+        }
+        self.edges(edges, promising, |edge, cross| {
             let [next, last] = [(edge + 1) % 3, (edge + 2) % 3];
             let reach =
                 (cross.dot(edges[next]).abs().wide(half[next]) + cross.dot(edges[last]).abs().wide(half[last])).round();
@@ -90,7 +96,7 @@ impl Search<'_> {
         self.own_faces(|axis| span_of(corners.map(|corner| corner[axis])))?;
         let edge = |from: usize| Vec3::from(corners[(from + 1) % 3]) - corners[from].into();
         let edges = [0, 1, 2].map(|from| edge(from).normalized().unwrap_or_default().into());
-        self.edges(edges, |edge, cross| {
+        self.edges(edges, u32::MAX, |edge, cross| {
             let on = cross.dot(corners[edge]);
             let opposite = cross.dot(corners[(edge + 2) % 3]);
             (on.min(opposite), on.max(opposite))
@@ -114,16 +120,25 @@ impl Search<'_> {
         Some(())
     }
 
-    /// Crosses each of the box's axes with each of the other's unit `edges`. `span` is given the edge's index.
+    /// The gap along the best axis so far, as the tick begins and as it ends.
     #[inline(always)]
-    fn edges(&mut self, edges: [Local; 3], span: impl Fn(usize, Cross) -> (Fx, Fx)) -> Option<()> {
-        let face = self.axes.iter().max_by_key(|axis| axis.least_gap())?;
-        let widest = [face.gap, face.gap + face.change];
+    fn widest(&self) -> Option<[Fx; 2]> {
+        self.axes.iter().max_by_key(|axis| axis.least_gap()).map(|face| [face.gap, face.gap + face.change])
+    }
+
+    /// Crosses each of the box's axes with each of the other's unit `edges`, where bit `3 · axis + edge` of `wanted` is
+    /// set. `span` is given the edge's index.
+    #[inline(always)]
+    fn edges(&mut self, edges: [Local; 3], wanted: u32, span: impl Fn(usize, Cross) -> (Fx, Fx)) -> Option<()> {
+        let widest = self.widest()?;
         // Making an axis a unit vector only deepens an overlap, so one that is below these stays below that face.
         let floor = widest.map(|gap| gap.min(Fx::ZERO));
         let world = [self.basis.x, self.basis.y, self.basis.z];
-        for (u, v) in [(1, 2), (2, 0), (0, 1)] {
+        for (axis, u, v) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
             for (index, edge) in edges.iter().enumerate() {
+                if wanted >> (3 * axis + index) & 1 == 0 {
+                    continue;
+                }
                 let p = -edge[v];
                 let q = edge[u];
                 let cross = Cross { axes: [u, v], parts: [p, q] };

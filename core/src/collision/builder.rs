@@ -143,7 +143,8 @@ impl ManifoldBuilder {
                 }
                 let normal = triangle.normal;
                 let height = triangle.normal.dot(triangle.corners[0] - origin);
-                if around.iter().chain([&figure]).any(|it| stays_clear(it, normal, height, sweep) != [false; 2]) {
+                let is_clear = |figure: &Figure<'_>| stays_clear(figure, normal, height, sweep) != [false; 2];
+                if around.as_ref().is_some_and(is_clear) || is_clear(&figure) {
                     continue;
                 }
                 let other = Figure::Triangle { corners: triangle.corners.map(|corner| corner - origin), normal };

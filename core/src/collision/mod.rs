@@ -5,6 +5,7 @@ mod broad;
 mod builder;
 mod capsule;
 mod clip;
+mod edge_filter;
 mod manifold;
 pub(crate) mod narrow;
 mod scene;

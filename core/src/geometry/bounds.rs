@@ -22,6 +22,12 @@ const fn word(below: u32, above: u32) -> u64 {
     (above as u64) << 32 | below as u64
 }
 
+#[inline(always)]
+fn spanning(low: Fx, high: Fx) -> u64 {
+    let cell = |value: Fx, offset: u32| ((value.to_bits() >> DROPPED_BITS) as u32).wrapping_add(offset) & LAST;
+    word(cell(low, ORIGIN), LAST - cell(high, ORIGIN + 1))
+}
+
 /// The cells below and above.
 #[inline(always)]
 const fn halves(word: u64) -> [u32; 2] {
@@ -34,9 +40,17 @@ impl Bounds {
 
     #[inline(always)]
     pub(crate) fn between(low: Vec3, high: Vec3) -> Self {
-        let cell = |value: Fx, offset: u32| ((value.to_bits() >> DROPPED_BITS) as u32).wrapping_add(offset) & LAST;
-        let axis = |low: Fx, high: Fx| word(cell(low, ORIGIN), LAST - cell(high, ORIGIN + 1));
-        Self([axis(low.x, high.x), axis(low.y, high.y), axis(low.z, high.z)])
+        Self([spanning(low.x, high.x), spanning(low.y, high.y), spanning(low.z, high.z)])
+    }
+
+    /// Between a low and a high end along two axes, and without end along the third.
+    #[inline(always)]
+    pub(super) fn column(sides: [(usize, [Fx; 2]); 2]) -> Self {
+        let mut words = [0; 3];
+        for (axis, [low, high]) in sides {
+            words[axis] = spanning(low, high);
+        }
+        Self(words)
     }
 
     #[inline]
@@ -70,13 +84,6 @@ impl Bounds {
         self.zip(other, u32::max)
     }
 
-    /// Without end along one axis.
-    #[inline]
-    pub(crate) fn extended_along(self, axis: usize) -> Self {
-        let kept = |each: usize| if each == axis { 0 } else { self.0[each] };
-        Self([kept(0), kept(1), kept(2)])
-    }
-
     #[inline(always)]
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let outside = |axis: usize| self.0[axis].wrapping_add(other.0[axis].rotate_left(32));
@@ -87,6 +94,20 @@ impl Bounds {
     pub(crate) fn contains(&self, other: &Self) -> bool {
         let room = |axis: usize| (other.0[axis] | CARRIES).wrapping_sub(self.0[axis]);
         room(0) & room(1) & room(2) & CARRIES == CARRIES
+    }
+
+    /// How many cells lie beyond its low and its high side along x, and then along z.
+    #[inline(always)]
+    pub(super) fn sides(&self) -> [u32; 4] {
+        let [x, z] = [halves(self.0[0]), halves(self.0[2])];
+        [x[0], x[1], z[0], z[1]]
+    }
+
+    /// The most that each of [`Bounds::sides`] can be in a box that overlaps it.
+    #[inline(always)]
+    pub(super) fn far_sides(&self) -> [u32; 4] {
+        let [low_x, high_x, low_z, high_z] = self.sides();
+        [LAST - high_x, LAST - low_x, LAST - high_z, LAST - low_z]
     }
 
     /// Its lowest and highest cell along an axis, from the origin.
@@ -141,7 +162,9 @@ mod tests {
             prop_assert_eq!(first.contains(&second), sides().all(|(a, b)| a[0] <= b[0] && b[1] <= a[1]));
             prop_assert_eq!(first.corners()[0], corner(a, 0));
             prop_assert!(first.union(second).contains(&second) && second.contains(&first.intersection(second)));
-            prop_assert!(first.contains(&Bounds::EMPTY) && !first.extended_along(1).overlaps(&Bounds::EMPTY));
+            prop_assert!(first.contains(&Bounds::EMPTY) && !first.overlaps(&Bounds::EMPTY));
+            let column = Bounds::column([2, 0].map(|axis| (axis, a[axis].map(Fx::from_int))));
+            prop_assert_eq!(column.overlaps(&second), sides().step_by(2).all(|(a, b)| a[0] <= b[1] && b[0] <= a[1]));
         }
     }
 }

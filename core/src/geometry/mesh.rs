@@ -1,7 +1,7 @@
 //! Triangle meshes, and what is baked from them.
 
 use super::triangle::{Paint, RealEdges, bounds_of, normal_of};
-use super::{Tree, Triangle};
+use super::{Bounds, Tree, Triangle};
 use crate::Invalid;
 use crate::math::{PackedVec3, Pose, Vec3};
 use alloc::vec::Vec;
@@ -45,10 +45,33 @@ impl Mesh {
         Invalid::each("surfaces", &self.surfaces, |&surface| check_surface(surface))
     }
 
-    #[inline]
-    fn corners(&self, triangle: u32) -> [Vec3; 3] {
+    #[inline(always)]
+    pub(super) fn corner_places(&self, triangle: u32) -> [&Vec3; 3] {
         let [a, b, c] = self.triangles[triangle as usize];
-        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
+        [&self.vertices[a as usize], &self.vertices[b as usize], &self.vertices[c as usize]]
+    }
+
+    #[inline(always)]
+    fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        let [a, b, c] = self.corner_places(triangle);
+        [*a, *b, *c]
+    }
+
+    #[inline(always)]
+    fn bounds(&self, triangle: u32) -> Bounds {
+        bounds_of(&self.corners(triangle))
+    }
+
+    /// Keeps those of some triangles that overlap `bounds`. With no branch for each, their corners are fetched from
+    /// memory side by side.
+    pub(super) fn keep_overlapping(&self, bounds: &Bounds, triangles: &mut Vec<u32>) {
+        let mut kept = 0;
+        for index in 0..triangles.len() {
+            let triangle = triangles[index];
+            triangles[kept] = triangle;
+            kept += usize::from(self.bounds(triangle).overlaps(bounds));
+        }
+        triangles.truncate(kept);
     }
 }
 
@@ -68,10 +91,14 @@ impl MeshIndex {
         let normal = |triangle| PackedVec3::new(normal_of(&mesh.corners(triangle)).unwrap_or_default());
         let normals: Vec<_> = (0..count as u32).map(normal).collect();
         let has_area = |triangle: u32| normals[triangle as usize] != PackedVec3::default();
-        let mut tree = Tree::new(count, |triangle| has_area(triangle).then(|| bounds_of(&mesh.corners(triangle))));
+        let mut tree = Tree::new(count, |triangle| has_area(triangle).then(|| mesh.bounds(triangle)));
         let real_edges = find_real_edges(mesh, &normals);
         tree.mark(|triangle| !real_edges[triangle as usize].is_smooth());
         Self { tree, normals, real_edges }
+    }
+
+    pub(super) fn has_real_edge(&self, triangle: u32) -> bool {
+        !self.real_edges[triangle as usize].is_smooth()
     }
 
     #[inline(always)]

@@ -104,16 +104,4 @@ impl Triangle {
             off < reach && Wide::ZERO - off < reach
         })
     }
-
-    /// Whether it covers `point`, seen along the world's `axis`. Exact, so no point falls between two neighbours.
-    #[inline(always)]
-    pub(crate) fn covers(&self, point: Vec3, axis: usize) -> bool {
-        let [u, v] = [[1, 2], [2, 0], [0, 1]][axis.min(2)];
-        // Swapping the two axes mirrors a triangle that faces away.
-        let [u, v] = if self.normal[axis].is_negative() { [v, u] } else { [u, v] };
-        let flat = |corner: &Vec3| (corner[u] - point[u], corner[v] - point[v]);
-        let [a, b, c] = [flat(&self.corners[0]), flat(&self.corners[1]), flat(&self.corners[2])];
-        let inside = |from: (Fx, Fx), to: (Fx, Fx)| from.0.wide(to.1) >= from.1.wide(to.0);
-        inside(a, b) & inside(b, c) & inside(c, a)
-    }
 }

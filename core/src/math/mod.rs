@@ -2,6 +2,7 @@
 //!
 //! Every function is built from integer operations, so it gives the same bits on every target and in every profile.
 
+mod coarse;
 mod curve;
 pub(crate) mod lanes;
 mod number;
@@ -18,6 +19,7 @@ mod vector;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use coarse::{Coarse3, CoarseBasis};
 pub use curve::Curve;
 pub use lanes::Lanes;
 pub use number::Fx;

@@ -183,6 +183,10 @@ impl Fx {
     /// large number keeps few digits: that of 10⁶ keeps three.
     #[inline(always)]
     pub fn recip(self) -> Self {
+        // Strengths and factors are mostly 1, and a division is slow.
+        if self == Self::ONE {
+            return self;
+        }
         let magnitude = self.to_bits().unsigned_abs();
         if magnitude <= 2 {
             return Self::MAX.times_sign_of(self);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// An [`Fx`] kept in 32 bits, `FRACTION` of them after the point. Storing rounds to nearest and saturates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Packed<const FRACTION: u32>(i32);
+pub(crate) struct Packed<const FRACTION: u32>(pub(super) i32);
 
 impl<const FRACTION: u32> Packed<FRACTION> {
     pub(crate) const ZERO: Self = Self(0);

@@ -5,12 +5,15 @@
 
 use super::Motion;
 use crate::body::{BodyModel, MAX_SPIN};
+use crate::fx;
 use crate::math::{Fx, Vec3};
 
 /// A fast tumble is cut into steps that turn by less than one radian over this, so that the iteration converges.
 const STEPS_PER_RADIAN: i32 = 8;
 /// Fixed-point iterations for the midpoint. Each gains a digit or more.
 const ITERATIONS: u32 = 4;
+/// In a tick that turns by less than this, in radians, they leave an error in the energy that is less than rounding's.
+const CONVERGED_TURN: Fx = fx!(0.03);
 
 impl Motion {
     /// Adds a tick's precession to the spin, and to how far the body has turned.
@@ -23,7 +26,8 @@ impl Motion {
             return;
         }
         self.restrain();
-        let steps = (self.spin.largest() * seconds * STEPS_PER_RADIAN).floor() + 1;
+        let turn = self.spin.largest() * seconds;
+        let steps = (turn * STEPS_PER_RADIAN).floor() + 1;
         let step = if steps == 1 { seconds } else { seconds / steps };
         let rates = model.asymmetry * step.half();
         let first = self.spin;
@@ -38,6 +42,9 @@ impl Motion {
         }
 
         // The iteration stops short of the exact midpoint, which must not add energy.
+        if turn < CONVERGED_TURN {
+            return;
+        }
         let energy = |spin: Vec3| spin.scale(model.gyration).wide_dot(spin);
         let before = energy(first);
         let after = energy(self.spin);

@@ -76,8 +76,8 @@ pub(crate) use systems::{Extras, Notice, Orders, run_systems};
 pub(crate) use tyre::TyreModel;
 pub(crate) use tyre_condition::TyreState;
 pub(crate) use wheel::{
-    Batch, GroundContact, HubState, Joining, Outcome, Rolling, Surroundings, WheelFault, WheelForces, WheelPlace,
-    WheelState, bake_corners, steering_torque,
+    Batch, Carrier, GroundContact, HubState, Joining, Outcome, Rolling, Surroundings, WheelFault, WheelForces,
+    WheelPlace, WheelState, bake_corners, steering_torque,
 };
 
 use controls::Controls;

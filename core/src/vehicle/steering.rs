@@ -139,10 +139,13 @@ impl Heading {
         // cot δ at a wheel is cot δ at the middle, less its distance to the left over the wheelbase.
         let (sine, cosine) = angle.sin_cos();
         let inward = sine * axle.half_track * axle.ackermann;
-        [cosine - inward, cosine + inward].map(|ahead| {
-            let heading = Vec3::new(sine, Fx::ZERO, ahead).normalized().unwrap_or(Vec3::Z);
-            Self { sine: heading.x, cosine: heading.z }
-        })
+        [Self::toward(sine, cosine - inward), Self::toward(sine, cosine + inward)]
+    }
+
+    #[inline(always)]
+    fn toward(left: Fx, ahead: Fx) -> Self {
+        let heading = Vec3::new(left, Fx::ZERO, ahead).normalized().unwrap_or(Vec3::Z);
+        Self { sine: heading.x, cosine: heading.z }
     }
 
     /// Turned further, by another heading's angle.

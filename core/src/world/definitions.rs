@@ -152,7 +152,7 @@ impl Definitions {
             edition,
             hash: crate::format::content_hash(&content)?,
             clock: Clock::new(content.tick_rate),
-            samplings: substeps.each_ref().map(Sampling::new),
+            samplings: substeps.map(|substep| Sampling::new(substep.count, substep.rate)),
             substeps,
             bodies,
             content,

@@ -244,11 +244,12 @@ fn solve_and_move(World { definitions, state, scratch, events }: &mut World) -> 
     wheels::store_touching(wheel_stage, motions);
     wheels::settle(wheel_stage, motions);
 
-    let solved = impacts::Solved { definitions, scene, cars: &state.cars, motions };
+    let solved = impacts::Solved { definitions, scene, cars: wheel_stage.cars, motions };
     joints::store_impulses(scene, &mut constraints.joints, &mut state.joints);
     impacts::finish_contacts(&solved, constraints, &mut state.manifolds, &mut scratch.impacts, events);
     solve::stop_tunnelling(scene, touching, &constraints.manifolds, motions);
     solve::precess(scene, definitions.clock.seconds, restless.awake(activity), motions);
+    wheels::swing_hubs(wheel_stage, motions);
     surfacing::lift_out_of_the_level(
         scene,
         state.gravity(definitions),

@@ -15,6 +15,7 @@ use super::stages::triggers::TriggerBuffers;
 use super::stages::wheels::WheelBuffers;
 use super::state::State;
 use crate::body::BodyId;
+use crate::buffer::grow;
 use crate::collision::{BroadPhase, Overlap, Placement};
 use crate::damage::FurtherWheelsRow;
 use crate::geometry::Nearby;
@@ -135,9 +136,4 @@ pub(super) fn make_room_for_contacts(state: &mut State, scratch: &mut Scratch, c
     scratch.constraints.contacts.reserve(contacts, bodies);
     grow(&mut scratch.tensions, bodies);
     scratch.loads.reserve(contacts, bodies);
-}
-
-/// Takes the memory for `capacity` items in all.
-pub(crate) fn grow<T>(buffer: &mut Vec<T>, capacity: usize) {
-    buffer.reserve(capacity.saturating_sub(buffer.len()));
 }

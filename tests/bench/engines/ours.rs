@@ -20,7 +20,11 @@ enum Driving {
     FlatOut,
     /// At this speed.
     Cruising(Fx),
-    Racing(Drivers),
+    /// With what the drivers remembered at each save.
+    Racing {
+        drivers: Drivers,
+        memories: Vec<Vec<u8>>,
+    },
 }
 
 impl Ours {
@@ -43,7 +47,12 @@ impl Ours {
         let text =
             format!("physics = 2\n[track]\nfile = 'demo'\nlaps = 9\n{}", "[[car]]\nmodel = 'coupe'\n".repeat(cars));
         let scenario = Scenario::from_toml(&text, "").expect("a sound scenario");
-        Self::driven(scenario.world().expect("a sound start"), controls(), Driving::Racing(scenario.drivers))
+        let world = scenario.world().expect("a sound start");
+        Self::driven(
+            world,
+            controls(),
+            Driving::Racing { drivers: scenario.drivers, memories: vec![Vec::new(); SAVES] },
+        )
     }
 
     fn driven(world: World, input: Input, driving: Driving) -> Self {
@@ -60,17 +69,23 @@ impl Engine for Ours {
                     input.throttle = Input::pedal_from(Fx::HALF.half() + (*wanted - car.speed()).half());
                 }
             }
-            Driving::Racing(drivers) => drivers.inputs(&self.world, &mut self.inputs),
+            Driving::Racing { drivers, .. } => drivers.inputs(&self.world, &mut self.inputs),
         }
         self.world.step(&self.inputs, &[]);
     }
 
     fn save(&mut self, slot: usize) {
         self.world.save_into(&mut self.saves[slot]);
+        if let Driving::Racing { drivers, memories } = &mut self.driving {
+            drivers.memory_bytes().clone_into(&mut memories[slot]);
+        }
     }
 
     fn restore(&mut self, slot: usize) {
         self.world.restore(&self.saves[slot]).expect("its own snapshot");
+        if let Driving::Racing { drivers, memories } = &mut self.driving {
+            drivers.set_memory_bytes(&memories[slot]).expect("its own memory");
+        }
     }
 
     fn cars(&self) -> Vec<CarReading> {

@@ -55,16 +55,6 @@ fn momentum(world: &World) -> [f64; 3] {
     floats(bodies.chain(wheels).sum())
 }
 
-/// A car's mass is taken to lie where it does at rest. This is the momentum, in N·s, that that leaves out: of wheels
-/// that are off their places while the car turns.
-fn left_out(world: &World) -> f64 {
-    let of_car = |car: Car<'_>| {
-        let spin = car.angular_velocity().length();
-        car.wheels().map(|wheel| (wheel.mass * wheel.travel.abs() * spin).to_f64()).sum::<f64>()
-    };
-    world.cars().map(of_car).sum()
-}
-
 fn has_a_wheel_on_a_lighter_body(world: &World) -> bool {
     world.cars().any(|car| {
         let mut grounds = (0..car.wheels().len()).filter_map(|wheel| world.body(car.wheel_contact(wheel)?.body?));
@@ -189,18 +179,16 @@ fn a_pile_up_without_friction_keeps_its_momentum() {
     // A prop that is jammed under more than eight times its mass is lent inertia, and takes that along if it slips out.
     let masses = |heaviest_car: f64| heaviest_car / 7.9..heaviest_car;
     let level = |world: &World| [momentum(world)[0], 0.0, momentum(world)[2]];
-    let (expected, most_left_out) = (Cell::new([0.0; 3]), Cell::new(0.0));
+    let expected = Cell::new([0.0; 3]);
     check_pile_ups(0.0, masses, Components::DAMAGE, |start, now| {
         if now.tick() == 1 {
             expected.set(level(start));
-            most_left_out.set(0.0);
         }
-        most_left_out.set(left_out(now).max(most_left_out.get()));
         // A body under a much heavier car's wheel gets less than the whole reaction, so the count begins again there.
         if has_a_wheel_on_a_lighter_body(now) {
             expected.set(level(now));
         }
-        let drift = (distance(expected.get(), level(now)) - most_left_out.get()) / mass(start);
+        let drift = distance(expected.get(), level(now)) / mass(start);
         if drift < 0.01 { Ok(()) } else { Err(format!("the centre of mass changed its velocity by {drift} m/s")) }
     });
 }
@@ -235,11 +223,30 @@ fn a_wheel_on_a_spinning_ball_gets_no_momentum_from_nowhere() {
         let Some(Command::SpawnProp(spawn)) = scene.start.commands.last_mut() else { panic!("the ball came last") };
         spawn.angular_velocity = vec3([spin, 0.0, 0.0]);
         let mut drive = scene.drive();
-        let most_left_out = (0..6).map(|_| left_out(&drive.step(&[], &[]).world)).fold(0.0, f64::max);
+        (0..6).for_each(|_| _ = drive.step(&[], &[]));
         assert!(drive.car(0).velocity().y.to_f64() > 0.2 - G * 0.1, "the ball has met the wheel");
         let gained = momentum(&drive.world)[2];
-        assert!(gained.abs() < 0.01 * mass(&drive.world) + most_left_out, "{gained} N·s at {spin} rad/s");
+        assert!(gained.abs() < 0.01 * mass(&drive.world), "{gained} N·s at {spin} rad/s");
     }
+}
+
+#[test]
+fn a_tumbling_motorcycle_gets_no_momentum_from_its_hubs() {
+    let mut car = built_in("motorcycle");
+    (car.tyre.rolling_resistance, car.chassis.friction) = (Fx::ZERO, Fx::ZERO);
+    let mut scene = Scene::flat().tick_rate(30).grip(0.0).car(car, at([0.0, 0.2, 0.0]), 0.0);
+    scene = scene.disable(Components::AIDS | Components::POWERTRAIN | Components::AERO | Components::DAMAGE);
+    let mut world = scene.world();
+    let body = world.car(0).unwrap().body();
+    world.step(&[], &[Command::SetMotion { body, velocity: Vec3::ZERO, angular_velocity: vec3([8.0, 50.0, 3.0]) }]);
+    let mut fastest_hub = Fx::ZERO;
+    for _ in 0..60 {
+        world.step(&[], &[]);
+        fastest_hub = world.car(0).unwrap().wheels().map(|wheel| wheel.travel_speed.abs()).fold(fastest_hub, Fx::max);
+        let [x, _, z] = momentum(&world);
+        assert!(x.hypot(z) < 0.001 * mass(&world), "{x} and {z} N·s at tick {}", world.tick());
+    }
+    assert!(fastest_hub > Fx::HALF, "its wheels have struck the ground");
 }
 
 #[test]

@@ -7,8 +7,10 @@
 mod disc;
 mod path;
 mod query;
+mod samples;
 mod sampling;
 
-pub(crate) use path::{Profile, WheelPath, travel_of};
+pub(crate) use path::{WheelPath, travel_of};
 pub(crate) use query::{Ground, Piece, Reach, STEEPEST, WheelProbe, WheelQuery, cut_by};
+pub(crate) use samples::Profile;
 pub(crate) use sampling::Sampling;

@@ -1,8 +1,8 @@
 //! When in a tick the ground under a wheel is sampled.
 
 use crate::fx;
+use crate::geometry::Trail;
 use crate::math::Fx;
-use crate::solver::Substep;
 
 /// A substep takes its forces from where things are as it begins. So its samples lie around that moment: half a
 /// substep before, half a substep after and, unless substeps are short, at the moment itself.
@@ -15,17 +15,18 @@ pub(crate) struct Sampling {
 
 impl Sampling {
     /// The most samples in a tick, which is at 30 ticks a second.
-    pub(crate) const MOST: usize = 9;
+    pub(crate) const MOST: usize = Trail::MOST_POINTS;
 
-    pub(crate) fn new(substep: &Substep) -> Self {
+    /// For a tick with so many substeps, at a rate in 1/s.
+    pub(crate) fn new(substep_count: u32, rate: Fx) -> Self {
         /// Substeps at this rate or more, in 1/s, have no sample in the middle.
         const FINE_RATE: Fx = fx!(240);
-        let per_substep = if substep.rate < FINE_RATE { 2 } else { 1 };
-        let count = substep.count as usize * per_substep + 1;
+        let per_substep = if rate < FINE_RATE { 2 } else { 1 };
+        let count = substep_count as usize * per_substep + 1;
         debug_assert!(count <= Self::MOST);
         let before_end = core::array::from_fn(|index| {
             let substeps = Fx::ratio(index as i64, per_substep as i64) - Fx::HALF;
-            Fx::ONE - substeps / substep.count as i32
+            Fx::ONE - substeps / substep_count as i32
         });
         Self { per_substep, count, before_end }
     }

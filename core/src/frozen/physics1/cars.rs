@@ -2,6 +2,7 @@
 
 use super::group::Group;
 use super::wheel::{Rig, Rolling, Vehicle, WheelRig};
+use crate::buffer::grow;
 use crate::collision::WheelQuery;
 use crate::geometry::Polygon;
 use crate::solver::{Motion, Substep, Wheels};
@@ -9,7 +10,7 @@ use crate::vehicle::{CarState, Input, WheelState};
 use crate::world::World;
 use crate::world::definitions::Definitions;
 use crate::world::event::EventKind;
-use crate::world::scratch::{Scratch, grow};
+use crate::world::scratch::Scratch;
 use crate::world::stages::cars::{self, CarStage};
 use crate::world::stages::placement;
 use crate::world::stages::sleep::Activity;

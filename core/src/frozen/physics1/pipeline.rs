@@ -4,6 +4,7 @@ use super::impacts::finish_contacts;
 use super::manifold::ManifoldBuilder;
 use super::narrow_phase::{Constraints, find_manifolds, prepare_contacts};
 use super::{cars, solve, triggers};
+use crate::buffer::grow;
 use crate::vehicle::Input;
 use crate::world::game::{self, Stage};
 use crate::world::scratch::{self, Scratch};
@@ -23,9 +24,9 @@ pub(crate) struct Buffers {
 /// Takes the memory for so many contacts.
 pub(crate) fn make_room(state: &mut State, scratch: &mut Scratch, contacts: usize) {
     let Constraints { manifolds, contacts: prepared, .. } = &mut scratch.frozen.physics1.constraints;
-    scratch::grow(&mut state.contacts, contacts);
-    scratch::grow(manifolds, contacts);
-    scratch::grow(prepared, contacts);
+    grow(&mut state.contacts, contacts);
+    grow(manifolds, contacts);
+    grow(prepared, contacts);
 }
 
 /// One tick.

@@ -2,7 +2,7 @@
 
 use super::{Backend, Mask, Q, Q3};
 use crate::math::number::TRAP;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Packed, Vec3};
 use bytemuck::{Pod, Zeroable};
 
 /// How many lanes a bundle has. Every back end's width divides it.
@@ -33,6 +33,16 @@ impl<const F: u32> Column<F> {
     #[track_caller]
     pub(crate) fn set(&mut self, lane: usize, number: Fx) {
         self.0[lane % LANES] = to_bits::<F>(number);
+    }
+
+    #[inline(always)]
+    pub(crate) fn packed(&self, lane: usize) -> Packed<F> {
+        Packed(self.0[lane % LANES])
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_packed(&mut self, lane: usize, number: Packed<F>) {
+        self.0[lane % LANES] = number.0;
     }
 
     /// Sets both lanes of the pair that starts at the even lane `first`.

@@ -5,13 +5,14 @@
 
 use super::belts::{self, Belts};
 use super::bumps::Bumps;
-use super::bundle::Bundle;
+use super::bundle::{Bundle, IMPULSE};
 use super::support::Support;
-use super::{curves, patch, rows, shafts, suspension};
+use super::{curves, patch, rows, shafts, stored, suspension};
+use crate::buffer::grow;
 use crate::collision::Sampling;
 use crate::fx;
 use crate::math::lanes::{Backend, Cursor, Kernel, LANES};
-use crate::math::{Basis, Fx, Lanes, Vec3};
+use crate::math::{CoarseBasis, Fx, Lanes, Vec3};
 use crate::solver::{Motion, Substep, Wheels};
 use crate::vehicle::{CarDemand, Catalogue};
 use alloc::vec::Vec;
@@ -39,7 +40,7 @@ pub(super) struct Member {
     /// Each of its axles has two lanes, from here.
     pub(super) first_lane: usize,
     pub(super) lane_count: usize,
-    pub(super) basis: Basis,
+    pub(super) basis: CoarseBasis,
 }
 
 impl Member {
@@ -87,11 +88,11 @@ impl Speeds {
 
     /// With the velocity along a car's axes, and both within the lanes' range.
     #[inline(always)]
-    pub(super) fn along(self, basis: &Basis) -> Self {
+    pub(super) fn along(self, basis: &CoarseBasis) -> Self {
         const MOST_SPEED: Fx = fx!(800);
         const MOST_SPIN: Fx = fx!(100);
         Self {
-            velocity: basis.to_local(self.velocity).map(|part| part.limit(MOST_SPEED)),
+            velocity: basis.to_local::<22>(self.velocity.map(|part| part.limit(MOST_SPEED))),
             spin: self.spin.map(|part| part.limit(MOST_SPIN)),
         }
     }
@@ -123,7 +124,6 @@ pub(super) fn small_turn(turned: Vec3) -> Vec3 {
 impl Batch {
     /// Takes the memory for so many cars and wheels.
     pub(crate) fn reserve(&mut self, cars: usize, wheels: usize) {
-        use crate::world::scratch::grow;
         grow(&mut self.cars, cars);
         grow(&mut self.bundles, wheels.div_ceil(LANES));
         grow(&mut self.treads, wheels);
@@ -157,6 +157,11 @@ impl Batch {
         }
     }
 
+    pub(super) fn run(&mut self, lanes: Lanes, phase: impl Phase, substep: &Substep) {
+        let used = self.lane_count();
+        lanes.run(Sweep { bundles: &mut self.bundles, used, phase, substep });
+    }
+
     /// Writes each car's speeds into its lanes.
     #[inline(always)]
     fn write_speeds(&mut self, motions: &[Motion], substep: &Substep, speeds_of: impl Fn(&Motion) -> Speeds) {
@@ -181,7 +186,7 @@ impl Batch {
     fn write_distances(&mut self, motions: &[Motion], substep: &Substep) {
         for car in &self.cars {
             let motion = &motions[car.body];
-            let moved = within_reach(car.basis.to_local(motion.moved));
+            let moved = car.basis.to_local::<28>(within_reach(motion.moved));
             let turned = small_turn(motion.turned);
             let middle_yaw = (turned.y + motion.spin.y * substep.seconds.half()).limit(MOST_TURN);
             for first in car.lanes().step_by(2) {
@@ -206,7 +211,7 @@ impl Batch {
                 angular += push.angular.pair_sum(first);
             }
             let motion = &mut motions[car.body];
-            motion.velocity += car.basis.to_world(linear);
+            motion.velocity += car.basis.to_world::<IMPULSE>(linear);
             motion.spin += angular.scale(motion.inverse_inertia);
         }
         for support in &self.supports {
@@ -238,9 +243,8 @@ impl<'a> Rolling<'a> {
         Self { batch, catalogue, demands, sampling, lanes, begun: 0 }
     }
 
-    fn run(&mut self, phase: Phase, substep: &Substep) {
-        let used = self.batch.lane_count();
-        self.lanes.run(Sweep { bundles: &mut self.batch.bundles, used, phase, substep });
+    fn run(&mut self, phase: impl Phase, substep: &Substep) {
+        self.batch.run(self.lanes, phase, substep);
     }
 }
 
@@ -255,10 +259,10 @@ impl Wheels for Rolling<'_> {
             bumps.write(&mut self.batch.bundles, self.begun, self.sampling, substep);
         }
         if self.begun == 0 {
-            self.run(Phase::Prepare, substep);
+            self.run(Prepare, substep);
         }
         self.begun += 1;
-        self.run(Phase::Suspend, substep);
+        self.run(Suspend, substep);
         for support in &mut self.batch.supports {
             support.soften(&mut self.batch.bundles, motions);
         }
@@ -270,36 +274,55 @@ impl Wheels for Rolling<'_> {
             return;
         }
         self.batch.write_speeds(motions, substep, Speeds::now);
-        self.run(Phase::MeasureSlip, substep);
+        self.run(MeasureSlip, substep);
         curves::read(self.batch, self.catalogue, substep);
-        self.run(Phase::MakeLaw, substep);
+        self.run(MakeLaw, substep);
         shafts::drive(self.batch, self.catalogue, self.demands, substep);
         belts::drive(self.batch, self.catalogue, self.demands, substep);
-        self.run(Phase::Roll, substep);
+        self.run(Roll, substep);
         belts::even_out(self.batch);
         self.batch.push(motions);
     }
 }
 
-/// The parts of a substep that run on the lanes.
-#[derive(Clone, Copy)]
-enum Phase {
-    Prepare,
-    Suspend,
-    MeasureSlip,
-    MakeLaw,
-    Roll,
+/// A part of a tick that runs on the lanes. Each is a kernel of its own, which keeps only its own constants at hand.
+pub(super) trait Phase {
+    fn run<B: Backend>(&self, at: Cursor<B>, bundle: &mut Bundle, substep: &Substep);
+}
+
+macro_rules! phases {
+    ($($name:ident($at:ident, $bundle:ident, $substep:pat) $body:block)*) => {$(
+        struct $name;
+
+        impl Phase for $name {
+            #[inline(always)]
+            fn run<B: Backend>(&self, $at: Cursor<B>, $bundle: &mut Bundle, $substep: &Substep) $body
+        }
+    )*};
+}
+
+phases! {
+    Prepare(at, bundle, substep) {
+        stored::unpack(at, bundle, substep);
+        suspension::prepare(at, bundle);
+        rows::build(at, bundle);
+        patch::prepare(at, bundle);
+    }
+    Suspend(at, bundle, substep) { suspension::step(at, bundle, substep) }
+    MeasureSlip(at, bundle, substep) { patch::measure_slip(at, bundle, substep) }
+    MakeLaw(at, bundle, _) { patch::make_law(at, bundle) }
+    Roll(at, bundle, substep) { patch::roll(at, bundle, substep) }
 }
 
 /// One phase for the first `used` lanes.
-struct Sweep<'a> {
+struct Sweep<'a, P> {
     bundles: &'a mut [Bundle],
     used: usize,
-    phase: Phase,
+    phase: P,
     substep: &'a Substep,
 }
 
-impl Kernel for Sweep<'_> {
+impl<P: Phase> Kernel for Sweep<'_, P> {
     type Output = ();
 
     #[inline(always)]
@@ -307,18 +330,7 @@ impl Kernel for Sweep<'_> {
         let mut left = self.used;
         for bundle in self.bundles {
             for part in 0..Cursor::<B>::count(left) {
-                let at = Cursor::new(backend, part);
-                match self.phase {
-                    Phase::Prepare => {
-                        suspension::prepare(at, bundle);
-                        rows::build(at, bundle);
-                        patch::prepare(at, bundle);
-                    }
-                    Phase::Suspend => suspension::step(at, bundle, self.substep),
-                    Phase::MeasureSlip => patch::measure_slip(at, bundle, self.substep),
-                    Phase::MakeLaw => patch::make_law(at, bundle),
-                    Phase::Roll => patch::roll(at, bundle, self.substep),
-                }
+                self.phase.run(Cursor::new(backend, part), bundle, self.substep);
             }
             left = left.saturating_sub(LANES);
         }

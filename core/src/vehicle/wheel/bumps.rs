@@ -5,7 +5,7 @@ use super::bundle::Bundle;
 use super::suspension::MOST_HUB_SPEED;
 use crate::collision::{Profile, Sampling};
 use crate::fx;
-use crate::math::{Basis, Fx};
+use crate::math::{CoarseBasis, Fx, Root};
 use crate::solver::Substep;
 
 /// The most height, in m, and the steepest slope that count.
@@ -26,10 +26,14 @@ pub(super) struct Bumps {
 
 impl Bumps {
     /// `basis` is the car's.
-    pub(super) fn new(lane: usize, profile: &Profile, basis: &Basis, substep: &Substep) -> Self {
-        let step = basis.to_local(profile.travel) / substep.count as i32;
-        let per_distance = step.x.hypot(step.z).max(LEAST_DISTANCE).recip();
-        Self { lane, heights: profile.heights, direction: [step.x * per_distance, step.z * per_distance], per_distance }
+    pub(super) fn new(lane: usize, profile: &Profile, basis: &CoarseBasis, substep: &Substep) -> Self {
+        let travel = basis.to_local::<24>(profile.travel);
+        let count = Fx::from_int(substep.count as i32);
+        let least = LEAST_DISTANCE * substep.count as i32;
+        let distance = Root::of((travel.x.wide(travel.x) + travel.z.wide(travel.z)).max(least.wide(least)));
+        let [left, forward, per_distance] =
+            [travel.x, travel.z, count].map(|each| distance.map_or(Fx::ZERO, |distance| distance.divide(each)));
+        Self { lane, heights: profile.heights, direction: [left, forward], per_distance }
     }
 
     /// Writes the ground of the substep with an index: its mean height, and its slope from end to end. The mean is what

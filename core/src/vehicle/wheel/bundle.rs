@@ -34,6 +34,8 @@ pub(super) const GIVE: u32 = 17;
 pub(super) const SPRING: u32 = 23;
 /// Of friction coefficients and their factors: ±128.
 pub(super) const GRIP: u32 = 24;
+/// Of the forces and speeds in the state: ±2,048.
+pub(super) const STORED: u32 = 20;
 
 pub(super) type Speed<B> = Q<B, SPEED>;
 pub(super) type Impulse<B> = Q<B, IMPULSE>;
@@ -58,6 +60,7 @@ pub(super) const MOST_DRIVE: Fx = fx!(16);
 #[derive(Clone, Copy, Debug, Zeroable)]
 #[repr(align(32))]
 pub(super) struct Bundle {
+    pub(super) stored: Stored,
     pub(super) geometry: Geometry,
     pub(super) body: Body,
     pub(super) rows: Rows,
@@ -68,6 +71,21 @@ pub(super) struct Bundle {
     pub(super) rim: Rim,
     pub(super) brake: Brake,
     pub(super) push: Push,
+}
+
+/// Fields of [`WheelState`](super::WheelState) and [`HubState`](super::HubState), as they are stored.
+#[derive(Clone, Copy, Debug, Zeroable)]
+pub(super) struct Stored {
+    pub(super) travel: Column<28>,
+    pub(super) hub_speed: Column<STORED>,
+    pub(super) mount_acceleration: Column<STORED>,
+    /// The ground's force along its normal: in the last substep, and over the tick.
+    pub(super) load: Column<STORED>,
+    pub(super) mean_load: Column<STORED>,
+    /// The tyre's forces along the ground.
+    pub(super) grip: [Column<STORED>; 2],
+    pub(super) anchor: [Column<30>; 2],
+    pub(super) side_slip: Column<STORED>,
 }
 
 /// Where the wheel and its ground are.
@@ -111,8 +129,6 @@ pub(super) struct Body {
     pub(super) end_yaw: Column<UNIT>,
     /// How fast a moving ground carries the mount up.
     pub(super) ground_rise: Column<SPEED>,
-    /// What the car's own spin has beyond that over a turning ground.
-    pub(super) ground_spin: Column3<SPIN>,
 }
 
 /// The three directions in which the ground pushes the car, and their moments about its centre of mass.
@@ -260,6 +276,6 @@ pub(super) struct Brake {
 pub(super) struct Push {
     pub(super) linear: Column3<IMPULSE>,
     pub(super) angular: Column3<MOMENT>,
-    /// The part of `linear` that came from the wheel's own mass and not from the ground.
-    pub(super) from_hub: Column3<IMPULSE>,
+    /// The part of `linear`, along the car's up, that came from the wheel's own mass and not from the ground.
+    pub(super) lift: Column<IMPULSE>,
 }

@@ -13,12 +13,14 @@ mod brake;
 mod bundle;
 mod patch;
 mod rows;
+mod stored;
 mod suspension;
 
 // What goes one wheel or one car at a time.
 mod batch;
 mod belts;
 mod bumps;
+mod carrier;
 mod contact;
 mod curves;
 mod fill;
@@ -28,6 +30,7 @@ mod support;
 
 pub(crate) use alignment::{Alignment, WheelForces, WheelPlace, steering_torque};
 pub(crate) use batch::{Batch, Rolling};
+pub(crate) use carrier::Carrier;
 pub(crate) use contact::GroundContact;
 pub(crate) use corner::{Corner, bake_corners};
 pub(crate) use curves::grip_by_load;

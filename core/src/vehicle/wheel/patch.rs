@@ -15,7 +15,7 @@ use super::bundle::{
 use super::rows;
 use crate::fx;
 use crate::math::Fx;
-use crate::math::lanes::{Backend, Column, Cursor, Mask, Q, Q3, direction};
+use crate::math::lanes::{Backend, Column, Cursor, Mask, Q, direction};
 use crate::solver::Substep;
 
 /// Slip is measured against at least this speed, in m/s. Below it, the tread holds the ground like a spring.
@@ -67,7 +67,10 @@ pub(super) fn measure_slip<B: Backend>(at: Cursor<B>, bundle: &mut Bundle, subst
         let seconds: Seconds<B> = at.splat(substep.seconds);
         let rolled: Length<B> = rolling.times(seconds);
         let lag: Unit<B> = length.over(length + rolled);
-        left = left.lerp(at.get(&tyre.relaxed), lag);
+        // A carcass bends only until its tread lets go. If it remembered a faster slide than that once the slide has
+        // turned round, it would push the car along with work that nothing had stored.
+        let bent = at.get(&tyre.pace) * at.get(&tyre.most_anchor[LEFT]) * CRAWL.recip();
+        left = left.lerp(at.get(&tyre.relaxed).clamp(left.min(-bent), left.max(bent)), lag);
         response = response - lag;
     }
 
@@ -192,8 +195,7 @@ pub(super) fn roll<B: Backend>(at: Cursor<B>, bundle: &mut Bundle, substep: &Sub
     angular.z = angular.z - reaction * at.get(&geometry.sine);
     at.set(&mut push.linear, linear);
     at.set(&mut push.angular, angular);
-    let none = at.splat(Fx::ZERO);
-    at.set(&mut push.from_hub, Q3 { x: none, y: none, z: none });
+    at.set(&mut push.lift, at.splat(Fx::ZERO));
 }
 
 /// Keeps what the next substep needs of this one's sliding, given the change in the tyre's impulses.
@@ -235,13 +237,22 @@ fn within_ellipse<B: Backend, const F: u32>(
     [x, y]: [Q<B, F>; 2],
     [half_x, half_y]: [Q<B, F>; 2],
 ) -> ([Q<B, F>; 2], Mask<B>) {
-    /// A tyre is mostly within this share of both half axes, and so inside.
-    const WELL_INSIDE: Fx = fx!(0.7);
-    let near_edge = x.abs().above(half_x * WELL_INSIDE) | y.abs().above(half_y * WELL_INSIDE);
+    /// A tyre is mostly within one of three boxes that lie inside, and then needs no root. They reach this share of both half
+    /// axes, or these of one and the other.
+    const BOTH: Fx = fx!(0.7);
+    const MINOR: Fx = fx!(0.3);
+    const MAJOR: Fx = fx!(0.95);
+    let [along, across] = [x.abs(), y.abs()];
+    let mut near_edge = along.above(half_x * BOTH) | across.above(half_y * BOTH);
+    if near_edge.any() {
+        near_edge = near_edge
+            & (along.above(half_x * MINOR) | across.above(half_y * MAJOR))
+            & (along.above(half_x * MAJOR) | across.above(half_y * MINOR));
+    }
     if !near_edge.any() {
         return ([x, y], near_edge);
     }
     let shares = direction::<B, RATIO>(x.over(half_x), y.over(half_y));
-    let outside = near_edge & (shares.length.above(Fx::ONE) | x.abs().above(half_x) | y.abs().above(half_y));
+    let outside = near_edge & (shares.length.above(Fx::ONE) | along.above(half_x) | across.above(half_y));
     ([outside.select(half_x * shares.unit[0], x), outside.select(half_y * shares.unit[1], y)], outside)
 }

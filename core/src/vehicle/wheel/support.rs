@@ -7,7 +7,7 @@ use super::suspension::MOST_MOUNT_SPEED;
 use crate::body::MAX_SPEED;
 use crate::collision::{Ground, Scene};
 use crate::fx;
-use crate::math::{Basis, Fx, Vec3};
+use crate::math::{Basis, CoarseBasis, Fx, Vec3};
 use crate::solver::{Motion, Substep};
 
 /// The tyres' springs on one body may swing it through this much, squared, in a substep: in rad².
@@ -73,12 +73,13 @@ impl Support {
         let place = &car.contacts[wheel].place;
         let slot = usize::from(ground.body);
         let offset = scene.bodies[member.body].pose.position - scene.bodies[slot].pose.position;
-        let hub = member.basis.to_world(place.hub + Vec3::Y * car.wheels[wheel].travel.get());
+        let car_basis = scene.placements[member.body].basis;
+        let hub = car_basis.to_world(place.hub + Vec3::Y * car.wheels[wheel].travel.get());
         Self {
             lane,
             car: member.body,
             ground: slot,
-            car_basis: member.basis,
+            car_basis,
             ground_basis: scene.placements[slot].basis,
             offset,
             arm: offset + hub - ground.normal * place.radius,
@@ -134,14 +135,13 @@ impl Support {
         let (of_deck, of_point) = self.carry(ground.spin, MOST_DECK_SPIN, lever);
         let carried = (ground.velocity + of_point).map(|part| part.limit(MAX_SPEED));
         let ground_spin = self.car_basis.to_local(of_deck);
-        let relative = Speeds { velocity: own.velocity - carried, spin: own.spin - ground_spin }.along(&self.car_basis);
+        let axes = CoarseBasis::new(&self.car_basis);
+        let relative = Speeds { velocity: own.velocity - carried, spin: own.spin - ground_spin }.along(&axes);
 
         let body = &mut bundle_of(bundles, self.lane).body;
         body.velocity.set(self.lane, relative.velocity);
         body.spin.set(self.lane, relative.spin);
-        let own = own.along(&self.car_basis);
-        body.ground_spin.set(self.lane, own.spin - relative.spin);
-        let rise = own.rise_at(self.hub) - relative.rise_at(self.hub);
+        let rise = own.along(&axes).rise_at(self.hub) - relative.rise_at(self.hub);
         body.ground_rise.set(self.lane, rise.limit(MOST_MOUNT_SPEED));
     }
 
@@ -186,7 +186,7 @@ impl Support {
     /// shortfall is taken back, since lifting the car there would not end the load.
     pub(super) fn push_back(&self, bundles: &mut [Bundle], motions: &mut [Motion]) {
         let push = &bundle_of(bundles, self.lane).push;
-        let on_car = push.linear.get(self.lane) - push.from_hub.get(self.lane);
+        let on_car = push.linear.get(self.lane) - Vec3::Y * push.lift.get(self.lane);
         let on_car = self.car_basis.to_world(on_car);
         let ground = &motions[self.ground];
         let is_tumbling = ground.mass.is_positive() && ground.velocity.largest().min(ground.spin.largest()) > TUMBLING;

@@ -35,9 +35,6 @@ pub(super) const MOST_JOLT: Fx = fx!(3);
 /// The most impulse in a substep from the tyre's spring, and from the rim, in m/s.
 const MOST_LOAD: Fx = fx!(4);
 
-/// The most of a hub's momentum, times a substep, that the body's turning swings round, in m.
-const MOST_SWUNG: Fx = fx!(0.02);
-
 /// The rim meets the ground when that would lift the hub this far past its bump stop, in m.
 const RIM_CLEARANCE: Fx = fx!(0.03);
 /// The rim then adds the wheel's load at rest for each 4 mm that it is crushed, and is crushed at most 60 mm.
@@ -89,25 +86,19 @@ pub(super) fn step<B: Backend>(at: Cursor<B>, bundle: &mut Bundle, substep: &Sub
         load = load + rim_load(at, bundle, crushed, ground.speed, substep).when(on_rim);
     }
 
-    let Bundle { geometry, body, rows, suspension, hub, tyre, push, .. } = bundle;
+    let Bundle { geometry, body, rows, hub, tyre, push, .. } = bundle;
     let carried = at.get(&hub.carried) + load;
     at.set(&mut hub.load, load);
     at.set(&mut hub.carried, carried);
 
-    // A turning body swings its hubs' momentum round, and gets the opposite.
-    let momentum: Impulse<B> = at.get(&suspension.unsprung_mass).times(at.get(&hub.speed));
-    let swung = (momentum * at.splat::<31>(substep.seconds)).limit(MOST_SWUNG);
-    let spin = at.get(&body.spin) + at.get(&body.ground_spin);
-    let from_hub = Q3 { x: swung * spin.z, y: lift, z: -(swung * spin.x) };
-
     // A bump's slope pushes the hub back.
     let [left_slope, forward_slope] = at.get(&geometry.bump_slope);
-    let at_hub = Q3 { x: from_hub.x - tyre_load * left_slope, y: lift, z: from_hub.z - tyre_load * forward_slope };
+    let at_hub = Q3 { x: -(tyre_load * left_slope), y: lift, z: -(tyre_load * forward_slope) };
     let hub_moment: Q3<B, MOMENT> = at.get(&geometry.hub).cross(at_hub);
     let (linear, angular) = rows::push_along(at, rows, body, at.get(&tyre.impulse));
     at.set(&mut push.linear, linear + at.get(&geometry.normal).times(load) + at_hub);
     at.set(&mut push.angular, angular + at.get(&rows.normal_moment).times(load) + hub_moment);
-    at.set(&mut push.from_hub, from_hub);
+    at.set(&mut push.lift, lift);
 }
 
 /// The travel that the ground would give a rigid wheel, and how fast that grows.

@@ -6,13 +6,13 @@
 //! free to give way keeps its own mass.
 
 use crate::body::{BodyKind, LEVEL};
+use crate::buffer::grow;
 use crate::collision::{Manifold, Scene};
 use crate::fx;
 use crate::math::{Fx, Vec3};
 use crate::solver::Motion;
 use crate::work::price;
 use crate::world::definitions::Definitions;
-use crate::world::scratch::grow;
 use crate::world::state::State;
 use alloc::vec::Vec;
 

@@ -6,12 +6,12 @@
 
 use super::sleep::{self, Activity, ticks_to_sleep};
 use crate::body::{BodyKind, BodyState, Ghost, LEVEL, SettingsState};
+use crate::buffer::grow;
 use crate::collision::{BroadPhase, Placement};
 use crate::math::Vec3;
 use crate::work::Meter;
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
-use crate::world::scratch::grow;
 use crate::world::state::State;
 use alloc::vec::Vec;
 use bytemuck::cast_slice;

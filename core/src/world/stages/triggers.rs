@@ -46,7 +46,7 @@ pub(crate) struct TriggerBuffers {
 impl TriggerBuffers {
     /// Takes the memory for so many bodies.
     pub(crate) fn reserve(&mut self, bodies: usize) {
-        crate::world::scratch::grow(&mut self.is_clear, bodies);
+        crate::buffer::grow(&mut self.is_clear, bodies);
     }
 
     #[inline]

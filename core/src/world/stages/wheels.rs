@@ -4,21 +4,21 @@ use super::cars::Demands;
 use super::contacts::NarrowPhase;
 use super::sleep::Activity;
 use crate::body::BodyState;
-use crate::collision::wheel::{STEEPEST, travel_of};
-use crate::collision::{Ground, Profile, Scene, WheelPath, WheelProbe, WheelQuery};
+use crate::buffer::grow;
+use crate::collision::wheel::travel_of;
+use crate::collision::{Ground, Profile, Scene, WheelPath, WheelQuery};
 use crate::damage::{DamageState, DamageTables};
 use crate::fx;
 use crate::geometry::Polygon;
-use crate::math::{Fx, Lanes, Vec3};
+use crate::math::{Fx, Lanes, Quat, Vec3};
 use crate::solver::{Motion, Wheels, roll_apart};
 use crate::vehicle::{
-    Batch, CarState, Components, GroundContact, HubState, Joining, Notice, Outcome, Rolling, Setup, Surroundings,
-    WheelPlace, WheelState,
+    Batch, CarState, Carrier, Components, GroundContact, HubState, Joining, Notice, Outcome, Rolling, Setup,
+    Surroundings, WheelPlace, WheelState,
 };
 use crate::world::capacity;
 use crate::world::definitions::Definitions;
 use crate::world::event::{EventKind, EventLog};
-use crate::world::scratch::grow;
 use alloc::vec::Vec;
 
 /// Cars that roll alone are solved this many lanes at a time, which stay in the processor's first cache.
@@ -107,12 +107,9 @@ fn find_ground_contacts(
     let car = &cars[slot];
     let setup = definitions.catalogue.setup(car, *preset);
     let (body, _, placement) = scene.body(car.body);
-    let (basis, turn) = (&placement.basis, body.spin * definitions.clock.seconds);
-
-    // The first sample lies before the tick's start.
-    let within = placement.bounds.grown(Fx::ZERO, placement.travel * (Fx::ONE - sampling.before_end()[0]));
+    let carrier = Carrier::new(&setup, body, placement, sampling);
     let nearby = &mut nearby[usize::from(car.body)];
-    scene.scenery.refresh(nearby, &within, placement.travel, capacity::NEARBY);
+    scene.scenery.refresh(nearby, &carrier.within, placement.travel, capacity::NEARBY);
     let mut query = WheelQuery::new(scene, car.body, nearby, neighbours, &mut buffers.polygon);
     let punctures = definitions.has_spikes && setup.running.contains(Components::PUNCTURES);
 
@@ -125,28 +122,7 @@ fn find_ground_contacts(
         if wheel.lost != 0 || !setup.running.contains(Components::WHEELS) {
             continue;
         }
-        let axle = setup.model.mounts[index].axle;
-        let (def, rake) = (&setup.def.axle[axle], setup.model.axles[axle].alignment.rake);
-        if !rake.is_zero() {
-            contact.place.hub.z -= rake * wheel.travel.get();
-        }
-        if let Some(tracks) = &setup.def.tracks {
-            contact.widen_to(tracks.bend_radius * setup.fitted.wheels.radius.min(Fx::ONE));
-        }
-        let place = contact.place;
-        let travel = placement.travel + basis.to_world(turn.cross(place.hub));
-        let probe = WheelProbe {
-            hub: body.pose.position + basis.to_world(place.hub) + travel,
-            up: basis.y,
-            axle: basis.x * place.heading.cosine - basis.z * place.heading.sine,
-            radius: place.radius,
-            half_width: def.wheel_width.half(),
-            bump: def.bump,
-            droop: def.droop + setup.model.corners[axle].squash + def.crown_radius * 2,
-        };
-        // A single wheel may lean so far that its own up says little about where the ground is.
-        let upright = if def.wheel_count() == 1 { upright_of(&hubs[row], basis.y) } else { basis.y };
-        let path = WheelPath { probe, travel, sampling, within, axis: upright.largest_axis() };
+        let path = carrier.path(index, wheel, &hubs[row], contact);
         let mut profile = None;
         contact.ground = query.ground(&path, &mut profile);
         let Some(ground) = &contact.ground else { continue };
@@ -158,15 +134,11 @@ fn find_ground_contacts(
             contact.profile = Some(buffers.profiles.len() as u16);
             buffers.profiles.push(profile);
         }
-        if def.crown_radius.is_positive() {
-            contact.roll_onto_shoulder(def.crown_radius, basis);
+        let crown = setup.def.axle[setup.model.mounts[index].axle].crown_radius;
+        if crown.is_positive() {
+            contact.roll_onto_shoulder(crown, &placement.basis);
         }
     }
-}
-
-/// The normal of a leaning wheel's last ground. In the air it is the world's up, if the wheel could land on level ground.
-fn upright_of(hub: &HubState, up: Vec3) -> Vec3 {
-    hub.rough_normal().unwrap_or(if up.y > STEEPEST { Vec3::Y } else { up })
 }
 
 /// Whether a wheel touches a surface that flattens tyres, anywhere along its path.
@@ -231,10 +203,10 @@ impl<'a> WheelStage<'a> {
     /// Writes a solved batch into the state.
     fn store(&mut self, touching: bool, motions: &[Motion]) {
         let Definitions { catalogue, substeps, clock, .. } = self.definitions;
-        let WheelBuffers { contacts, batch, .. } = &*self.buffers;
-        let outcome =
-            Outcome { cars: self.cars, wheels: self.wheels, hubs: self.hubs, demands: &self.demands.cars, contacts };
-        batch.store(outcome, catalogue, motions, &substeps[usize::from(touching)], *clock);
+        let WheelBuffers { contacts, batch, .. } = &mut *self.buffers;
+        let (cars, wheels, hubs) = (&mut *self.cars, &mut *self.wheels, &mut *self.hubs);
+        let outcome = Outcome { cars, wheels, hubs, demands: &self.demands.cars, contacts, catalogue, clock: *clock };
+        batch.store(outcome, self.lanes, motions, &substeps[usize::from(touching)]);
     }
 }
 
@@ -276,6 +248,20 @@ pub(crate) fn touching_wheels<'a>(stage: &'a mut WheelStage<'_>, motions: &[Moti
 /// Writes what the solver found for those into the state.
 pub(crate) fn store_touching(stage: &mut WheelStage<'_>, motions: &[Motion]) {
     stage.store(true, motions);
+}
+
+/// Gives each car the opposite of the momentum that its turn gave its hubs, which move along its own up.
+///
+/// Within a tick the wheels are solved along the axes that the car began it with, so all of that turn counts here.
+pub(crate) fn swing_hubs(stage: &WheelStage<'_>, motions: &mut [Motion]) {
+    let WheelStage { definitions, scene, cars, hubs, .. } = stage;
+    for (_, car) in cars.iter().enumerate().filter(|&(slot, _)| stage.activity_of(slot) != Activity::Idle) {
+        let (model, body) = (&definitions.catalogue.cars[usize::from(car.model)], usize::from(car.body));
+        let wheels = hubs[car.wheels(model)].iter().zip(&model.mounts);
+        let momentum: Fx = wheels.map(|(hub, mount)| hub.speed.get() * model.corners[mount.axle].unsprung_mass).sum();
+        let tilt = Quat::from_turn(motions[body].turned).basis().y - Vec3::Y;
+        motions[body].velocity -= scene.placements[body].basis.to_world(tilt * momentum);
+    }
 }
 
 /// Stops each car that has all but come to rest on its wheels, so that rounding cannot make it creep or tremble.

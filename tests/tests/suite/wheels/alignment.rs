@@ -101,6 +101,28 @@ fn side_force_builds_up_over_the_relaxation_length() {
 }
 
 #[test]
+fn a_carcass_remembers_no_more_of_a_slide_than_its_best_slip() {
+    let (speed, length, slip) = (10.0, 1.5, 1.0);
+    let mut car = plain_car();
+    car.tyre.relaxation_length = fx(length);
+    let best_slip = car.tyre.sideways.peak()[0].to_f64();
+    let mut drive = Scene::flat().grip(0.02).tick_rate(240).car(car, Pose::IDENTITY, speed).drive();
+    let slide = |drive: &mut Drive, to_the_left: f64| {
+        let velocity = vec3([to_the_left * slip * speed, 0.0, speed]);
+        drive.order(Command::SetMotion { body: BodyId::at_start(0), velocity, angular_velocity: Vec3::ZERO });
+    };
+    let pushes_left = |drive: &Drive| drive.car(0).wheels().map(|wheel| wheel.force[1].to_f64()).sum::<f64>() > 0.0;
+    slide(&mut drive, -1.0);
+    assert!(pushes_left(drive.hold(0.6, controls().neutral())));
+    slide(&mut drive, 1.0);
+    // From its best slip the felt one decays toward the new one, and passes zero after this distance. From the whole slip
+    // it would take length · ln 2, and push the car along all that way.
+    let distance = length * (1.0 + best_slip / slip).ln();
+    assert!(pushes_left(drive.hold(0.5 * distance / speed - 1.0 / 240.0, controls().neutral())));
+    assert!(!pushes_left(drive.hold(distance / speed, controls().neutral())));
+}
+
+#[test]
 fn a_tyres_stiffness_and_grip_each_follow_its_load() {
     let mut curves = rewheel_core::vehicle::LoadCurves::default();
     let falling = |to: f64| rewheel_core::math::Curve::new([[0.0, 1.0], [6000.0, to]].map(|point| point.map(fx)));

@@ -279,8 +279,19 @@ pub(super) fn eased(allowed: Fx, seconds: Fx, mind: &mut Mind) -> Fx {
     /// for each m/s² that it has.
     const COASTING: Fx = fx!(-1.5);
     const RISE: Fx = fx!(4);
-    let before = (UNHINDERED - mind.restraint.get()).max(COASTING);
-    let eased = allowed.min(before + (RISE + before.max(Fx::ZERO) * 2) * seconds).min(UNHINDERED);
+    /// Two paths that barely clear each other are judged now one way and now the other. So when traffic allows this much
+    /// more, in m/s², it waits for so many plans before it believes that, and meanwhile brakes no harder than this.
+    const SUDDEN: Fx = fx!(1);
+    const DOUBTED_PLANS: u8 = 3;
+    const DOUBTFUL_BRAKING: Fx = fx!(-5);
+    let last = UNHINDERED - mind.restraint.get();
+    mind.clear_plans = if allowed > last + SUDDEN { mind.clear_plans.saturating_add(1) } else { 0 };
+    let most = if (1..=DOUBTED_PLANS).contains(&mind.clear_plans) {
+        last.max(DOUBTFUL_BRAKING)
+    } else {
+        last.max(COASTING) + (RISE + last.max(Fx::ZERO) * 2) * seconds
+    };
+    let eased = allowed.min(most).min(UNHINDERED);
     mind.restraint.set(UNHINDERED - eased);
     eased
 }

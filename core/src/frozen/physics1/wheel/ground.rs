@@ -8,7 +8,7 @@ use crate::body::LEVEL;
 use crate::collision::Scene;
 use crate::collision::wheel::{Ground as Footing, Piece, Reach, STEEPEST, WheelProbe, WheelQuery, cut_by};
 use crate::fx;
-use crate::geometry::{Bounds, closest_on_segments};
+use crate::geometry::{Bounds, Triangle, closest_on_segments};
 use crate::math::{Fx, Vec3};
 use crate::work::price;
 
@@ -151,5 +151,19 @@ impl Disc<'_> {
         let above = (distance.wide(distance) - ahead.wide(ahead)).sqrt();
         let radial = || (self.probe.up * above - self.forward * ahead) * distance.recip();
         (above > distance * STEEPEST).then(|| (point.dot(self.probe.up) + above, radial()))
+    }
+}
+
+impl Triangle {
+    /// Whether it covers `point`, seen along the world's `axis`. Exact, so no point falls between two neighbours.
+    #[inline(always)]
+    fn covers(&self, point: Vec3, axis: usize) -> bool {
+        let [u, v] = [[1, 2], [2, 0], [0, 1]][axis.min(2)];
+        // Swapping the two axes mirrors a triangle that faces away.
+        let [u, v] = if self.normal[axis].is_negative() { [v, u] } else { [u, v] };
+        let flat = |corner: &Vec3| (corner[u] - point[u], corner[v] - point[v]);
+        let [a, b, c] = [flat(&self.corners[0]), flat(&self.corners[1]), flat(&self.corners[2])];
+        let inside = |from: (Fx, Fx), to: (Fx, Fx)| from.0.wide(to.1) >= from.1.wide(to.0);
+        inside(a, b) & inside(b, c) & inside(c, a)
     }
 }
