@@ -15,6 +15,10 @@ const PUSH_OUT: Fx = fx!(3);
 /// Anchors count as at most this far apart along each axis, in m, which keeps the errors of the rows in range.
 const MOST_SEPARATION: Fx = fx!(10);
 
+/// The most speed along a row that the last tick's impulse may stand for, in m/s or rad/s. It keeps a small body on a long
+/// arm in range, whose rows can be quite different from one tick to the next.
+const MOST_RECALLED: Fx = fx!(1000000);
+
 /// For each row, a share of each earlier one.
 type Mixing = [[Fx; 6]; 6];
 
@@ -140,6 +144,9 @@ impl Joint {
         for earlier in 0..self.count {
             let sum = Wide::from(self.rows[earlier].0.impulse) + self.mixed_in(earlier);
             self.rows[earlier].0.impulse = sum.round_within(MOST_IMPULSE);
+        }
+        for (row, _) in self.rows[..self.count].iter_mut().chain(&mut self.limit) {
+            row.impulse = row.impulse.limit(row.mass.wide(MOST_RECALLED).round_within(MOST_IMPULSE));
         }
     }
 

@@ -59,6 +59,22 @@ fn settings_at_the_edges_of_their_ranges_never_overflow_and_leave_valid_states()
     kit().scenes(extreme_scenes_in(Edition::NEWEST, 40)).check(Property::Snapshot).unwrap();
 }
 
+/// In this pile-up, a panel of 8 kg is hinged to the level 317 m from where it lies.
+#[test]
+fn a_small_body_that_flutters_on_a_long_arm_never_overflows() {
+    let mut reader = Reader::open(&include_bytes!("far-hinge.rwr")[..], &Limits::default()).unwrap();
+    let definitions = reader.definitions(None).unwrap();
+    let mut world = reader.origin(&definitions).unwrap().world(definitions).unwrap();
+    while let Some(tick) = reader.next_tick().unwrap() {
+        world.step(&tick.inputs, &tick.commands);
+    }
+    assert_eq!(world.joints().count(), 1);
+    for _ in 0..90 {
+        world.step(&[], &[]);
+        Snapshot::from_bytes(&world.save().to_bytes(), world.definitions()).unwrap();
+    }
+}
+
 #[test]
 #[should_panic(expected = "overflow")]
 #[cfg(debug_assertions)]
