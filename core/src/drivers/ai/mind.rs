@@ -34,7 +34,7 @@ pub(crate) struct Mind {
     /// Whether the last plan had it where it should be, and wanted all the speed that there is.
     pub(super) has_arrived: u8,
     pub(super) is_flat_out: u8,
-    /// For how many plans the traffic has allowed much more than it takes.
+    /// For how many plans the traffic has allowed much more than the slowing that it holds to.
     pub(super) clear_plans: u8,
     /// The move to that lane: how far left of it that began, in m, at what slope and with what curvature; its length,
     /// and how much of that is done, in m.

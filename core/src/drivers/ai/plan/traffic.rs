@@ -212,25 +212,32 @@ pub(super) fn follow(here: &Situation<'_>, path: &Path, others: &Others) -> Fx {
     const BRAKING_SHARE: Fx = fx!(0.65);
     /// It goes by the speed that the other will have in this time, in s.
     const ANTICIPATION: Fx = fx!(0.35);
+    /// A car that its path only grazes is soon passed. Between these clearances, in m, it may go up to this much faster
+    /// than it would behind that car, in m/s.
+    const GRAZING: [Fx; 2] = [fx!(-0.3), fx!(0.5)];
+    const GRAZING_SPEED: Fx = fx!(5);
     let stopping = here.envelope.stopping_on(here.point().on(path.lane).grip) * BRAKING_SHARE;
     let limit = |other: &Other| {
         let closing = here.speed - other.speed;
         let gap = other.gap();
-        let will_meet = Encounter::with(here, other, closing.max(PASSING_SPEED)).clearance(path) < LEAST_CLEARANCE;
+        let clearance = Encounter::with(here, other, closing.max(PASSING_SPEED)).clearance(path);
+        let will_meet = clearance < if other.is_an_obstacle() { LEAST_CLEARANCE } else { GRAZING[1] };
         let overlaps = (here.place.offset - other.offset).abs() < other.touching + LEAST_CLEARANCE.half();
         let is_upon_it = overlaps && gap < ALONGSIDE + closing.max(Fx::ZERO) * fx!(0.6);
         if !will_meet && !is_upon_it {
             return NO_LIMIT;
         }
+        let may_graze = !is_upon_it && !other.is_an_obstacle();
+        let extra = if may_graze { clearance.ramp(GRAZING[0], GRAZING[1]) * GRAZING_SPEED } else { Fx::ZERO };
         let speed = (other.speed + other.acceleration.min(Fx::ZERO) * ANTICIPATION).max(Fx::ZERO);
         if gap.is_negative() && !other.is_an_obstacle() {
             // Of two cars side by side that are running out of room, the one behind drops back.
-            return (speed - fx!(2)).max(CRAWLING);
+            return (speed - fx!(2)).max(CRAWLING) + extra;
         }
         let margin = FOLLOWING_GAP + if other.is_an_obstacle() { STEERING_ROOM } else { speed * FOLLOWING_TIME };
         // v² = u² + 2·a·s
         let safe = (speed.squared() + stopping * (gap - margin) * 2).sqrt();
-        safe.max(match other.kind {
+        (safe + extra).max(match other.kind {
             Kind::LightProp => SCATTERING_SPEED,
             Kind::HeavyProp => SHOVING_SPEED,
             Kind::Car if other.is_an_obstacle() && (!will_meet && gap > Fx::HALF || gap.is_negative()) => CRAWLING,
@@ -279,13 +286,14 @@ pub(super) fn eased(allowed: Fx, seconds: Fx, mind: &mut Mind) -> Fx {
     /// for each m/s² that it has.
     const COASTING: Fx = fx!(-1.5);
     const RISE: Fx = fx!(4);
-    /// Two paths that barely clear each other are judged now one way and now the other. So when traffic allows this much
-    /// more, in m/s², it waits for so many plans before it believes that, and meanwhile brakes no harder than this.
+    /// In a pack, what the traffic allows jumps up and down from plan to plan. So when it is slowing down and the traffic
+    /// allows this much more, in m/s², it waits for so many plans before it believes that, braking no harder than this.
     const SUDDEN: Fx = fx!(1);
     const DOUBTED_PLANS: u8 = 3;
-    const DOUBTFUL_BRAKING: Fx = fx!(-5);
+    const DOUBTFUL_BRAKING: Fx = fx!(-4);
     let last = UNHINDERED - mind.restraint.get();
-    mind.clear_plans = if allowed > last + SUDDEN { mind.clear_plans.saturating_add(1) } else { 0 };
+    let has_cleared = last.is_negative() && allowed > last + SUDDEN;
+    mind.clear_plans = if has_cleared { mind.clear_plans.saturating_add(1) } else { 0 };
     let most = if (1..=DOUBTED_PLANS).contains(&mind.clear_plans) {
         last.max(DOUBTFUL_BRAKING)
     } else {
