@@ -44,8 +44,7 @@ pub(crate) struct Nearby {
     branches: Vec<(usize, Branch)>,
     branch_slabs: Slabs,
     /// After a pick, the indices into `triangles` of what it found, above the points that each covers if it was under a
-    /// trail. Gathering and fetching borrow it to sort ids in,
-    /// which saves each body a second list, and leave none of those behind.
+    /// trail. Gathering and fetching borrow it to sort ids in, which saves each body a second list, and leave none behind.
     found: Vec<u32>,
     most: usize,
     /// The most pieces that its lists have had room for.
