@@ -3,7 +3,7 @@
 //! WebAssembly prints nothing, so the exit status tells too: 0 if all hold, and otherwise the place of the first golden
 //! that does not, from 1, or one of the constants here.
 //!
-//! With `--own-lanes` it plays each recording on the target's own vector instructions alone, in half the time.
+//! With `--own-lanes` it plays each recording on the target's own vector instructions alone.
 
 use rewheel_core::math::Lanes;
 use std::process::ExitCode;
