@@ -24,8 +24,7 @@ impl<const F: u32> Coarse3<F> {
     /// The nearest one.
     #[inline(always)]
     pub(crate) fn new(vector: Vec3) -> Self {
-        let rounded = |part: Fx| part.to_bits().wrapping_add(1 << (31 - F)) >> (32 - F);
-        Self([rounded(vector.x), rounded(vector.y), rounded(vector.z)])
+        Self([vector.x.rounded_bits::<F>(), vector.y.rounded_bits::<F>(), vector.z.rounded_bits::<F>()])
     }
 
     #[inline(always)]

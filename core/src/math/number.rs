@@ -228,6 +228,12 @@ impl Fx {
         self / divisor
     }
 
+    /// The bits of the nearest number that has only `F` fraction bits.
+    #[inline(always)]
+    pub(super) const fn rounded_bits<const F: u32>(self) -> i64 {
+        self.to_bits().wrapping_add(1 << (31 - F)) >> (32 - F)
+    }
+
     /// The exact product.
     #[inline(always)]
     pub(crate) const fn wide(self, other: Self) -> Wide {

@@ -2,7 +2,7 @@
 
 use super::drive::{Drive, DriveState, Hinge};
 use super::joint_state::{JointState, Kind};
-use super::row::{MOST_IMPULSE, Row, RowMaker, Softness, Velocities};
+use super::row::{MOST_IMPULSE, MOST_RESPONSE, Row, RowMaker, Softness, Velocities};
 use super::substep::Pass;
 use super::{Motion, Pair, Substep};
 use crate::body::LEVEL;
@@ -14,10 +14,6 @@ use crate::math::{Basis, Fx, Packed, PackedVec3, Vec3, Wide};
 const PUSH_OUT: Fx = fx!(3);
 /// Anchors count as at most this far apart along each axis, in m, which keeps the errors of the rows in range.
 const MOST_SEPARATION: Fx = fx!(10);
-
-/// The most speed along a row that the last tick's impulse may stand for, in m/s or rad/s. It keeps a small body on a long
-/// arm in range, whose rows can be quite different from one tick to the next.
-const MOST_RECALLED: Fx = fx!(1000000);
 
 /// For each row, a share of each earlier one.
 type Mixing = [[Fx; 6]; 6];
@@ -146,7 +142,7 @@ impl Joint {
             self.rows[earlier].0.impulse = sum.round_within(MOST_IMPULSE);
         }
         for (row, _) in self.rows[..self.count].iter_mut().chain(&mut self.limit) {
-            row.impulse = row.impulse.limit(row.mass.wide(MOST_RECALLED).round_within(MOST_IMPULSE));
+            row.impulse = row.impulse.limit(row.mass.wide(MOST_RESPONSE).round_within(MOST_IMPULSE));
         }
     }
 

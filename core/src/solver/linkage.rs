@@ -7,7 +7,7 @@
 //! Joints are taken breadth first, which leaves the matrix a narrow band. Limits and motors stay outside it.
 
 use super::joint::{Joint, bias};
-use super::row::{MOST_IMPULSE, Row};
+use super::row::{MOST_IMPULSE, MOST_RESPONSE, Row};
 use super::skyline::Skyline;
 use super::substep::Pass;
 use super::{Motion, Pair, Substep};
@@ -21,8 +21,6 @@ use core::ops::Range;
 const WIDEST_BAND: usize = 48;
 /// The least compliance, as a share of a joint's own. Less would be lost in rounding.
 const LEAST_COMPLIANCE: Fx = fx!(0.00001);
-/// The most spin that one row's impulse may stand for, in rad/s. It keeps a tiny body on a long arm in range.
-const MOST_TURNING: Fx = fx!(1000000);
 /// The most linked joints that break in one substep, since each has the system factored again.
 const MOST_BREAKS: u32 = 2;
 /// Ends a list of joints.
@@ -233,7 +231,7 @@ impl Linkages {
                         let response = row.response[0].abs().max(row.response[1].abs()).largest();
                         row.set_impulse(
                             velocities,
-                            (row.impulse + change).limit(MOST_TURNING.div_within(response, MOST_IMPULSE)),
+                            (row.impulse + change).limit(MOST_RESPONSE.div_within(response, MOST_IMPULSE)),
                         );
                     }
                 });

@@ -7,6 +7,9 @@ use crate::math::{Basis, Fx, Vec3};
 
 /// The most impulse, per unit of mass, that a row gathers: it keeps a body that is crushed between others in range.
 pub(crate) const MOST_IMPULSE: Fx = fx!(20000);
+/// The most speed along a joint's row that its impulse may stand for, in m/s or rad/s. It keeps a tiny body on a long arm in
+/// range, whose rows can be quite different from one tick to the next.
+pub(super) const MOST_RESPONSE: Fx = fx!(1000000);
 /// The most speed that a row stops at once, in m/s or rad/s. It keeps the product with the row's mass in range.
 const MOST_STOPPED: Fx = fx!(2000);
 /// A unit impulse counts as giving at least this speed, so that the mass of a row that can hardly move stays in range.

@@ -12,7 +12,7 @@ pub(crate) const LANES: usize = 8;
 #[inline(always)]
 #[track_caller]
 pub(super) fn to_bits<const F: u32>(number: Fx) -> i32 {
-    let rounded = number.to_bits().wrapping_add(1 << (31 - F)) >> (32 - F);
+    let rounded = number.rounded_bits::<F>();
     assert!(!TRAP || rounded == i64::from(rounded as i32), "fixed-point overflow into a lane");
     rounded as i32
 }

@@ -7,7 +7,7 @@ use super::belts::{self, Belts};
 use super::bumps::Bumps;
 use super::bundle::{Bundle, IMPULSE};
 use super::support::Support;
-use super::{curves, patch, rows, shafts, stored, suspension};
+use super::{curves, packing, patch, rows, shafts, suspension};
 use crate::buffer::grow;
 use crate::collision::Sampling;
 use crate::fx;
@@ -303,7 +303,7 @@ macro_rules! phases {
 
 phases! {
     Prepare(at, bundle, substep) {
-        stored::unpack(at, bundle, substep);
+        packing::unpack(at, bundle, substep);
         suspension::prepare(at, bundle);
         rows::build(at, bundle);
         patch::prepare(at, bundle);

@@ -1,5 +1,6 @@
 //! Putting a car's wheels on the lanes as a tick begins.
 
+use super::arrival::{ease_onto, first_rise};
 use super::batch::{Batch, Member, Tread, bundle_of};
 use super::belts::Belts;
 use super::bumps::Bumps;
@@ -7,7 +8,7 @@ use super::bundle::{Bundle, FORWARD, LEFT, MOST_DRIVE, MOST_GRIP, MOST_SPEED, St
 use super::patch::CRAWL;
 use super::support::Support;
 use super::suspension::MOST_JOLT;
-use super::{Corner, GroundContact, HubState, WheelPlace, WheelState};
+use super::{Corner, GroundContact, HubState, WheelState};
 use crate::body::LEVEL;
 use crate::collision::{Profile, Scene};
 use crate::fx;
@@ -25,7 +26,7 @@ const MOST_DAMPING: Fx = fx!(4);
 /// The most that anything multiplies a tyre's curve by.
 const MOST_GRIP_FACTOR: Fx = fx!(100);
 /// A hub further than this from its ground's plane, in m, counts as this far.
-const MOST_HEIGHT: Fx = fx!(24);
+pub(super) const MOST_HEIGHT: Fx = fx!(24);
 /// How long ABS takes to give a front wheel its whole split allowance, in s.
 const SPLIT_RAMP: Fx = fx!(0.5);
 
@@ -220,16 +221,6 @@ fn fill_hub(bundle: &mut Bundle, at: usize, wheel: &Wheel<'_>, around: &Surround
     }
 }
 
-/// How far a wheel's ground, with its normal along the car's axes, would lift a rigid wheel as the tick begins.
-#[cold]
-fn first_rise(contact: &GroundContact, normal: Vec3, around: &Surroundings<'_>) -> Option<Fx> {
-    let bump = contact.profile.map_or(Fx::ZERO, |profile| around.profiles[usize::from(profile)].heights[0]);
-    let WheelPlace { radius, heading, .. } = contact.place;
-    // A wheel that leans reaches less far toward its ground.
-    let upright = normal.y.hypot(normal.x * heading.sine + normal.z * heading.cosine);
-    Some((radius * upright - contact.ground?.height).div_within(normal.y, MOST_HEIGHT) + bump)
-}
-
 #[inline(always)]
 fn fill_rim(
     Bundle { rim, tyre, .. }: &mut Bundle,
@@ -302,27 +293,4 @@ fn fill_tyre(Bundle { tyre, .. }: &mut Bundle, at: usize, wheel: &Wheel<'_>, sur
     }
     tyre.camber.set(at, contact.place.camber);
     tyre.camber_gain.set(at, side.leftward(axle.model.alignment.camber_gain));
-}
-
-/// Lowers a loose body's ground for this tick, if the wheel finds itself further inside that than it can have rolled.
-///
-/// Only the tread feels a body, so one can slide or be spawned into a wheel from the side. The tyre's spring would then
-/// throw both apart with energy that nothing paid for.
-#[cold]
-fn ease_onto(
-    bundle: &mut Bundle,
-    at: usize,
-    contact: &GroundContact,
-    state: &WheelState,
-    corner: &Corner,
-    around: &Surroundings<'_>,
-) {
-    /// How fast the wheel is let onto it, in m/s.
-    const EASING: Fx = fx!(1.2);
-    let normal = bundle.geometry.normal.get(at);
-    let Some(rise) = first_rise(contact, normal, around) else { return };
-    let reached = state.travel.get() + corner.squash_beyond_rest(state.normal_force());
-    let excess = (rise - reached - EASING * around.clock.seconds).max(Fx::ZERO);
-    let height = bundle.geometry.height.get(at) + excess * normal.y;
-    bundle.geometry.height.set(at, height.limit(MOST_HEIGHT));
 }

@@ -1,7 +1,7 @@
 //! Wheels: their suspension, tyres and brakes. docs/vehicle-model.md has the equations.
 //!
 //! Each tick, `fill.rs` puts the wheels of a batch of cars on 32-bit lanes (`bundle.rs`), `batch.rs` takes them through
-//! the substeps, and `store.rs` reads their state back.
+//! the substeps, and `outcome.rs` reads their state back.
 
 // What is baked, and what is kept between ticks.
 mod alignment;
@@ -11,12 +11,13 @@ mod state;
 // The formulas, on lanes.
 mod brake;
 mod bundle;
+mod packing;
 mod patch;
 mod rows;
-mod stored;
 mod suspension;
 
 // What goes one wheel or one car at a time.
+mod arrival;
 mod batch;
 mod belts;
 mod bumps;
@@ -24,8 +25,8 @@ mod carrier;
 mod contact;
 mod curves;
 mod fill;
+mod outcome;
 mod shafts;
-mod store;
 mod support;
 
 pub(crate) use alignment::{Alignment, WheelForces, WheelPlace, steering_torque};
@@ -35,5 +36,5 @@ pub(crate) use contact::GroundContact;
 pub(crate) use corner::{Corner, bake_corners};
 pub(crate) use curves::grip_by_load;
 pub(crate) use fill::{Joining, Surroundings};
+pub(crate) use outcome::Outcome;
 pub(crate) use state::{HubState, WheelFault, WheelState};
-pub(crate) use store::Outcome;

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Speeds};
 use super::bundle::{Bundle, FORWARD, LEFT};
-use super::stored::Pack;
+use super::packing::Pack;
 use super::suspension::{MOST_JOLT, MOST_MOUNT_SPEED};
 use super::{GroundContact, HubState, WheelState};
 use crate::body::LEVEL;
