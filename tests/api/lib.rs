@@ -12,3 +12,7 @@ const fn any<T>() -> T {
 include!("release-1/bare.rs");
 #[cfg(feature = "full")]
 include!("release-1/full.rs");
+
+include!("release-2/bare.rs");
+#[cfg(feature = "full")]
+include!("release-2/full.rs");

@@ -4,7 +4,7 @@
 export const variantOf = (value) => (typeof value === "string" ? [value] : Object.entries(value)[0]);
 
 /** Crates whose public items are all at their root. Those of any other are in its top modules. */
-const FLAT = new Set(["bytemuck", "ggrs", "glam", "mint"]);
+const FLAT = new Set(["bitflags", "bytemuck", "ggrs", "glam", "mint"]);
 
 export class Printer {
   /** `publicPaths` maps where an item is defined to where a user finds it. `self` and `elided` replace `Self` and `'_`. */
