@@ -4,7 +4,8 @@
 use super::{DecodeError, Embedded, Format, Stored, decode_postcard, encode_postcard};
 use crate::definition::definition;
 use crate::frozen::format1::{self, Mirrored};
-use crate::math::{Fx, Pose};
+use crate::math::{Curve, Fx, Pose};
+use crate::solver::JointSpawn;
 use crate::vehicle::{CarDef, CarId, Components, Switch};
 use crate::world::{CarSpawn, Command, Content, Edition};
 use crate::{Invalid, fx};
@@ -112,7 +113,8 @@ fn each_edition_keeps_its_own_ranges() {
 
 #[test]
 fn fields_out_of_order_twice_or_with_odd_names_are_malformed() {
-    for [one, other] in [["travel", "rate"], ["rate", "rate"], ["rate", "\u{1b}[2J"], ["", "rate"]] {
+    let long = "a".repeat(1000);
+    for [one, other] in [["travel", "rate"], ["rate", "rate"], ["\u{1b}[2J", "rate"], ["", "rate"], [&long, "rate"]] {
         let bytes = encode_postcard(&(2u8, one, fx!(1), other, fx!(1)));
         assert_eq!(Format::Tagged.decode::<first::Spring>(&bytes, 0), Err(DecodeError::Malformed));
     }
@@ -152,6 +154,20 @@ fn what_defaults_allocate_is_charged() {
         assert_eq!(format.decode::<Content>(&bytes, least), Err(DecodeError::TooLarge));
         assert_eq!(format.decode(&bytes, 2 * least).as_ref(), Ok(&content));
     }
+}
+
+#[test]
+fn a_curve_and_both_halves_of_a_pair_count_their_memory() {
+    let points = [0, 1, 2].map(|x| [Fx::from_int(x); 2]);
+    assert!(Curve::new(points.to_vec()).heap_bytes() >= size_of_val(&points));
+    assert_eq!((vec![Fx::ONE; 5], vec![Fx::ONE; 3]).heap_bytes(), 8 * size_of::<Fx>());
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn a_short_list_of_fields_is_refused_only_where_some_are_required() {
+    assert_eq!(serde_json::from_str::<first::Spring>("[]").unwrap(), first::Spring::default());
+    assert!(serde_json::from_str::<JointSpawn>("[]").is_err());
 }
 
 #[test]

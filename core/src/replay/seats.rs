@@ -174,4 +174,17 @@ mod tests {
         assert!(!seats.accept_handover(&gives(Holder::Nobody), 45, |_| false));
         assert!(seats.accept_handover(&gives(Holder::Nobody), 44, |_| false));
     }
+
+    #[test]
+    fn a_seat_changes_hands_when_its_peer_leaves_or_returns_and_not_while_it_stays() {
+        let member = Member { key: PeerKey([1; 32]), name: "returner".into(), cars: vec![0] };
+        let present = Roster { members: vec![member], ..Roster::default() };
+        let rosters = [(0, present.clone()), (10, Roster::default()), (20, present.clone()), (30, present)];
+        let mut seats = Seats::new([true].into_iter(), 0);
+        let handovers = [10, 20, 30].map(|tick| {
+            seats.advance_to(tick, &rosters);
+            seats.unannounced_handover(tick)
+        });
+        assert_eq!(handovers, [Some(0), Some(0), None]);
+    }
 }

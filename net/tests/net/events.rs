@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use rewheel_core::drivers::{Ai, Driver};
 use rewheel_core::events::{Announcement, Driven, Happening, Stage};
 use rewheel_core::world::EventKind;
+use rewheel_net::Setup;
 use rewheel_net::sim::Peer;
 
-use crate::scene::{finish, gather, link, player, racing, setup};
+use crate::scene::{finish, gather, link, player, racing, setup, setup_with};
 
 /// Each event must have been predicted, and then either confirmed or cancelled.
 pub fn check_stages(announcements: &[Announcement]) -> Result<(), String> {
@@ -27,6 +28,17 @@ pub fn has_foreseen(peer: &Peer) -> bool {
 fn each_peer_hears_which_car_is_its_own_and_which_the_ais() {
     let mut setup = setup(3, 1);
     setup.drivers.assign(2, Driver::Ai(Ai::default()));
+    check_drivers_of_two_players_and_an_ai(setup);
+}
+
+#[test]
+fn in_a_game_with_seats_a_bots_car_is_the_ais() {
+    let driver = |car| Some(if car < 2 { "driver = 'player'" } else { "chase = 0" });
+    check_drivers_of_two_players_and_an_ai(setup_with("physics = 2\nrules = { seats = 3 }", 3, 1, driver));
+}
+
+#[track_caller]
+fn check_drivers_of_two_players_and_an_ai(setup: Setup) {
     let mut simulation = gather(link(50, 0.0), setup, &[player(0), player(1)]);
     finish(&mut simulation, 0..2);
     for (slot, peer) in (0..).zip(simulation.peers()) {

@@ -1,5 +1,6 @@
 //! The host's powers, and who has them.
 
+use rewheel_core::replay::PeerKey;
 use rewheel_net::sim::Simulation;
 use rewheel_net::{Failure, MatchKey, Notice, Phase, Settings, Wait};
 
@@ -71,6 +72,10 @@ fn a_pause_stops_every_peer_at_one_tick_for_as_long_as_it_lasts_and_changes_no_o
 
     simulation.peer_mut(0).session.set_paused(false).unwrap();
     assert_eq!(finish(&mut simulation, 0..4).checksum, offline(&setup(3, 4)));
+    for peer in simulation.peers() {
+        let pause = |(_, notice): &(_, Notice)| if let Notice::Paused(on) = notice { Some(*on) } else { None };
+        assert_eq!(Vec::from_iter(peer.notices.iter().filter_map(pause)), [true, false]);
+    }
 }
 
 #[test]
@@ -129,6 +134,8 @@ fn guests_whose_host_left_before_the_first_round_do_not_wait_for_ever() {
     simulation.run_for(seconds(30.0));
     assert_eq!(simulation.peers()[1].session.waiting_for(), Some(Wait::Players { present: 3, needed: 4 }));
     simulation.peer_mut(0).session.leave();
+    simulation.run_for(Settings::spectator().patience / 2);
+    assert_eq!(simulation.peers()[1].session.waiting_for(), Some(Wait::Players { present: 2, needed: 4 }));
     assert_eq!(cars_of(&finish(&mut simulation, 1..3).roster), [1, 2]);
 }
 
@@ -218,4 +225,24 @@ fn a_lobby_says_when_no_peers_players_fit_in_the_level() {
     simulation.host(crowd, setup(2, 1)).unwrap();
     simulation.run_for(seconds(2.0));
     assert_eq!(simulation.peers()[0].session.waiting_for(), Some(Wait::Seats(2)));
+}
+
+#[test]
+fn a_lobby_does_not_wait_for_a_spectator_to_get_ready() {
+    let mut simulation = gather(link(40, 0.0), setup(2, 1), &[player(0), player(1), Settings::spectator()]);
+    (1..3).for_each(|peer| simulation.peer_mut(peer).races = None);
+    simulation.run_for(seconds(3.0));
+    assert_eq!(simulation.peers()[0].session.lobby().len(), 3);
+    assert_eq!(simulation.peers()[0].session.waiting_for(), Some(Wait::Ready(vec!["player 1".into()])));
+}
+
+#[test]
+fn a_host_that_has_removed_a_hundred_peers_can_still_remove_the_next() {
+    let mut simulation = in_the_lobby(link(40, 0.0), setup(2, 1), 2);
+    let guest = simulation.peers()[1].session.key();
+    for key in (0..100).map(|byte| PeerKey([byte; 32])).chain([guest]) {
+        simulation.peer_mut(0).session.remove(key).unwrap();
+    }
+    simulation.run_for(seconds(2.0));
+    assert_eq!(simulation.peers()[1].session.phase(), Phase::Failed(Failure::Removed));
 }

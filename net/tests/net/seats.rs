@@ -138,3 +138,10 @@ fn a_guest_may_give_what_the_game_or_the_rules_allow_and_the_game_can_refuse_eve
     }
     assert_eq!(verified(&mut simulation).commands, 2);
 }
+
+#[test]
+fn a_host_can_change_to_a_level_only_if_the_game_has_its_components() {
+    let change = |settings| gather(link(20, 0.0), setup(2, 1), &[settings]).peer_mut(0).session.set_setup(event());
+    assert_eq!(change(honker(0)), Ok(()));
+    assert!(change(player(0)).unwrap_err().problem.contains(r#"needs the component "honk""#));
+}

@@ -168,6 +168,16 @@ fn a_car_put_down_on_another_is_a_ghost_until_it_is_clear() {
 }
 
 #[test]
+fn a_ghost_turns_solid_on_open_ground_while_other_cars_touch_elsewhere() {
+    let scene =
+        [-20.0, 0.0, PLAIN.size[0]].iter().fold(Scene::flat(), |it, &x| it.car(plain_car(), at([x, 0.0, 0.0]), 9.0));
+    let mut drive = scene.drive();
+    drive.hold(0.2, controls());
+    drive.order(Command::Teleport { car: CarId::at_start(0), pose: at([-40.0, 0.0, 0.0]), speed: fx(0.0) });
+    assert!(!drive.hold(0.1, controls()).car(0).is_ghost());
+}
+
+#[test]
 fn respawning_without_a_course_rights_a_car_where_it_is_if_the_rules_allow() {
     for allowed in [true, false] {
         let scene = Scene::flat().with(|scene| scene.content.rules.respawn = allowed);

@@ -133,3 +133,21 @@ fn motors_stay_with_their_joints_as_others_come_and_go() {
     assert_eq!(played.spin("d", 0.5), [0.0; 3]);
     assert_within(["b", "c", "d"].map(|name| played.spin(name, 2.0)[1]), [-1.0, 2.0, 3.0], 1e-3);
 }
+
+#[test]
+fn joined_bodies_pass_through_each_other_unless_their_joint_says_that_they_collide() {
+    // The door reaches the post after most of half a turn.
+    let swing = |collide: bool| {
+        let played = Played::new(&format!(
+            "seconds = 4
+            box = [{{ name = 'door', size = [2, 1, 0.1], mass = 12, position = [1, 0, 0] }},
+                   {{ name = 'post', size = [0.5, 1, 0.5], mass = 500, position = [-1, 0, 0] }}]
+            [[joint]]
+            body = 'door'\nother = 'post'\nposition = [0, 0, 0]\ncollide = {collide}
+            motor = {{ speed = 1, torque = 100 }}"
+        ));
+        played.spin("door", 4.0)[1] - played.spin("post", 4.0)[1]
+    };
+    assert_near(swing(false), 1.0, 0.01);
+    assert!(swing(true).abs() < 0.01, "{}", swing(true));
+}

@@ -79,3 +79,12 @@ fn the_state_can_be_read_by_name_in_si_units() {
     let fields = serde_json::to_value(one_car().world().save().fields()).unwrap();
     assert_near(fields["cars"][0]["wheels"][1]["spin"].as_f64().unwrap(), 10.0 / PLAIN.wheel_radius, 1e-8);
 }
+
+#[test]
+fn a_snapshot_that_is_cloned_over_another_restores_the_same_state() {
+    let mut drive = one_car().drive();
+    let (first, mut copy) = (drive.world.save(), drive.hold(1.0, controls().throttle(1.0)).world.save());
+    copy.clone_from(&first);
+    drive.world.restore(&copy).unwrap();
+    assert_eq!(drive.world.checksum(), one_car().world().checksum());
+}

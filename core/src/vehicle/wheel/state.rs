@@ -130,3 +130,15 @@ pub(crate) struct WheelFault {
     /// To the left, in radians.
     pub(crate) toe: Fx,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_wheel_must_stand_on_a_surface_that_exists() {
+        let wheel = WheelState { surface: 3, ..WheelState::zeroed() };
+        assert!(wheel.validate(4).is_ok());
+        assert!(wheel.validate(3).is_err());
+    }
+}

@@ -87,3 +87,16 @@ fn low_range_multiplies_every_ratio_and_goes_in_only_at_a_walk() {
     };
     assert_near(top_speed(6.0) / top_speed(1.0), 2.5, 0.02);
 }
+
+#[test]
+fn low_range_counts_toward_the_most_that_a_drivetrain_may_reduce() {
+    let check = |final_drive: f64| {
+        let car = plain_with(|car| {
+            (car.gearbox.ratios[0], car.gearbox.low_range) = (fx(6.0), Some(fx(4.0)));
+            car.differential[0].final_drive = fx(final_drive);
+        });
+        rewheel_core::world::Edition::NEWEST.validate_car(&car, 60)
+    };
+    assert_eq!(check(4.9), Ok(()));
+    assert!(check(5.1).unwrap_err().to_string().contains("with these gears"));
+}
