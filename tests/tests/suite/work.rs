@@ -205,3 +205,20 @@ fn a_refusal_gives_its_limit_in_the_millions_that_the_flags_take() {
     assert!(reason(2_000_000).contains("the limit of 2 million units"), "{}", reason(2_000_000));
     assert!(reason(1500).contains("the limit of 1500 units"), "{}", reason(1500));
 }
+
+#[test]
+fn slipstreams_pay_for_each_pair_of_cars() {
+    const CARS: u64 = 40;
+    let work = |slipstream: f64| {
+        let car = |row| {
+            format!(
+                "[[car]]\nmodel = {{ base = 'coupe', aero.slipstream = {slipstream} }}\nposition = [{}, 0, 0]\n",
+                9 * row
+            )
+        };
+        let text = format!("physics = 2\n[[plane]]\n{}", String::from_iter((0..CARS).map(car)));
+        Scenario::from_toml(&text, ".").unwrap().world().unwrap().step_within(&[], &[], u64::MAX).unwrap()
+    };
+    // Looking at a pair takes at least a few nanoseconds.
+    assert!(work(0.3) >= work(0.0) + 5 * CARS * CARS);
+}

@@ -136,3 +136,18 @@ impl Streams {
         self.streams[..member].iter().map(|stream| stream.players).sum()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_rows_continue_only_the_stream_of_their_sender() {
+        let stream = |players| Stream { players, input_frames: VecDeque::new() };
+        let mut streams = Streams { first: 11, streams: vec![stream(1), stream(2)] };
+        let rows: Vec<_> = (0..9).map(|throttle| Input { throttle, ..Input::default() }).collect();
+        streams.receive_column(1, 10, &rows);
+        assert_eq!([streams.end(0), streams.end(1)], [11, 13]);
+        assert_eq!(streams.input_frame(1, 12), Some(input_frame_of(&rows[7..])));
+    }
+}
