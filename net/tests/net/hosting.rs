@@ -218,6 +218,28 @@ fn a_peer_that_only_a_later_one_takes_for_removed_does_not_wait_for_its_rounds()
 }
 
 #[test]
+fn a_peer_that_only_a_later_one_takes_for_removed_does_not_wait_for_it_to_send_a_level() {
+    let mut simulation = in_the_lobby(link(200, 0.0), setup(3, 1), 3);
+    play_a_round(&mut simulation, 0..3);
+    simulation.run_for(seconds(2.0));
+    // The earlier guest hears of the new level, and is cut off before it has any of it.
+    let [earlier, later] = [1, 2];
+    simulation.peer_mut(0).session.set_setup(setup(3, 2)).unwrap();
+    let is_loading = |it: &Simulation| matches!(it.peers()[earlier].session.phase(), Phase::Loading { .. });
+    assert!(simulation.run_until(seconds(2.0), is_loading));
+    partition(&simulation, &[earlier], true);
+    let unaware = simulation.peers()[earlier].session.key();
+    simulation.peer_mut(0).session.remove(unaware).unwrap();
+    simulation.run_for(seconds(1.5));
+    assert_eq!(simulation.peers()[later].session.setup().unwrap().ticks, 120);
+    simulation.kill(0);
+    simulation.run_for(seconds(0.5));
+    partition(&simulation, &[earlier], false);
+    simulation.run_for(seconds(30.0));
+    assert_eq!(simulation.peers()[earlier].session.phase(), Phase::Lobby, "{}", status(&simulation));
+}
+
+#[test]
 fn a_lobby_says_when_no_peers_players_fit_in_the_level() {
     let mut crowd = player(0);
     crowd.players = ["a", "b", "c"].map(rewheel_net::Player::new).into();
