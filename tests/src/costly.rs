@@ -6,7 +6,7 @@ use rewheel_core::body::PropDef;
 use rewheel_core::collision::Trigger;
 use rewheel_core::geometry::{Grid, Mesh, Part, Plane, Shape, Solid, Terrain};
 use rewheel_core::math::{Pose, Vec3};
-use rewheel_core::replay::{Fault, Header, Limits, Origin, Reader, Resimulation, Writer};
+use rewheel_core::replay::{Fault, Header, Limit, Limits, Origin, Reader, Resimulation, Writer};
 use rewheel_core::solver::{JointKind, JointSpawn};
 use rewheel_core::vehicle::{Buttons, CarId, Input};
 use rewheel_core::world::race::{Checkpoint, Course, RoadSection};
@@ -257,7 +257,11 @@ pub fn assert_memory_is_within(
     let measure = |tick_work: u64| {
         let mut limits = Limits::default();
         limits.tick_work = tick_work;
-        let mut run = open(file, &limits).expect("the upload is valid");
+        let mut run = match open(file, &limits) {
+            Ok(run) => run,
+            Err(fault) if fault.limit == Some(Limit::LoadWork) => return (0, Err(fault)),
+            Err(fault) => panic!("the upload is not valid: {fault:?}"),
+        };
         let mut outcome = Ok(());
         (peak_bytes(&mut || outcome = play(&mut run)), outcome)
     };

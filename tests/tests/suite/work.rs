@@ -65,6 +65,14 @@ fn no_seeded_upload_takes_more_memory_than_its_budget() {
 }
 
 #[test]
+fn an_upload_whose_start_is_too_dear_is_refused_before_any_tick() {
+    // The most props of the most parts, with the most joints and cars.
+    let upload = Upload::from_bytes(&[0xff, 0x23, 0xff, 0xff, 0xff, 0xff, 0xff, 0, 0, 0xf0, 0xf0]);
+    let outcome = costly::assert_memory_is_within(&upload.recording(), BUDGET, peak_bytes);
+    assert_eq!(outcome.map_err(|fault| fault.limit), Err(Some(Limit::LoadWork)));
+}
+
+#[test]
 fn a_file_verifies_with_just_the_work_that_it_reports_and_with_no_less() {
     for file in [false, true].map(small_heap).map(recorded) {
         let work = Verifier::new(Limits::NONE).verify(&file).work;
