@@ -1,7 +1,7 @@
 //! A wheel on ground that it did not roll onto: it has just been spawned, or a loose body has got under it.
 
-use super::bundle::Bundle;
-use super::fill::{MOST_HEIGHT, Surroundings};
+use super::batch::Surroundings;
+use super::bundle::{Bundle, MOST_HEIGHT};
 use super::{Corner, GroundContact, WheelPlace, WheelState};
 use crate::fx;
 use crate::math::{Fx, Vec3};

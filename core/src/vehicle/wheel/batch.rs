@@ -9,12 +9,12 @@ use super::bundle::{Bundle, IMPULSE};
 use super::support::Support;
 use super::{curves, packing, patch, rows, shafts, suspension};
 use crate::buffer::grow;
-use crate::collision::Sampling;
+use crate::collision::{Profile, Sampling, Scene};
 use crate::fx;
 use crate::math::lanes::{Backend, Cursor, Kernel, LANES};
 use crate::math::{CoarseBasis, Fx, Lanes, Vec3};
 use crate::solver::{Motion, Substep, Wheels};
-use crate::vehicle::{CarDemand, Catalogue};
+use crate::vehicle::{CarDemand, Catalogue, Clock, Surface};
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -28,6 +28,15 @@ pub(crate) struct Batch {
     pub(super) bumps: Vec<Bumps>,
     pub(super) supports: Vec<Support>,
     pub(super) belts: Vec<Belts>,
+}
+
+/// What all cars of a batch share.
+pub(crate) struct Surroundings<'a> {
+    pub(crate) scene: &'a Scene<'a>,
+    pub(crate) surfaces: &'a [Surface],
+    pub(crate) profiles: &'a [Profile],
+    pub(crate) substep: &'a Substep,
+    pub(crate) clock: Clock,
 }
 
 /// One car of a batch.

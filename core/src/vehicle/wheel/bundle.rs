@@ -50,6 +50,8 @@ pub(super) type Seconds<B> = Q<B, 31>;
 pub(super) const FORWARD: usize = 0;
 pub(super) const LEFT: usize = 1;
 
+/// A hub further than this from its ground's plane, in m, counts as this far.
+pub(super) const MOST_HEIGHT: Fx = fx!(24);
 /// No tread, and no hub over the ground, counts as faster than this, in m/s.
 pub(super) const MOST_SPEED: Fx = fx!(1000);
 /// The most impulse that a tyre gives along the ground in a substep, in m/s.

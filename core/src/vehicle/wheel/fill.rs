@@ -1,21 +1,20 @@
 //! Putting a car's wheels on the lanes as a tick begins.
 
 use super::arrival::{ease_onto, first_rise};
-use super::batch::{Batch, Member, Tread, bundle_of};
+use super::batch::{Batch, Member, Surroundings, Tread, bundle_of};
 use super::belts::Belts;
 use super::bumps::Bumps;
-use super::bundle::{Bundle, FORWARD, LEFT, MOST_DRIVE, MOST_GRIP, MOST_SPEED, Stored};
+use super::bundle::{Bundle, FORWARD, LEFT, MOST_DRIVE, MOST_GRIP, MOST_HEIGHT, MOST_SPEED, Stored};
 use super::patch::CRAWL;
 use super::support::Support;
 use super::suspension::MOST_JOLT;
 use super::{Corner, GroundContact, HubState, WheelState};
 use crate::body::LEVEL;
-use crate::collision::{Profile, Scene};
 use crate::fx;
 use crate::math::lanes::LANES;
 use crate::math::{CoarseBasis, Fx, Vec3};
 use crate::solver::Substep;
-use crate::vehicle::{AxleDef, AxleModel, CarState, Clock, Demand, Setup, Side, Surface};
+use crate::vehicle::{AxleDef, AxleModel, CarState, Demand, Setup, Side, Surface};
 use bytemuck::Zeroable;
 
 /// The least and the most inertia of a wheel, as a share of the car's mass at its tread.
@@ -25,8 +24,6 @@ const MOST_SURFACE_DAMPING: Fx = fx!(0.25);
 const MOST_DAMPING: Fx = fx!(4);
 /// The most that anything multiplies a tyre's curve by.
 const MOST_GRIP_FACTOR: Fx = fx!(100);
-/// A hub further than this from its ground's plane, in m, counts as this far.
-pub(super) const MOST_HEIGHT: Fx = fx!(24);
 /// How long ABS takes to give a front wheel its whole split allowance, in s.
 const SPLIT_RAMP: Fx = fx!(0.5);
 
@@ -44,15 +41,6 @@ pub(crate) struct Joining<'a> {
     pub(crate) hubs: &'a [HubState],
     pub(crate) demands: &'a [Demand],
     pub(crate) contacts: &'a [GroundContact],
-}
-
-/// What all cars of a batch share.
-pub(crate) struct Surroundings<'a> {
-    pub(crate) scene: &'a Scene<'a>,
-    pub(crate) surfaces: &'a [Surface],
-    pub(crate) profiles: &'a [Profile],
-    pub(crate) substep: &'a Substep,
-    pub(crate) clock: Clock,
 }
 
 /// One axle of a joining car.

@@ -30,11 +30,11 @@ mod shafts;
 mod support;
 
 pub(crate) use alignment::{Alignment, WheelForces, WheelPlace, steering_torque};
-pub(crate) use batch::{Batch, Rolling};
+pub(crate) use batch::{Batch, Rolling, Surroundings};
 pub(crate) use carrier::Carrier;
 pub(crate) use contact::GroundContact;
 pub(crate) use corner::{Corner, bake_corners};
 pub(crate) use curves::grip_by_load;
-pub(crate) use fill::{Joining, Surroundings};
+pub(crate) use fill::Joining;
 pub(crate) use outcome::Outcome;
 pub(crate) use state::{HubState, WheelFault, WheelState};
