@@ -159,6 +159,12 @@ impl PeerTable {
         self.all.iter().filter(|(_, it)| it.is_connected && it.hello.is_some()).map(|(&key, remote)| (key, remote))
     }
 
+    /// The greeted peers that do not take this one for removed. The others would never answer it, so it must not wait
+    /// for them.
+    pub(crate) fn answering(&self, local: &Local) -> impl Iterator<Item = (PeerKey, &RemotePeer)> {
+        self.greeted().filter(|(_, remote)| !remote.profile.as_ref().is_some_and(|it| it.has_removed(local.key)))
+    }
+
     pub(crate) fn send(&mut self, to: PeerKey, message: &Message) {
         self.transport.get_mut().send_message(to, &wire::encode(message));
     }

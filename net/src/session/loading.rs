@@ -12,7 +12,7 @@ use crate::identity::ShortKey;
 use crate::peers::RemotePeer;
 use crate::setup::{Manifest, PartId, id_of};
 use crate::wire::bulk::{Kind, Outgoing, Piece, Reassembly};
-use crate::wire::{Message, Profile, Progress};
+use crate::wire::{Message, Progress};
 use crate::{Failure, Notice, Phase, Setup};
 
 /// A peer that sends no piece of the setup for this long is asked again, or another is.
@@ -97,13 +97,10 @@ impl Session {
             next_request: Duration::ZERO,
         });
         let has_it = |(key, remote): (PeerKey, &RemotePeer)| {
-            // One that takes this peer for removed would never answer.
-            let serves_it =
-                |profile: &Profile| profile.loaded == Some(manifest) && !profile.has_removed(self.local.key);
-            (remote.profile.as_ref().is_some_and(serves_it) && remote.fresh_heartbeat(&self.local).is_some())
-                .then_some(key)
+            let is_loaded = remote.profile.as_ref().is_some_and(|profile| profile.loaded == Some(manifest));
+            (is_loaded && remote.fresh_heartbeat(&self.local).is_some()).then_some(key)
         };
-        let sources: Vec<PeerKey> = self.peers.greeted().filter_map(has_it).collect();
+        let sources: Vec<PeerKey> = self.peers.answering(&self.local).filter_map(has_it).collect();
         if let Some(&source) = sources.iter().find(|&&key| Some(key) > loading.source).or(sources.first()) {
             if self.local.is_due(&mut loading.next_request, PIECE_TIMEOUT) {
                 debug!(source = %ShortKey(source), parts = missing.len(), "asking for the setup");

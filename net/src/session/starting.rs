@@ -55,14 +55,9 @@ impl Session {
         attendees
     }
 
-    /// How far the other peers are in their rounds. Those who take this one for removed are left out: it plays on without
-    /// them if they came later, and must not wait for their rounds.
+    /// How far the other peers are in their rounds.
     fn others_progress(&self) -> impl Iterator<Item = &Progress> {
-        let others = self
-            .peers
-            .greeted()
-            .filter(|(_, remote)| !remote.profile.as_ref().is_some_and(|it| it.has_removed(self.local.key)));
-        others.filter_map(|(_, remote)| remote.fresh_heartbeat(&self.local)?.round.as_ref())
+        self.peers.answering(&self.local).filter_map(|(_, remote)| remote.fresh_heartbeat(&self.local)?.round.as_ref())
     }
 
     fn others_are_playing(&self) -> bool {
