@@ -98,3 +98,22 @@ fn a_signal_makes_a_peer_say_goodbye_and_close_its_recording_and_a_relay_report(
     relay.signal("TERM");
     assert_eq!(relay.end(0).json()["joined"], 2);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_relay_and_a_host_under_nohup_outlive_a_hang_up() {
+    let folder = with_a_race(1);
+    let hung_up = |words: &str, greeting: &str| {
+        let plain = folder.command(words);
+        let mut command = std::process::Command::new("nohup");
+        command.arg(plain.get_program()).args(plain.get_args()).current_dir(plain.get_current_dir().unwrap());
+        let running = Running::start(command);
+        let line = running.wait_for(greeting);
+        running.signal("HUP");
+        (running, line)
+    };
+    let (_relay, line) = hung_up("relay --bind 127.0.0.1:0", "Relaying on");
+    let flags = format!("--relay {} --key for-a-long-night --relay-only", line.rsplit(' ').next().unwrap());
+    let (host, _) = hung_up(&format!("host race.toml --bind 127.0.0.1:0 {flags} {HEADLESS}"), "rewheel join");
+    assert_eq!(finish(&folder, host, &format!("join {flags}")), "relayed");
+}
