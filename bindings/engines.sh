@@ -20,6 +20,15 @@ ends_like_the_host() {
     grep -q "$ending" <<<"$printed" || fail "the host ends on $ending, and the guest says: $printed"
 }
 
+# Checks an engine's declarations, which today's package has left in target, against those of each release.
+keeps_released() {
+    local released
+    for released in bindings/release-*/"$1.txt"; do
+        [ -s "$released" ] || fail "$released is missing"
+        keeps "$released" "$released" "target/$1.txt"
+    done
+}
+
 engine_cargo() {
     cargo "$2" --locked --quiet --manifest-path "bindings/$1/Cargo.toml" --target-dir target/engines "${@:3}"
 }
@@ -61,6 +70,10 @@ test_godot() {
     printed=$(timeout 300 godot --headless --path "$scratch/demo" --editor --quit-after 500 --frame-delay 20 2>&1) ||
         fail "the editor's import: $printed"
     ! grep -q ERROR <<<"$printed" || fail "the editor's import: $printed"
+
+    rm -f target/godot.txt
+    timeout 300 godot --headless --path "$scratch/demo" -s "$root/bindings/godot/tests/declarations.gd" -- "$root/target/godot.txt"
+    keeps_released godot
 
     godot_check checksum "$root/$scenario" "$scratch/run.rwr" | grep "checksum $checksum"
     "$library/rewheel" verify "$scratch/run.rwr" --against $scenario
@@ -104,6 +117,19 @@ test_three() {
     )
 }
 
+# Prints the public members of the Unity package's components, one a line.
+unity_declarations() (
+    cd "$scratch"
+    local type
+    for type in $(monop -r:Rewheel.dll | grep '^Rewheel\.Unity\.'); do
+        MONO_PATH=. monop -d -r:Rewheel.dll "$type" | awk -v type="$type" '
+            { $1 = $1 }
+            /^$|^[][}]/ { next }
+            /^[gs]et;$/ { print type, property, $0; next }
+            { sub(/,$/, ""); property = $0; print type, $0 }'
+    done
+)
+
 # Unity runs C# on Mono. Unity itself is not here, so its package is only compiled, against declarations of its API.
 test_mono() {
     need_program mono
@@ -116,6 +142,8 @@ test_mono() {
     compile+=(-target:library -lib:"$scratch")
     "${compile[@]}" -out:"$scratch/Unity.dll" bindings/unity/declarations/*.cs
     "${compile[@]}" -out:"$scratch/Rewheel.dll" -r:Unity.dll -recurse:"$scratch/package/Runtime/*.cs"
+    unity_declarations >target/unity.txt
+    keeps_released unity
     "${compile[@]}" -out:"$scratch/Editor.dll" -r:Unity.dll -r:Rewheel.dll "$scratch"/package/Editor/*.cs
     "${compile[@]}" -out:"$scratch/iOS.dll" -r:Unity.dll -define:UNITY_IOS -recurse:"$scratch/package/Runtime/*.cs"
     monodis --moduleref "$scratch/iOS.dll" | grep -q __Internal || fail "on iOS, the calls do not go to __Internal"

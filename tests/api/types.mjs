@@ -4,7 +4,7 @@
 export const variantOf = (value) => (typeof value === "string" ? [value] : Object.entries(value)[0]);
 
 /** Crates whose public items are all at their root. Those of any other are in its top modules. */
-const FLAT = new Set(["bitflags", "bytemuck", "ggrs", "glam", "mint"]);
+const FLAT = new Set(["bevy::app", "bevy::asset", "bevy::mesh", "bevy::reflect", "bitflags", "bytemuck", "ggrs", "glam", "mint"]);
 
 export class Printer {
   /** `publicPaths` maps where an item is defined to where a user finds it. `self` and `elided` replace `Self` and `'_`. */
@@ -23,7 +23,7 @@ export class Printer {
   /** A type's or trait's path with its arguments, and then those in `more`. */
   path({ id, args }, more = []) {
     const parts = this.crate.paths[id].path;
-    const crate = parts[0].replace("serde_core", "serde");
+    const crate = parts[0].replace("serde_core", "serde").replace(/^bevy_(?!rewheel)/, "bevy::");
     const foreign = [crate, ...(FLAT.has(crate) ? [] : parts.slice(1, -1).slice(0, 1)), parts.at(-1)].join("::");
     const name = this.publicPaths.get(parts.join("::")) ?? foreign;
     if (args?.parenthesized) return name + this.with({ elided: null }).signature(args.parenthesized.inputs, args.parenthesized.output);

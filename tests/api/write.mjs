@@ -5,8 +5,8 @@
 import { readFileSync } from "node:fs";
 import { Printer, variantOf } from "./types.mjs";
 
-/** Traits that stable Rust cannot name, and `Drop`, which no user can call. */
-const SKIPPED = new Set(["Drop", "Freeze", "UnsafeUnpin", "StructuralPartialEq", "TrivialClone"]);
+/** Traits that stable Rust cannot name; `Drop`, which no user can call; and `Struct`, which comes with Bevy's `Reflect`. */
+const SKIPPED = new Set(["Drop", "Freeze", "UnsafeUnpin", "StructuralPartialEq", "TrivialClone", "Struct"]);
 
 const lines = new Set();
 const publicPaths = new Map();
@@ -86,7 +86,9 @@ function implementations(outer, ids, declared = []) {
     const printer = outer.with({ self });
     const items = block.items.map((id) => outer.crate.index[id]).filter(Boolean);
     if (block.trait) {
-      const types = items.filter(({ inner }) => inner.assoc_type).map(({ name, inner }) => `${name} = ${printer.type(inner.assoc_type.type)}`);
+      // Those of a `SystemParam` are Bevy's business, and one is private.
+      const isNamed = ({ inner }) => inner.assoc_type && !block.trait.path.endsWith("SystemParam");
+      const types = items.filter(isNamed).map(({ name, inner }) => `${name} = ${printer.type(inner.assoc_type.type)}`);
       const { parameters, clause } = printer.generics([generics]);
       const key = `fn f${parameters}(it: ${self}) -> impl TRAITS ${clause} { it }`;
       traits.set(key, [...(traits.get(key) ?? []), printer.with({ elided: "'static" }).path(block.trait, types)]);
