@@ -1,5 +1,6 @@
 //! Whole matches in one process, on a simulated network and a virtual clock. The peers are real [`Session`]s and speak
-//! real QUIC. The same seed and the same calls give the same match, to the byte.
+//! real QUIC. The same seed and the same calls give the same match, to the byte, unless
+//! [`Conditions::corruption`] garbles a handshake.
 
 mod homes;
 mod network;

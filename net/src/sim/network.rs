@@ -33,7 +33,8 @@ pub struct Conditions {
     pub duplication: f64,
     /// The chance that a packet is held back for up to 50 ms more, so that later ones overtake it.
     pub reordering: f64,
-    /// The chance that a bit of a packet is flipped.
+    /// The chance that a bit of a packet is flipped. With any, a seed may in rare cases not repeat: what QUIC makes of a
+    /// handshake with a garbled header depends on its ciphertext, which is new in every run.
     pub corruption: f64,
 }
 
